@@ -1,0 +1,157 @@
+//! The value and the description of one field.
+//!
+//! A field's type is always named as `<Type as Trait>::item`. If it lacks the trait, each use then
+//! gives the very same error, which the compiler shows once.
+
+use super::level_name;
+use crate::model::{Capture, Field, Item};
+use crate::types;
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::Ident;
+use syn::spanned::Spanned;
+
+pub struct Expander<'a> {
+    pub item: &'a Item<'a>,
+    /// Whether descriptions stand inside an impl, where its parameters can be named.
+    sees_parameters: bool,
+}
+
+/// The local that holds a reference to a field.
+pub fn binding(index: usize) -> Ident {
+    format_ident!("__field{index}")
+}
+
+/// Has errors point at `tokens`, while lints still know the code as generated.
+pub fn at(tokens: &impl ToTokens) -> Span {
+    Span::call_site().located_at(tokens.span())
+}
+
+impl<'a> Expander<'a> {
+    pub fn inside(item: &'a Item<'a>) -> Self {
+        Self { item, sees_parameters: true }
+    }
+
+    pub fn outside(item: &'a Item<'a>) -> Self {
+        Self { item, sees_parameters: false }
+    }
+
+    fn detached(&self, tokens: &impl ToTokens) -> TokenStream {
+        let this = Some(self.item.ident).filter(|_| !types::is_generic(self.item.generics));
+        types::detached(tokens, self.item.generics, this)
+    }
+
+    pub fn ty(&self, field: &Field<'_>) -> TokenStream {
+        self.detached(field.ty)
+    }
+
+    /// An expression of type `Value`.
+    pub fn value(&self, field: &Field<'_>, binding: &Ident) -> TokenStream {
+        let (krate, here) = (&self.item.krate, at(field.ty));
+        let binding = Ident::new(&binding.to_string(), here);
+        let peeled = quote_spanned!(here=> __log::Peel::new(#binding).peeled());
+        match field.capture() {
+            Capture::Skip | Capture::Flatten => quote!(__log::Value::Absent),
+            Capture::Redact => quote!(__log::Value::REDACTED),
+            Capture::Plain => {
+                let ty = self.ty(field);
+                quote!(<#ty as #krate::LogValue>::__capture(#binding))
+            }
+            Capture::Display => quote_spanned!(here=> __log::display(#peeled)),
+            Capture::Debug => quote_spanned!(here=> __log::debug(#peeled)),
+            Capture::Serde => quote_spanned!(here=> __log::serialized(#binding).value()),
+            Capture::Error => quote_spanned! {here=>
+                match #peeled {
+                    __log::Some(__error) => {
+                        use __log::AsError as _;
+                        __error.__as_logged_error()
+                    }
+                    __log::None => __log::Value::Absent,
+                }
+            },
+            Capture::With(path) => {
+                let call = self.call(path, &binding);
+                quote_spanned!(at(path)=> __log::Value::Lazy(&__log::deferred(|__out| __out.value(&#call))))
+            }
+        }
+    }
+
+    fn call(&self, path: &impl ToTokens, argument: &Ident) -> TokenStream {
+        let (function, here) = (self.detached(path), at(path));
+        let argument = Ident::new(&argument.to_string(), here);
+        quote_spanned!(here=> #function(#argument))
+    }
+
+    /// Whether a description can name what `field` is captured with.
+    fn can_name(&self, field: &Field<'_>) -> bool {
+        let generics = self.item.generics;
+        self.sees_parameters
+            || !(types::mentions_parameter(field.ty, generics)
+                || types::mentions_parameter(&field.options.with, generics))
+    }
+
+    /// An expression of type `fn() -> Shape`.
+    pub fn shape(&self, field: &Field<'_>) -> TokenStream {
+        let (krate, ty) = (&self.item.krate, self.ty(field));
+        match field.capture() {
+            Capture::Redact => quote!(__log::shape::redacted),
+            Capture::Skip | Capture::Flatten | Capture::Serde => quote!(__log::shape::any),
+            Capture::Display | Capture::Debug | Capture::Error if self.can_name(field) => {
+                quote!(|| __log::shape::text(__log::Peel::<#ty>::TYPE_ONLY.is_optional()))
+            }
+            Capture::Display | Capture::Debug | Capture::Error => {
+                let is_optional = !std::ptr::eq(types::peeled(field.ty), types::referent(field.ty));
+                quote!(|| __log::shape::text(#is_optional))
+            }
+            _ if !self.can_name(field) => quote!(__log::shape::open),
+            Capture::Plain => quote!(<#ty as #krate::LogValue>::log_shape),
+            Capture::With(path) => {
+                let argument = binding(0);
+                let call = self.call(path, &argument);
+                quote!(|| __log::shape::returned_by::<#ty, _>(|#argument| #call).shape())
+            }
+        }
+    }
+
+    /// An expression of type `FieldDef`.
+    pub fn definition(&self, field: &Field<'_>) -> TokenStream {
+        let (key, shape, options) = (&field.key, self.shape(field), &field.options);
+        let is_word =
+            key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
+        let mut tokens = quote!(__log::FieldDef::new(#key, #is_word, #shape));
+        for (option, call) in [
+            ("rename", "renamed"),
+            ("error", "error"),
+            ("logger", "logger"),
+            ("redact", "redacted"),
+        ] {
+            if options.has(option) {
+                let call = format_ident!("{call}");
+                tokens.extend(quote!(.#call()));
+            }
+        }
+        tokens.extend(inherited_options(field));
+        tokens.extend(options.max.map(|max| quote!(.max(#max))));
+        tokens.extend(field.doc.as_ref().map(|doc| quote!(.doc(#doc))));
+        tokens
+    }
+
+    /// An item that fails to compile if the field has `max` and is certainly no list.
+    pub fn list_check(&self, field: &Field<'_>) -> Option<TokenStream> {
+        let option = field.options.find("max")?;
+        let is_known = matches!(field.capture(), Capture::Plain)
+            && !types::mentions_parameter(field.ty, self.item.generics);
+        let (krate, ty) = (&self.item.krate, self.ty(field));
+        let is_list = quote!(<#ty as #krate::LogValue>::__MAY_BE_LIST);
+        is_known
+            .then(|| quote_spanned!(at(&option.name)=> const _: () = __log::check_list(#is_list);))
+    }
+}
+
+/// The options that a `flatten` field hands down to the fields that it brings.
+pub fn inherited_options(field: &Field<'_>) -> TokenStream {
+    let keep_empty = field.keep_empty.then(|| quote!(.keep_empty()));
+    let level =
+        field.options.level.map(level_name).map(|level| quote!(.level(__log::Rank::#level)));
+    quote!(#keep_empty #level)
+}

@@ -1,0 +1,129 @@
+//! The derives of [logevent](https://docs.rs/logevent), which re-exports them.
+//!
+//! Each one parses its input into a model, checks it, and expands it. A mistake does not stop
+//! that: the part at fault is left out and the rest is expanded, so that one compile reports every
+//! mistake, and none of them causes an error where the type is used.
+
+mod case;
+mod check;
+mod errors;
+mod expand;
+mod message;
+mod model;
+mod options;
+mod types;
+
+use errors::Errors;
+use model::{Derive, Item};
+use proc_macro::TokenStream;
+use syn::{DeriveInput, parse_macro_input};
+
+/// Makes a struct, or each variant of an enum, a log line.
+///
+/// With no attributes, the event is at info level, its keys are its field names, and its message
+/// is its name in lower-case words.
+///
+/// ```
+/// use logevent::{KRef, LogEvent};
+///
+/// #[derive(LogEvent)]
+/// #[log(level = "error", message = "Failed to bind pod", rename_all = "camelCase")]
+/// struct BindFailed<'a> {
+///     pod: KRef<'a>,
+///     node_name: Option<&'a str>,
+///     #[log(max = 5, level = "debug")]
+///     candidates: &'a [String],
+///     #[log(error)]
+///     error: &'a std::io::Error,
+/// }
+/// ```
+///
+/// | `#[log(..)]` on a type or variant | Meaning |
+/// |---|---|
+/// | `level = "debug"` | `trace`, `debug`, `info`, `warn` or `error` |
+/// | `v = 2` | a Kubernetes verbosity, in place of `level` |
+/// | `message = "…"` | constant text |
+/// | `target = "…"` | the tracing target, in place of the type's path |
+/// | `rename_all = "kebab-case"` | how field names become keys, in serde's spellings |
+/// | `keep_empty` | as on each field |
+/// | `crate = "path"` | where logevent is, if renamed or re-exported |
+///
+/// | `#[log(..)]` on a field | Meaning |
+/// |---|---|
+/// | `rename = "…"` | the key |
+/// | `skip` | never written |
+/// | `keep_empty` | write `""`, `[]` and `{}`; `None` is still left out |
+/// | `display`, `debug`, `serde` | capture through that trait, inside an `Option` too |
+/// | `error` | the whole source chain, under the format's error key |
+/// | `error, display` | any `Display`, under the format's error key |
+/// | `with = path` | a function from a reference to the field to a `LogValue` |
+/// | `flatten` | the fields of a `LogValue` struct, in place |
+/// | `level = "debug"` | written only while that level is enabled |
+/// | `redact` | writes `[redacted]` |
+/// | `max = 5` | the first items of a list, then `and 55 other(s)` |
+#[proc_macro_derive(LogEvent, attributes(log))]
+pub fn derive_log_event(input: TokenStream) -> TokenStream {
+    derive(Derive::Event, &parse_macro_input!(input)).into()
+}
+
+/// Makes a struct the fields of a span, which every line inside it gets.
+///
+/// ```
+/// use logevent::{KRef, LogContext};
+///
+/// #[derive(LogContext)]
+/// struct Reconcile<'a> {
+///     #[log(logger)]
+///     controller: &'a str,
+///     #[log(rename = "NodeClaim")]
+///     claim: KRef<'a>,
+/// }
+/// ```
+///
+/// The type takes `target`, `rename_all`, `keep_empty` and `crate`. Its fields take the options of
+/// [`LogEvent`]'s, and `logger`, which appends the value to the logger's dotted name.
+#[proc_macro_derive(LogContext, attributes(log))]
+pub fn derive_log_context(input: TokenStream) -> TokenStream {
+    derive(Derive::Context, &parse_macro_input!(input)).into()
+}
+
+/// Makes a type usable as a field.
+///
+/// A struct is a nested object, or its fields in place under `flatten`. A newtype is its inner
+/// value. A fieldless enum is the name of its variant.
+///
+/// ```
+/// use logevent::LogValue;
+///
+/// #[derive(LogValue)]
+/// struct Offering {
+///     zone: Zone,
+///     capacity: Capacity,
+/// }
+///
+/// #[derive(LogValue)]
+/// struct Zone(String);
+///
+/// #[derive(LogValue)]
+/// #[log(rename_all = "kebab-case")]
+/// enum Capacity {
+///     Spot,
+///     OnDemand,
+/// }
+/// ```
+///
+/// The type takes `rename_all`, `keep_empty` and `crate`, and a variant takes `rename`. Fields take
+/// the options of [`LogEvent`]'s.
+#[proc_macro_derive(LogValue, attributes(log))]
+pub fn derive_log_value(input: TokenStream) -> TokenStream {
+    derive(Derive::Value, &parse_macro_input!(input)).into()
+}
+
+fn derive(derive: Derive, input: &DeriveInput) -> proc_macro2::TokenStream {
+    let mut errors = Errors::default();
+    let mut item = Item::parse(derive, input, &mut errors);
+    check::item(&mut item, &mut errors);
+    let mut tokens = errors.into_tokens();
+    tokens.extend(expand::item(&item));
+    tokens
+}

@@ -1,0 +1,258 @@
+//! The input of a derive, with its options resolved.
+
+use crate::case::{self, Case};
+use crate::errors::Errors;
+use crate::options::{Level, Options, Place};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{Attribute, Data, DataEnum, DeriveInput, Expr, ExprLit, ExprPath, Fields, Generics};
+use syn::{Ident, Lit, Member, Meta, Path, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Derive {
+    Event,
+    Context,
+    Value,
+}
+
+pub struct Item<'a> {
+    pub derive: Derive,
+    pub ident: &'a Ident,
+    pub generics: &'a Generics,
+    pub krate: Path,
+    pub options: Options,
+    pub body: Body<'a>,
+}
+
+pub enum Body<'a> {
+    /// A struct, or the variants of an enum of events.
+    Records(Vec<Record<'a>>),
+    Newtype(Box<Field<'a>>),
+    /// The variants of a fieldless enum, with what each is written as.
+    Names(Vec<(&'a Ident, String)>),
+}
+
+/// A struct or a variant.
+pub struct Record<'a> {
+    pub variant: Option<&'a Ident>,
+    pub options: Options,
+    pub level: Level,
+    pub v: Option<u8>,
+    pub message: String,
+    pub target: Option<String>,
+    pub doc: Option<TokenStream>,
+    pub fields: Vec<Field<'a>>,
+}
+
+pub struct Field<'a> {
+    pub member: Member,
+    pub ty: &'a Type,
+    pub key: String,
+    pub keep_empty: bool,
+    pub doc: Option<TokenStream>,
+    pub options: Options,
+}
+
+/// How a field's value is obtained.
+pub enum Capture<'a> {
+    Skip,
+    Redact,
+    Flatten,
+    Display,
+    Debug,
+    Serde,
+    Error,
+    With(&'a ExprPath),
+    Plain,
+}
+
+impl<'a> Item<'a> {
+    pub fn parse(derive: Derive, input: &'a DeriveInput, errors: &mut Errors) -> Self {
+        let place = match (derive, &input.data) {
+            (Derive::Event, _) => Place::Event,
+            (Derive::Context, _) => Place::Context,
+            (_, Data::Enum(_)) => Place::Enum,
+            (_, Data::Struct(data)) if matches!(data.fields, Fields::Unnamed(_)) => Place::Newtype,
+            (Derive::Value, _) => Place::Object,
+        };
+        let mut options = Options::parse(&input.attrs, place, errors);
+        let krate = options.krate.take().unwrap_or_else(|| syn::parse_quote!(::logevent));
+        let parser = Parser { derive, input, options: &options };
+        let body = parser.body(errors).unwrap_or_else(|(at, mistake)| {
+            errors.add(at, mistake);
+            Body::Records(vec![parser.record(None, &Fields::Unit, errors)])
+        });
+        Self { derive, ident: &input.ident, generics: &input.generics, krate, options, body }
+    }
+
+    pub fn fields(&self) -> Vec<&Field<'a>> {
+        match &self.body {
+            Body::Records(records) => records.iter().flat_map(|record| &record.fields).collect(),
+            Body::Newtype(field) => vec![field],
+            Body::Names(_) => Vec::new(),
+        }
+    }
+}
+
+struct Parser<'a, 'o> {
+    derive: Derive,
+    input: &'a DeriveInput,
+    options: &'o Options,
+}
+
+const NEEDS_NAMES: &str =
+    "each value needs a key; give the fields names, as in `{ reason: String }`";
+
+impl<'a> Parser<'a, '_> {
+    fn body(&self, errors: &mut Errors) -> Result<Body<'a>, (TokenStream, &'static str)> {
+        if let Some(attr) = self.input.attrs.iter().find(|attr| is_packed(attr)) {
+            let mistake = "the fields of a packed struct cannot be borrowed; copy them into a \
+                           struct that is not packed, and log that";
+            return Err((attr.meta.to_token_stream(), mistake));
+        }
+        match (&self.input.data, self.derive) {
+            (Data::Union(data), _) => Err((
+                data.union_token.to_token_stream(),
+                "a union does not know which field it holds; use a struct or an enum",
+            )),
+            (Data::Enum(data), Derive::Context) => Err((
+                data.enum_token.to_token_stream(),
+                "a context has one set of keys; use a struct",
+            )),
+            (Data::Enum(data), Derive::Value) => Ok(self.names(data, errors)),
+            (Data::Enum(data), Derive::Event) => {
+                let variants = data.variants.iter();
+                Ok(Body::Records(
+                    variants.map(|it| self.record(Some(it), &it.fields, errors)).collect(),
+                ))
+            }
+            (Data::Struct(data), derive) => match &data.fields {
+                Fields::Unnamed(fields) if derive == Derive::Value && fields.unnamed.len() == 1 => {
+                    let field = Field::parse(&fields.unnamed[0], Place::NewtypeField, None, errors);
+                    Ok(Body::Newtype(Box::new(field)))
+                }
+                fields => Ok(Body::Records(vec![self.record(None, fields, errors)])),
+            },
+        }
+    }
+
+    /// A variant inherits each option that it does not set from its enum.
+    fn record(
+        &self,
+        variant: Option<&'a syn::Variant>,
+        fields: &'a Fields,
+        errors: &mut Errors,
+    ) -> Record<'a> {
+        let outer = self.options;
+        let attrs = variant.map_or(&[][..], |variant| &variant.attrs);
+        let options = Options::parse(attrs, Place::EventVariant, errors);
+        let name = variant.map_or(&self.input.ident, |variant| &variant.ident).unraw();
+
+        let ranked = if options.level.is_some() || options.v.is_some() { &options } else { outer };
+        let inherited_target = outer.target.as_ref().map(|target| match variant {
+            Some(_) => format!("{target}::{name}"),
+            None => target.clone(),
+        });
+        let message = options.message.as_ref().or(outer.message.as_ref());
+
+        let place = if self.derive == Derive::Context { Place::ContextField } else { Place::Field };
+        let case = options.rename_all.or(outer.rename_all);
+        let keep_empty = options.has("keep_empty") || outer.has("keep_empty");
+        let mut parsed = Vec::new();
+        if let Fields::Unnamed(unnamed) = fields {
+            errors.add(unnamed, NEEDS_NAMES);
+        } else {
+            parsed.extend(fields.iter().map(|field| Field::parse(field, place, case, errors)));
+            parsed.iter_mut().for_each(|field| field.keep_empty |= keep_empty);
+        }
+        Record {
+            variant: variant.map(|variant| &variant.ident),
+            level: ranked.v.map(Level::of_verbosity).or(ranked.level).unwrap_or(Level::Info),
+            v: ranked.v,
+            message: message.cloned().unwrap_or_else(|| case::words(&name.to_string())),
+            target: options.target.clone().or(inherited_target),
+            doc: doc(attrs).or_else(|| doc(&self.input.attrs)),
+            fields: parsed,
+            options,
+        }
+    }
+
+    fn names(&self, data: &'a DataEnum, errors: &mut Errors) -> Body<'a> {
+        let mut name = |variant: &'a syn::Variant| {
+            if !variant.fields.is_empty() {
+                let mistake = "`LogValue` writes an enum as its variant's name, so these fields \
+                               would be lost; implement it by hand, or use `#[log(serde)]` or \
+                               `#[log(debug)]` on the field that holds the enum";
+                errors.add(&variant.fields, mistake);
+            }
+            let renamed = Options::parse(&variant.attrs, Place::EnumVariant, errors).rename;
+            let own = variant.ident.unraw().to_string();
+            let cased = self.options.rename_all.map_or(own.clone(), |case| case.variant(&own));
+            (&variant.ident, renamed.map_or(cased, |name| name.value()))
+        };
+        Body::Names(data.variants.iter().map(&mut name).collect())
+    }
+}
+
+impl<'a> Field<'a> {
+    fn parse(field: &'a syn::Field, place: Place, case: Option<Case>, errors: &mut Errors) -> Self {
+        let options = Options::parse(&field.attrs, place, errors);
+        let name = field.ident.as_ref().map(|ident| ident.unraw().to_string()).unwrap_or_default();
+        let key = match (&options.rename, case) {
+            _ if options.has("error") => "error".to_owned(),
+            (Some(key), _) => key.value(),
+            (None, Some(case)) => case.field(&name),
+            (None, None) => name,
+        };
+        Self {
+            member: field.ident.clone().map_or(Member::from(0), Member::Named),
+            ty: &field.ty,
+            key,
+            keep_empty: options.has("keep_empty"),
+            doc: doc(&field.attrs),
+            options,
+        }
+    }
+
+    pub fn capture(&self) -> Capture<'_> {
+        let has = |name| self.options.has(name);
+        match &self.options.with {
+            _ if self.options.is_broken || has("skip") => Capture::Skip,
+            _ if has("redact") => Capture::Redact,
+            Some(path) => Capture::With(path),
+            _ if has("flatten") => Capture::Flatten,
+            _ if has("display") => Capture::Display,
+            _ if has("debug") => Capture::Debug,
+            _ if has("serde") => Capture::Serde,
+            _ if has("error") => Capture::Error,
+            _ => Capture::Plain,
+        }
+    }
+}
+
+fn is_packed(attr: &Attribute) -> bool {
+    let Meta::List(list) = &attr.meta else { return false };
+    list.path.is_ident("repr")
+        && list.tokens.clone().into_iter().any(|it| it.to_string() == "packed")
+}
+
+/// The doc comments, as an expression of type `&'static str`.
+fn doc(attrs: &[Attribute]) -> Option<TokenStream> {
+    let values = attrs.iter().filter_map(|attr| match &attr.meta {
+        Meta::NameValue(meta) if meta.path.is_ident("doc") => Some(&meta.value),
+        _ => None,
+    });
+    let lines = values.map(|value| match value {
+        Expr::Lit(ExprLit { lit: Lit::Str(line), .. }) => {
+            let line = line.value();
+            line.strip_prefix(' ').unwrap_or(&line).to_token_stream()
+        }
+        computed => computed.to_token_stream(),
+    });
+    match &lines.collect::<Vec<_>>()[..] {
+        [] => None,
+        [only] => Some(only.clone()),
+        [first, rest @ ..] => Some(quote!(__log::concat!(#first #(, "\n", #rest)*))),
+    }
+}

@@ -1,0 +1,182 @@
+//! Turns the fields of an event or a span, typed or not, into encoded pairs.
+
+use super::{Encoder, Key, Pairs, Piece, Tag};
+use crate::dispatch::lent::Lent;
+use crate::format::Workspace;
+use crate::logger::Rules;
+use crate::rank::Rank;
+use crate::site::FieldDef;
+use crate::tape::{Node, Recorded, Tape};
+use crate::text::json;
+use crate::value::Value;
+
+/// The most fields taken from an error, since each is checked against all before it.
+const MAX_ATTACHED: usize = 1024;
+
+pub(crate) struct Collector<'a> {
+    pub(crate) encoder: &'a Encoder,
+    /// The rewrite rules, if any has this target.
+    pub(crate) rules: Option<Rules<'a>>,
+    /// The most verbose field that is wanted.
+    pub(crate) detail: Rank,
+    /// Whether the fields are an event's, and not a span's.
+    pub(crate) is_own: bool,
+    pub(crate) pairs: &'a mut Pairs,
+    pub(crate) tape: &'a mut Tape,
+    pub(crate) work: &'a mut Workspace,
+    pub(crate) is_incomplete: bool,
+}
+
+/// How to write one field.
+#[derive(Clone, Copy)]
+struct Plan<'a> {
+    key: Key<'a>,
+    name: &'a str,
+    keep_empty: bool,
+    max_items: usize,
+    tag: Tag,
+}
+
+impl<'a> Collector<'a> {
+    /// Adds the fields of a typed event or context. `logger` fields go to `name`.
+    pub(crate) fn typed(&mut self, lent: Lent<'_>, name: &mut String) {
+        let Lent { occurrence, recorded } = lent;
+        let mut ready = recorded.map(Tape::fields);
+        let fields = occurrence.site.fields.iter().zip(occurrence.values);
+        for (index, (def, &value)) in fields.enumerate() {
+            let ready = match (&mut ready, recorded) {
+                (Some(fields), Some(tape)) if value.runs_user_code() => {
+                    fields.next().filter(|_| def.rank <= tape.detail()).map(|field| (field, tape))
+                }
+                _ => None,
+            };
+            // A span keeps its verbose fields, because each later event decides for itself.
+            if self.is_own && def.rank > self.detail {
+                continue;
+            }
+            let encoder = self.encoder;
+            match ready.filter(|_| self.rules.is_none()) {
+                Some((field, _)) if def.is_logger => append(encoder, name, field.node),
+                None if def.is_logger => self.resolve(value, |node| append(encoder, name, node)),
+                Some((field, tape)) => {
+                    let plan = self.plan(def, index);
+                    self.is_incomplete |= add(encoder, self.pairs, self.work, plan, field, tape);
+                }
+                None => self.field(self.plan(def, index), value),
+            }
+        }
+    }
+
+    /// Adds a context that was recorded earlier.
+    pub(crate) fn recorded(&mut self, defs: &[FieldDef], tape: &Tape, name: &mut String) {
+        for (index, (def, field)) in defs.iter().zip(tape.fields()).enumerate() {
+            if def.is_logger {
+                append(self.encoder, name, field.node);
+            } else {
+                let plan = self.plan(def, index);
+                add(self.encoder, self.pairs, self.work, plan, field, tape);
+            }
+        }
+    }
+
+    /// Adds a field of a plain event or span.
+    #[inline]
+    pub(crate) fn plain(&mut self, name: &str, index: usize, is_error: bool, value: Value<'_>) {
+        let key = if is_error { Key::Reserved(self.encoder.error_key()) } else { Key::Text(name) };
+        let tag = Tag { is_error, is_own: self.is_own, rank: Rank::OFF, index: index as u16 };
+        self.field(Plan { key, name, keep_empty: is_error, max_items: usize::MAX, tag }, value);
+    }
+
+    pub(crate) fn message(&mut self, piece: &mut Piece, value: Value<'_>) {
+        let encoder = self.encoder;
+        let write = |this: &mut Self, value: Value<'_>| {
+            this.resolve(value, |node| match node {
+                Node::Null => encoder.message(piece, ""),
+                _ => json::with_unquoted(node, |text| encoder.message(piece, text)),
+            });
+        };
+        self.rewritten("message", value, write);
+    }
+
+    #[inline]
+    fn plan<'d>(&self, def: &'d FieldDef, index: usize) -> Plan<'d>
+    where
+        'a: 'd,
+    {
+        let key = match def {
+            FieldDef { is_error: true, .. } => Key::Reserved(self.encoder.error_key()),
+            FieldDef { is_simple: true, .. } => Key::Simple(def),
+            _ => Key::Text(def.key),
+        };
+        let &FieldDef { is_error, rank, keep_empty, max_items, .. } = def;
+        let tag = Tag { is_error, is_own: self.is_own, rank, index: index as u16 };
+        Plan { key, name: def.key, keep_empty, max_items, tag }
+    }
+
+    #[inline]
+    fn rewritten(&mut self, key: &str, value: Value<'_>, then: impl FnOnce(&mut Self, Value<'_>)) {
+        let replacement = self.rules.and_then(|rules| rules.apply(key, value));
+        let replacement = replacement.as_ref().map(|text| text.as_deref());
+        then(self, replacement.map_or(value, |text| text.map_or(Value::Absent, Value::Str)));
+    }
+
+    #[inline]
+    fn field(&mut self, plan: Plan<'_>, value: Value<'_>) {
+        self.rewritten(plan.name, value, |this, value| match value.node() {
+            Some(node) if node.is_left_out(plan.keep_empty) => {}
+            Some(node) => this.encoder.push(this.pairs, this.work, plan.key, node, plan.tag),
+            None => this.lazy_field(plan, value),
+        });
+    }
+
+    fn lazy_field(&mut self, plan: Plan<'_>, value: Value<'_>) {
+        self.tape.reset(self.encoder.limit, self.detail);
+        if plan.tag.is_error {
+            self.tape.record_error(value);
+        } else {
+            self.tape.record(value, plan.max_items);
+        }
+        if let Some(field) = self.tape.fields().next() {
+            self.is_incomplete |= add(self.encoder, self.pairs, self.work, plan, field, self.tape);
+        }
+    }
+
+    #[inline]
+    fn resolve(&mut self, value: Value<'_>, read: impl FnOnce(Node<'_>)) {
+        if let Some(node) = value.node() {
+            return read(node);
+        }
+        self.tape.reset(self.encoder.limit, self.detail);
+        self.tape.record(value, usize::MAX);
+        read(self.tape.fields().next().map_or(Node::Null, |field| field.node));
+    }
+}
+
+fn append(encoder: &Encoder, name: &mut String, part: Node<'_>) {
+    if !part.is_left_out(false) {
+        json::with_unquoted(part, |part| encoder.append_name(name, part));
+    }
+}
+
+/// Adds a recorded field, after any that it carried as an error. Says whether some were left.
+fn add(
+    encoder: &Encoder,
+    pairs: &mut Pairs,
+    work: &mut Workspace,
+    plan: Plan<'_>,
+    field: Recorded<'_>,
+    tape: &Tape,
+) -> bool {
+    let mut is_incomplete = false;
+    if plan.tag.is_error {
+        let (mut attached, tag) = (tape.attached(), Tag { is_error: false, ..plan.tag });
+        for (key, node) in attached.by_ref().take(MAX_ATTACHED) {
+            encoder.push(pairs, work, Key::Text(key), node, tag);
+        }
+        is_incomplete = attached.next().is_some();
+    }
+    if !field.node.is_left_out(plan.keep_empty) {
+        encoder.push(pairs, work, field.key.map_or(plan.key, Key::Text), field.node, plan.tag);
+    }
+    is_incomplete
+}

@@ -1,0 +1,258 @@
+//! Encoded fields, with enough of an index to keep each key to one use.
+
+use crate::rank::Rank;
+use crate::site::KeyHash;
+use crate::text::Buf;
+use std::ops::Range;
+
+/// What a field that clashes with the header is moved under.
+pub(super) const ASIDE: &[u8] = b"fields.";
+
+/// A set of keys that can only say "no" or "perhaps".
+#[derive(Clone, Copy, Default)]
+pub(crate) struct KeySet([u64; (1 << KeyHash::BITS) / 64]);
+
+impl KeySet {
+    #[inline(always)]
+    fn place(&self, hash: KeyHash) -> (usize, u64) {
+        (usize::from(hash.0 / 64) % self.0.len(), 1 << (hash.0 % 64))
+    }
+
+    #[inline(always)]
+    pub(super) fn insert(&mut self, hash: KeyHash) {
+        let (word, bit) = self.place(hash);
+        self.0[word] |= bit;
+    }
+
+    #[inline(always)]
+    pub(super) fn may_contain(&self, hash: KeyHash) -> bool {
+        let (word, bit) = self.place(hash);
+        self.0[word] & bit != 0
+    }
+
+    #[inline]
+    pub(super) fn union(&self, other: &Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+}
+
+/// What is known about a field besides its bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Tag {
+    pub(crate) is_error: bool,
+    /// Whether it is the event's, and not a context's.
+    pub(crate) is_own: bool,
+    /// The threshold that it needs.
+    pub(crate) rank: Rank,
+    /// Its place among the fields of its event or span.
+    pub(crate) index: u16,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub(super) start: usize,
+    pub(super) value: usize,
+    pub(super) end: usize,
+    pub(super) hash: KeyHash,
+    /// How many times [`ASIDE`] was put before the key.
+    pub(super) asides: u8,
+    /// The length of the punctuation on each side of the key.
+    pub(super) margin: u8,
+    pub(super) tag: Tag,
+}
+
+impl Entry {
+    #[inline]
+    pub(super) fn key(&self) -> Range<usize> {
+        self.start + usize::from(self.margin)..self.value - usize::from(self.margin)
+    }
+
+    #[inline]
+    pub(super) fn moved_to(self, start: usize) -> Self {
+        let moved = |at: usize| at - self.start + start;
+        Self { start, value: moved(self.value), end: moved(self.end), ..self }
+    }
+}
+
+pub(crate) struct Pair<'a> {
+    /// The key, the value and the punctuation before each.
+    pub(crate) whole: &'a [u8],
+    pub(crate) key: &'a [u8],
+    pub(crate) value: &'a [u8],
+    pub(crate) tag: Tag,
+}
+
+/// Fields, each with the punctuation that goes before it, ready to be copied into a line.
+#[derive(Default)]
+pub(crate) struct Pairs {
+    pub(super) bytes: Buf,
+    pub(super) entries: Vec<Entry>,
+    pub(super) keys: KeySet,
+}
+
+impl Pairs {
+    pub(crate) fn with_capacity(bytes: usize, entries: usize) -> Self {
+        let entries = Vec::with_capacity(entries);
+        Self { bytes: Buf::with_capacity(bytes), entries, keys: KeySet::default() }
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.bytes.capacity() + self.entries.capacity() * size_of::<Entry>()
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.bytes.clear();
+        self.entries.clear();
+        self.keys = KeySet::default();
+    }
+
+    #[inline]
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.bytes.clear();
+        self.bytes.push(other.as_bytes());
+        self.entries.clone_from(&other.entries);
+        self.keys = other.keys;
+    }
+
+    #[inline]
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        self.bytes.as_bytes()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Pair<'_>> {
+        let bytes = self.as_bytes();
+        self.entries.iter().map(|entry| Pair {
+            whole: &bytes[entry.start..entry.end],
+            key: &bytes[entry.key()],
+            value: &bytes[entry.value..entry.end],
+            tag: entry.tag,
+        })
+    }
+
+    pub(crate) fn context_and_own(&self) -> (&[u8], &[u8]) {
+        let last_of_context = self.entries.iter().rfind(|entry| !entry.tag.is_own);
+        self.as_bytes().split_at(last_of_context.map_or(0, |entry| entry.end))
+    }
+
+    pub(crate) fn error(&self) -> Option<Range<usize>> {
+        self.entries.iter().find(|entry| entry.tag.is_error).map(|entry| entry.start..entry.end)
+    }
+
+    pub(super) fn position(&self, hash: KeyHash, key: &[u8]) -> Option<usize> {
+        let is_it = |entry: &Entry| entry.hash == hash && self.as_bytes()[entry.key()] == *key;
+        self.entries.iter().position(is_it)
+    }
+
+    /// Orders the index by key. The bytes stay where they are.
+    pub(super) fn sort(&mut self) {
+        let bytes = self.bytes.as_bytes();
+        self.entries.sort_unstable_by_key(|entry| &bytes[entry.key()]);
+    }
+
+    /// Indexes the pair at the end of the bytes. An earlier one with its key gives way.
+    #[inline(always)]
+    pub(super) fn commit(&mut self, entry: Entry, keeps_identical: bool) {
+        if self.keys.may_contain(entry.hash) {
+            return self.commit_repeat(entry, keeps_identical);
+        }
+        self.keys.insert(entry.hash);
+        self.entries.push(entry);
+    }
+
+    #[inline(never)]
+    fn commit_repeat(&mut self, mut entry: Entry, keeps_identical: bool) {
+        while let Some(at) = self.position(entry.hash, &self.as_bytes()[entry.key()]) {
+            let earlier = self.entries[at];
+            if earlier.asides != entry.asides {
+                // `msg` moved aside and a real `fields.msg` are two fields, so keep both.
+                self.move_aside(&mut entry);
+                continue;
+            }
+            let gone = earlier.start..earlier.end;
+            if keeps_identical && self.as_bytes()[gone.clone()] == self.as_bytes()[entry.start..] {
+                return self.bytes.truncate(entry.start);
+            }
+            self.bytes.remove(gone.clone());
+            self.entries.remove(at);
+            for later in self.entries[at..].iter_mut().chain([&mut entry]) {
+                *later = later.moved_to(later.start - gone.len());
+            }
+        }
+        self.keys.insert(entry.hash);
+        self.entries.push(entry);
+    }
+
+    #[cold]
+    pub(super) fn move_aside(&mut self, entry: &mut Entry) {
+        let key = entry.key();
+        if self.as_bytes()[key.end] == b'.' {
+            self.move_leaves_aside(entry);
+        }
+        self.bytes.insert(key.start, ASIDE);
+        entry.value += ASIDE.len();
+        entry.end = self.bytes.len();
+        entry.asides += 1;
+        entry.hash = KeyHash::of(&self.as_bytes()[entry.key()]);
+    }
+
+    /// A nested value in logfmt is several pairs, each of which starts with the field's key.
+    fn move_leaves_aside(&mut self, entry: &Entry) {
+        let leaves = self.as_bytes()[entry.value..].to_vec();
+        self.bytes.truncate(entry.value);
+        let (mut quoted, mut escaped) = (false, false);
+        for byte in leaves {
+            self.bytes.byte(byte);
+            if byte == b' ' && !quoted {
+                self.bytes.push(ASIDE);
+            }
+            quoted ^= byte == b'"' && !escaped;
+            escaped = quoted && !escaped && byte == b'\\';
+        }
+    }
+
+    /// Adds the pairs of `other` that `keep` accepts, as the inner ones.
+    #[inline]
+    pub(crate) fn extend(&mut self, other: &Self, identical: bool, keep: impl Fn(Tag) -> bool) {
+        let is_new = |entry: &Entry| keep(entry.tag) && !self.keys.may_contain(entry.hash);
+        if other.entries.iter().all(is_new) {
+            let base = self.bytes.len();
+            self.bytes.push(other.as_bytes());
+            self.entries.extend(other.entries.iter().map(|it| it.moved_to(base + it.start)));
+            self.keys = self.keys.union(&other.keys);
+            return;
+        }
+        for entry in other.entries.iter().filter(|entry| keep(entry.tag)) {
+            let start = self.bytes.len();
+            self.bytes.push(&other.as_bytes()[entry.start..entry.end]);
+            self.commit(entry.moved_to(start), identical);
+        }
+    }
+}
+
+/// One part of the header: the message, or the logger's name.
+pub(crate) struct Piece {
+    pub(super) bytes: Buf,
+    /// Where its key and punctuation end.
+    pub(super) value: usize,
+}
+
+impl Piece {
+    pub(crate) fn new() -> Self {
+        Self { bytes: Buf::with_capacity(512), value: 0 }
+    }
+
+    /// Empties the piece, to write what comes before the value.
+    #[inline]
+    pub(crate) fn start(&mut self) -> &mut Buf {
+        self.bytes.clear();
+        self.value = 0;
+        &mut self.bytes
+    }
+
+    #[inline]
+    pub(crate) fn value(&mut self) -> &mut Buf {
+        self.value = self.bytes.len();
+        &mut self.bytes
+    }
+}

@@ -1,0 +1,167 @@
+//! Events.
+
+use crate::dispatch::{self, Occurrence};
+use crate::site::Site;
+use crate::value::Reader;
+use std::marker::PhantomData;
+use std::panic::Location;
+use tracing::Level;
+use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
+
+/// A log line as a type. Only [the derive](macro@crate::LogEvent) implements it.
+///
+/// ```
+/// use logevent::LogEvent;
+///
+/// #[derive(LogEvent)]
+/// struct NodeDrained<'a> {
+///     node: &'a str,
+///     pods: usize,
+/// }
+///
+/// NodeDrained { node: "node-1", pods: 12 }.emit();
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an event",
+    note = "add `#[derive(LogEvent)]` to it"
+)]
+pub trait LogEvent {
+    /// Sends the event to the current `tracing` subscriber, unless it is filtered out.
+    ///
+    /// It never panics, whatever the fields' own code does. To skip building an event that nobody
+    /// wants, use [`emit!`](crate::emit).
+    #[inline]
+    #[track_caller]
+    fn emit(&self) {
+        if level_enabled::<Self>() {
+            emit(self);
+        }
+    }
+
+    /// The event's fields as a serde map, with the keys, order and omissions of its line.
+    ///
+    /// Fields with a `level` of their own are always there. The message and level are not.
+    ///
+    /// ```
+    /// use logevent::LogEvent;
+    ///
+    /// #[derive(LogEvent)]
+    /// struct Launched {
+    ///     zone: &'static str,
+    ///     fleet: Option<&'static str>,
+    /// }
+    ///
+    /// let event = Launched { zone: "eu-west-1b", fleet: None };
+    /// assert_eq!(serde_json::to_string(&event.as_serialize())?, r#"{"zone":"eu-west-1b"}"#);
+    /// # Ok::<(), serde_json::Error>(())
+    /// ```
+    #[cfg(feature = "serde")]
+    fn as_serialize(&self) -> crate::SerializeEvent<'_, Self> {
+        crate::SerializeEvent(self)
+    }
+
+    /// The most severe level of any variant.
+    #[doc(hidden)]
+    const __LEVEL: Level;
+
+    /// One for a struct, and one a variant for an enum.
+    #[doc(hidden)]
+    fn __sites() -> &'static [Site];
+
+    #[doc(hidden)]
+    #[inline]
+    fn __site(&self) -> &'static Site {
+        &Self::__sites()[0]
+    }
+
+    /// Lends a value for each field of [`LogEvent::__site`].
+    #[doc(hidden)]
+    fn __with_values(&self, read: &mut Reader<'_>);
+}
+
+impl<E: LogEvent + ?Sized> LogEvent for &E {
+    const __LEVEL: Level = E::__LEVEL;
+
+    #[inline]
+    fn __sites() -> &'static [Site] {
+        E::__sites()
+    }
+
+    #[inline]
+    fn __site(&self) -> &'static Site {
+        E::__site(self)
+    }
+
+    #[inline]
+    fn __with_values(&self, read: &mut Reader<'_>) {
+        E::__with_values(self, read);
+    }
+}
+
+#[inline(always)]
+fn level_enabled<E: LogEvent + ?Sized>() -> bool {
+    E::__LEVEL <= STATIC_MAX_LEVEL && E::__LEVEL <= LevelFilter::current()
+}
+
+/// Emits `event` as from the caller, and says whether a subscriber took it.
+#[inline]
+#[track_caller]
+pub(crate) fn emit<E: LogEvent + ?Sized>(event: &E) -> bool {
+    let site = event.__site();
+    let interest = site.callsite.interest();
+    if interest.is_never() {
+        return false;
+    }
+    let caller = Location::caller();
+    let mut taken = false;
+    event.__with_values(&mut |values| {
+        taken = dispatch::event(&Occurrence { site, values, caller }, interest.is_always());
+    });
+    taken
+}
+
+/// Carries an event's type from the expression in [`emit!`](crate::emit) back to the check that
+/// comes before it.
+pub struct Gate<E>(PhantomData<fn(&E)>);
+
+#[doc(hidden)]
+impl<E: LogEvent> Gate<E> {
+    #[inline]
+    pub fn open() -> Option<Self> {
+        let wanted = level_enabled::<E>() && E::__sites().iter().any(dispatch::may_be_wanted);
+        wanted.then_some(Self(PhantomData))
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn emit(self, event: &E) {
+        emit(event);
+    }
+}
+
+/// Emits an event, and builds it only if it is not filtered out.
+///
+/// For an enum, the expression is skipped when every variant is filtered out. It may use `?` and
+/// `.await`. A filter that decides event by event, such as an `EnvFilter` with span directives, is
+/// asked only after the event is built.
+///
+/// ```
+/// use logevent::LogEvent;
+///
+/// #[derive(LogEvent)]
+/// #[log(level = "debug")]
+/// struct PlanComputed {
+///     summary: String,
+/// }
+///
+/// # fn summarise() -> String { unreachable!("nothing listens at debug level") }
+/// logevent::emit!(PlanComputed { summary: summarise() });
+/// ```
+#[macro_export]
+macro_rules! emit {
+    ($event:expr $(,)?) => {
+        if let $crate::__private::Some(gate) = $crate::__private::Gate::open() {
+            $crate::__private::Gate::emit(gate, &$event);
+        }
+    };
+}

@@ -1,0 +1,212 @@
+//! The formats of a line.
+
+mod cut;
+mod json;
+mod klog;
+mod layout;
+mod logfmt;
+mod logrus;
+mod pretty;
+
+pub(crate) use cut::LONGEST_WHOLE;
+pub(crate) use layout::{Caller, Dialect, Keys, Layout, Line, Slot, Streamed, Workspace};
+
+use crate::logger::Cause;
+use crate::{DurationStyle, Error, TimeLayout};
+use json::JsonSettings;
+use std::str::FromStr;
+
+/// How a [`Logger`](crate::Logger) writes its lines.
+///
+/// Five formats match a Go logger byte for byte, and three are this crate's own. The four JSON
+/// formats are settings of one encoder, and each can be changed further:
+///
+/// ```
+/// use logevent::{Format, LevelCase, TimeLayout};
+///
+/// let format = Format::json()
+///     .level_key("severity")
+///     .level_case(LevelCase::Lower)
+///     .time_layout(TimeLayout::EpochMillis);
+///
+/// assert_eq!("kube-json".parse::<Format>()?, Format::kube_json());
+/// # Ok::<(), logevent::Error>(())
+/// ```
+///
+/// A JSON setting on a text format, or a header key that is empty, repeated, longer than 48 bytes
+/// or in need of escaping, is an error when the logger is built.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Format {
+    kind: Kind,
+    /// A JSON setting that was asked of a text format.
+    misplaced: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Kind {
+    Json(Box<JsonSettings>),
+    Klog,
+    Logrus,
+    Logfmt,
+    Pretty,
+}
+
+/// The letter case of the level in a JSON format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LevelCase {
+    /// `INFO`
+    Upper,
+    /// `info`
+    Lower,
+}
+
+/// What a format needs to know about the logger and its process.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings {
+    pub(crate) caller: bool,
+    pub(crate) color: bool,
+    pub(crate) pid: u32,
+}
+
+impl Format {
+    pub(crate) const NAMES: &str = "json, karpenter, zap, kube-json, klog, logrus, logfmt, pretty";
+
+    fn new(kind: Kind) -> Self {
+        Self { kind, misplaced: None }
+    }
+
+    /// JSON in Karpenter's layout, with a plain `TRACE` and the same text for a value at any depth.
+    pub fn json() -> Self {
+        Self::new(Kind::Json(Box::new(JsonSettings::own())))
+    }
+
+    /// Karpenter's JSON: `{"level":"INFO","time":"…","logger":"…","message":"…",…}`.
+    pub fn karpenter() -> Self {
+        Self::new(Kind::Json(Box::new(JsonSettings::karpenter())))
+    }
+
+    /// controller-runtime's production JSON: `{"level":"info","ts":"…","logger":"…","msg":"…",…}`.
+    pub fn zap() -> Self {
+        Self::new(Kind::Json(Box::new(JsonSettings::zap())))
+    }
+
+    /// Kubernetes' `--logging-format=json`: `{"ts":1741338302123.4568,"caller":"…","msg":"…","v":0}`.
+    pub fn kube_json() -> Self {
+        Self::new(Kind::Json(Box::new(JsonSettings::kube())))
+    }
+
+    /// Kubernetes' text: `I0307 09:05:02.123456    4321 sync.rs:73] "Synced" pod="shop/web-0"`.
+    pub fn klog() -> Self {
+        Self::new(Kind::Klog)
+    }
+
+    /// logrus' text, with sorted keys: `time="…" level=info msg=Synced pod=shop/web-0`.
+    pub fn logrus() -> Self {
+        Self::new(Kind::Logrus)
+    }
+
+    /// logfmt, in declared order, with nested values as dotted keys: `… msg=Synced spec.zone=a`.
+    pub fn logfmt() -> Self {
+        Self::new(Kind::Logfmt)
+    }
+
+    /// Aligned text for a person. It has colour on a terminal, unless `NO_COLOR` is set.
+    pub fn pretty() -> Self {
+        Self::new(Kind::Pretty)
+    }
+
+    /// Sets the key of the level. In `kube_json`, which has none, it adds one.
+    pub fn level_key(self, key: impl Into<String>) -> Self {
+        self.set("level_key", |json| json.level_key = Some(key.into()))
+    }
+
+    /// Sets the key of the time.
+    pub fn time_key(self, key: impl Into<String>) -> Self {
+        self.set("time_key", |json| json.time_key = key.into())
+    }
+
+    /// Sets the key of the logger's name.
+    pub fn logger_key(self, key: impl Into<String>) -> Self {
+        self.set("logger_key", |json| json.logger_key = key.into())
+    }
+
+    /// Sets the key of the caller.
+    pub fn caller_key(self, key: impl Into<String>) -> Self {
+        self.set("caller_key", |json| json.caller_key = key.into())
+    }
+
+    /// Sets the key of the message.
+    pub fn message_key(self, key: impl Into<String>) -> Self {
+        self.set("message_key", |json| json.message_key = key.into())
+    }
+
+    /// Sets the key of the `#[log(error)]` field.
+    pub fn error_key(self, key: impl Into<String>) -> Self {
+        self.set("error_key", |json| json.error_key = key.into())
+    }
+
+    /// Sets the letter case of the level.
+    pub fn level_case(self, case: LevelCase) -> Self {
+        self.set("level_case", |json| json.level_case = case)
+    }
+
+    /// Sets how the line's time and time fields are written.
+    pub fn time_layout(self, layout: TimeLayout) -> Self {
+        self.set("time_layout", |json| json.time_layout = layout)
+    }
+
+    /// Sets how duration fields are written.
+    pub fn duration_style(self, style: DurationStyle) -> Self {
+        self.set("duration_style", |json| json.duration_style = style)
+    }
+
+    fn set(mut self, setting: &'static str, change: impl FnOnce(&mut JsonSettings)) -> Self {
+        match &mut self.kind {
+            Kind::Json(json) => change(json),
+            _ => self.misplaced = Some(setting),
+        }
+        self
+    }
+
+    pub(crate) fn json_settings(&self) -> Option<&JsonSettings> {
+        if let Kind::Json(json) = &self.kind { Some(json) } else { None }
+    }
+
+    pub(crate) fn has_caller_by_default(&self) -> bool {
+        self.kind == Kind::Klog || self.json_settings().is_some_and(|json| json.verbosity)
+    }
+
+    pub(crate) fn layout(&self, around: Surroundings) -> Result<Box<dyn Layout>, Error> {
+        if let Some(setting) = self.misplaced {
+            return Err(Cause::JsonOnly(setting).into());
+        }
+        Ok(match &self.kind {
+            Kind::Json(settings) => Box::new(json::Json::new(settings, around)?),
+            Kind::Klog => Box::new(klog::Klog::new(around)),
+            Kind::Logrus => Box::new(logrus::Logrus::new(around)),
+            Kind::Logfmt => Box::new(logfmt::Logfmt::new(around)),
+            Kind::Pretty => Box::new(pretty::Pretty::new(around)),
+        })
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    /// Reads a format's name, in any letter case and with `-` or `_`.
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Ok(match name.trim().to_ascii_lowercase().as_str() {
+            "json" => Self::json(),
+            "karpenter" => Self::karpenter(),
+            "zap" => Self::zap(),
+            "kube-json" | "kube_json" => Self::kube_json(),
+            "klog" => Self::klog(),
+            "logrus" => Self::logrus(),
+            "logfmt" => Self::logfmt(),
+            "pretty" => Self::pretty(),
+            _ => return Err(Error::unknown("format", name, Self::NAMES)),
+        })
+    }
+}

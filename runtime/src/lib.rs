@@ -1,0 +1,90 @@
+//! Typed, allocation-free structured logs for Kubernetes controllers, native to `tracing`.
+//!
+//! A log line is an API: people grep it, parse it and alert on it. Here each line is a Rust type,
+//! so the compiler fixes its keys and their order.
+//!
+//! ```
+//! use logevent::{Format, LogEvent, Logger};
+//! use std::time::Duration;
+//!
+//! #[derive(LogEvent)]
+//! #[log(message = "removing offering from offerings", rename_all = "kebab-case")]
+//! struct OfferingUnavailable<'a> {
+//!     instance_type: &'a str,
+//!     ttl: Duration,
+//!     fleet_id: Option<&'a str>,
+//! }
+//!
+//! let _guard = Logger::builder(Format::karpenter()).name("controller").init()?;
+//! let ttl = Duration::from_secs(180);
+//! OfferingUnavailable { instance_type: "r6a.32xlarge", ttl, fleet_id: None }.emit();
+//! # Ok::<(), logevent::Error>(())
+//! ```
+//!
+//! ```text
+//! {"level":"INFO","time":"2025-08-11T11:22:26.753Z","logger":"controller","message":"removing offering from offerings","instance-type":"r6a.32xlarge","ttl":"3m0s"}
+//! ```
+
+// Much of the shared core serves only the optional features, and the full build checks it.
+#![cfg_attr(
+    not(all(feature = "catalog", feature = "controller", feature = "log", feature = "testing")),
+    allow(dead_code, unused_imports)
+)]
+
+// The crate's own events use its derives, which name it.
+extern crate self as logevent;
+
+mod context;
+mod dispatch;
+mod event;
+mod guarded;
+mod pool;
+#[doc(hidden)]
+mod rank;
+#[doc(hidden)]
+mod site;
+mod tape;
+mod text;
+mod value;
+mod with_fields;
+
+#[cfg(feature = "logger")]
+mod encode;
+#[cfg(feature = "logger")]
+mod format;
+#[cfg(feature = "logger")]
+mod logger;
+#[cfg(feature = "serde")]
+mod serde_view;
+#[cfg(feature = "logger")]
+mod sink;
+#[cfg(feature = "testing")]
+pub mod testing;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use context::LogContext;
+pub use event::LogEvent;
+pub use logevent_macros::{LogContext, LogEvent, LogValue};
+pub use value::{KRef, Keyed, LogValue, ObjectWriter, Shape, ValueWriter};
+pub use with_fields::{ErrorWithFields, WithFields};
+
+#[cfg(feature = "serde")]
+pub use serde_view::SerializeEvent;
+
+#[cfg(feature = "logger")]
+pub use {
+    format::{Format, LevelCase},
+    logger::{Builder, Error, Guard, LoggedField, Logger, Options, Rewrite, init},
+    sink::{Overflow, Stats},
+    text::{duration::DurationStyle, time::TimeLayout},
+};
+
+/// Settings under which a property test runs the same cases every time.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,284 @@
+//! Setting a logger up.
+
+use super::compose::{Clock, Composer};
+use super::core::Core;
+use super::filter::{Directives, Filter};
+use super::rewrite::Rule;
+use super::{Cause, Error, LoggedField, Logger, Rewrite};
+use crate::encode::Encoder;
+use crate::format::Surroundings;
+use crate::rank::Rank;
+use crate::sink::{self, Destination, Sink};
+use crate::site::Site;
+use crate::tape::{DEFAULT_LIMIT, Tape};
+use crate::{Format, LogContext, Overflow, TimeLayout};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+use std::{env, fmt};
+
+/// The least that holds any header and the `truncated` mark.
+const SMALLEST_LINE: usize = 256;
+
+/// The settings of a [`Logger`], from [`Logger::builder`].
+///
+/// A later setting replaces an earlier one. A bad one is reported by [`Builder::build`] or
+/// [`Builder::init`]. `Builder::default()` picks its format by its output: `pretty` on a terminal
+/// and `json` elsewhere.
+///
+/// ```
+/// use logevent::{Format, LogContext, Logger, Overflow};
+///
+/// #[derive(LogContext)]
+/// struct Build {
+///     commit: &'static str,
+/// }
+///
+/// let _guard = Logger::builder(Format::karpenter())
+///     .name("controller")
+///     .filter("info,my_controller::disruption=debug")
+///     .with(&Build { commit: "434f54c" })
+///     .max_line_bytes(16384)
+///     .buffered(Overflow::Drop)
+///     .from_env()
+///     .init()?;
+/// # Ok::<(), logevent::Error>(())
+/// ```
+#[must_use = "a builder does nothing until `init` or `build`"]
+pub struct Builder {
+    pub(super) format: Option<Format>,
+    pub(super) filter: Directives,
+    pub(super) panic_hook: bool,
+    pub(crate) clock: Option<Clock>,
+    /// For whichever JSON format is chosen in the end.
+    json_time: Option<TimeLayout>,
+    name: String,
+    caller: Option<bool>,
+    bound: Vec<(&'static Site, Tape)>,
+    outputs: Outputs,
+    max_line_bytes: usize,
+    overflow: Option<Overflow>,
+    buffer_bytes: usize,
+    rules: Vec<Rule>,
+    /// The first bad setting.
+    error: Option<Error>,
+}
+
+enum Outputs {
+    /// With the variable or flag that named them, if one did.
+    Paths(Vec<PathBuf>, Option<&'static str>),
+    Writer(Destination),
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        Self {
+            format: None,
+            filter: Directives::default(),
+            panic_hook: true,
+            clock: None,
+            json_time: None,
+            name: String::new(),
+            caller: None,
+            bound: Vec::new(),
+            outputs: Outputs::Paths(Vec::new(), None),
+            max_line_bytes: DEFAULT_LIMIT,
+            overflow: None,
+            buffer_bytes: 1 << 20,
+            rules: Vec::new(),
+            error: None,
+        }
+    }
+}
+
+impl Builder {
+    /// Sets the format.
+    pub fn format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    pub(super) fn json_time(self, layout: TimeLayout) -> Self {
+        Self { json_time: Some(layout), ..self }
+    }
+
+    /// Sets the logger's name. Contexts and the targets of plain events append to it, after a dot.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Sets which events are written. The default is `info`.
+    ///
+    /// A filter is a level (`debug`), a verbosity (`2` or `v=2`), or `target=level`, mixed with
+    /// commas. A target matches whole `::` segments, and the longest match wins. Other targets get
+    /// the bare level, or info if there is none.
+    pub fn filter(self, filter: impl AsRef<str>) -> Self {
+        self.try_set(filter.as_ref().parse(), Self::directives)
+    }
+
+    pub(super) fn directives(self, filter: Directives) -> Self {
+        Self { filter, ..self }
+    }
+
+    /// Sets whether a line says where `emit` was called. The default is on for `klog` and
+    /// `kube_json`, and off for the rest.
+    pub fn caller(self, caller: bool) -> Self {
+        Self { caller: Some(caller), ..self }
+    }
+
+    /// Adds the fields of `context` to every line, before those of any span.
+    pub fn with<C: LogContext + ?Sized>(mut self, context: &C) -> Self {
+        let site = C::__context_site();
+        let limit = self.max_line_bytes.max(DEFAULT_LIMIT);
+        context.__with_context(&mut |values| {
+            self.bound.push((site, Tape::of(site.fields, values, limit, Rank::ALL)));
+        });
+        self
+    }
+
+    /// Sends the lines to `writer`, in place of standard error.
+    pub fn writer(self, writer: impl Write + Send + 'static) -> Self {
+        Self { outputs: Outputs::Writer(Destination::custom(writer)), ..self }
+    }
+
+    /// Sends every line to each of `paths`: `stdout`, `stderr`, or a file to append to.
+    pub fn output_paths(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        let paths = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        Self { outputs: Outputs::Paths(paths, None), ..self }
+    }
+
+    /// Takes paths as an operator writes them, separated by commas.
+    pub(super) fn listed_paths(self, setting: &'static str, list: &str) -> Self {
+        let paths = list.split(',').map(str::trim).filter(|path| !path.is_empty());
+        match paths.map(PathBuf::from).collect::<Vec<_>>() {
+            paths if paths.is_empty() => self,
+            paths => Self { outputs: Outputs::Paths(paths, Some(setting)), ..self },
+        }
+    }
+
+    /// Takes the time of each line from `clock`.
+    pub fn clock(self, clock: impl Fn() -> SystemTime + Send + Sync + 'static) -> Self {
+        Self { clock: Some(Box::new(clock)), ..self }
+    }
+
+    /// Sets the longest line, counted after escaping and with its newline. The default is 1 MiB,
+    /// and the least is 256. Use 16384 where a container runtime splits longer lines.
+    ///
+    /// A longer line has its longest values cut, stays valid, and gains `truncated` = true.
+    pub fn max_line_bytes(self, max_line_bytes: usize) -> Self {
+        Self { max_line_bytes, ..self }
+    }
+
+    /// Has a background thread write the lines in batches. `overflow` says what a caller does
+    /// when the buffer is full.
+    pub fn buffered(self, overflow: Overflow) -> Self {
+        Self { overflow: Some(overflow), ..self }
+    }
+
+    /// Sets the size of each of the two buffers of [`Builder::buffered`]. The default is 1 MiB.
+    pub fn buffer_bytes(self, buffer_bytes: usize) -> Self {
+        Self { buffer_bytes, ..self }
+    }
+
+    /// Sets whether [`Builder::init`] turns panics into error records. The default is on.
+    pub fn panic_hook(self, panic_hook: bool) -> Self {
+        Self { panic_hook, ..self }
+    }
+
+    /// Has `rule` see each field, and the message, of every event and span within `target`, at
+    /// any level. It affects this logger alone. Rules run in the order they were added.
+    ///
+    /// ```
+    /// use logevent::{Format, Logger, Rewrite, testing};
+    ///
+    /// let builder = Logger::builder(Format::logfmt()).rewrite("vault", |field| match field.key() {
+    ///     "token" => Rewrite::Replace("[redacted]".into()),
+    ///     "body" => Rewrite::Drop,
+    ///     _ => Rewrite::Keep,
+    /// });
+    /// let line = testing::capture(builder, || {
+    ///     tracing::warn!(target: "vault::client", token = "s.abc", body = "{}", "refused");
+    /// });
+    /// assert!(line.ends_with("msg=refused token=[redacted]\n"));
+    /// ```
+    pub fn rewrite(
+        mut self,
+        target: impl Into<String>,
+        rule: impl Fn(&LoggedField<'_>) -> Rewrite + Send + Sync + 'static,
+    ) -> Self {
+        self.rules.push(Rule::new(target.into(), rule));
+        self
+    }
+
+    /// Applies a setting that may be bad.
+    pub(super) fn try_set<T>(
+        self,
+        value: Result<T, Error>,
+        set: impl FnOnce(Self, T) -> Self,
+    ) -> Self {
+        match value {
+            Ok(value) => set(self, value),
+            Err(error) => Self { error: self.error.or(Some(error)), ..self },
+        }
+    }
+
+    /// Makes the logger, without installing it.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is bad, or an output cannot be opened.
+    pub fn build(self) -> Result<Logger, Error> {
+        if let Some(error) = self.error {
+            return Err(error);
+        }
+        at_least("max_line_bytes", SMALLEST_LINE, self.max_line_bytes)?;
+        at_least("buffer_bytes", 1, self.buffer_bytes)?;
+
+        let outputs = match self.outputs {
+            Outputs::Writer(destination) => vec![destination],
+            Outputs::Paths(paths, None) => sink::open(&paths)?,
+            Outputs::Paths(paths, Some(name)) => {
+                sink::open(&paths).map_err(|e| e.in_setting(name))?
+            }
+        };
+        let on_terminal = outputs.iter().all(|output| output.is_terminal);
+        let mut format =
+            self.format.unwrap_or_else(if on_terminal { Format::pretty } else { Format::json });
+        if let (Some(layout), Some(_)) = (self.json_time, format.json_settings()) {
+            format = format.time_layout(layout);
+        }
+        let around = Surroundings {
+            caller: self.caller.unwrap_or_else(|| format.has_caller_by_default()),
+            color: on_terminal && color_is_welcome(),
+            pid: std::process::id(),
+        };
+        let encoder = Encoder::new(format.layout(around)?, self.max_line_bytes, around.caller);
+        let composer =
+            Arc::new(Composer::new(encoder, self.clock, self.name, &self.bound, self.rules));
+
+        let for_notices = Arc::clone(&composer);
+        let notice = Box::new(move |count| for_notices.drop_notice(count));
+        let buffer = self.overflow.map(|overflow| (overflow, self.buffer_bytes));
+        let sink = Sink::start(outputs, buffer, notice).map_err(Cause::Spawn)?;
+        Ok(Logger { core: Arc::new(Core { filter: Filter::new(self.filter), composer, sink }) })
+    }
+}
+
+fn at_least(setting: &'static str, least: usize, found: usize) -> Result<(), Cause> {
+    if found < least { Err(Cause::TooSmall { setting, least, found }) } else { Ok(()) }
+}
+
+fn color_is_welcome() -> bool {
+    env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder")
+            .field("format", &self.format)
+            .field("name", &self.name)
+            .field("filter", &self.filter)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,198 @@
+//! Makes the line of an event, and the encoded fields of a span.
+
+use super::rewrite::{Rule, Rules};
+use super::visit::{self, Plain};
+use crate::dispatch::Occurrence;
+use crate::dispatch::lent::Lent;
+use crate::encode::quick::Quick;
+use crate::encode::{Collector, Context, Encoder, Header, Pairs, Scratch, SpanFields};
+use crate::format::Workspace;
+use crate::rank::Rank;
+use crate::site::Site;
+use crate::tape::Tape;
+use crate::text::time::Timestamp;
+use crate::value::Value;
+use crate::{LogEvent, guarded, pool};
+use std::panic::Location;
+use std::time::SystemTime;
+use tracing::field::Visit;
+
+pub(crate) type Clock = Box<dyn Fn() -> SystemTime + Send + Sync>;
+
+/// Lines were lost, because the buffer was full or because the writer itself kept logging.
+#[derive(LogEvent)]
+#[log(level = "warn", message = "log lines were dropped", target = "logevent")]
+struct LinesDropped {
+    /// How many, since the last such warning.
+    dropped: u64,
+}
+
+/// Everything that goes into a line, apart from the event and its spans.
+pub(super) struct Composer {
+    pub(super) encoder: Encoder,
+    clock: Option<Clock>,
+    name: String,
+    bound: Vec<SpanFields>,
+    rules: Vec<Rule>,
+}
+
+/// What the fields being collected belong to.
+#[derive(Clone, Copy)]
+pub(super) struct Origin<'a> {
+    pub(super) target: &'a str,
+    pub(super) rank: Rank,
+    /// The most verbose field that is wanted.
+    pub(super) detail: Rank,
+}
+
+impl Composer {
+    pub(super) fn new(
+        encoder: Encoder,
+        clock: Option<Clock>,
+        name: String,
+        bound: &[(&'static Site, Tape)],
+        rules: Vec<Rule>,
+    ) -> Self {
+        let mut this = Self { encoder, clock, name, bound: Vec::new(), rules };
+        pool::with(|scratch: &mut Scratch| {
+            for (site, tape) in bound {
+                let mut fields = SpanFields::default();
+                let origin = Origin { target: "", rank: site.rank, detail: Rank::ALL };
+                this.collector(
+                    origin,
+                    false,
+                    &mut fields.pairs,
+                    &mut scratch.tape,
+                    &mut scratch.work,
+                )
+                .recorded(site.fields, tape, &mut fields.name);
+                this.bound.push(fields);
+            }
+            scratch.measure();
+        });
+        this
+    }
+
+    #[inline(always)]
+    pub(super) fn now(&self) -> Timestamp {
+        let custom = self.clock.as_ref().and_then(|clock| guarded::run(clock).ok());
+        custom.unwrap_or_else(SystemTime::now).into()
+    }
+
+    /// Starts `context` over, with the logger's own name and fields.
+    #[inline]
+    pub(super) fn start_context(&self, context: &mut Context, detail: impl Fn() -> Rank + Copy) {
+        context.start(&self.name);
+        self.bound.iter().for_each(|fields| context.add(&self.encoder, fields, detail));
+    }
+
+    #[inline]
+    fn collector<'a>(
+        &'a self,
+        origin: Origin<'a>,
+        is_own: bool,
+        pairs: &'a mut Pairs,
+        tape: &'a mut Tape,
+        work: &'a mut Workspace,
+    ) -> Collector<'a> {
+        let (encoder, detail) = (&self.encoder, origin.detail);
+        let rules = Rules::covering(&self.rules, origin.target, origin.rank);
+        Collector { encoder, rules, detail, is_own, pairs, tape, work, is_incomplete: false }
+    }
+
+    /// Leaves the line in `scratch.line`, and says whether it was cut.
+    #[inline(always)]
+    pub(super) fn typed_line(
+        &self,
+        scratch: &mut Scratch,
+        lent: Lent<'_>,
+        time: Timestamp,
+        detail: &dyn Fn() -> Rank,
+    ) -> bool {
+        let (event, site) = (lent.occurrence, lent.occurrence.site);
+        let is_quick = Rules::covering(&self.rules, site.metadata.target(), site.rank).is_none()
+            && Quick { encoder: &self.encoder, scratch, event, time, detail }.run();
+        !is_quick && self.general_typed_line(scratch, lent, time, detail())
+    }
+
+    #[inline(never)]
+    fn general_typed_line(
+        &self,
+        scratch: &mut Scratch,
+        lent: Lent<'_>,
+        time: Timestamp,
+        detail: Rank,
+    ) -> bool {
+        let Occurrence { site, caller, .. } = *lent.occurrence;
+        let Scratch { context, draft, tape, work, text, .. } = scratch;
+        draft.start(context);
+        let origin = Origin { target: site.metadata.target(), rank: site.rank, detail };
+        let mut collector = self.collector(origin, true, &mut draft.pairs, tape, work);
+        collector.message(&mut draft.message, Value::Str(site.message));
+        collector.typed(lent, text);
+        draft.is_incomplete = collector.is_incomplete;
+        self.finish(scratch, Header { rank: site.rank, time, caller: Some(caller.into()) })
+    }
+
+    /// Leaves the line in `scratch.line`, and says whether it was cut.
+    pub(super) fn plain_line(
+        &self,
+        scratch: &mut Scratch,
+        event: &Plain<'_>,
+        time: Timestamp,
+    ) -> bool {
+        let Scratch { context, draft, tape, work, text, .. } = scratch;
+        draft.start(context);
+        text.clone_from(&context.name_text);
+        self.encoder.append_name(text, event.target);
+        self.encoder.name(&mut draft.name, work, text);
+
+        let origin = Origin { target: event.target, rank: event.rank, detail: Rank::ALL };
+        let mut collector = self.collector(origin, true, &mut draft.pairs, tape, work);
+        visit::event(event, &mut collector, &mut draft.message);
+        draft.is_incomplete = collector.is_incomplete;
+        self.finish(scratch, Header { rank: event.rank, time, caller: event.caller })
+    }
+
+    fn finish(&self, scratch: &mut Scratch, header: Header<'_>) -> bool {
+        let Scratch { line, calendar, draft, .. } = scratch;
+        let is_cut = self.encoder.finish(line, calendar, draft, header);
+        scratch.measure();
+        is_cut
+    }
+
+    pub(super) fn typed_span(&self, fields: &mut SpanFields, origin: Origin<'_>, lent: Lent<'_>) {
+        pool::with(|scratch: &mut Scratch| {
+            self.collector(origin, false, &mut fields.pairs, &mut scratch.tape, &mut scratch.work)
+                .typed(lent, &mut fields.name);
+            scratch.measure();
+        });
+    }
+
+    /// Encodes the fields that `record` visits, and gives a bit for the index of each.
+    pub(super) fn plain_span(
+        &self,
+        pairs: &mut Pairs,
+        scratch: (&mut Tape, &mut Workspace),
+        origin: Origin<'_>,
+        names: &tracing::field::FieldSet,
+        record: impl FnOnce(&mut dyn Visit),
+    ) -> u128 {
+        visit::span(&mut self.collector(origin, false, pairs, scratch.0, scratch.1), names, record)
+    }
+
+    /// The warning about lost lines. It goes to the sink alone, whatever the filter.
+    pub(super) fn drop_notice(&self, dropped: u64) -> Vec<u8> {
+        let (event, time) = (LinesDropped { dropped }, self.now());
+        pool::with(|scratch: &mut Scratch| {
+            self.start_context(&mut scratch.context, || Rank::INFO);
+            scratch.context.finish(&self.encoder, &mut scratch.work);
+            event.__with_values(&mut |values| {
+                let occurrence =
+                    &Occurrence { site: event.__site(), values, caller: Location::caller() };
+                self.typed_line(scratch, Lent { occurrence, recorded: None }, time, &|| Rank::INFO);
+            });
+            scratch.line.as_bytes().to_vec()
+        })
+    }
+}

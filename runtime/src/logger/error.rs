@@ -1,0 +1,62 @@
+//! What can go wrong in setting a logger up.
+
+use std::path::PathBuf;
+use std::{fmt, io};
+
+/// A logger could not be set up, changed or flushed. The text names the cause.
+#[derive(thiserror::Error)]
+#[error(transparent)]
+pub struct Error(Box<Cause>);
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Cause {
+    #[error("unknown {what} {found:?}; expected one of {expected}")]
+    Unknown { what: &'static str, found: String, expected: &'static str },
+    #[error(
+        "bad filter {directive:?}: {problem}; expected a level (off, error, warn, info, debug, \
+         trace), a verbosity (2 or v=2) or target=level, separated by commas"
+    )]
+    Filter { directive: String, problem: &'static str },
+    #[error("`{0}` applies only to the JSON formats")]
+    JsonOnly(&'static str),
+    #[error("{key:?} cannot be a header key: {problem}")]
+    HeaderKey { key: String, problem: &'static str },
+    #[error("`{setting}` must be at least {least}, not {found}")]
+    TooSmall { setting: &'static str, least: usize, found: usize },
+    #[error("cannot open {path:?} to append logs: {cause}; expected stdout, stderr or a file")]
+    Open { path: PathBuf, cause: io::Error },
+    #[error("the value is not UTF-8")]
+    NotUnicode,
+    #[error("{name}: {cause}")]
+    Setting { name: &'static str, cause: Error },
+    #[error("cannot start the thread that writes buffered logs: {0}")]
+    Spawn(io::Error),
+    #[error("a global tracing subscriber is already installed; add `Logger::layer` to it instead")]
+    AlreadyInstalled,
+    #[error("cannot flush the log: {0}")]
+    Flush(io::Error),
+}
+
+impl Error {
+    pub(crate) fn unknown(what: &'static str, found: &str, expected: &'static str) -> Self {
+        Cause::Unknown { what, found: found.to_owned(), expected }.into()
+    }
+
+    /// Names the variable or flag that the bad value came from.
+    pub(crate) fn in_setting(self, name: &'static str) -> Self {
+        Cause::Setting { name, cause: self }.into()
+    }
+}
+
+impl From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        Self(Box::new(cause))
+    }
+}
+
+/// The same as `Display`, because this is what an operator sees when `main` returns it.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,59 @@
+//! Installing a logger for the whole process.
+
+use super::{Builder, Cause, Error, Logger, Solo, interest, panic};
+use std::ops::Deref;
+
+/// Another `log` logger was installed first, so `log` records bypass this logger.
+#[cfg(feature = "log")]
+#[derive(crate::LogEvent)]
+#[log(level = "warn", target = "logevent")]
+#[log(message = "another logger already receives the log crate's records")]
+struct LogBridgeTaken;
+
+impl Builder {
+    /// Makes the logger and installs it for the process: as the global `tracing` subscriber, as
+    /// the `log` crate's logger, and as the panic hook.
+    ///
+    /// # Errors
+    ///
+    /// As [`Builder::build`], and if a global subscriber is already installed.
+    pub fn init(self) -> Result<Guard, Error> {
+        let panic_hook = self.panic_hook;
+        let logger = self.build()?;
+        let installed = tracing::subscriber::set_global_default(Solo::new(&logger));
+        // A callsite first met between the subscriber's making and its installing is cached as off.
+        interest::rebuild();
+        installed.map_err(|_| Cause::AlreadyInstalled)?;
+
+        #[cfg(feature = "log")]
+        if !interest::log_bridge::install() {
+            crate::LogEvent::emit(&LogBridgeTaken);
+        }
+        if panic_hook {
+            panic::install_hook();
+        }
+        Ok(Guard(logger))
+    }
+}
+
+/// The installed [`Logger`], which it derefs to. Keep it until `main` ends.
+///
+/// Dropping it flushes the logger, which stays installed. From then on, a buffered logger writes
+/// each line before `emit` returns, since nothing else would.
+#[derive(Debug)]
+#[must_use = "bind it, as in `let _guard = …`, so that it flushes when `main` ends"]
+pub struct Guard(Logger);
+
+impl Deref for Guard {
+    type Target = Logger;
+
+    fn deref(&self) -> &Logger {
+        &self.0
+    }
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        self.0.core.sink.wind_down();
+    }
+}

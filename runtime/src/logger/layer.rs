@@ -1,0 +1,98 @@
+//! A logger as one layer among others.
+
+use super::core::{Core, Place};
+use super::spans::{self, SpanKey, Spans};
+use std::sync::Arc;
+use tracing::level_filters::LevelFilter;
+use tracing::span::{Attributes, Id, Record};
+use tracing::subscriber::Interest;
+use tracing::{Event, Metadata, Subscriber};
+use tracing_subscriber::Layer;
+use tracing_subscriber::layer::{Context, Filter};
+use tracing_subscriber::registry::{LookupSpan, SpanRef};
+
+pub(super) fn new<S>(core: &Arc<Core>) -> impl Layer<S> + Send + Sync + use<S>
+where
+    S: Subscriber + for<'span> LookupSpan<'span>,
+{
+    Writing { core: Arc::clone(core), spans: Spans::new() }.with_filter(Wanted(Arc::clone(core)))
+}
+
+struct Writing {
+    core: Arc<Core>,
+    spans: Spans,
+}
+
+/// A span's slot in each of our layers. They share it, since extensions are found by type.
+struct Slots {
+    first: (u64, SpanKey),
+    others: Vec<(u64, SpanKey)>,
+}
+
+impl Writing {
+    fn key<S: for<'span> LookupSpan<'span>>(
+        &self,
+        span: Option<SpanRef<'_, S>>,
+    ) -> Option<SpanKey> {
+        let span = span?;
+        let extensions = span.extensions();
+        let Slots { first, others } = extensions.get()?;
+        [first].into_iter().chain(others).find(|slot| slot.0 == self.spans.id()).map(|slot| slot.1)
+    }
+}
+
+impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
+    fn on_event(&self, event: &Event<'_>, context: Context<'_, S>) {
+        let innermost = || self.key(context.event_span(event));
+        let place = Place { spans: &self.spans, is_current: event.is_contextual(), innermost };
+        self.core.event(event, place);
+    }
+
+    fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, context: Context<'_, S>) {
+        crate::dispatch::watch_thread();
+        let Some(span) = context.span(id) else { return };
+        let key = self.core.open_span(&self.spans, attributes, self.key(span.parent()));
+        let (slot, mut extensions) = ((self.spans.id(), key), span.extensions_mut());
+        match extensions.get_mut::<Slots>() {
+            Some(slots) => slots.others.push(slot),
+            None => extensions.insert(Slots { first: slot, others: Vec::new() }),
+        }
+    }
+
+    fn on_record(&self, id: &Id, values: &Record<'_>, context: Context<'_, S>) {
+        if let Some(key) = self.key(context.span(id)) {
+            self.core.record(&self.spans, key, values);
+        }
+    }
+
+    fn on_enter(&self, _: &Id, _: Context<'_, S>) {
+        spans::moved();
+    }
+
+    fn on_exit(&self, _: &Id, _: Context<'_, S>) {
+        spans::moved();
+    }
+
+    fn on_close(&self, id: Id, context: Context<'_, S>) {
+        if let Some(key) = self.key(context.span(&id)) {
+            self.spans.release(key);
+        }
+    }
+}
+
+/// The logger's filter, as a per-layer filter.
+struct Wanted(Arc<Core>);
+
+impl<S> Filter<S> for Wanted {
+    fn enabled(&self, metadata: &Metadata<'_>, _: &Context<'_, S>) -> bool {
+        self.0.filter.wants(metadata)
+    }
+
+    fn callsite_enabled(&self, metadata: &'static Metadata<'static>) -> Interest {
+        if self.0.filter.wants(metadata) { Interest::always() } else { Interest::never() }
+    }
+
+    fn max_level_hint(&self) -> Option<LevelFilter> {
+        Some(self.0.filter.max_level())
+    }
+}

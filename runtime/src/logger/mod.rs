@@ -1,0 +1,109 @@
+//! The logger: a filter, an encoder and a sink, behind `tracing`.
+
+mod builder;
+mod compose;
+mod core;
+mod env;
+mod error;
+mod filter;
+mod install;
+mod interest;
+mod layer;
+mod options;
+mod panic;
+mod rewrite;
+mod solo;
+mod spans;
+mod visit;
+
+pub use builder::Builder;
+pub use env::init;
+pub use error::Error;
+pub use install::Guard;
+pub use options::Options;
+pub use rewrite::{LoggedField, Rewrite};
+
+pub(crate) use error::Cause;
+#[cfg(feature = "testing")]
+pub(crate) use interest::scoped_dispatch;
+pub(crate) use rewrite::Rules;
+pub(crate) use solo::Solo;
+
+use crate::{Format, Stats};
+use std::fmt;
+use std::sync::Arc;
+use tracing::Subscriber;
+use tracing_subscriber::Layer;
+use tracing_subscriber::registry::LookupSpan;
+
+/// Writes every `tracing` event, typed or not, in one format. Clones share everything.
+///
+/// Most programs install one with [`Builder::init`]. To put it beside other layers, build it:
+///
+/// ```
+/// use logevent::{Format, Logger};
+/// use tracing_subscriber::layer::SubscriberExt;
+///
+/// let logger = Logger::builder(Format::klog()).filter("info").build()?;
+/// let subscriber = tracing_subscriber::registry().with(logger.layer());
+/// tracing::subscriber::with_default(subscriber, || {
+///     tracing::debug!("left out");
+///     logger.set_filter("debug").unwrap();
+///     tracing::debug!("written");
+/// });
+/// assert_eq!(logger.stats().written, 1);
+/// # Ok::<(), logevent::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Logger {
+    core: Arc<core::Core>,
+}
+
+impl Logger {
+    /// Starts a logger that writes `format` to standard error, at info level.
+    pub fn builder(format: Format) -> Builder {
+        Builder::default().format(format)
+    }
+
+    /// This logger as a layer, whose filter affects no other layer.
+    #[must_use]
+    pub fn layer<S>(&self) -> impl Layer<S> + Send + Sync + use<S>
+    where
+        S: Subscriber + for<'span> LookupSpan<'span>,
+    {
+        layer::new(&self.core)
+    }
+
+    /// Replaces the filter, at once and on every thread. See [`Builder::filter`] for the syntax.
+    ///
+    /// # Errors
+    ///
+    /// If the filter is not valid, in which case the old one stays.
+    pub fn set_filter(&self, filter: impl AsRef<str>) -> Result<(), Error> {
+        self.core.filter.replace(filter.as_ref().parse()?);
+        interest::rebuild();
+        Ok(())
+    }
+
+    /// Waits until every line logged so far has reached the writer, and flushes the writer.
+    ///
+    /// # Errors
+    ///
+    /// If the writer's own `flush` fails, or if it is still busy after five seconds. Lines that
+    /// could not be written are not an error here: [`Logger::stats`] counts them.
+    pub fn flush(&self) -> Result<(), Error> {
+        self.core.sink.flush().map_err(|error| Cause::Flush(error).into())
+    }
+
+    /// What has become of the lines so far.
+    #[must_use]
+    pub fn stats(&self) -> Stats {
+        self.core.sink.stats()
+    }
+}
+
+impl fmt::Debug for Logger {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Logger").field("stats", &self.stats()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,143 @@
+//! A logger as the whole subscriber.
+//!
+//! With no other layer to serve, it needs no registry and no tracing fields for typed values.
+
+use super::Logger;
+use super::core::{Core, Place};
+use super::spans::{self, SpanKey, Spans};
+use crate::dispatch::Occurrence;
+use crate::dispatch::lent::Lent;
+use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+use tracing::level_filters::LevelFilter;
+use tracing::span::{Attributes, Id, Record};
+use tracing::subscriber::Interest;
+use tracing::{Event, Metadata, Subscriber};
+use tracing_core::span::Current;
+
+pub(crate) struct Solo {
+    core: Arc<Core>,
+    spans: Spans,
+}
+
+impl Solo {
+    pub(crate) fn new(logger: &Logger) -> Self {
+        Self { core: Arc::clone(&logger.core), spans: Spans::new() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn typed_event(&self, event: &Occurrence<'_>, always_wanted: bool) -> bool {
+        let site = event.site;
+        let wanted = always_wanted || self.core.filter.admits(site.rank, site.metadata.target());
+        if wanted {
+            let place =
+                Place { spans: &self.spans, is_current: true, innermost: || self.current() };
+            self.core.typed_event(Lent { occurrence: event, recorded: None }, place);
+        }
+        wanted
+    }
+
+    fn current(&self) -> Option<SpanKey> {
+        ENTERED.with_borrow(|entered| {
+            entered.iter().rfind(|(owner, _)| *owner == self.spans.id()).map(|(_, key)| *key)
+        })
+    }
+
+    fn parent(&self, is_current: bool, explicit: Option<&Id>) -> Option<SpanKey> {
+        if is_current { self.current() } else { explicit.map(key) }
+    }
+}
+
+fn key(id: &Id) -> SpanKey {
+    id.into_u64().try_into().unwrap_or(0)
+}
+
+thread_local! {
+    /// The spans that this thread is in, each with its subscriber. It has no destructor, so that
+    /// contexts work in other thread-locals' destructors; the [`Sweeper`] frees it.
+    static ENTERED: RefCell<ManuallyDrop<Vec<(u64, SpanKey)>>> =
+        const { RefCell::new(ManuallyDrop::new(Vec::new())) };
+    static SWEEPER: Sweeper = const { Sweeper };
+    static IS_ENDING: Cell<bool> = const { Cell::new(false) };
+}
+
+struct Sweeper;
+
+impl Drop for Sweeper {
+    fn drop(&mut self) {
+        IS_ENDING.set(true);
+        ENTERED.with_borrow_mut(|entered| entered.shrink_to_fit());
+    }
+}
+
+impl Subscriber for Solo {
+    fn register_callsite(&self, metadata: &'static Metadata<'static>) -> Interest {
+        if self.enabled(metadata) { Interest::always() } else { Interest::never() }
+    }
+
+    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
+        self.core.filter.wants(metadata)
+    }
+
+    fn max_level_hint(&self) -> Option<LevelFilter> {
+        Some(self.core.filter.max_level())
+    }
+
+    fn event(&self, event: &Event<'_>) {
+        let is_current = event.is_contextual();
+        let innermost = || self.parent(is_current, event.parent());
+        self.core.event(event, Place { spans: &self.spans, is_current, innermost });
+    }
+
+    fn new_span(&self, attributes: &Attributes<'_>) -> Id {
+        let parent = self.parent(attributes.is_contextual(), attributes.parent());
+        Id::from_u64(self.core.open_span(&self.spans, attributes, parent).into())
+    }
+
+    fn record(&self, id: &Id, values: &Record<'_>) {
+        self.core.record(&self.spans, key(id), values);
+    }
+
+    fn record_follows_from(&self, _: &Id, _: &Id) {}
+
+    fn enter(&self, id: &Id) {
+        spans::moved();
+        ENTERED.with_borrow_mut(|entered| {
+            if entered.capacity() == 0 {
+                entered.reserve(32);
+                _ = SWEEPER.try_with(|_| ());
+            }
+            entered.push((self.spans.id(), key(id)));
+        });
+    }
+
+    fn exit(&self, id: &Id) {
+        spans::moved();
+        ENTERED.with_borrow_mut(|entered| {
+            let span = (self.spans.id(), key(id));
+            if entered.last() == Some(&span) {
+                entered.pop();
+            } else if let Some(at) = entered.iter().rposition(|entry| *entry == span) {
+                entered.remove(at);
+            }
+            if IS_ENDING.get() {
+                entered.shrink_to_fit();
+            }
+        });
+    }
+
+    fn current_span(&self) -> Current {
+        let current = self.current().and_then(|key| Some((key, self.spans.get(key)?.metadata?)));
+        current.map_or_else(Current::none, |(key, it)| Current::new(Id::from_u64(key.into()), it))
+    }
+
+    fn clone_span(&self, id: &Id) -> Id {
+        self.spans.retain(key(id));
+        id.clone()
+    }
+
+    fn try_close(&self, id: Id) -> bool {
+        self.spans.release(key(&id))
+    }
+}

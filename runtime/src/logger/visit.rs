@@ -1,0 +1,126 @@
+//! Plain `tracing` events and spans, and `log` records, on their way into the encoders.
+
+use crate::encode::{Collector, Piece};
+use crate::format::Caller;
+use crate::rank::Rank;
+use crate::site;
+use crate::value::Value;
+use std::error::Error;
+use std::fmt::Debug;
+use tracing::field::{Field, FieldSet, Visit};
+use tracing::{Event, Metadata};
+
+/// An event that is not one of ours.
+pub(super) struct Plain<'a> {
+    event: &'a Event<'a>,
+    pub(super) target: &'a str,
+    pub(super) rank: Rank,
+    pub(super) caller: Option<Caller<'a>>,
+    /// Whether it came from the `log` crate, whose other fields only carry its metadata.
+    is_log_record: bool,
+}
+
+impl Plain<'_> {
+    #[inline]
+    pub(super) fn with<R>(event: &Event<'_>, read: impl FnOnce(&Plain<'_>) -> R) -> R {
+        let normalized = log_metadata(event);
+        let metadata = normalized.as_ref().unwrap_or(event.metadata());
+        read(&Plain {
+            event,
+            target: metadata.target(),
+            rank: site::rank_of(metadata),
+            caller: metadata.file().zip(metadata.line()).map(|(file, line)| Caller { file, line }),
+            is_log_record: normalized.is_some(),
+        })
+    }
+}
+
+/// Every `log` record shares a callsite with the target `log`, and has its own in its fields.
+fn may_be_log_record(metadata: &Metadata<'_>) -> bool {
+    metadata.target() == "log"
+}
+
+#[cfg(feature = "log")]
+fn log_metadata<'a>(event: &'a Event<'a>) -> Option<Metadata<'a>> {
+    use tracing_log::NormalizeEvent;
+    if may_be_log_record(event.metadata()) { event.normalized_metadata() } else { None }
+}
+
+#[cfg(not(feature = "log"))]
+fn log_metadata<'a>(_: &'a Event<'a>) -> Option<Metadata<'a>> {
+    None
+}
+
+pub(super) fn event(event: &Plain<'_>, collector: &mut Collector<'_>, message: &mut Piece) {
+    let mut visitor = Visitor {
+        collector,
+        names: event.event.metadata().fields(),
+        message: Some(message),
+        skips_fields: event.is_log_record,
+        seen: 0,
+    };
+    event.event.record(&mut visitor);
+    if let Some(unwritten) = visitor.message {
+        visitor.collector.message(unwritten, Value::Absent);
+    }
+}
+
+pub(super) fn span(
+    collector: &mut Collector<'_>,
+    names: &FieldSet,
+    record: impl FnOnce(&mut dyn Visit),
+) -> u128 {
+    let mut visitor = Visitor { collector, names, message: None, skips_fields: false, seen: 0 };
+    record(&mut visitor);
+    visitor.seen
+}
+
+struct Visitor<'a, 'c> {
+    collector: &'a mut Collector<'c>,
+    names: &'a FieldSet,
+    /// Where the message goes, until one has come.
+    message: Option<&'a mut Piece>,
+    skips_fields: bool,
+    seen: u128,
+}
+
+impl Visitor<'_, '_> {
+    fn add(&mut self, field: &Field, value: Value<'_>) {
+        let (name, index) = (field.name(), field.index());
+        if let Some(message) = self.message.take_if(|_| name == "message") {
+            return self.collector.message(message, value);
+        }
+        if !self.skips_fields {
+            self.seen |= 1_u128.checked_shl(index as u32).unwrap_or(0);
+            self.collector.plain(name, index, self.is_error(name), value);
+        }
+    }
+
+    /// By custom the field `error` is the event's error, and so goes under the format's key.
+    fn is_error(&self, name: &str) -> bool {
+        name == "error"
+            || (name == self.collector.encoder.error_key() && self.names.field("error").is_none())
+    }
+}
+
+macro_rules! record {
+    ($($method:ident($value:ident: $ty:ty) => $captured:expr,)*) => {$(
+        fn $method(&mut self, field: &Field, $value: $ty) {
+            self.add(field, $captured);
+        }
+    )*};
+}
+
+impl Visit for Visitor<'_, '_> {
+    record! {
+        record_str(text: &str) => Value::Str(text),
+        record_bool(value: bool) => Value::Bool(value),
+        record_i64(n: i64) => Value::I64(n),
+        record_u64(n: u64) => Value::U64(n),
+        record_i128(n: i128) => Value::Lazy(&n),
+        record_u128(n: u128) => Value::Lazy(&n),
+        record_f64(x: f64) => Value::Float(x),
+        record_error(error: &(dyn Error + 'static)) => Value::Error(error),
+        record_debug(value: &dyn Debug) => Value::Debug(value),
+    }
+}

@@ -1,0 +1,67 @@
+//! What generated code uses. None of it is public API: it may change in any release.
+
+#![allow(missing_docs)]
+
+pub use crate::event::Gate;
+pub use crate::rank::Rank;
+pub use crate::site::flatten::{
+    Flatten, Part, check, check_list, count, join, join_values, names, write_object,
+};
+pub use crate::site::{Definition, FieldDef, Site};
+pub use crate::value::adapt::{AsError, Peel, debug, deferred, display};
+pub use crate::value::{Reader, Value};
+pub use crate::{__register as register, __with_serde as with_serde};
+pub use core::fmt::{Debug, Display};
+pub use core::option::Option::{self, None, Some};
+pub use core::primitive::{bool, usize};
+pub use core::{concat, error::Error, file, line, module_path};
+pub use tracing::Level;
+
+#[cfg(feature = "serde")]
+pub use {crate::value::adapt::serialized, serde::Serialize};
+
+pub mod shape {
+    pub use crate::value::field_shapes::{any, object, open, redacted, returned_by, text};
+}
+
+/// The sites of one type, as the catalog finds them.
+#[cfg(feature = "catalog")]
+pub struct Registration(pub &'static [Site]);
+
+#[cfg(feature = "catalog")]
+inventory::collect!(Registration);
+
+#[cfg(feature = "catalog")]
+pub use inventory::submit;
+
+// These are macros so that this crate's features decide what they give, not the user's.
+
+#[cfg(feature = "catalog")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __register {
+    ($sites:expr) => {
+        $crate::__private::submit!($crate::__private::Registration($sites));
+    };
+}
+
+#[cfg(not(feature = "catalog"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __register {
+    ($sites:expr) => {};
+}
+
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_serde {
+    ({ $($expansion:tt)* } else { $($error:tt)* }) => { $($expansion)* };
+}
+
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_serde {
+    ({ $($expansion:tt)* } else { $($error:tt)* }) => { $($error)* };
+}

@@ -1,0 +1,121 @@
+//! Lines logged by a writer, or by a panicking thread.
+//!
+//! Neither may be written on the spot: the first would wait for a lock that its own thread holds,
+//! and a writer that panics during the second would abort the process. So they are held, and
+//! written just after.
+
+use super::{FLUSH_PATIENCE, Sink};
+use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, mpsc};
+use std::thread;
+
+/// The most lines that a writer may log during one write.
+const MAX_HELD: usize = 64;
+
+/// What this thread is writing, which decides the fate of a line that it logs meanwhile.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    Outside,
+    /// An ordinary line. What the writer logs is written next.
+    Writing,
+    /// A line that a writer logged. What it logs now is dropped and reported, or it would not end.
+    Echoing,
+    /// That report. What the writer logs now is dropped, and left for the next report.
+    Muted,
+}
+
+/// A line for a sink, or `None` if the sink only has a drop to report.
+type Held = Vec<(Arc<Sink>, Option<Vec<u8>>)>;
+
+thread_local! {
+    static STAGE: Cell<Stage> = const { Cell::new(Stage::Outside) };
+    static HAS_HELD: Cell<bool> = const { Cell::new(false) };
+    /// Empty between writes, so it needs no destructor and outlives those that log.
+    static HELD: RefCell<ManuallyDrop<Held>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
+}
+
+#[inline(always)]
+pub(super) fn stage() -> Stage {
+    STAGE.get()
+}
+
+/// Runs `write`, which must not unwind, and then writes what it logged.
+#[inline(always)]
+pub(super) fn writing<R>(stage: Stage, write: impl FnOnce() -> R) -> R {
+    let outer = STAGE.replace(stage);
+    let result = write();
+    STAGE.set(outer);
+    if HAS_HELD.get() {
+        release(take_held());
+    }
+    result
+}
+
+#[cold]
+pub(super) fn hold(sink: &Arc<Sink>, line: &[u8]) {
+    HELD.with_borrow_mut(|held| {
+        let stage = STAGE.get();
+        if stage == Stage::Writing && held.len() < MAX_HELD {
+            held.push((Arc::clone(sink), Some(line.to_vec())));
+        } else {
+            sink.counters.drop_line();
+            let is_noted = held.iter().any(|(it, line)| line.is_none() && Arc::ptr_eq(it, sink));
+            if stage != Stage::Muted && sink.queue.is_none() && !is_noted {
+                held.push((Arc::clone(sink), None));
+            }
+        }
+        HAS_HELD.set(!held.is_empty());
+    });
+}
+
+#[cold]
+fn take_held() -> Held {
+    HAS_HELD.set(false);
+    HELD.with_borrow_mut(|held| std::mem::take(&mut **held))
+}
+
+#[cold]
+fn release(held: Held) {
+    if held.iter().any(|(_, line)| line.is_some()) {
+        writing(Stage::Echoing, || {
+            for (sink, line) in &held {
+                line.iter().for_each(|line| sink.write_held(line));
+            }
+        });
+    }
+    for (sink, _) in held.iter().filter(|(_, line)| line.is_none()) {
+        sink.report(sink.counters.unreported.swap(0, Relaxed));
+    }
+}
+
+/// Runs `log` from a panic hook, and sees its lines through to their writers.
+pub(crate) fn while_panicking<R>(log: impl FnOnce() -> R) -> R {
+    if STAGE.get() != Stage::Outside {
+        // A writer panicked. The write that called it releases the lines.
+        return log();
+    }
+    STAGE.set(Stage::Writing);
+    let result = log();
+    STAGE.set(Stage::Outside);
+
+    let held = take_held();
+    let may_panic = held.iter().any(|(sink, _)| sink.may_panic);
+    let finish = move || {
+        let sinks: Vec<_> = held.iter().map(|(sink, _)| Arc::clone(sink)).collect();
+        release(held);
+        sinks.iter().for_each(|sink| _ = sink.flush());
+    };
+    if may_panic {
+        let (done, is_done) = mpsc::channel::<()>();
+        _ = thread::Builder::new().name("logevent-panic".into()).spawn(move || {
+            finish();
+            drop(done);
+        });
+        _ = is_done.recv_timeout(FLUSH_PATIENCE);
+    } else {
+        finish();
+    }
+    result
+}

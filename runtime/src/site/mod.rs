@@ -1,0 +1,78 @@
+//! The static description of an event or a context, as the derives write it.
+
+mod field;
+pub(crate) mod flatten;
+
+pub use field::FieldDef;
+pub(crate) use field::{KeyHash, PADDED_KEY};
+
+use crate::rank::Rank;
+use tracing::Metadata;
+use tracing::field::FieldSet;
+use tracing::metadata::Kind;
+use tracing_core::callsite::DefaultCallsite;
+use tracing_core::identify_callsite;
+
+/// Everything about an event or a context that is fixed at compile time.
+pub struct Definition {
+    /// The type's name. For an event with `v = N`, ` v=N` follows, which is the only way for a
+    /// filter to learn the verbosity from tracing's metadata.
+    pub name: &'static str,
+    /// The full path of the type, or of the variant.
+    pub path: &'static str,
+    pub target: &'static str,
+    /// `None` for a context.
+    pub message: Option<&'static str>,
+    pub rank: Rank,
+    pub doc: &'static str,
+    pub fields: &'static [FieldDef],
+    /// The fields as tracing names them, after `message` for an event.
+    pub names: &'static [&'static str],
+    pub source: (&'static str, &'static str, u32),
+}
+
+/// A [`Definition`] and its tracing callsite.
+pub struct Site {
+    pub(crate) callsite: DefaultCallsite,
+    pub(crate) metadata: Metadata<'static>,
+    pub(crate) path: &'static str,
+    pub(crate) message: &'static str,
+    pub(crate) rank: Rank,
+    pub(crate) doc: &'static str,
+    pub(crate) fields: &'static [FieldDef],
+}
+
+impl Site {
+    /// `this` is the static being initialised: a callsite and its metadata point at each other.
+    pub const fn new(this: &'static Self, definition: Definition) -> Self {
+        let Definition { name, path, target, message, rank, doc, fields, names, source } =
+            definition;
+        let (module, file, line) = source;
+        let (kind, message) = match message {
+            Some(message) => (Kind::EVENT, message),
+            None => (Kind::SPAN, ""),
+        };
+        let names = FieldSet::new(names, identify_callsite!(&this.callsite));
+        let (file, line, module) = (Some(file), Some(line), Some(module));
+        Self {
+            callsite: DefaultCallsite::new(&this.metadata),
+            metadata: Metadata::new(name, target, rank.level(), file, line, module, names, kind),
+            path,
+            message,
+            rank,
+            doc,
+            fields,
+        }
+    }
+}
+
+/// The rank of any event or span, typed or not.
+pub(crate) fn rank_of(metadata: &Metadata<'_>) -> Rank {
+    let plain = Rank::of(*metadata.level());
+    if plain < Rank::DEBUG {
+        return plain;
+    }
+    let name = metadata.name();
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    if stem.ends_with(" v=") { name[stem.len()..].parse().map_or(plain, Rank::v) } else { plain }
+}

@@ -1,0 +1,392 @@
+//! Records what users' code says about a value, before any format sees it.
+//!
+//! `Display`, `Serialize` and `LogValue` implementations can fail, panic, log or never end. All of
+//! that is dealt with here, once. What comes out is a bounded tree of [`Node`]s that a format can
+//! walk in any order, with no user code left to run and, once the tape is warm, no allocation.
+
+mod error_chain;
+mod node;
+#[cfg(feature = "serde")]
+mod serializer;
+
+pub(crate) use node::{Fields, Items, Node, Recorded};
+
+use crate::rank::Rank;
+use crate::site::FieldDef;
+use crate::text::json;
+use crate::text::time::Timestamp;
+use crate::value::Value;
+use crate::{KRef, ValueWriter, guarded, with_fields};
+use std::fmt::{self, Write};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// How much of a value is recorded where no logger sets a limit.
+pub(crate) const DEFAULT_LIMIT: usize = 1 << 20;
+
+/// How deep lists and objects may nest.
+const MAX_DEPTH: u16 = 32;
+/// How many values may delegate to another in a row, which recurses without nesting.
+const MAX_HOPS: u16 = 256;
+const TOO_DEEP: &str = "[nested too deeply]";
+
+/// A range of the tape's text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Span {
+    start: usize,
+    end: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Token {
+    /// Starts a top-level field that keeps its declared key.
+    Field,
+    /// Starts an entry of an object, or a top-level field that brought its own key.
+    Key(Span),
+    Null,
+    Bool(bool),
+    I64(i64),
+    U64(u64),
+    I128(i128),
+    U128(u128),
+    Float(f64),
+    Text(Span),
+    Duration(Duration),
+    Time(Timestamp),
+    /// The namespace, followed by the name.
+    Ref(Span, usize),
+    /// A container's children follow it, up to the token `end`.
+    Open(Container, usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Container {
+    List,
+    /// A list of `{path, old, new}` objects, which the terminal format draws as a diff.
+    Changes,
+    Object,
+}
+
+/// A place on the tape to go back to.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    tokens: usize,
+    text: usize,
+    depth: u16,
+    hops: u16,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tape {
+    tokens: Vec<Token>,
+    text: String,
+    /// The bytes that each top-level field may take.
+    limit: usize,
+    /// The [`Tape::cost`] at which the field being recorded is full.
+    full_at: usize,
+    depth: u16,
+    hops: u16,
+    /// The most verbose field that is wanted.
+    detail: Rank,
+    /// Whether another `limit` or `detail` could have given another recording.
+    partial: bool,
+    /// Fields that the recorded error carried, each an object on a tape of its own.
+    attached: Vec<Arc<Tape>>,
+}
+
+crate::pool::pooled!(Tape, new: Tape::warm(), size: Tape::capacity);
+
+impl Tape {
+    pub(crate) fn new(limit: usize, detail: Rank) -> Self {
+        Self {
+            tokens: Vec::new(),
+            text: String::new(),
+            limit,
+            full_at: 0,
+            depth: 0,
+            hops: 0,
+            detail,
+            partial: false,
+            attached: Vec::new(),
+        }
+    }
+
+    /// A tape with room for any ordinary event.
+    pub(crate) fn warm() -> Self {
+        Self {
+            tokens: Vec::with_capacity(256),
+            text: String::with_capacity(4096),
+            attached: Vec::with_capacity(8),
+            ..Self::new(DEFAULT_LIMIT, Rank::ALL)
+        }
+    }
+
+    /// A recording of every field that `detail` admits, to outlive the values.
+    pub(crate) fn of(defs: &[FieldDef], values: &[Value<'_>], limit: usize, detail: Rank) -> Self {
+        let mut tape = Self::new(limit, detail);
+        defs.iter().zip(values).for_each(|(def, value)| tape.record_declared(def, *value));
+        tape
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.text.capacity() + self.tokens.capacity() * size_of::<Token>()
+    }
+
+    #[inline]
+    pub(crate) fn reset(&mut self, limit: usize, detail: Rank) {
+        self.tokens.clear();
+        self.text.clear();
+        self.attached.clear();
+        (self.limit, self.detail, self.partial) = (limit, detail, false);
+    }
+
+    pub(crate) fn detail(&self) -> Rank {
+        self.detail
+    }
+
+    pub(crate) fn is_partial(&self) -> bool {
+        self.partial
+    }
+
+    /// The top-level fields, in the order they were recorded.
+    pub(crate) fn fields(&self) -> Fields<'_> {
+        Fields::new(self)
+    }
+
+    /// The fields that the recorded error carried, outermost first.
+    pub(crate) fn attached(&self) -> impl Iterator<Item = (&str, Node<'_>)> {
+        self.attached.iter().flat_map(|tape| with_fields::entries(tape))
+    }
+
+    /// Adds one top-level field, as `Null` if it is too verbose.
+    pub(crate) fn record_declared(&mut self, def: &FieldDef, value: Value<'_>) {
+        let value = if def.rank <= self.detail { value } else { Value::Absent };
+        if def.is_error { self.record_error(value) } else { self.record(value, def.max_items) }
+    }
+
+    /// Adds one top-level field, and notes the fields that its errors carry.
+    pub(crate) fn record_error(&mut self, value: Value<'_>) {
+        let found = std::mem::take(&mut self.attached);
+        self.attached = with_fields::collect(found, || self.record(value, usize::MAX));
+    }
+
+    /// Adds one top-level field.
+    pub(crate) fn record(&mut self, value: Value<'_>, max_items: usize) {
+        self.tokens.push(Token::Field);
+        self.full_at = self.cost().saturating_add(self.limit);
+        let mark = self.mark();
+        let write = || self.fill(max_items, true, |out| value.write(out));
+        let outcome =
+            if value.runs_user_code() { guarded::run(write) } else { guarded::catching(write) };
+        if let Err(fault) = outcome {
+            self.replace(mark, format_args!("{}", fault.placeholder()));
+        }
+        self.partial |= self.is_full();
+    }
+
+    /// Adds the fields of a derived struct to the open object.
+    pub(crate) fn struct_fields(&mut self, defs: &[FieldDef], values: &[Value<'_>]) {
+        for (def, value) in defs.iter().zip(values) {
+            self.partial |= def.rank != Rank::OFF;
+            if def.rank <= self.detail {
+                self.field(def.key, def.keep_empty, def.max_items, |out| value.write(out));
+            }
+        }
+    }
+
+    /// Adds a field to the open object, unless it turns out empty.
+    pub(crate) fn field(
+        &mut self,
+        key: &str,
+        keep_empty: bool,
+        max_items: usize,
+        write: impl FnOnce(ValueWriter<'_>),
+    ) {
+        if self.is_full() {
+            return;
+        }
+        let before = self.mark();
+        self.key(key);
+        let mark = self.mark();
+        if let Err(fault) = guarded::catching(|| self.fill(max_items, true, write)) {
+            self.replace(mark, format_args!("{}", fault.placeholder()));
+        }
+        if !self.is_full() && self.node(mark.tokens).is_left_out(keep_empty) {
+            self.rewind(before);
+        }
+    }
+
+    /// Has `write` add exactly one value: `Null`, if it adds none.
+    #[inline]
+    pub(crate) fn fill(
+        &mut self,
+        max_items: usize,
+        is_field: bool,
+        write: impl FnOnce(ValueWriter<'_>),
+    ) {
+        let start = self.tokens.len();
+        write(ValueWriter::new(self, max_items, is_field));
+        if self.tokens.len() == start {
+            self.tokens.push(Token::Null);
+        }
+    }
+
+    /// A lower bound on the bytes that any format needs for what is recorded, so that a value cut
+    /// short here always makes a line that is over its limit, and is marked as cut there.
+    fn cost(&self) -> usize {
+        self.text.len() + self.tokens.len()
+    }
+
+    #[inline]
+    pub(crate) fn is_full(&self) -> bool {
+        self.cost() > self.full_at
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, token: Token) {
+        self.tokens.push(token);
+    }
+
+    #[inline]
+    fn append(&mut self, text: &str) -> Span {
+        let start = self.text.len();
+        let room = self.full_at.saturating_sub(self.cost()).saturating_add(1);
+        self.text.push_str(&text[..text.ceil_char_boundary(room)]);
+        self.since(start)
+    }
+
+    fn since(&self, start: usize) -> Span {
+        Span { start, end: self.text.len() }
+    }
+
+    pub(crate) fn text(&mut self, text: &str) {
+        let span = self.append(text);
+        self.push(Token::Text(span));
+    }
+
+    pub(crate) fn key(&mut self, key: &str) {
+        let span = self.append(key);
+        self.push(Token::Key(span));
+    }
+
+    /// Replaces the key of the field that was just started.
+    pub(crate) fn rekey(&mut self, key: &str) {
+        self.tokens.pop();
+        self.key(key);
+    }
+
+    /// Turns the value recorded since `mark` into a key.
+    pub(crate) fn value_to_key(&mut self, mark: Mark) {
+        if let Some(Token::Text(span)) = self.tokens.get(mark.tokens).copied() {
+            self.tokens[mark.tokens] = Token::Key(span);
+            return;
+        }
+        crate::pool::with(|out: &mut crate::text::Buf| {
+            out.clear();
+            json::unquoted(out, self.node(mark.tokens));
+            self.rewind(mark);
+            self.key(out.as_str());
+        });
+    }
+
+    pub(crate) fn reference(&mut self, reference: KRef<'_>) {
+        let namespace = self.append(reference.namespace().unwrap_or_default());
+        let name = self.append(reference.name());
+        self.push(Token::Ref(namespace, name.end));
+    }
+
+    pub(crate) fn formatted(&mut self, text: fmt::Arguments<'_>) {
+        let mark = self.mark();
+        if self.append_formatted(text).is_ok() {
+            self.push(Token::Text(self.since(mark.text)));
+        } else {
+            self.replace(mark, format_args!("{FORMATTING_FAILED}"));
+        }
+    }
+
+    /// Fails only if the value did; running out of room is no failure.
+    fn append_formatted(&mut self, text: fmt::Arguments<'_>) -> fmt::Result {
+        struct Bounded<'a>(&'a mut Tape);
+
+        impl Write for Bounded<'_> {
+            fn write_str(&mut self, text: &str) -> fmt::Result {
+                if self.0.is_full() {
+                    return Err(fmt::Error);
+                }
+                self.0.append(text);
+                Ok(())
+            }
+        }
+
+        let result = Bounded(self).write_fmt(text);
+        if self.is_full() { Ok(()) } else { result }
+    }
+
+    /// Opens a list or an object, or leaves a marker in its place if that is too deep.
+    #[inline]
+    pub(crate) fn open(&mut self, container: Container) -> Option<Mark> {
+        if self.depth >= MAX_DEPTH {
+            self.text(TOO_DEEP);
+            return None;
+        }
+        let mark = self.mark();
+        self.depth += 1;
+        self.push(Token::Open(container, mark.tokens + 1));
+        Some(mark)
+    }
+
+    #[inline]
+    pub(crate) fn close(&mut self, opened: Mark) {
+        let len = self.tokens.len();
+        if let Token::Open(_, end) = &mut self.tokens[opened.tokens] {
+            *end = len;
+        }
+        self.depth = opened.depth;
+    }
+
+    /// Runs `write` on behalf of a value that stands for another.
+    #[inline]
+    pub(crate) fn hop<R>(&mut self, write: impl FnOnce(&mut Self) -> R) -> Option<R> {
+        if self.hops >= MAX_HOPS {
+            self.text(TOO_DEEP);
+            return None;
+        }
+        self.hops += 1;
+        let result = write(self);
+        self.hops -= 1;
+        Some(result)
+    }
+
+    /// Ends a list that had more items than its field shows.
+    pub(crate) fn others(&mut self, count: usize) {
+        if count > 0 {
+            self.formatted(format_args!("and {count} other(s)"));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn mark(&self) -> Mark {
+        Mark {
+            tokens: self.tokens.len(),
+            text: self.text.len(),
+            depth: self.depth,
+            hops: self.hops,
+        }
+    }
+
+    fn rewind(&mut self, mark: Mark) {
+        self.tokens.truncate(mark.tokens);
+        self.text.truncate(mark.text);
+        (self.depth, self.hops) = (mark.depth, mark.hops);
+    }
+
+    /// Puts a placeholder where a value failed.
+    #[cold]
+    fn replace(&mut self, mark: Mark, placeholder: fmt::Arguments<'_>) {
+        self.rewind(mark);
+        _ = self.append_formatted(placeholder);
+        self.push(Token::Text(self.since(mark.text)));
+    }
+}
+
+const FORMATTING_FAILED: &str = "[error: formatting failed]";

@@ -1,0 +1,12 @@
+//! Values as bytes: the building blocks that every format shares.
+
+mod buf;
+pub(crate) mod duration;
+pub(crate) mod escape;
+pub(crate) mod json;
+pub(crate) mod number;
+mod printable;
+pub(crate) mod scan;
+pub(crate) mod time;
+
+pub(crate) use buf::Buf;

@@ -1,0 +1,181 @@
+//! Integers and floats.
+
+use super::Buf;
+
+#[cfg(feature = "logger")]
+#[inline]
+pub(crate) fn integer(out: &mut Buf, n: impl itoa::Integer) {
+    out.push_str(itoa::Buffer::new().format(n));
+}
+
+#[cfg(not(feature = "logger"))]
+pub(crate) fn integer(out: &mut Buf, n: impl std::fmt::Display) {
+    use std::fmt::Write;
+    _ = write!(out, "{n}");
+}
+
+/// The last `N` digits of `n`, padded with zeros.
+#[inline(always)]
+pub(crate) fn padded<const N: usize>(mut n: u32) -> [u8; N] {
+    let mut digits = [0; N];
+    for digit in digits.iter_mut().rev() {
+        *digit = b'0' + (n % 10) as u8;
+        n /= 10;
+    }
+    digits
+}
+
+/// A point and `N` decimals without their trailing zeros, or nothing for zero.
+#[inline]
+pub(crate) fn fraction<const N: usize>(out: &mut Buf, n: u32) {
+    if n != 0 {
+        let digits = padded::<N>(n);
+        let zeros = digits.iter().rev().take_while(|&&digit| digit == b'0').count();
+        out.byte(b'.');
+        out.push_prefix(&digits, N - zeros);
+    }
+}
+
+/// When a float takes an exponent. Every style writes the shortest digits that read back exactly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Notation {
+    /// Never: zap's fields.
+    Fixed,
+    /// Outside `1e-6..1e21`: Go's `encoding/json`.
+    Json,
+    /// Outside `1e-4..1e6`, and of at least two digits: Go's `%v`.
+    General,
+}
+
+/// Go's name for a float that is not a finite number.
+pub(crate) fn non_finite(x: f64) -> Option<&'static str> {
+    match x {
+        f64::INFINITY => Some("+Inf"),
+        f64::NEG_INFINITY => Some("-Inf"),
+        _ => x.is_nan().then_some("NaN"),
+    }
+}
+
+pub(crate) fn float(out: &mut Buf, x: f64, notation: Notation) {
+    if let Some(name) = non_finite(x) {
+        return out.push_str(name);
+    }
+    if x.is_sign_negative() {
+        out.byte(b'-');
+    }
+    let x = x.abs();
+    if x == 0.0 {
+        return out.byte(b'0');
+    }
+    let plain = match notation {
+        Notation::Fixed => true,
+        Notation::Json => (1e-6..1e21).contains(&x),
+        Notation::General => (1e-4..1e6).contains(&x),
+    };
+    with_shortest(x, |text| {
+        if plain && !text.bytes().rev().take(5).any(|byte| byte == b'e') {
+            out.push_str(text.strip_suffix(".0").unwrap_or(text));
+        } else if plain {
+            Decimal::parse(text).write_plain(out);
+        } else {
+            Decimal::parse(text).write_exponent(out, notation);
+        }
+    });
+}
+
+/// The `f64` that reads as `x` does, so that `0.1f32` is not written `0.10000000149011612`.
+pub(crate) fn widen(x: f32) -> f64 {
+    with_shortest(x, |text| text.parse()).unwrap_or(x.into())
+}
+
+/// zmij breaks a tie between two shortest forms towards the even digit, as Go does.
+#[cfg(feature = "logger")]
+fn with_shortest<R>(x: impl zmij::Float, read: impl FnOnce(&str) -> R) -> R {
+    read(zmij::Buffer::new().format(x))
+}
+
+#[cfg(not(feature = "logger"))]
+fn with_shortest<R>(x: impl std::fmt::LowerExp, read: impl FnOnce(&str) -> R) -> R {
+    use std::io::Write;
+
+    let mut text = std::io::Cursor::new([0; 32]);
+    _ = write!(text, "{x:e}");
+    read(str::from_utf8(&text.get_ref()[..text.position() as usize]).unwrap_or_default())
+}
+
+/// A positive number as `0.DIGITS × 10^point`, with no zero at either end of the digits.
+struct Decimal {
+    digits: [u8; 32],
+    len: usize,
+    point: i32,
+}
+
+impl Decimal {
+    fn parse(text: &str) -> Self {
+        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+        let whole = mantissa.find('.').unwrap_or(mantissa.len()) as i32;
+        let point = whole + exponent.parse().unwrap_or(0);
+        let mut this = Self { digits: [0; 32], len: 0, point };
+        for digit in mantissa.bytes().filter(u8::is_ascii_digit) {
+            if digit == b'0' && this.len == 0 {
+                this.point -= 1;
+            } else {
+                this.digits[this.len] = digit;
+                this.len += 1;
+            }
+        }
+        this.len -= this.digits[..this.len].iter().rev().take_while(|&&d| d == b'0').count();
+        this
+    }
+
+    fn write_plain(&self, out: &mut Buf) {
+        let zeros = |out: &mut Buf, count: i32| (0..count).for_each(|_| out.byte(b'0'));
+        let whole = self.len.min(self.point.max(0) as usize);
+        out.push(if whole == 0 { b"0" } else { &self.digits[..whole] });
+        zeros(out, self.point - self.len as i32);
+        if whole < self.len {
+            out.byte(b'.');
+            zeros(out, -self.point);
+            out.push(&self.digits[whole..self.len]);
+        }
+    }
+
+    fn write_exponent(&self, out: &mut Buf, notation: Notation) {
+        Self { point: 1, ..*self }.write_plain(out);
+        let exponent = self.point - 1;
+        out.push(if exponent < 0 { b"e-" } else { b"e+" });
+        if notation == Notation::General && exponent.abs() < 10 {
+            out.byte(b'0');
+        }
+        integer(out, exponent.unsigned_abs());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn every_notation_reads_back(bits: u64, scale in -25..25, digits in 0..100_000u32) {
+            for x in [f64::from_bits(bits), f64::from(digits) * 10f64.powi(scale)] {
+                prop_assume!(x.is_finite());
+                for notation in [Notation::Fixed, Notation::Json, Notation::General] {
+                    let mut out = Buf::default();
+                    float(&mut out, x, notation);
+                    prop_assert_eq!(out.as_str().parse().map(f64::to_bits), Ok(x.to_bits()));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn an_f32_keeps_its_own_digits() {
+        assert_eq!(widen(0.1), 0.1);
+        assert_eq!(widen(f32::NEG_INFINITY), f64::NEG_INFINITY);
+        assert!(widen(f32::NAN).is_nan());
+    }
+}

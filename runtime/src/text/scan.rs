@@ -1,0 +1,150 @@
+//! Finds the bytes that may need escaping, sixteen at a time, while copying them.
+//!
+//! Written by hand because log values are short: the escaping crates spend longer setting up
+//! than this takes to finish. The scan is conservative, and one test serves every quoting style:
+//! anything but printable ASCII is suspect, and `escape` takes a closer look.
+
+use super::Buf;
+
+/// Scan for text that goes between quotes.
+pub(crate) const QUOTED: bool = false;
+/// Scan for text that goes without quotes, where a space and `=` are suspect too.
+pub(crate) const BARE: bool = true;
+
+/// The longest text that [`copy_short`] takes.
+pub(crate) const SHORT: usize = 64;
+
+#[inline(always)]
+pub(crate) const fn is_suspect<const BARE: bool>(byte: u8) -> bool {
+    matches!(byte, ..b' ' | b'"' | b'\\' | 0x7f..) || (BARE && matches!(byte, b' ' | b'='))
+}
+
+/// One bit for each suspect byte.
+#[cfg(feature = "logger")]
+#[inline(always)]
+fn suspects<const BARE: bool>(block: [u8; 16]) -> u32 {
+    use wide::i8x16;
+
+    let block = i8x16::from_array(block.map(u8::cast_signed));
+    let is = |byte: u8| block.simd_eq(i8x16::splat(byte.cast_signed()));
+    // Adding one wraps DEL and everything above it below zero, so one comparison finds both ends.
+    let first_clean = if BARE { 0x22 } else { 0x21 };
+    let outside = (block + i8x16::splat(1)).simd_lt(i8x16::splat(first_clean));
+    let found = outside | is(b'"') | is(b'\\');
+    if BARE { found | is(b'=') } else { found }.to_bitmask()
+}
+
+#[cfg(not(feature = "logger"))]
+fn suspects<const BARE: bool>(block: [u8; 16]) -> u32 {
+    block.iter().rev().fold(0, |bits, &byte| bits << 1 | u32::from(is_suspect::<BARE>(byte)))
+}
+
+#[inline(always)]
+fn copy_block<const N: usize>(to: &mut [u8], from: &[u8], at: usize) -> [u8; N] {
+    let block = *from[at..].first_chunk().expect("the caller checked the length");
+    to[at..at + N].copy_from_slice(&block);
+    block
+}
+
+/// Copies up to [`SHORT`] bytes with overlapping loads, and says whether none was suspect.
+#[inline(always)]
+pub(crate) fn copy_short<const BARE: bool>(to: &mut [u8; SHORT], from: &[u8]) -> bool {
+    let len = from.len();
+    let halves = |low: u64, high: u64| (u128::from(low) | u128::from(high) << 64).to_le_bytes();
+    let found = if len >= 16 {
+        if len > SHORT {
+            return false;
+        }
+        let mut block = |at| suspects::<BARE>(copy_block(to, from, at));
+        let ends = block(0) | block(len - 16);
+        if len > 32 { ends | block(16) | block(len - 32) } else { ends }
+    } else if len >= 8 {
+        let mut word = |at| u64::from_le_bytes(copy_block(to, from, at));
+        suspects::<BARE>(halves(word(0), word(len - 8)))
+    } else if len >= 4 {
+        let mut word = |at| u64::from(u32::from_le_bytes(copy_block(to, from, at)));
+        let both = word(0) | word(len - 4) << 32;
+        suspects::<BARE>(halves(both, both))
+    } else if len >= 1 {
+        let mut byte = |at| u32::from(is_suspect::<BARE>(copy_block::<1>(to, from, at)[0]));
+        byte(0) | byte(len / 2) | byte(len - 1)
+    } else {
+        0
+    };
+    found == 0
+}
+
+/// Appends `text` up to its first suspect byte, and gives the number of bytes appended.
+#[inline]
+pub(crate) fn copy_run<const BARE: bool>(out: &mut Buf, text: &[u8]) -> usize {
+    let to = out.spare(text.len());
+    let run = 'run: {
+        if text.len() < 16 {
+            let clean = text.iter().take_while(|&&byte| !is_suspect::<BARE>(byte));
+            break 'run to.iter_mut().zip(clean).map(|(to, from)| *to = *from).count();
+        }
+        let last = text.len() - 16;
+        let mut at = 0;
+        loop {
+            let found = suspects::<BARE>(copy_block(to, text, at));
+            if found != 0 {
+                break at + found.trailing_zeros() as usize;
+            }
+            if at == last {
+                break text.len();
+            }
+            at = last.min(at + 16);
+        }
+    };
+    out.advance(run);
+    run
+}
+
+/// Appends `text` if no byte of it is suspect.
+#[inline(always)]
+pub(crate) fn copy_clean<const BARE: bool>(out: &mut Buf, text: &str) -> bool {
+    let start = out.len();
+    if text.len() <= SHORT {
+        let clean = copy_short::<BARE>(out.window(), text.as_bytes());
+        out.advance(if clean { text.len() } else { 0 });
+        return clean;
+    }
+    let clean = copy_run::<BARE>(out, text.as_bytes()) == text.len();
+    if !clean {
+        out.truncate(start);
+    }
+    clean
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check<const BARE: bool>(text: &[u8]) {
+        let run = text.iter().position(|&byte| is_suspect::<BARE>(byte)).unwrap_or(text.len());
+        let mut out = Buf::default();
+        assert_eq!(copy_run::<BARE>(&mut out, text), run);
+        assert_eq!(out.as_bytes(), &text[..run]);
+        if text.len() <= SHORT {
+            let mut to = [0; SHORT];
+            assert_eq!(copy_short::<BARE>(&mut to, text), run == text.len(), "{text:?}");
+            assert_eq!(&to[..text.len()], text);
+        }
+    }
+
+    #[test]
+    fn finds_a_byte_at_any_position_of_any_length() {
+        for len in 0..=SHORT + 20 {
+            let clean: Vec<u8> = (b'a'..=b'z').cycle().take(len).collect();
+            check::<QUOTED>(&clean);
+            for at in 0..len {
+                for byte in [0, 0x1f, b' ', b'!', b'"', b'=', b'\\', b'~', 0x7f, 0x80, 0xff] {
+                    let mut text = clean.clone();
+                    text[at] = byte;
+                    check::<QUOTED>(&text);
+                    check::<BARE>(&text);
+                }
+            }
+        }
+    }
+}

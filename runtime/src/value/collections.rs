@@ -1,0 +1,94 @@
+//! [`LogValue`] for lists, sets and maps.
+
+use super::{LogValue, Shape, ValueWriter};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
+
+macro_rules! lists {
+    ($($ty:ty,)*) => {$(
+        impl<T: LogValue> LogValue for $ty {
+            fn log_value(&self, out: ValueWriter<'_>) {
+                out.list(self);
+            }
+
+            fn log_shape() -> Shape {
+                Shape::list::<T>()
+            }
+        }
+    )*};
+}
+
+lists! {
+    [T],
+    Vec<T>,
+    VecDeque<T>,
+    LinkedList<T>,
+    BTreeSet<T>,
+}
+
+impl<T: LogValue, const N: usize> LogValue for [T; N] {
+    fn log_value(&self, out: ValueWriter<'_>) {
+        out.list(self);
+    }
+
+    fn log_shape() -> Shape {
+        if N == 0 { Shape::list::<T>() } else { Shape::list::<T>().never_empty() }
+    }
+}
+
+impl<K: LogValue, V: LogValue> LogValue for BTreeMap<K, V> {
+    const __MAY_BE_LIST: bool = false;
+
+    fn log_value(&self, out: ValueWriter<'_>) {
+        out.map(self);
+    }
+
+    fn log_shape() -> Shape {
+        Shape::map::<V>()
+    }
+}
+
+/// Written in sorted order. Sorting more than 32 items allocates.
+impl<T: LogValue + Ord, S> LogValue for HashSet<T, S> {
+    fn log_value(&self, out: ValueWriter<'_>) {
+        sorted(self.iter(), |item| item, |items| out.list(items));
+    }
+
+    fn log_shape() -> Shape {
+        Shape::list::<T>()
+    }
+}
+
+/// Written in the order of its keys. Sorting more than 32 entries allocates.
+impl<K: LogValue + Ord, V: LogValue, S> LogValue for HashMap<K, V, S> {
+    const __MAY_BE_LIST: bool = false;
+
+    fn log_value(&self, out: ValueWriter<'_>) {
+        sorted(self.iter(), |(key, _)| key, |entries| out.map(entries.iter().copied()));
+    }
+
+    fn log_shape() -> Shape {
+        Shape::map::<V>()
+    }
+}
+
+const SORTED_ON_STACK: usize = 32;
+
+fn sorted<T: Copy, K: Ord>(
+    mut items: impl ExactSizeIterator<Item = T>,
+    key: impl Fn(T) -> K,
+    read: impl FnOnce(&[T]),
+) {
+    let len = items.len();
+    let Some(first) = items.next() else { return read(&[]) };
+    let (mut few, mut many);
+    let slots = if len <= SORTED_ON_STACK {
+        few = [first; SORTED_ON_STACK];
+        &mut few[..len]
+    } else {
+        many = vec![first; len];
+        &mut many[..]
+    };
+    slots[1..].iter_mut().zip(items).for_each(|(slot, item)| *slot = item);
+    slots.sort_unstable_by_key(|item| key(*item));
+    read(slots);
+}

@@ -1,0 +1,83 @@
+//! What a field can hold.
+
+#[doc(hidden)]
+pub(crate) mod adapt;
+#[doc(hidden)]
+mod captured;
+mod collections;
+#[doc(hidden)]
+pub(crate) mod field_shapes;
+mod keyed;
+mod kref;
+mod scalars;
+pub(crate) mod shape;
+mod wrappers;
+mod writer;
+
+pub use captured::{Reader, Value};
+pub use keyed::Keyed;
+pub use kref::KRef;
+pub use shape::Shape;
+pub use writer::{ObjectWriter, ValueWriter};
+
+/// A type that can be a field of an event, of a context, or of another value.
+///
+/// [Derive it](macro@crate::LogValue) for a struct, a newtype or a fieldless enum. By hand, tell
+/// the [`ValueWriter`] what the value is:
+///
+/// ```
+/// use logevent::{LogValue, Shape, ValueWriter};
+///
+/// struct Millicores(u32);
+///
+/// impl LogValue for Millicores {
+///     fn log_value(&self, out: ValueWriter<'_>) {
+///         out.display(&format_args!("{}m", self.0));
+///     }
+///
+///     fn log_shape() -> Shape {
+///         Shape::STRING.never_empty()
+///     }
+/// }
+/// ```
+///
+/// A field is left out when its value writes nothing, `""`, or an empty list or object.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be logged",
+    label = "this type does not implement `LogValue`",
+    note = "capture the field through another trait with `#[log(display)]`, `#[log(debug)]` or \
+            `#[log(serde)]`",
+    note = "or derive `LogValue` for the type, or convert it with `#[log(with = path)]`"
+)]
+pub trait LogValue {
+    /// Describes this value to `out`. Called only when the field is about to be written.
+    fn log_value(&self, out: ValueWriter<'_>);
+
+    /// What every value of this type looks like on a line, for the catalog.
+    fn log_shape() -> Shape {
+        Shape::ANY
+    }
+
+    /// False where `max` certainly makes no sense.
+    #[doc(hidden)]
+    const __MAY_BE_LIST: bool = true;
+
+    /// The value, if the encoder can have it without running any code of the user's.
+    #[doc(hidden)]
+    #[inline]
+    fn __plain(&self) -> Option<Value<'_>> {
+        None
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn __capture(&self) -> Value<'_>
+    where
+        Self: Sized,
+    {
+        match self.__plain() {
+            Some(value) => value,
+            None => Value::Lazy(self),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What a type looks like on a line, known without a value of it.
+
+use crate::LogValue;
+use crate::site::FieldDef;
+
+/// What the values of a type look like on a line.
+///
+/// The catalog reads it from [`LogValue::log_shape`]. It never changes what is written.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub(crate) kind: Kind,
+    /// Whether a value can be `None`.
+    pub(crate) optional: bool,
+    /// Whether a value can be `""`, `[]` or `{}`. For an object, its fields have the last word.
+    pub(crate) may_be_empty: bool,
+    /// Whether a value brings its own key.
+    pub(crate) keyed: bool,
+}
+
+/// Nested shapes are functions, so that a type can contain itself.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Kind {
+    Any,
+    /// A field of a generic event: each use decides.
+    Open,
+    String,
+    Integer,
+    Float,
+    Bool,
+    Duration,
+    Time,
+    Reference,
+    Enum(&'static [&'static str]),
+    List(fn() -> Shape),
+    Map(fn() -> Shape),
+    Object {
+        type_name: &'static str,
+        fields: &'static [FieldDef],
+    },
+}
+
+impl Shape {
+    /// Anything, or nothing.
+    pub const ANY: Self = Self::of(Kind::Any).optional();
+    /// A string, which may be empty.
+    pub const STRING: Self = Self::of(Kind::String);
+    /// A whole number.
+    pub const INTEGER: Self = Self::of(Kind::Integer).never_empty();
+    /// A number with a fraction.
+    pub const FLOAT: Self = Self::of(Kind::Float).never_empty();
+    /// `true` or `false`.
+    pub const BOOL: Self = Self::of(Kind::Bool).never_empty();
+
+    pub(crate) const fn of(kind: Kind) -> Self {
+        Self { kind, optional: false, may_be_empty: true, keyed: false }
+    }
+
+    /// One of a fixed set of strings.
+    pub const fn one_of(values: &'static [&'static str]) -> Self {
+        Self::of(Kind::Enum(values)).never_empty()
+    }
+
+    /// A list of `T`.
+    pub const fn list<T: LogValue + ?Sized>() -> Self {
+        Self::of(Kind::List(T::log_shape))
+    }
+
+    /// An object with any keys, and values of `V`.
+    pub const fn map<V: LogValue + ?Sized>() -> Self {
+        Self::of(Kind::Map(V::log_shape))
+    }
+
+    /// The same shape, for a type that sometimes writes nothing.
+    #[must_use]
+    pub const fn optional(self) -> Self {
+        Self { optional: true, ..self }
+    }
+
+    /// The same shape, for a type that never writes `""`, `[]` or `{}`.
+    #[must_use]
+    pub const fn never_empty(self) -> Self {
+        Self { may_be_empty: false, ..self }
+    }
+}

@@ -1,0 +1,60 @@
+//! [`LogValue`] for types that stand for another value.
+
+use super::{LogValue, Shape, Value, ValueWriter};
+use std::borrow::Cow;
+use std::rc::Rc;
+use std::sync::Arc;
+
+macro_rules! pointers {
+    ($($ty:ty $(where T: $bound:path)?,)*) => {$(
+        impl<T: LogValue + ?Sized $(+ $bound)?> LogValue for $ty {
+            const __MAY_BE_LIST: bool = T::__MAY_BE_LIST;
+
+            #[inline]
+            fn log_value(&self, out: ValueWriter<'_>) {
+                T::log_value(self, out);
+            }
+
+            fn log_shape() -> Shape {
+                T::log_shape()
+            }
+
+            #[inline]
+            fn __plain(&self) -> Option<Value<'_>> {
+                T::__plain(self)
+            }
+        }
+    )*};
+}
+
+pointers! {
+    &T,
+    &mut T,
+    Box<T>,
+    Rc<T>,
+    Arc<T>,
+    Cow<'_, T> where T: ToOwned,
+}
+
+impl<T: LogValue> LogValue for Option<T> {
+    const __MAY_BE_LIST: bool = T::__MAY_BE_LIST;
+
+    #[inline]
+    fn log_value(&self, out: ValueWriter<'_>) {
+        if let Some(value) = self {
+            value.log_value(out);
+        }
+    }
+
+    fn log_shape() -> Shape {
+        T::log_shape().optional()
+    }
+
+    #[inline]
+    fn __plain(&self) -> Option<Value<'_>> {
+        match self {
+            Some(value) => value.__plain(),
+            None => Some(Value::Absent),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What the test suites share. It also compiles the manual's examples as doctests.
+
+use logevent::Format;
+use proptest::test_runner::{Config, RngSeed};
+use std::io::{self, Write};
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+
+/// The name of every format.
+pub const FORMATS: [&str; 8] =
+    ["json", "karpenter", "zap", "kube-json", "klog", "logrus", "logfmt", "pretty"];
+
+/// Every format, with its name.
+pub fn formats() -> impl Iterator<Item = (&'static str, Format)> {
+    FORMATS.into_iter().map(|name| (name, name.parse().unwrap()))
+}
+
+/// Settings under which a property test runs the same cases every time.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// A writer whose clones all see what was written.
+#[derive(Clone, Default)]
+pub struct Shared(Arc<Mutex<Vec<u8>>>);
+
+impl Shared {
+    /// Everything written so far.
+    pub fn text(&self) -> String {
+        String::from_utf8(self.0.lock().unwrap().clone()).unwrap()
+    }
+}
+
+impl Write for Shared {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.lock().unwrap().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Parses JSON lines, keeping the order of their keys.
+#[track_caller]
+pub fn json_lines(text: &str) -> Vec<serde_json::Value> {
+    let parse = |line| serde_json::from_str(line).unwrap_or_else(|e| panic!("{e} in {line:?}"));
+    text.lines().map(parse).collect()
+}
+
+const CHILD: &str = "LOGEVENT_TEST_CHILD";
+
+/// For a test that needs a process to itself: a command that runs this same test again, in which
+/// this call runs `body` and exits.
+///
+/// The child has none of the variables that the logger reads. The test harness writes to its
+/// standard output, and leaves its standard error alone.
+pub fn child(body: impl FnOnce()) -> Command {
+    if std::env::var_os(CHILD).is_some() {
+        body();
+        std::process::exit(0);
+    }
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.arg(std::thread::current().name().unwrap());
+    command.args(["--exact", "--nocapture", "--include-ignored"]).env(CHILD, "1");
+    for name in
+        ["LOG_LEVEL", "LOG_FORMAT", "LOG_OUTPUT_PATHS", "RUST_LOG", "RUST_BACKTRACE", "NO_COLOR"]
+    {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// Runs the test's `body` in a process of its own, and gives its standard error.
+#[track_caller]
+pub fn isolated(body: impl FnOnce()) -> String {
+    let output = child(body).output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{}: {stderr}", output.status);
+    stderr
+}
