@@ -5,10 +5,17 @@ use crate::rank::Rank;
 use crate::tape::{Node, Tape};
 use crate::text::{json, number};
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
+use std::fmt;
 
 /// The fields of an event as a serde map, from [`LogEvent::as_serialize`].
-#[derive(Debug)]
 pub struct SerializeEvent<'a, E: ?Sized>(pub(crate) &'a E);
+
+/// Shows nothing of the event, whose own `Debug` knows nothing of `redact`.
+impl<E: ?Sized> fmt::Debug for SerializeEvent<'_, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SerializeEvent").finish_non_exhaustive()
+    }
+}
 
 /// The most that is kept of one field, so that an endless value ends.
 const LIMIT: usize = 64 << 20;

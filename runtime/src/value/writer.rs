@@ -4,6 +4,9 @@ use crate::LogValue;
 use crate::tape::{Container, Tape};
 use std::fmt::{self, Debug, Display};
 
+/// How far `max` counts the rest of a list of unknown length, which may be endless.
+const MOST_COUNTED: usize = 1_000_000;
+
 /// Takes one value from [`LogValue::log_value`].
 ///
 /// Each method consumes the writer. Dropping it unused is the same as writing `None`.
@@ -98,8 +101,9 @@ impl<'a> ValueWriter<'a> {
         self.tape.close(opened);
     }
 
-    pub(crate) fn items(self, container: Container, mut items: impl Iterator<Item: LogValue>) {
+    pub(crate) fn items(self, container: Container, items: impl Iterator<Item: LogValue>) {
         let Some(opened) = self.tape.open(container) else { return };
+        let mut items = items.fuse();
         for item in items.by_ref().take(self.max_items) {
             if self.tape.is_full() {
                 return self.tape.close(opened);
@@ -108,9 +112,8 @@ impl<'a> ValueWriter<'a> {
         }
         if self.max_items != usize::MAX {
             self.tape.others(match items.size_hint() {
-                (least, Some(most)) if least != most => items.count(),
-                (0, None) => items.count(),
-                (least, _) => least,
+                (least, Some(most)) if least == most => least,
+                _ => items.take(MOST_COUNTED).count(),
             });
         }
         self.tape.close(opened);
