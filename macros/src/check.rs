@@ -1,8 +1,8 @@
 //! Mistakes that take more than one option to see. A field at fault is marked as broken.
 
 use crate::errors::Errors;
-use crate::model::{Body, Capture, Derive, Field, Item};
-use crate::options::Options;
+use crate::model::{Body, Capture, Derive, Field, Item, Record};
+use crate::options::{FIELD_OPTIONS, Options, Written};
 use crate::types;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
@@ -14,7 +14,7 @@ const HEADER_KEYS: [&str; 11] =
 const CAPTURES: &[&str] = &["display", "debug", "serde", "with", "flatten"];
 const ONE_CAPTURE: &str = "a field is captured in one way";
 
-/// An option, those that it cannot stand with, and why.
+/// Options, those that they cannot stand with, and why.
 const CONFLICTS: [(&[&str], &[&str], &str); 7] = [
     (&["level"], &["v"], "a verbosity already implies a level"),
     (CAPTURES, CAPTURES, ONE_CAPTURE),
@@ -31,96 +31,85 @@ const CONFLICTS: [(&[&str], &[&str], &str); 7] = [
 
 /// Options that override others. That is a mistake within one attribute, but useful from a
 /// `cfg_attr` of its own.
-const OVERRIDES: [(&str, &[&str], &str); 2] = [
-    (
-        "skip",
-        &[
-            "rename",
-            "keep_empty",
-            "display",
-            "debug",
-            "serde",
-            "error",
-            "with",
-            "flatten",
-            "level",
-            "redact",
-            "max",
-            "logger",
-        ],
-        "a skipped field is never written",
-    ),
-    ("redact", &["display", "debug", "serde", "with", "max"], "a redacted value is never read"),
+const OVERRIDES: [(&[&str], &[&str], &str); 2] = [
+    (&["skip"], FIELD_OPTIONS, "a skipped field is never written"),
+    (&["redact"], &["display", "debug", "serde", "with", "max"], "a redacted value is never read"),
 ];
 
 pub fn item(item: &mut Item<'_>, errors: &mut Errors) {
     conflicts(&mut item.options, errors);
+    let is_line = item.derive != Derive::Value;
     match &mut item.body {
         Body::Records(records) => {
-            for record in records {
-                conflicts(&mut record.options, errors);
-                for at in 0..record.fields.len() {
-                    let (earlier, rest) = record.fields.split_at_mut(at);
-                    let field = &mut rest[0];
-                    conflicts(&mut field.options, errors);
-                    if let Err((at, mistake)) =
-                        self::field(item.derive, item.generics, field, earlier)
-                    {
-                        errors.add(at, mistake);
-                        field.options.is_broken = true;
-                    }
-                }
-            }
+            records.iter_mut().for_each(|it| record(it, item.generics, is_line, errors));
         }
         Body::Newtype(field) => conflicts(&mut field.options, errors),
         Body::Names(_) => {}
     }
 }
 
+/// `is_line` says that the keys stand beside a header, as those of a nested object do not.
+fn record(record: &mut Record<'_>, generics: &Generics, is_line: bool, errors: &mut Errors) {
+    conflicts(&mut record.options, errors);
+    for index in 0..record.fields.len() {
+        conflicts(&mut record.fields[index].options, errors);
+        let (earlier, field) = (&record.fields[..index], &record.fields[index]);
+        let outcome = flattened_type(field, generics).and_then(|()| key(field, earlier, is_line));
+        if let Err((at, mistake)) = outcome {
+            errors.add(at, mistake);
+            record.fields[index].options.is_broken = true;
+        }
+    }
+}
+
 /// Reports each option that conflicts with an earlier one.
 fn conflicts(options: &mut Options, errors: &mut Errors) {
-    for (at, later) in options.written.iter().enumerate() {
-        let conflict = options.written[..at].iter().find_map(|earlier| {
-            let names = [earlier.name.to_string(), later.name.to_string()];
-            let between = |one: &[&str], other: &[&str]| {
-                let [a, b] = [names[0].as_str(), names[1].as_str()];
-                (one.contains(&a) && other.contains(&b)) || (one.contains(&b) && other.contains(&a))
-            };
-            let always =
-                CONFLICTS.iter().filter(|(one, other, _)| between(one, other)).map(|it| it.2);
-            let overrides = OVERRIDES.iter().filter(|(one, other, _)| between(&[one], other));
-            let together =
-                overrides.filter(|_| earlier.attribute == later.attribute).map(|it| it.2);
-            always.chain(together).next().map(|why| (&earlier.name, why))
-        });
-        if let Some((earlier, why)) = conflict {
-            let later = &later.name;
+    for (index, later) in options.written.iter().enumerate() {
+        let mut earlier = options.written[..index].iter();
+        if let Some((earlier, why)) = earlier.find_map(|it| Some((it, conflict(it, later)?))) {
+            let (earlier, later) = (&earlier.name, &later.name);
             errors.add(later, format!("`{later}` conflicts with `{earlier}`: {why}; remove one"));
             options.is_broken = true;
         }
     }
 }
 
+/// Why two options cannot stand together, if they cannot.
+fn conflict(a: &Written, b: &Written) -> Option<&'static str> {
+    let overrides = if a.attribute == b.attribute { &OVERRIDES[..] } else { &[] };
+    let is_in = |option: &Written, names: &[&str]| names.iter().any(|name| option.name == name);
+    CONFLICTS.iter().chain(overrides).find_map(|&(these, those, why)| {
+        let applies = (is_in(a, these) && is_in(b, those)) || (is_in(b, these) && is_in(a, those));
+        applies.then_some(why)
+    })
+}
+
+/// On a mistake, the tokens to point at and what to say.
 type Outcome = Result<(), (TokenStream, String)>;
 
-fn field(derive: Derive, generics: &Generics, field: &Field<'_>, earlier: &[Field<'_>]) -> Outcome {
-    if matches!(field.capture(), Capture::Flatten) {
-        return flattened_type(generics, field);
+fn flattened_type(field: &Field<'_>, generics: &Generics) -> Outcome {
+    let is_flattened = matches!(field.capture(), Capture::Flatten);
+    if !is_flattened || !types::mentions_parameter(field.ty, generics) {
+        return Ok(());
     }
+    let mistake = "the keys of a line are fixed at compile time, so a `flatten` type may mention \
+                   lifetimes only; name a concrete type, or remove `flatten`";
+    Err((field.ty.to_token_stream(), mistake.to_owned()))
+}
+
+fn key(field: &Field<'_>, earlier: &[Field<'_>], is_line: bool) -> Outcome {
     if !has_key(field) {
         return Ok(());
     }
-    let earlier = || earlier.iter().filter(|other| has_key(other));
-    one_error(field, earlier())?;
     key_text(field)?;
-    if derive != Derive::Value {
+    if is_line {
         header_key(field)?;
     }
-    // In a line, the error has the format's key, and a field renamed to that moves aside.
-    let is_apart = |other: &Field<'_>| {
-        derive != Derive::Value && other.options.has("error") != field.options.has("error")
-    };
-    repeated_key(field, earlier().filter(|other| !is_apart(other)))
+    for other in earlier.iter().filter(|other| has_key(other)) {
+        one_error(field, other)?;
+        repeated_key(field, other, is_line)?;
+    }
+    Ok(())
 }
 
 fn has_key(field: &Field<'_>) -> bool {
@@ -130,27 +119,6 @@ fn has_key(field: &Field<'_>) -> bool {
 /// The tokens that chose the field's key.
 fn key_tokens(field: &Field<'_>) -> TokenStream {
     field.options.rename.as_ref().map_or(field.member.to_token_stream(), ToTokens::to_token_stream)
-}
-
-fn flattened_type(generics: &Generics, field: &Field<'_>) -> Outcome {
-    if !types::mentions_parameter(field.ty, generics) {
-        return Ok(());
-    }
-    let mistake = "the keys of a line are fixed at compile time, so a `flatten` type may mention \
-                   lifetimes only; name a concrete type, or remove `flatten`";
-    Err((field.ty.to_token_stream(), mistake.to_owned()))
-}
-
-fn one_error<'a>(field: &Field<'_>, mut earlier: impl Iterator<Item = &'a Field<'a>>) -> Outcome {
-    let (Some(option), Some(first)) =
-        (field.options.find("error"), earlier.find(|it| it.options.has("error")))
-    else {
-        return Ok(());
-    };
-    let first = first.member.to_token_stream();
-    let mistake =
-        format!("a line has one error, and that is `{first}`; capture this one with `display`");
-    Err((option.name.to_token_stream(), mistake))
 }
 
 fn key_text(field: &Field<'_>) -> Outcome {
@@ -170,10 +138,9 @@ fn header_key(field: &Field<'_>) -> Outcome {
         return Ok(());
     }
     let fix = match key {
-        "error" | "err" => {
-            "if this is the error, write `#[log(error)]`, or `#[log(error, display)]` for text"
-                .to_owned()
-        }
+        "error" | "err" => "if this is the error, write `#[log(error)]`, or \
+                            `#[log(error, display)]` for text"
+            .to_owned(),
         _ => format!(
             "choose another name, or write `#[log(rename = \"{key}\")]` to get `fields.{key}` in \
              the formats where it clashes"
@@ -182,12 +149,23 @@ fn header_key(field: &Field<'_>) -> Outcome {
     Err((key_tokens(field), format!("`{key}` is a key of the line's header; {fix}")))
 }
 
-fn repeated_key<'a>(
-    field: &Field<'_>,
-    mut earlier: impl Iterator<Item = &'a Field<'a>>,
-) -> Outcome {
-    let Some(first) = earlier.find(|other| other.key == field.key) else { return Ok(()) };
-    let (key, first) = (&field.key, first.member.to_token_stream());
+fn one_error(field: &Field<'_>, earlier: &Field<'_>) -> Outcome {
+    let Some(option) = field.options.find("error").filter(|_| earlier.options.has("error")) else {
+        return Ok(());
+    };
+    let first = earlier.member.to_token_stream();
+    let mistake =
+        format!("a line has one error, and that is `{first}`; capture this one with `display`");
+    Err((option.name.to_token_stream(), mistake))
+}
+
+fn repeated_key(field: &Field<'_>, earlier: &Field<'_>, is_line: bool) -> Outcome {
+    // In a line, the error has the format's key, and a field renamed to that moves aside.
+    let moves_aside = is_line && field.options.has("error") != earlier.options.has("error");
+    if field.key != earlier.key || moves_aside {
+        return Ok(());
+    }
+    let (key, first) = (&field.key, earlier.member.to_token_stream());
     let mistake = format!(
         "the key `{key}` is already used by the field `{first}`; change one with \
          `#[log(rename = \"...\")]`"

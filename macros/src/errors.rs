@@ -25,13 +25,12 @@ impl Errors {
 pub fn suggest(found: &str, valid: &[&str], quote: char) -> String {
     let lower = found.to_lowercase();
     let distance = |word: &str| edit_distance(&lower, &word.to_lowercase());
-    let is_near = |word: &str| {
-        distance(word) <= word.len().div_ceil(3).min(word.len() - 1)
-            || (word.len() > 2
-                && found.len() > 2
-                && (lower.starts_with(word) || word.starts_with(&lower)))
+    let is_typo = |word: &str| distance(word) <= word.len().div_ceil(3).min(word.len() - 1);
+    let shares_stem = |word: &str| {
+        word.len().min(found.len()) > 2 && (lower.starts_with(word) || word.starts_with(&lower))
     };
-    match valid.iter().filter(|word| is_near(word)).min_by_key(|word| distance(word)) {
+    let near = valid.iter().filter(|word| is_typo(word) || shares_stem(word));
+    match near.min_by_key(|word| distance(word)) {
         Some(nearest) => format!("did you mean {quote}{nearest}{quote}?"),
         None => {
             let all: Vec<_> = valid.iter().map(|word| format!("{quote}{word}{quote}")).collect();

@@ -11,6 +11,8 @@ mod expand;
 mod message;
 mod model;
 mod options;
+#[cfg(test)]
+mod snapshots;
 mod types;
 
 use errors::Errors;

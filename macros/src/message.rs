@@ -36,8 +36,7 @@ mod tests {
 
     #[test]
     fn placeholders_are_found() {
-        for placeholder in ["{}", "{name}", "{0}", "{:?}", "{pod.name:>5}", "%s", "%v", "%d", "%+v"]
-        {
+        for placeholder in "{} {name} {0} {:?} {pod.name:>5} %s %v %d %+v".split(' ') {
             assert_eq!(unescape(&format!("é {placeholder} b")), Err(placeholder));
         }
     }

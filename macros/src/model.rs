@@ -3,11 +3,12 @@
 use crate::case::{self, Case};
 use crate::errors::Errors;
 use crate::options::{Level, Options, Place};
+use crate::types;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, Data, DataEnum, DeriveInput, Expr, ExprLit, ExprPath, Fields, Generics};
-use syn::{Ident, Lit, Member, Meta, Path, Type};
+use syn::{Ident, Lit, Member, Meta, Path, Type, Variant};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Derive {
@@ -21,6 +22,8 @@ pub struct Item<'a> {
     pub ident: &'a Ident,
     pub generics: &'a Generics,
     pub krate: Path,
+    /// Whether anything in the input is deprecated, or allows the use of what is.
+    pub mentions_deprecated: bool,
     pub options: Options,
     pub body: Body<'a>,
 }
@@ -83,7 +86,9 @@ impl<'a> Item<'a> {
             errors.add(at, mistake);
             Body::Records(vec![parser.record(None, &Fields::Unit, errors)])
         });
-        Self { derive, ident: &input.ident, generics: &input.generics, krate, options, body }
+        let mentions_deprecated = types::mentions(input, &|ident| ident == "deprecated");
+        let DeriveInput { ident, generics, .. } = input;
+        Self { derive, ident, generics, krate, mentions_deprecated, options, body }
     }
 
     pub fn fields(&self) -> Vec<&Field<'a>> {
@@ -100,9 +105,6 @@ struct Parser<'a, 'o> {
     input: &'a DeriveInput,
     options: &'o Options,
 }
-
-const NEEDS_NAMES: &str =
-    "each value needs a key; give the fields names, as in `{ reason: String }`";
 
 impl<'a> Parser<'a, '_> {
     fn body(&self, errors: &mut Errors) -> Result<Body<'a>, (TokenStream, &'static str)> {
@@ -122,10 +124,8 @@ impl<'a> Parser<'a, '_> {
             )),
             (Data::Enum(data), Derive::Value) => Ok(self.names(data, errors)),
             (Data::Enum(data), Derive::Event) => {
-                let variants = data.variants.iter();
-                Ok(Body::Records(
-                    variants.map(|it| self.record(Some(it), &it.fields, errors)).collect(),
-                ))
+                let record = |it: &'a Variant| self.record(Some(it), &it.fields, errors);
+                Ok(Body::Records(data.variants.iter().map(record).collect()))
             }
             (Data::Struct(data), derive) => match &data.fields {
                 Fields::Unnamed(fields) if derive == Derive::Value && fields.unnamed.len() == 1 => {
@@ -140,7 +140,7 @@ impl<'a> Parser<'a, '_> {
     /// A variant inherits each option that it does not set from its enum.
     fn record(
         &self,
-        variant: Option<&'a syn::Variant>,
+        variant: Option<&'a Variant>,
         fields: &'a Fields,
         errors: &mut Errors,
     ) -> Record<'a> {
@@ -156,16 +156,6 @@ impl<'a> Parser<'a, '_> {
         });
         let message = options.message.as_ref().or(outer.message.as_ref());
 
-        let place = if self.derive == Derive::Context { Place::ContextField } else { Place::Field };
-        let case = options.rename_all.or(outer.rename_all);
-        let keep_empty = options.has("keep_empty") || outer.has("keep_empty");
-        let mut parsed = Vec::new();
-        if let Fields::Unnamed(unnamed) = fields {
-            errors.add(unnamed, NEEDS_NAMES);
-        } else {
-            parsed.extend(fields.iter().map(|field| Field::parse(field, place, case, errors)));
-            parsed.iter_mut().for_each(|field| field.keep_empty |= keep_empty);
-        }
         Record {
             variant: variant.map(|variant| &variant.ident),
             level: ranked.v.map(Level::of_verbosity).or(ranked.level).unwrap_or(Level::Info),
@@ -173,13 +163,30 @@ impl<'a> Parser<'a, '_> {
             message: message.cloned().unwrap_or_else(|| case::words(&name.to_string())),
             target: options.target.clone().or(inherited_target),
             doc: doc(attrs).or_else(|| doc(&self.input.attrs)),
-            fields: parsed,
+            fields: self.fields(fields, &options, errors),
             options,
         }
     }
 
+    fn fields(&self, fields: &'a Fields, own: &Options, errors: &mut Errors) -> Vec<Field<'a>> {
+        if let Fields::Unnamed(unnamed) = fields {
+            let mistake =
+                "each value needs a key; give the fields names, as in `{ reason: String }`";
+            errors.add(unnamed, mistake);
+            return Vec::new();
+        }
+        let place = if self.derive == Derive::Context { Place::ContextField } else { Place::Field };
+        let case = own.rename_all.or(self.options.rename_all);
+        let keep_empty = own.has("keep_empty") || self.options.has("keep_empty");
+        let parse = |field| {
+            let field = Field::parse(field, place, case, errors);
+            Field { keep_empty: field.keep_empty || keep_empty, ..field }
+        };
+        fields.iter().map(parse).collect()
+    }
+
     fn names(&self, data: &'a DataEnum, errors: &mut Errors) -> Body<'a> {
-        let mut name = |variant: &'a syn::Variant| {
+        let name = |variant: &'a Variant| {
             if !variant.fields.is_empty() {
                 let mistake = "`LogValue` writes an enum as its variant's name, so these fields \
                                would be lost; implement it by hand, or use `#[log(serde)]` or \
@@ -191,7 +198,7 @@ impl<'a> Parser<'a, '_> {
             let cased = self.options.rename_all.map_or(own.clone(), |case| case.variant(&own));
             (&variant.ident, renamed.map_or(cased, |name| name.value()))
         };
-        Body::Names(data.variants.iter().map(&mut name).collect())
+        Body::Names(data.variants.iter().map(name).collect())
     }
 }
 

@@ -6,7 +6,7 @@ use crate::message;
 use proc_macro2::TokenTree;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, ExprPath, Ident, LitInt, LitStr, Meta, Path, Token};
+use syn::{Attribute, ExprPath, Ident, LitInt, LitStr, Meta, Path, Token, token};
 
 /// Where an attribute stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +23,8 @@ pub enum Place {
     NewtypeField,
 }
 
-const FIELD_OPTIONS: [&str; 13] = [
+/// `logger` is last, since only a context takes it.
+pub const FIELD_OPTIONS: &[&str] = &[
     "rename",
     "skip",
     "keep_empty",
@@ -52,7 +53,7 @@ impl Place {
             Self::Enum => &["rename_all", "crate"],
             Self::EnumVariant => &["rename"],
             Self::Field => &FIELD_OPTIONS[..FIELD_OPTIONS.len() - 1],
-            Self::ContextField => &FIELD_OPTIONS,
+            Self::ContextField => FIELD_OPTIONS,
             Self::NewtypeField => &["display", "debug", "serde", "with", "redact"],
         }
     }
@@ -62,22 +63,32 @@ impl Place {
             Self::Event => "an event",
             Self::EventVariant => "a variant",
             Self::Context => "a context",
-            Self::Object | Self::Newtype | Self::Enum => "this `LogValue` type",
+            Self::Object => "a `LogValue` struct",
+            Self::Newtype => "a newtype",
+            Self::Enum => "a `LogValue` enum",
             Self::EnumVariant => "a variant of a `LogValue` enum",
             Self::Field | Self::ContextField => "this field",
             Self::NewtypeField => "the field of a newtype",
         }
     }
 
-    /// Where `option` belongs, if anywhere.
-    fn home_of(option: &str) -> Option<&'static str> {
-        let homes = [
-            (Self::Object, "the struct itself"),
-            (Self::Event, "an event"),
-            (Self::Field, "a named field"),
-            (Self::ContextField, "a field of a `LogContext`"),
-        ];
-        homes.into_iter().find(|(place, _)| place.options().contains(&option)).map(|(_, home)| home)
+    /// Why `option`, which this place does not take, is a mistake.
+    fn refusal(self, option: &str) -> String {
+        let home = match option {
+            "crate" => "the type itself",
+            "rename_all" => "a type with named fields or variants",
+            "keep_empty" => "a named field, or the type that has it",
+            "level" => "an event, or a named field",
+            "target" => "an event or a context",
+            "v" | "message" => "a type or variant with `#[derive(LogEvent)]`",
+            "logger" => "a field of a `LogContext`",
+            _ if FIELD_OPTIONS.contains(&option) => "a named field",
+            _ => {
+                let suggestion = suggest(option, self.options(), '`');
+                return format!("unknown option `{option}`; {suggestion}");
+            }
+        };
+        format!("`{option}` does not apply to {}; it goes on {home}", self.description())
     }
 }
 
@@ -140,16 +151,14 @@ impl Options {
                 errors.add(&attr.meta, "options go in parentheses: `#[log(...)]`");
                 continue;
             };
-            // `one` reports its own mistakes, and whatever it leaves is skipped.
+            // Mistakes go to `errors`, so the result says nothing more.
             _ = list.parse_args_with(|input: ParseStream<'_>| {
                 while !input.is_empty() {
                     let mistakes = errors.count();
                     options.one(input, index, place, errors);
-                    while !input.is_empty() && input.parse::<Option<Token![,]>>()?.is_none() {
-                        let stray: TokenTree = input.parse()?;
-                        if errors.count() == mistakes {
-                            errors.add(stray, "expected `,` between options");
-                        }
+                    let stray = skip_past_comma(input);
+                    if stray.is_some() && errors.count() == mistakes {
+                        errors.add(stray, "expected `,` between options");
                     }
                 }
                 Ok(())
@@ -168,22 +177,14 @@ impl Options {
     }
 
     fn one(&mut self, input: ParseStream<'_>, attribute: usize, place: Place, errors: &mut Errors) {
-        let next = input.cursor().token_tree().map(|(token, _)| token);
+        let next = next_token(input);
         let Ok(name) = Ident::parse_any(input) else {
-            return errors
-                .add(next, format!("not an option; {}", suggest("", place.options(), '`')));
+            let suggestion = suggest("", place.options(), '`');
+            return errors.add(next, format!("not an option; {suggestion}"));
         };
         let text = name.to_string();
         if !place.options().contains(&text.as_str()) {
-            let message = match Place::home_of(&text) {
-                Some(home) => {
-                    format!("`{text}` does not apply to {}; it goes on {home}", place.description())
-                }
-                None => {
-                    format!("unknown option `{text}`; {}", suggest(&text, place.options(), '`'))
-                }
-            };
-            return errors.add(name, message);
+            return errors.add(name, place.refusal(&text));
         }
         if self.has(&text) {
             return errors.add(name, format!("`{text}` is given twice; remove one"));
@@ -194,21 +195,34 @@ impl Options {
             "level" => self.level = value.choice("level", &Level::ALL, "\"debug\""),
             "v" => self.v = value.number("2", "`v` is a number from 0 to 255"),
             "message" => self.message = value.message(),
-            "target" => {
-                self.target = value.parse("\"my_crate::Event\"").map(|it: LitStr| it.value())
-            }
+            "target" => self.target = value.target(),
             "rename_all" => self.rename_all = value.choice("case", &Case::ALL, "\"kebab-case\""),
-            "crate" => self.krate = value.quoted_path(),
+            "crate" => self.krate = value.crate_path(),
             "rename" => self.rename = value.parse("\"key\""),
             "with" => self.with = value.parse("path::to::function"),
             "max" => self.max = value.number("5", "`max` is a number of items"),
-            _ if input.peek(Token![=]) => {
-                errors.add(&name, format!("`{text}` takes no value; write `{text}` alone"))
+            _ if input.peek(Token![=]) || input.peek(token::Paren) => {
+                errors.add(&name, format!("`{text}` takes no value; write `{text}` alone"));
             }
             _ => {}
         }
         self.written.push(Written { name, attribute });
     }
+}
+
+fn next_token(input: ParseStream<'_>) -> Option<TokenTree> {
+    input.cursor().token_tree().map(|(token, _)| token)
+}
+
+/// Moves to the next option, and gives the first token that was in the way.
+fn skip_past_comma(input: ParseStream<'_>) -> Option<TokenTree> {
+    let mut first = None;
+    while input.parse::<Token![,]>().is_err()
+        && let Ok(stray) = input.parse()
+    {
+        first.get_or_insert(stray);
+    }
+    first
 }
 
 /// What follows an option's name.
@@ -225,7 +239,7 @@ impl Value<'_> {
             if self.input.fork().parse::<T>().is_ok() {
                 return self.input.parse().ok();
             }
-            at = self.input.cursor().token_tree().map_or(at, |(token, _)| token);
+            at = next_token(self.input).unwrap_or(at);
         }
         self.errors.add(at, format!("expected `{} = {example}`", self.name));
         None
@@ -237,8 +251,8 @@ impl Value<'_> {
         let found = choices.iter().find(|(name, _)| *name == text);
         if found.is_none() {
             let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
-            self.errors
-                .add(literal, format!("unknown {what} {text:?}; {}", suggest(&text, &names, '"')));
+            let suggestion = suggest(&text, &names, '"');
+            self.errors.add(literal, format!("unknown {what} {text:?}; {suggestion}"));
         }
         found.map(|(_, value)| *value)
     }
@@ -248,20 +262,38 @@ impl Value<'_> {
         literal.base10_digits().parse().map_err(|_| self.errors.add(literal, range)).ok()
     }
 
-    fn quoted_path(&mut self) -> Option<Path> {
-        let literal: LitStr = self.parse("\"path::to::logevent\"")?;
-        literal.parse().map_err(|_| self.errors.add(literal, "expected the path of a crate")).ok()
+    /// Quoted, or bare so that a `macro_rules!` can write `$crate`.
+    fn crate_path(&mut self) -> Option<Path> {
+        const EXAMPLE: &str = "\"path::to::logevent\"";
+        if !self.input.peek2(LitStr) {
+            return self.parse(EXAMPLE);
+        }
+        let literal: LitStr = self.parse(EXAMPLE)?;
+        let path = literal.parse_with(Path::parse_mod_style).ok();
+        if path.is_none() {
+            self.errors.add(literal, format!("expected `crate = {EXAMPLE}`"));
+        }
+        path
+    }
+
+    fn target(&mut self) -> Option<String> {
+        let literal: LitStr = self.parse("\"my_crate::Event\"")?;
+        if literal.value().is_empty() {
+            self.errors.add(literal, "no filter can name an empty target; give it a name");
+            return None;
+        }
+        Some(literal.value())
     }
 
     fn message(&mut self) -> Option<String> {
         let literal: LitStr = self.parse("\"constant text\"")?;
         let report = |placeholder: &str| {
             let doubled = placeholder.replace('{', "{{").replace('}', "}}").replace('%', "%%");
-            let message = format!(
-                "a message is constant, so `{placeholder}` would not be filled in; put the value in \
-                 a field, or write `{doubled}` for the text itself"
+            let mistake = format!(
+                "a message is constant, so `{placeholder}` would not be filled in; put the value \
+                 in a field, or write `{doubled}` for the text itself"
             );
-            self.errors.add(&literal, message);
+            self.errors.add(&literal, mistake);
         };
         message::unescape(&literal.value()).map_err(report).ok()
     }

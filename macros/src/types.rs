@@ -1,7 +1,7 @@
 //! Questions about a field's type. They work on tokens, so they see into macro calls too.
 
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::{GenericArgument, Generics, PathArguments, Type};
 
 pub fn mentions(tokens: &impl ToTokens, is_wanted: &impl Fn(&Ident) -> bool) -> bool {
@@ -12,7 +12,7 @@ pub fn mentions(tokens: &impl ToTokens, is_wanted: &impl Fn(&Ident) -> bool) -> 
     })
 }
 
-pub fn is_generic(generics: &Generics) -> bool {
+fn is_generic(generics: &Generics) -> bool {
     generics.type_params().next().is_some() || generics.const_params().next().is_some()
 }
 
@@ -26,32 +26,49 @@ pub fn mentions_parameter(tokens: &impl ToTokens, generics: &Generics) -> bool {
         })
 }
 
-/// The tokens as they can be written outside the impl: with `'_` for each of its lifetimes, and
-/// `this` for `Self`.
-pub fn detached(tokens: &impl ToTokens, generics: &Generics, this: Option<&Ident>) -> TokenStream {
-    let mut is_lifetime = false;
-    let detach = |token: TokenTree| {
-        let follows_tick = std::mem::replace(
-            &mut is_lifetime,
-            matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\''),
-        );
-        match (&token, this) {
-            (TokenTree::Ident(ident), _)
-                if follows_tick && generics.lifetimes().any(|it| it.lifetime.ident == *ident) =>
-            {
-                Ident::new("_", ident.span()).into()
+/// The tokens as they can be written outside the impl for `this`: with `'_` for each of its
+/// lifetimes, and with `Self` spelled out unless that needs a type or const parameter.
+pub fn detached(tokens: &impl ToTokens, this: &Ident, generics: &Generics) -> TokenStream {
+    let lifetimes: Vec<_> = generics.lifetimes().map(|param| &param.lifetime).collect();
+    let spelled = replace_idents(tokens.to_token_stream(), &|ident, _| {
+        let is_wanted = ident == "Self" && !is_generic(generics);
+        is_wanted.then(|| quote!(#this::<#(#lifetimes),*>))
+    });
+    with_lifetimes(&spelled, &|name| lifetimes.iter().any(|own| own.ident == *name), "_")
+}
+
+/// The tokens with each wanted lifetime renamed to `name`.
+pub fn with_lifetimes(
+    tokens: &impl ToTokens,
+    is_wanted: &impl Fn(&Ident) -> bool,
+    name: &str,
+) -> TokenStream {
+    replace_idents(tokens.to_token_stream(), &|ident, is_lifetime| {
+        (is_lifetime && is_wanted(ident)).then(|| Ident::new(name, ident.span()).to_token_stream())
+    })
+}
+
+/// `replacement` gets each identifier, and whether it is the name of a lifetime.
+fn replace_idents(
+    tokens: TokenStream,
+    replacement: &impl Fn(&Ident, bool) -> Option<TokenStream>,
+) -> TokenStream {
+    let (mut replaced, mut follows_tick) = (TokenStream::new(), false);
+    for token in tokens {
+        let new = match &token {
+            TokenTree::Ident(ident) => replacement(ident, follows_tick),
+            TokenTree::Group(old) => {
+                let stream = replace_idents(old.stream(), replacement);
+                let mut group = Group::new(old.delimiter(), stream);
+                group.set_span(old.span());
+                Some(group.into_token_stream())
             }
-            (TokenTree::Ident(ident), Some(this)) if ident == "Self" => this.clone().into(),
-            (TokenTree::Group(group), _) => {
-                let mut new =
-                    Group::new(group.delimiter(), detached(&group.stream(), generics, this));
-                new.set_span(group.span());
-                new.into()
-            }
-            _ => token,
-        }
-    };
-    tokens.to_token_stream().into_iter().map(detach).collect()
+            _ => None,
+        };
+        follows_tick = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
+        replaced.extend(new.unwrap_or_else(|| token.into()));
+    }
+    replaced
 }
 
 /// The type behind any references.

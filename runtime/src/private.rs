@@ -4,13 +4,13 @@
 
 pub use crate::event::Gate;
 pub use crate::rank::Rank;
-pub use crate::site::flatten::{
-    Flatten, Part, check, check_list, count, join, join_values, names, write_object,
-};
+pub use crate::site::check::{check_flattened, check_list};
+pub use crate::site::flatten::{Flatten, Part, count, join, join_values, names, write_object};
 pub use crate::site::{Definition, FieldDef, Site};
 pub use crate::value::adapt::{AsError, Peel, debug, deferred, display};
 pub use crate::value::{Reader, Value};
 pub use crate::{__register as register, __with_serde as with_serde};
+pub use crate::{LogContext, LogEvent, LogValue, Shape, ValueWriter};
 pub use core::fmt::{Debug, Display};
 pub use core::option::Option::{self, None, Some};
 pub use core::primitive::{bool, usize};

@@ -37,8 +37,7 @@ impl<'a> Expander<'a> {
     }
 
     fn detached(&self, tokens: &impl ToTokens) -> TokenStream {
-        let this = Some(self.item.ident).filter(|_| !types::is_generic(self.item.generics));
-        types::detached(tokens, self.item.generics, this)
+        types::detached(tokens, self.item.ident, self.item.generics)
     }
 
     pub fn ty(&self, field: &Field<'_>) -> TokenStream {
@@ -47,7 +46,7 @@ impl<'a> Expander<'a> {
 
     /// An expression of type `Value`.
     pub fn value(&self, field: &Field<'_>, binding: &Ident) -> TokenStream {
-        let (krate, here) = (&self.item.krate, at(field.ty));
+        let here = at(field.ty);
         let binding = Ident::new(&binding.to_string(), here);
         let peeled = quote_spanned!(here=> __log::Peel::new(#binding).peeled());
         match field.capture() {
@@ -55,7 +54,7 @@ impl<'a> Expander<'a> {
             Capture::Redact => quote!(__log::Value::REDACTED),
             Capture::Plain => {
                 let ty = self.ty(field);
-                quote!(<#ty as #krate::LogValue>::__capture(#binding))
+                quote!(<#ty as __log::LogValue>::__capture(#binding))
             }
             Capture::Display => quote_spanned!(here=> __log::display(#peeled)),
             Capture::Debug => quote_spanned!(here=> __log::debug(#peeled)),
@@ -71,7 +70,9 @@ impl<'a> Expander<'a> {
             },
             Capture::With(path) => {
                 let call = self.call(path, &binding);
-                quote_spanned!(at(path)=> __log::Value::Lazy(&__log::deferred(|__out| __out.value(&#call))))
+                quote_spanned! {at(path)=>
+                    __log::Value::Lazy(&__log::deferred(|__out| __out.value(&#call)))
+                }
             }
         }
     }
@@ -92,7 +93,7 @@ impl<'a> Expander<'a> {
 
     /// An expression of type `fn() -> Shape`.
     pub fn shape(&self, field: &Field<'_>) -> TokenStream {
-        let (krate, ty) = (&self.item.krate, self.ty(field));
+        let ty = self.ty(field);
         match field.capture() {
             Capture::Redact => quote!(__log::shape::redacted),
             Capture::Skip | Capture::Flatten | Capture::Serde => quote!(__log::shape::any),
@@ -104,7 +105,7 @@ impl<'a> Expander<'a> {
                 quote!(|| __log::shape::text(#is_optional))
             }
             _ if !self.can_name(field) => quote!(__log::shape::open),
-            Capture::Plain => quote!(<#ty as #krate::LogValue>::log_shape),
+            Capture::Plain => quote!(<#ty as __log::LogValue>::log_shape),
             Capture::With(path) => {
                 let argument = binding(0);
                 let call = self.call(path, &argument);
@@ -119,17 +120,10 @@ impl<'a> Expander<'a> {
         let is_word =
             key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
         let mut tokens = quote!(__log::FieldDef::new(#key, #is_word, #shape));
-        for (option, call) in [
-            ("rename", "renamed"),
-            ("error", "error"),
-            ("logger", "logger"),
-            ("redact", "redacted"),
-        ] {
-            if options.has(option) {
-                let call = format_ident!("{call}");
-                tokens.extend(quote!(.#call()));
-            }
-        }
+        tokens.extend(options.has("rename").then(|| quote!(.renamed())));
+        tokens.extend(options.has("error").then(|| quote!(.error())));
+        tokens.extend(options.has("logger").then(|| quote!(.logger())));
+        tokens.extend(options.has("redact").then(|| quote!(.redacted())));
         tokens.extend(inherited_options(field));
         tokens.extend(options.max.map(|max| quote!(.max(#max))));
         tokens.extend(field.doc.as_ref().map(|doc| quote!(.doc(#doc))));
@@ -139,19 +133,19 @@ impl<'a> Expander<'a> {
     /// An item that fails to compile if the field has `max` and is certainly no list.
     pub fn list_check(&self, field: &Field<'_>) -> Option<TokenStream> {
         let option = field.options.find("max")?;
-        let is_known = matches!(field.capture(), Capture::Plain)
-            && !types::mentions_parameter(field.ty, self.item.generics);
-        let (krate, ty) = (&self.item.krate, self.ty(field));
-        let is_list = quote!(<#ty as #krate::LogValue>::__MAY_BE_LIST);
-        is_known
-            .then(|| quote_spanned!(at(&option.name)=> const _: () = __log::check_list(#is_list);))
+        let is_generic = types::mentions_parameter(field.ty, self.item.generics);
+        if is_generic || !matches!(field.capture(), Capture::Plain) {
+            return None;
+        }
+        let ty = self.ty(field);
+        let may_be_list = quote!(<#ty as __log::LogValue>::__MAY_BE_LIST);
+        Some(quote_spanned!(at(&option.name)=> const _: () = __log::check_list(#may_be_list);))
     }
 }
 
 /// The options that a `flatten` field hands down to the fields that it brings.
 pub fn inherited_options(field: &Field<'_>) -> TokenStream {
     let keep_empty = field.keep_empty.then(|| quote!(.keep_empty()));
-    let level =
-        field.options.level.map(level_name).map(|level| quote!(.level(__log::Rank::#level)));
+    let level = field.options.level.map(level_name).map(|name| quote!(.level(__log::Rank::#name)));
     quote!(#keep_empty #level)
 }

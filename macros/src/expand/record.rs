@@ -15,70 +15,97 @@ pub struct Expanded {
     pub arm: TokenStream,
 }
 
-type Bound<'a> = (&'a Field<'a>, Ident);
+/// A field, and the local that refers to it.
+struct Bound<'a> {
+    field: &'a Field<'a>,
+    binding: Ident,
+}
 
-pub fn expand(expander: &Expander<'_>, record: &Record<'_>, index: usize) -> Expanded {
-    let bound: Vec<Bound<'_>> = record.fields.iter().zip((0..).map(field::binding)).collect();
-    // Skipped and redacted fields are bound too, so that they do not count as dead code.
-    let (members, bindings) = (bound.iter().map(|it| &it.0.member), bound.iter().map(|it| &it.1));
-    let pattern = match record.variant {
-        Some(variant) => quote!(Self::#variant { #(#members: ref #bindings,)* .. }),
-        None if bound.is_empty() => quote!(_),
-        None => quote!(Self { #(#members: ref #bindings,)* }),
-    };
-
-    let written: Vec<_> =
-        bound.iter().filter(|it| !matches!(it.0.capture(), Capture::Skip)).collect();
-    let mut support: TokenStream =
-        written.iter().filter_map(|it| expander.list_check(it.0)).collect();
-    let Some(flattened) = written.iter().rfind(|it| is_flattened(it)) else {
-        let (fields, values) = run(expander, &written);
-        return Expanded { support, fields, arm: quote!(#pattern => __read(#values),) };
-    };
-
-    let (parts, count) = (format_ident!("__PARTS_{index}"), format_ident!("__COUNT_{index}"));
-    let (mut part_list, mut runs, mut lenders) = (Vec::new(), Vec::new(), Vec::new());
-    for group in written.chunk_by(|a, b| !is_flattened(a) && !is_flattened(b)) {
-        if let [only @ (field, binding)] = group
-            && is_flattened(only)
-        {
-            let (ty, options) = (expander.ty(field), field::inherited_options(field));
-            let ty = quote!(<#ty as __log::Flatten>);
-            part_list.push(quote!(__log::Part::new(#ty::FIELDS, #ty::OPTIONAL) #options));
-            runs.push(quote!(#binding));
-            lenders.push((ty, binding));
-        } else {
-            let (fields, values) = run(expander, group);
-            part_list.push(quote!(__log::Part::new(#fields, false)));
-            runs.push(values);
-        }
+impl Bound<'_> {
+    fn is_flattened(&self) -> bool {
+        matches!(self.field.capture(), Capture::Flatten)
     }
+}
 
-    let joined = format_ident!("__JOINED_{index}");
+/// `index` tells the records of one enum apart.
+pub fn expand(expander: &Expander<'_>, record: &Record<'_>, index: usize) -> Expanded {
+    let fields = record.fields.iter().enumerate();
+    let mut bound: Vec<_> =
+        fields.map(|(at, field)| Bound { field, binding: field::binding(at) }).collect();
+    // Skipped fields are in the pattern too, so that they do not count as dead code.
+    let pattern = pattern(record, &bound);
+    bound.retain(|it| !matches!(it.field.capture(), Capture::Skip));
+
+    let mut support = bound.iter().filter_map(|it| expander.list_check(it.field)).collect();
+    let (fields, body) = if bound.iter().any(Bound::is_flattened) {
+        joined(expander, &bound, index, &mut support)
+    } else {
+        let (fields, values) = run(expander, &bound);
+        (fields, quote!(__read(#values)))
+    };
+    Expanded { support, fields, arm: quote!(#pattern => #body,) }
+}
+
+fn pattern(record: &Record<'_>, bound: &[Bound<'_>]) -> TokenStream {
+    let members = bound.iter().map(|Bound { field, binding }| {
+        let member = &field.member;
+        quote!(#member: ref #binding)
+    });
+    match record.variant {
+        Some(variant) => quote!(Self::#variant { #(#members,)* .. }),
+        None if bound.is_empty() => quote!(_),
+        None => quote!(Self { #(#members),* }),
+    }
+}
+
+/// A slice of definitions, and a slice of values.
+fn run(expander: &Expander<'_>, fields: &[Bound<'_>]) -> (TokenStream, TokenStream) {
+    let definitions = fields.iter().map(|it| expander.definition(it.field));
+    let values = fields.iter().map(|it| expander.value(it.field, &it.binding));
+    (quote!(&[#(#definitions),*]), quote!(&[#(#values),*]))
+}
+
+/// The definitions of a record that flattens, and the expression that lends its values.
+///
+/// It is cut into parts: each `flatten` field is one, and so is each run of fields between them.
+fn joined(
+    expander: &Expander<'_>,
+    bound: &[Bound<'_>],
+    index: usize,
+    support: &mut TokenStream,
+) -> (TokenStream, TokenStream) {
+    let [parts, count, joined] =
+        ["PARTS", "COUNT", "JOINED"].map(|name| format_ident!("__{name}_{index}"));
     let is_line = expander.item.derive != Derive::Value;
-    let check = quote_spanned!(field::at(&flattened.0.member)=> const _: () = __log::check(#joined, #is_line););
+
+    let (mut part_list, mut runs, mut lenders) = (Vec::new(), Vec::new(), Vec::new());
+    for (at, group) in bound.chunk_by(|a, b| !a.is_flattened() && !b.is_flattened()).enumerate() {
+        if !group[0].is_flattened() {
+            let (fields, values) = run(expander, group);
+            part_list.push(quote!(__log::Part::own(#fields)));
+            runs.push(values);
+            continue;
+        }
+        let Bound { field, binding } = &group[0];
+        let (ty, options) = (expander.ty(field), field::inherited_options(field));
+        let ty = quote!(<#ty as __log::Flatten>);
+        part_list.push(quote!(__log::Part::flattened(#ty::FIELDS, #ty::OPTIONAL) #options));
+        runs.push(quote!(#binding));
+        lenders.push((ty, binding));
+        support.extend(quote_spanned! {field::at(&field.member)=>
+            const _: () = __log::check_flattened(#parts, #at, #is_line);
+        });
+    }
     support.extend(quote! {
         const #parts: &[__log::Part] = &[#(#part_list),*];
         const #count: __log::usize = __log::count(#parts);
         const #joined: &[__log::FieldDef] = &__log::join::<#count>(#parts);
-        #check
     });
+
     // Each flattened struct lends its values to a closure, in which the next one is asked.
-    let read = quote!(__read(&__log::join_values::<#count>(#parts, &[#(#runs),*])));
-    let body = lenders.iter().rfold(
-        read,
-        |inner, (ty, binding)| quote!(#ty::with_values(#binding, &mut |#binding| #inner)),
-    );
-    Expanded { support, fields: quote!(#joined), arm: quote!(#pattern => #body,) }
-}
-
-fn is_flattened((field, _): &Bound<'_>) -> bool {
-    matches!(field.capture(), Capture::Flatten)
-}
-
-/// A slice of definitions, and a slice of values.
-fn run(expander: &Expander<'_>, fields: &[&Bound<'_>]) -> (TokenStream, TokenStream) {
-    let definitions = fields.iter().map(|(field, _)| expander.definition(field));
-    let values = fields.iter().map(|(field, binding)| expander.value(field, binding));
-    (quote!(&[#(#definitions),*]), quote!(&[#(#values),*]))
+    let mut body = quote!(__read(&__log::join_values::<#count>(#parts, &[#(#runs),*])));
+    for (ty, binding) in lenders.iter().rev() {
+        body = quote!(#ty::with_values(#binding, &mut |#binding| #body));
+    }
+    (quote!(#joined), body)
 }

@@ -1,4 +1,4 @@
-//! Joins the fields of flattened structs, and checks their keys, at compile time.
+//! Joins the fields of flattened structs, at compile time.
 
 use super::FieldDef;
 use crate::ValueWriter;
@@ -60,15 +60,20 @@ pub fn write_object<T: Flatten>(value: &T, out: ValueWriter<'_>) {
 
 /// A run of fields, and the options of the `flatten` field that brought them.
 pub struct Part {
-    fields: &'static [FieldDef],
+    pub(super) fields: &'static [FieldDef],
+    pub(super) is_flattened: bool,
     optional: bool,
     keep_empty: bool,
     rank: Rank,
 }
 
 impl Part {
-    pub const fn new(fields: &'static [FieldDef], optional: bool) -> Self {
-        Self { fields, optional, keep_empty: false, rank: Rank::OFF }
+    pub const fn own(fields: &'static [FieldDef]) -> Self {
+        Self { fields, is_flattened: false, optional: false, keep_empty: false, rank: Rank::OFF }
+    }
+
+    pub const fn flattened(fields: &'static [FieldDef], optional: bool) -> Self {
+        Self { is_flattened: true, optional, ..Self::own(fields) }
     }
 
     pub const fn keep_empty(self) -> Self {
@@ -129,94 +134,4 @@ pub const fn names<const N: usize>(fields: &[FieldDef]) -> [&'static str; N] {
         at += 1;
     }
     names
-}
-
-/// Stops the build at the first key that is used twice or, in a line, is a header's.
-#[track_caller]
-pub const fn check(mut fields: &[FieldDef], is_line: bool) {
-    while let [field, rest @ ..] = fields {
-        if is_line && !field.is_renamed && !field.is_error && !field.is_logger && is_header(field) {
-            fail(&[
-                "a flattened field takes the header key `",
-                field.key,
-                "`; give it another key with `#[log(rename = \"...\")]`",
-            ]);
-        }
-        let mut others = rest;
-        while let [other, rest @ ..] = others {
-            if field.is_error && other.is_error {
-                fail(&[
-                    "there are two `error` fields after flattening; capture one with `display`",
-                ]);
-            }
-            if clash(field, other, is_line) {
-                fail(&[
-                    "the key `",
-                    field.key,
-                    "` is used twice after flattening; change one with `#[log(rename = \"...\")]`",
-                ]);
-            }
-            others = rest;
-        }
-        fields = rest;
-    }
-}
-
-#[track_caller]
-pub const fn check_list(may_be_list: bool) {
-    if !may_be_list {
-        fail(&["`max` counts the items of a list or a set, and this field is neither; remove it"]);
-    }
-}
-
-const fn is_header(field: &FieldDef) -> bool {
-    matches!(
-        field.key.as_bytes(),
-        b"level"
-            | b"time"
-            | b"ts"
-            | b"logger"
-            | b"caller"
-            | b"msg"
-            | b"message"
-            | b"v"
-            | b"error"
-            | b"err"
-            | b"truncated"
-    )
-}
-
-const fn clash(a: &FieldDef, b: &FieldDef, is_line: bool) -> bool {
-    // In a line, the error has the format's key, and a field renamed to that moves aside.
-    let apart = a.is_logger || b.is_logger || (is_line && a.is_error != b.is_error);
-    if apart || a.hash.0 != b.hash.0 {
-        return false;
-    }
-    let (mut a, mut b) = (a.key.as_bytes(), b.key.as_bytes());
-    while let ([x, a_rest @ ..], [y, b_rest @ ..]) = (a, b) {
-        if *x != *y {
-            return false;
-        }
-        (a, b) = (a_rest, b_rest);
-    }
-    a.is_empty() && b.is_empty()
-}
-
-/// A const panic takes one string, so the message is put together by hand.
-#[track_caller]
-const fn fail(mut pieces: &[&str]) -> ! {
-    let mut message = [0; 1024];
-    let mut len = 0;
-    while let [piece, rest @ ..] = pieces {
-        if len + piece.len() <= message.len() {
-            let free = message.split_at_mut(len).1;
-            free.split_at_mut(piece.len()).0.copy_from_slice(piece.as_bytes());
-            len += piece.len();
-        }
-        pieces = rest;
-    }
-    match str::from_utf8(message.split_at(len).0) {
-        Ok(message) => panic!("{}", message),
-        Err(_) => unreachable!(),
-    }
 }

@@ -1,5 +1,6 @@
 //! The static description of an event or a context, as the derives write it.
 
+pub(crate) mod check;
 mod field;
 pub(crate) mod flatten;
 
