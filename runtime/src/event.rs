@@ -103,16 +103,30 @@ fn level_enabled<E: LogEvent + ?Sized>() -> bool {
     E::__LEVEL <= STATIC_MAX_LEVEL && E::__LEVEL <= LevelFilter::current()
 }
 
+/// False if `event` is certain to be filtered out.
+#[inline]
+pub(crate) fn may_be_wanted<E: LogEvent + ?Sized>(event: &E) -> bool {
+    level_enabled::<E>() && dispatch::may_be_wanted(event.__site())
+}
+
 /// Emits `event` as from the caller, and says whether a subscriber took it.
 #[inline]
 #[track_caller]
 pub(crate) fn emit<E: LogEvent + ?Sized>(event: &E) -> bool {
+    emit_from(event, Location::caller())
+}
+
+/// Emits `event` as from `caller`, and says whether a subscriber took it.
+#[inline]
+pub(crate) fn emit_from<E: LogEvent + ?Sized>(
+    event: &E,
+    caller: &'static Location<'static>,
+) -> bool {
     let site = event.__site();
     let interest = site.callsite.interest();
     if interest.is_never() {
         return false;
     }
-    let caller = Location::caller();
     let mut taken = false;
     event.__with_values(&mut |values| {
         taken = dispatch::event(&Occurrence { site, values, caller }, interest.is_always());

@@ -8,6 +8,7 @@ mod fields;
 #[cfg(feature = "logger")]
 pub(crate) mod lent;
 
+use crate::rank::Rank;
 use crate::site::Site;
 use crate::value::Value;
 use std::panic::Location;
@@ -42,6 +43,19 @@ pub(crate) fn may_be_wanted(site: &'static Site) -> bool {
 
 fn may_want(current: &Dispatch, site: &'static Site) -> bool {
     !current.register_callsite(&site.metadata).is_never()
+}
+
+/// The most verbose field of this event that the current subscriber may write.
+pub(crate) fn detail(
+    #[cfg_attr(not(feature = "logger"), expect(unused_variables))] site: &Site,
+) -> Rank {
+    #[cfg(feature = "logger")]
+    if let Some(detail) =
+        dispatcher::get_default(|current| Some(current.downcast_ref::<Solo>()?.detail(site)))
+    {
+        return detail;
+    }
+    Rank::wanted()
 }
 
 /// Says whether a subscriber took the event.

@@ -7,6 +7,8 @@ use super::core::{Core, Place};
 use super::spans::{self, SpanKey, Spans};
 use crate::dispatch::Occurrence;
 use crate::dispatch::lent::Lent;
+use crate::rank::Rank;
+use crate::site::Site;
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
@@ -36,6 +38,10 @@ impl Solo {
             self.core.typed_event(Lent { occurrence: event, recorded: None }, place);
         }
         wanted
+    }
+
+    pub(crate) fn detail(&self, site: &Site) -> Rank {
+        self.core.filter.threshold(site.metadata.target())
     }
 
     fn current(&self) -> Option<SpanKey> {

@@ -8,6 +8,8 @@ mod error_chain;
 mod node;
 #[cfg(feature = "serde")]
 mod serializer;
+#[cfg(feature = "controller")]
+mod whole;
 
 pub(crate) use node::{Fields, Items, Node, Recorded};
 
@@ -85,7 +87,10 @@ pub(crate) struct Tape {
     /// The [`Tape::cost`] at which the field being recorded is full.
     full_at: usize,
     depth: u16,
+    max_depth: u16,
     hops: u16,
+    /// Whether a placeholder ever stood in for a value.
+    has_failed: bool,
     /// The most verbose field that is wanted.
     detail: Rank,
     /// Whether another `limit` or `detail` could have given another recording.
@@ -104,7 +109,9 @@ impl Tape {
             limit,
             full_at: 0,
             depth: 0,
+            max_depth: MAX_DEPTH,
             hops: 0,
+            has_failed: false,
             detail,
             partial: false,
             attached: Vec::new(),
@@ -325,7 +332,8 @@ impl Tape {
     /// Opens a list or an object, or leaves a marker in its place if that is too deep.
     #[inline]
     pub(crate) fn open(&mut self, container: Container) -> Option<Mark> {
-        if self.depth >= MAX_DEPTH {
+        if self.depth >= self.max_depth {
+            self.has_failed = true;
             self.text(TOO_DEEP);
             return None;
         }
@@ -348,6 +356,7 @@ impl Tape {
     #[inline]
     pub(crate) fn hop<R>(&mut self, write: impl FnOnce(&mut Self) -> R) -> Option<R> {
         if self.hops >= MAX_HOPS {
+            self.has_failed = true;
             self.text(TOO_DEEP);
             return None;
         }
@@ -383,6 +392,7 @@ impl Tape {
     /// Puts a placeholder where a value failed.
     #[cold]
     fn replace(&mut self, mark: Mark, placeholder: fmt::Arguments<'_>) {
+        self.has_failed = true;
         self.rewind(mark);
         _ = self.append_formatted(placeholder);
         self.push(Token::Text(self.since(mark.text)));

@@ -101,6 +101,11 @@ impl<'a> ValueWriter<'a> {
         self.tape.close(opened);
     }
 
+    /// Shows no more than `max_items` of a list, even if its field would.
+    pub(crate) fn at_most(self, max_items: usize) -> Self {
+        Self { max_items: self.max_items.min(max_items), ..self }
+    }
+
     pub(crate) fn items(self, container: Container, items: impl Iterator<Item: LogValue>) {
         let Some(opened) = self.tape.open(container) else { return };
         let mut items = items.fuse();
