@@ -48,6 +48,8 @@ mod text;
 mod value;
 mod with_fields;
 
+#[cfg(feature = "controller")]
+mod controller;
 #[cfg(feature = "logger")]
 mod encode;
 #[cfg(feature = "logger")]
@@ -70,6 +72,9 @@ pub use event::LogEvent;
 pub use logevent_macros::{LogContext, LogEvent, LogValue};
 pub use value::{KRef, Keyed, LogValue, ObjectWriter, Shape, ValueWriter};
 pub use with_fields::{ErrorWithFields, WithFields};
+
+#[cfg(feature = "controller")]
+pub use controller::{ChangeMonitor, Diff, HotLoop, Throttle};
 
 #[cfg(feature = "serde")]
 pub use serde_view::SerializeEvent;

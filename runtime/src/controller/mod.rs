@@ -1,0 +1,14 @@
+//! Tools that say what changed, and say it once.
+
+mod change_monitor;
+mod diff;
+mod fingerprint;
+mod hot_loop;
+mod keys;
+mod steady_paths;
+mod throttle;
+
+pub use change_monitor::ChangeMonitor;
+pub use diff::Diff;
+pub use hot_loop::HotLoop;
+pub use throttle::Throttle;

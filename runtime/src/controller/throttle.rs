@@ -1,0 +1,206 @@
+//! One event per key and window, and a count of the rest.
+
+use super::keys::Keys;
+use crate::site::Site;
+use crate::{LogEvent, LogValue, event};
+use std::panic::Location;
+use std::time::{Duration, Instant};
+use tracing::Level;
+
+/// Writes one event per key and window, and counts those it holds back.
+///
+/// The count is written as `suppressed repeated events` when the key next passes, when it is
+/// evicted, on [`flush`](Self::flush), and when the throttle is dropped. An event that is filtered
+/// out neither starts a window nor is counted.
+///
+/// ```
+/// use logevent::{Format, LogEvent, Logger, Throttle, testing};
+/// use std::time::Duration;
+///
+/// #[derive(LogEvent)]
+/// #[log(level = "warn")]
+/// struct WatchFailed;
+///
+/// let lines = testing::capture(Logger::builder(Format::logfmt()), || {
+///     let throttle = Throttle::new(Duration::from_secs(60));
+///     (0..100).for_each(|_| throttle.emit("pods", &WatchFailed));
+/// });
+/// assert_eq!(lines.lines().count(), 2);
+/// assert!(lines.ends_with("key=pods event=\"watch failed\" suppressed=99\n"));
+/// ```
+#[derive(Debug)]
+pub struct Throttle {
+    window: Duration,
+    keys: Keys<Window>,
+}
+
+impl Throttle {
+    /// A throttle that lets a key pass again once `window` has gone by since it last did.
+    pub fn new(window: Duration) -> Self {
+        Self { window, keys: Keys::new() }
+    }
+
+    /// Sets how many keys are remembered: 10,000 by default, and at least one.
+    ///
+    /// The key unused for longest makes room, and its next event passes.
+    #[must_use]
+    pub fn max_keys(mut self, max_keys: usize) -> Self {
+        self.keys.set_max_keys(max_keys);
+        self
+    }
+
+    /// Sets the clock, in place of [`Instant::now`].
+    #[must_use]
+    pub fn clock(mut self, clock: impl Fn() -> Instant + Send + Sync + 'static) -> Self {
+        self.keys.set_clock(clock);
+        self
+    }
+
+    /// Emits `event`, unless another has passed under `key` within the window.
+    #[track_caller]
+    pub fn emit<E: LogEvent + ?Sized>(&self, key: &str, event: &E) {
+        if !event::may_be_wanted(event) {
+            return;
+        }
+        let this = Held { count: 1, site: event.__site(), caller: Location::caller() };
+        if let Some(now) = self.admit(key, this)
+            && !event::emit(event)
+        {
+            self.keys.amend(key, |window| _ = window.opened.take_if(|opened| *opened == now));
+        }
+    }
+
+    /// Writes every count that is pending, and leaves the windows as they are.
+    ///
+    /// A throttle in a `static` is never dropped, so call this before the process ends.
+    pub fn flush(&self) {
+        let pending = self.keys.collect(|key, window| Some((window.held.take()?, key.to_owned())));
+        for (held, key) in pending {
+            self.report(&key, held);
+        }
+    }
+
+    /// Counts the event, or opens a window for it and gives the time of that.
+    fn admit(&self, key: &str, event: Held) -> Option<Instant> {
+        let now = self.keys.now();
+        let ((opened, held), evicted) = self.keys.update(key, Window::default, |window| {
+            if window.opened.is_some_and(|opened| now.duration_since(opened) < self.window) {
+                window.hold(event);
+                return (None, None);
+            }
+            window.opened = Some(now);
+            (window.opened, window.held.take())
+        });
+        if let Some((key, Window { held: Some(held), .. })) = evicted {
+            held.summarise(&key);
+        }
+        if let Some(held) = held {
+            self.report(key, held);
+        }
+        opened
+    }
+
+    /// A count that no subscriber takes waits for the next summary.
+    fn report(&self, key: &str, held: Held) {
+        if !held.summarise(key) {
+            self.keys.amend(key, |window| window.hold(held));
+        }
+    }
+}
+
+impl Drop for Throttle {
+    fn drop(&mut self) {
+        self.flush();
+    }
+}
+
+#[derive(Default)]
+struct Window {
+    opened: Option<Instant>,
+    held: Option<Held>,
+}
+
+impl Window {
+    fn hold(&mut self, more: Held) {
+        self.held = Some(self.held.map_or(more, |held| {
+            let severest = if held.site.rank < more.site.rank { held } else { more };
+            Held { count: held.count + more.count, ..severest }
+        }));
+    }
+}
+
+/// A number of events that were held back, and the most severe of them.
+#[derive(Clone, Copy)]
+struct Held {
+    count: u64,
+    site: &'static Site,
+    caller: &'static Location<'static>,
+}
+
+impl Held {
+    /// Says whether a subscriber took the summary.
+    ///
+    /// A filter such as `info,my_ctl=debug` admits the events but not a summary at their level,
+    /// because its target is ours. It then goes out at the first level that is admitted, up to warn.
+    fn summarise(self, key: &str) -> bool {
+        let summary = &Summary { key, event: self.site.message, suppressed: self.count };
+        let level = self.site.rank.level();
+        let candidates = [
+            Suppressed::Trace { summary },
+            Suppressed::Debug { summary },
+            Suppressed::Info { summary },
+            Suppressed::Warn { summary },
+            Suppressed::Error { summary },
+        ];
+        let allowed = level.min(Level::WARN)..=level;
+        candidates
+            .iter()
+            .filter(|candidate| allowed.contains(&candidate.__site().rank.level()))
+            .any(|candidate| event::emit_from(candidate, self.caller))
+    }
+}
+
+#[derive(LogValue)]
+struct Summary<'a> {
+    /// The key that the events were throttled under.
+    key: &'a str,
+    /// The message of the most severe of them.
+    event: &'a str,
+    /// How many were held back.
+    suppressed: u64,
+}
+
+#[derive(LogEvent)]
+#[log(message = "suppressed repeated events", target = "logevent::throttle")]
+enum Suppressed<'a> {
+    /// A `Throttle` held back events at trace level.
+    #[log(level = "trace")]
+    Trace {
+        #[log(flatten)]
+        summary: &'a Summary<'a>,
+    },
+    /// A `Throttle` held back events at debug level or below.
+    #[log(level = "debug")]
+    Debug {
+        #[log(flatten)]
+        summary: &'a Summary<'a>,
+    },
+    /// A `Throttle` held back events at info level or below.
+    #[log(level = "info")]
+    Info {
+        #[log(flatten)]
+        summary: &'a Summary<'a>,
+    },
+    /// A `Throttle` held back events at warn level or below.
+    #[log(level = "warn")]
+    Warn {
+        #[log(flatten)]
+        summary: &'a Summary<'a>,
+    },
+    /// A `Throttle` held back events, of which one at least was an error.
+    #[log(level = "error")]
+    Error {
+        #[log(flatten)]
+        summary: &'a Summary<'a>,
+    },
+}
