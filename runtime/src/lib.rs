@@ -48,6 +48,8 @@ mod text;
 mod value;
 mod with_fields;
 
+#[cfg(feature = "catalog")]
+pub mod catalog;
 #[cfg(feature = "controller")]
 mod controller;
 #[cfg(feature = "logger")]
@@ -76,6 +78,8 @@ pub use with_fields::{ErrorWithFields, WithFields};
 #[cfg(feature = "controller")]
 pub use controller::{ChangeMonitor, Diff, HotLoop, Throttle};
 
+#[cfg(feature = "catalog")]
+pub use catalog::{Catalog, check::assert_contract};
 #[cfg(feature = "serde")]
 pub use serde_view::SerializeEvent;
 

@@ -9,11 +9,11 @@ mod logrus;
 mod pretty;
 
 pub(crate) use cut::LONGEST_WHOLE;
+pub(crate) use json::JsonSettings;
 pub(crate) use layout::{Caller, Dialect, Keys, Layout, Line, Slot, Streamed, Workspace};
 
 use crate::logger::Cause;
 use crate::{DurationStyle, Error, TimeLayout};
-use json::JsonSettings;
 use std::str::FromStr;
 
 /// How a [`Logger`](crate::Logger) writes its lines.

@@ -2,6 +2,7 @@
 
 use crate::LogValue;
 use crate::site::FieldDef;
+use std::cell::Cell;
 
 /// What the values of a type look like on a line.
 ///
@@ -31,12 +32,26 @@ pub(crate) enum Kind {
     Time,
     Reference,
     Enum(&'static [&'static str]),
-    List(fn() -> Shape),
-    Map(fn() -> Shape),
+    List(Item),
+    Map(Item),
     Object {
         type_name: &'static str,
         fields: &'static [FieldDef],
     },
+}
+
+/// What a list or a map holds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Item {
+    pub(crate) shape: fn() -> Shape,
+    /// Shows the catalog that it has come round to the same type again.
+    pub(crate) type_name: fn() -> &'static str,
+}
+
+impl Item {
+    const fn of<T: LogValue + ?Sized>() -> Self {
+        Self { shape: T::log_shape, type_name: std::any::type_name::<T> }
+    }
 }
 
 impl Shape {
@@ -55,6 +70,21 @@ impl Shape {
         Self { kind, optional: false, may_be_empty: true, keyed: false }
     }
 
+    /// The shape of what a pointer leads to. `struct Chain(Option<Box<Chain>>)` leads to nothing
+    /// but more pointers, so there is a limit.
+    pub(crate) fn of_pointee(shape: fn() -> Self) -> Self {
+        thread_local!(static POINTERS: Cell<u8> = const { Cell::new(0) });
+
+        let followed = POINTERS.get();
+        if followed >= 32 {
+            return Self::ANY;
+        }
+        POINTERS.set(followed + 1);
+        let shape = shape();
+        POINTERS.set(followed);
+        shape
+    }
+
     /// One of a fixed set of strings.
     pub const fn one_of(values: &'static [&'static str]) -> Self {
         Self::of(Kind::Enum(values)).never_empty()
@@ -62,12 +92,12 @@ impl Shape {
 
     /// A list of `T`.
     pub const fn list<T: LogValue + ?Sized>() -> Self {
-        Self::of(Kind::List(T::log_shape))
+        Self::of(Kind::List(Item::of::<T>()))
     }
 
     /// An object with any keys, and values of `V`.
     pub const fn map<V: LogValue + ?Sized>() -> Self {
-        Self::of(Kind::Map(V::log_shape))
+        Self::of(Kind::Map(Item::of::<V>()))
     }
 
     /// The same shape, for a type that sometimes writes nothing.

@@ -16,7 +16,7 @@ macro_rules! pointers {
             }
 
             fn log_shape() -> Shape {
-                T::log_shape()
+                Shape::of_pointee(T::log_shape)
             }
 
             #[inline]

@@ -1,0 +1,228 @@
+//! One event or context, and its fields.
+//!
+//! The serde attributes here and in `wire_type` are version 1 of the contract file.
+
+use super::WireType;
+use crate::rank::Rank;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// An event or a context in a [`Catalog`](super::Catalog).
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an event or a context")]
+pub struct Entry {
+    pub(super) path: String,
+    /// Only if it is not the path.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) target: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) message: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) level: Option<Level>,
+    /// Only if the level does not imply it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) v: Option<u8>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(super) doc: String,
+    pub(super) fields: Vec<Field>,
+}
+
+impl Entry {
+    /// The path of the Rust type, or of the variant. It leaves out enclosing functions, so it need
+    /// not be unique.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// The name that filters know it by.
+    pub fn target(&self) -> &str {
+        self.target.as_deref().unwrap_or(&self.path)
+    }
+
+    /// An event's message. A context has none.
+    pub fn message(&self) -> Option<&str> {
+        self.message.as_deref()
+    }
+
+    /// An event's level. A context has none.
+    pub fn level(&self) -> Option<tracing::Level> {
+        self.level.map(|level| level.rank().level())
+    }
+
+    /// The Kubernetes verbosity of an event at info level or below. Plain debug is 4.
+    pub fn verbosity(&self) -> Option<u8> {
+        (self.rank() >= Rank::INFO).then(|| self.rank().verbosity())
+    }
+
+    /// The doc comment, which may be empty.
+    pub fn doc(&self) -> &str {
+        &self.doc
+    }
+
+    /// The fields in the order of the line, with flattened ones in place and without skipped ones.
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    /// Whether it belongs to `logevent` or `logevent-kube`.
+    pub fn is_builtin(&self) -> bool {
+        matches!(self.path.split_once("::"), Some(("logevent" | "logevent_kube", _)))
+    }
+
+    pub(super) fn is_event(&self) -> bool {
+        self.message.is_some()
+    }
+
+    /// The least threshold at which it is written. A context is on lines of every level.
+    pub(super) fn rank(&self) -> Rank {
+        self.v.map(Rank::v).or(self.level.map(Level::rank)).unwrap_or(Rank::ERROR)
+    }
+
+    /// `debug`, or `debug (v=2)`.
+    pub(super) fn level_text(&self) -> String {
+        let level = Level::of(self.rank());
+        self.v.map_or_else(|| level.to_string(), |v| format!("{level} (v={v})"))
+    }
+}
+
+/// A field of an event, of a context or of a nested object.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a field")]
+pub struct Field {
+    pub(super) key: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) role: Option<Role>,
+    #[serde(rename = "type")]
+    pub(super) wire_type: WireType,
+    pub(super) present: Presence,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) level: Option<Level>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) max: Option<u64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) redacted: bool,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(super) doc: String,
+}
+
+impl Field {
+    /// The key. For the error of a line it is `error`, whatever the format calls that.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// What its values look like.
+    pub fn wire_type(&self) -> &WireType {
+        &self.wire_type
+    }
+
+    /// Whether it is written whatever its value and the filter are. A string or a collection is
+    /// left out when it is empty, unless it has `keep_empty`.
+    pub fn is_always_present(&self) -> bool {
+        self.present == Presence::Always && self.level.is_none()
+    }
+
+    /// The level that it needs, if it has one of its own.
+    pub fn level(&self) -> Option<tracing::Level> {
+        self.level.map(|level| level.rank().level())
+    }
+
+    /// How many items of a list are written before `and 55 other(s)`.
+    pub fn max_items(&self) -> Option<u64> {
+        self.max
+    }
+
+    /// Whether its value is always `[redacted]`.
+    pub fn is_redacted(&self) -> bool {
+        self.redacted
+    }
+
+    /// Whether it goes under the format's error key.
+    pub fn is_error(&self) -> bool {
+        self.role == Some(Role::Error)
+    }
+
+    /// Whether it is a [`Keyed`](crate::Keyed) value, whose own key takes the place of this one.
+    pub fn is_keyed(&self) -> bool {
+        self.role == Some(Role::Keyed)
+    }
+
+    /// Whether it is appended to the logger's name, and so is no key of the line.
+    pub fn is_logger(&self) -> bool {
+        self.role == Some(Role::Logger)
+    }
+
+    /// The doc comment, which may be empty.
+    pub fn doc(&self) -> &str {
+        &self.doc
+    }
+
+    pub(super) fn has_key_of(&self, other: &Self) -> bool {
+        (self.role, &self.key) == (other.role, &other.key)
+    }
+
+    /// The least threshold at which it is written, in something that needs `around`.
+    pub(super) fn rank_in(&self, around: Rank) -> Rank {
+        self.level.map_or(around, |level| level.rank().max(around))
+    }
+}
+
+/// Why a field is not simply written under its key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Role {
+    Error,
+    Keyed,
+    Logger,
+}
+
+/// Which of its values a field is written for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Presence {
+    Always,
+    UnlessEmpty,
+    Sometimes,
+}
+
+impl fmt::Display for Presence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Always => "always",
+            Self::UnlessEmpty => "unless empty",
+            Self::Sometimes => "sometimes",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Level {
+    Error,
+    Warn,
+    Info,
+    Debug,
+    Trace,
+}
+
+impl Level {
+    pub(super) fn of(rank: Rank) -> Self {
+        match rank.level() {
+            tracing::Level::ERROR => Self::Error,
+            tracing::Level::WARN => Self::Warn,
+            tracing::Level::INFO => Self::Info,
+            tracing::Level::DEBUG => Self::Debug,
+            tracing::Level::TRACE => Self::Trace,
+        }
+    }
+
+    pub(super) fn rank(self) -> Rank {
+        [Rank::ERROR, Rank::WARN, Rank::INFO, Rank::DEBUG, Rank::TRACE][self as usize]
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.rank().level().as_str().to_ascii_lowercase())
+    }
+}

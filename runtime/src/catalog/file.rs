@@ -1,0 +1,212 @@
+//! The contract file.
+//!
+//! Users commit these files, so every later release has to read version 1. Readers refuse what they
+//! do not know, which makes any new key or type a new version.
+
+use super::entry::Level;
+use super::error::{Cause, Error};
+use super::{Catalog, Entry, Field, WireType};
+use serde::{Deserialize, Serialize};
+use serde_json::ser::{Formatter, Serializer};
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::{fs, process};
+
+pub(super) const FORMAT_VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Contract<'a> {
+    format_version: u64,
+    events: Cow<'a, [Entry]>,
+    contexts: Cow<'a, [Entry]>,
+}
+
+pub(super) fn read(path: &Path) -> Result<Catalog, Error> {
+    let text = fs::read(path).map_err(Cause::Io).and_then(decode);
+    text.and_then(|text| parse(&text)).map_err(|cause| cause.in_file(path))
+}
+
+/// Windows PowerShell saves UTF-16.
+fn decode(bytes: Vec<u8>) -> Result<String, Cause> {
+    let unit = match bytes[..] {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => return String::from_utf8(bytes).map_err(|_| Cause::Encoding),
+    };
+    let (pairs, []) = bytes.as_chunks() else { return Err(Cause::Encoding) };
+    let characters = char::decode_utf16(pairs.iter().copied().map(unit));
+    characters.collect::<Result<_, _>>().map_err(|_| Cause::Encoding)
+}
+
+pub(super) fn parse(text: &str) -> Result<Catalog, Cause> {
+    let text = text.trim_start_matches('\u{feff}');
+    if text.trim().is_empty() {
+        return Err(Cause::Empty);
+    }
+    let markers = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
+    if let Some(at) = text.lines().position(|line| markers.iter().any(|it| line.starts_with(it))) {
+        return Err(Cause::MergeMarker(at + 1));
+    }
+
+    // The version comes first, since a newer file would otherwise look damaged.
+    let document: serde_json::Value = serde_json::from_str(text).map_err(Cause::Json)?;
+    let version = document.get("format_version").ok_or(Cause::NoVersion)?;
+    match version.as_u64() {
+        Some(FORMAT_VERSION) => {}
+        Some(newer @ 1..) => return Err(Cause::NewerVersion(newer)),
+        _ => return Err(Cause::BadVersion(version.clone())),
+    }
+
+    // From the text again, for line numbers in errors and to notice a repeated key.
+    let Contract { events, contexts, .. } = serde_json::from_str(text).map_err(Cause::Json)?;
+    for (entries, are_events) in [(&events, true), (&contexts, false)] {
+        for entry in entries.iter() {
+            let blame = |problem| Cause::Inconsistent { path: entry.path.clone(), problem };
+            check_entry(entry, are_events).map_err(blame)?;
+        }
+    }
+    Ok(Catalog::sorted(events.into_owned(), contexts.into_owned()))
+}
+
+fn check_entry(entry: &Entry, is_event: bool) -> Result<(), String> {
+    for (name, is_there) in [("message", entry.message.is_some()), ("level", entry.level.is_some())]
+    {
+        match (is_event, is_there) {
+            (true, false) => return Err(format!("is an event with no `{name}`")),
+            (false, true) => return Err(format!("is a context with a `{name}`")),
+            _ => {}
+        }
+    }
+    if entry.v.is_some() && entry.level != Some(Level::of(entry.rank())) {
+        return Err("has a `v` that does not go with its `level`".to_owned());
+    }
+    check_fields(&entry.fields, 0)
+}
+
+fn check_fields(fields: &[Field], depth: usize) -> Result<(), String> {
+    fields.iter().enumerate().try_for_each(|(at, field)| {
+        if !field.is_logger() && fields[..at].iter().any(|earlier| earlier.has_key_of(field)) {
+            return Err(format!("has the key {:?} twice", field.key));
+        }
+        check_type(&field.wire_type, depth)
+    })
+}
+
+fn check_type(ty: &WireType, depth: usize) -> Result<(), String> {
+    match ty.without_null() {
+        WireType::List(inner) | WireType::Map(inner) => check_type(inner, depth + 1),
+        WireType::Object(fields) => check_fields(fields, depth + 1),
+        WireType::Recursive(up) if !(1..=depth).contains(up) => {
+            Err(format!("has `recursive` {up} inside {depth} container(s)"))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn print(catalog: &Catalog) -> String {
+    let (events, contexts) = (catalog.events().into(), catalog.contexts().into());
+    let mut text = Vec::new();
+    Contract { format_version: FORMAT_VERSION, events, contexts }
+        .serialize(&mut Serializer::with_formatter(&mut text, OneFieldALine::default()))
+        .expect("a catalog has only string keys");
+    String::from_utf8_lossy(&text).into_owned() + "\n"
+}
+
+pub(super) fn compact(entry: &Entry) -> String {
+    serde_json::to_string(entry).expect("an entry has only string keys")
+}
+
+/// Gives a line to each item of an array, and to each key of the file and of an entry.
+#[derive(Default)]
+struct OneFieldALine {
+    objects: usize,
+    indent: usize,
+    is_empty: bool,
+}
+
+impl OneFieldALine {
+    fn is_in_field(&self) -> bool {
+        self.objects > 2
+    }
+
+    fn open<W: Write + ?Sized>(&mut self, out: &mut W, bracket: &str) -> io::Result<()> {
+        (self.indent, self.is_empty) = (self.indent + 2, true);
+        out.write_all(bracket.as_bytes())
+    }
+
+    fn next<W: Write + ?Sized>(&mut self, out: &mut W, is_first: bool) -> io::Result<()> {
+        self.is_empty = false;
+        write!(out, "{}\n{:2$}", if is_first { "" } else { "," }, "", self.indent)
+    }
+
+    fn close<W: Write + ?Sized>(&mut self, out: &mut W, bracket: &str) -> io::Result<()> {
+        self.indent -= 2;
+        if !std::mem::take(&mut self.is_empty) {
+            self.next(out, true)?;
+        }
+        out.write_all(bracket.as_bytes())
+    }
+}
+
+impl Formatter for OneFieldALine {
+    fn begin_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.open(out, "[")
+    }
+
+    fn begin_array_value<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.next(out, first)
+    }
+
+    fn end_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.close(out, "]")
+    }
+
+    fn begin_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.objects += 1;
+        if self.is_in_field() { out.write_all(b"{") } else { self.open(out, "{") }
+    }
+
+    fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        match (self.is_in_field(), first) {
+            (false, _) => self.next(out, first),
+            (true, false) => out.write_all(b", "),
+            (true, true) => Ok(()),
+        }
+    }
+
+    fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(b": ")
+    }
+
+    fn end_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        let result = if self.is_in_field() { out.write_all(b"}") } else { self.close(out, "}") };
+        self.objects -= 1;
+        result
+    }
+}
+
+/// Replaces the file in one step, so that a reader or a crash never finds half of it.
+pub(super) fn write(path: &Path, catalog: &Catalog) -> io::Result<()> {
+    static WRITES: AtomicU32 = AtomicU32::new(0);
+
+    // A link stays a link.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    fs::create_dir_all(path.parent().unwrap_or(&path))?;
+    let unique = format!("{}-{}", process::id(), WRITES.fetch_add(1, Ordering::Relaxed));
+    let draft = path.with_file_name(format!(".log-contract-{unique}.tmp"));
+
+    let replace = || {
+        let mut file = fs::File::create(&draft)?;
+        file.write_all(print(catalog).as_bytes())?;
+        if let Ok(old) = fs::metadata(&path) {
+            file.set_permissions(old.permissions())?;
+        }
+        file.sync_all()?;
+        drop(file);
+        fs::rename(&draft, &path)
+    };
+    replace().inspect_err(|_| _ = fs::remove_file(&draft))
+}

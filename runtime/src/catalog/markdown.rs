@@ -1,0 +1,126 @@
+//! The reference page for operators.
+
+use super::change::one_line;
+use super::entry::Role;
+use super::{Catalog, Entry, Field, WireType};
+
+const INTRODUCTION: &str = "# The events this program logs\n\n\
+    A line has its header, then the fields of the contexts that it is in, then the fields of its \
+    event, in the order shown. A filter such as `target=off` picks an event by its target.\n";
+
+pub(super) fn page(catalog: &Catalog) -> String {
+    let mut page = INTRODUCTION.to_owned();
+    for (title, entries) in [("Events", catalog.events()), ("Contexts", catalog.contexts())] {
+        if !entries.is_empty() {
+            page += &format!("\n## {title}\n");
+            page.extend(entries.iter().map(section));
+        }
+    }
+    page
+}
+
+fn section(entry: &Entry) -> String {
+    let title = entry.message().filter(|it| !it.trim().is_empty()).unwrap_or(&entry.path);
+    let mut blocks = vec![format!("### {}", code(title))];
+    if entry.is_event() {
+        let (level, target) = (entry.level_text(), code(entry.target()));
+        let blank = if entry.message() == Some("") { " The message is empty." } else { "" };
+        blocks.push(format!("Level: {level}. Target: {target}.{blank}"));
+    }
+    if !entry.doc.is_empty() {
+        blocks.push(under_heading(&entry.doc));
+    }
+    if !entry.fields.is_empty() {
+        let mut table =
+            vec!["| Key | Type | Present | Description |\n|---|---|---|---|".to_owned()];
+        rows(&mut table, &entry.fields, &mut Vec::new());
+        blocks.push(table.join("\n"));
+    }
+    blocks.iter().map(|block| format!("\n{block}\n")).collect()
+}
+
+/// `around` has the key of each container that the fields are in.
+fn rows(table: &mut Vec<String>, fields: &[Field], around: &mut Vec<String>) {
+    for field in fields {
+        let name = if field.is_keyed() { format!("<{}>", field.key) } else { field.key.clone() };
+        let key = around.last().map_or(name.clone(), |outer| format!("{outer}.{name}"));
+        let note = match field.role {
+            None => "",
+            Some(Role::Error) => " (the format's error key)",
+            Some(Role::Keyed) => " (the key varies)",
+            Some(Role::Logger) => " (a part of the logger's name)",
+        };
+
+        let at = table.len();
+        let mut ty = type_text(table, &field.wire_type, &key, around);
+        if let Some(max) = field.max {
+            ty += &format!(", up to {max} and then `and N other(s)`");
+        }
+        if field.redacted {
+            ty = "`[redacted]`".to_owned();
+        }
+        let needs = field.level.map(|level| format!(", when {level} is enabled"));
+        let present = format!("{}{}", field.present, needs.unwrap_or_default());
+        let doc = field.doc.split("\n\n").map(|it| it.replace('\n', " ")).collect::<Vec<_>>();
+
+        let cells = [code(&key) + note, ty, present, one_line(doc.join("<br>"))];
+        table.insert(at, format!("| {} |", cells.map(|it| it.replace('|', "\\|")).join(" | ")));
+    }
+}
+
+/// Adds a row for each field that is nested in `ty`.
+fn type_text(
+    table: &mut Vec<String>,
+    ty: &WireType,
+    key: &str,
+    around: &mut Vec<String>,
+) -> String {
+    let mut inside = |inner, step| {
+        around.push(key.to_owned());
+        let text = type_text(table, inner, &format!("{key}{step}"), around);
+        around.pop();
+        text
+    };
+    match ty {
+        WireType::List(item) => format!("list of {}", inside(item, "[]")),
+        WireType::Map(value) => format!("map of {}", inside(value, ".*")),
+        WireType::Nullable(inner) => format!("null or {}", type_text(table, inner, key, around)),
+        WireType::Object(fields) => {
+            around.push(key.to_owned());
+            rows(table, fields, around);
+            around.pop();
+            ty.to_string()
+        }
+        WireType::Enum(values) if !values.is_empty() => {
+            values.iter().map(|value| code(value)).collect::<Vec<_>>().join(" or ")
+        }
+        WireType::Recursive(up) => format!("the same as {}", code(&around[around.len() - up])),
+        WireType::Open => "open (each use decides)".to_owned(),
+        _ => ty.to_string(),
+    }
+}
+
+/// A code span, in which no character of `text` means anything.
+fn code(text: &str) -> String {
+    let text = if text.is_empty() { "\"\"".to_owned() } else { one_line(text) };
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run + 1);
+    let pad = if text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) { " " } else { "" };
+    format!("{fence}{pad}{text}{pad}{fence}")
+}
+
+/// A doc comment is Markdown already, but its headings must stay below the entry's.
+fn under_heading(doc: &str) -> String {
+    let mut is_code = false;
+    let lines = doc.lines().map(|line| {
+        is_code ^= line.starts_with("```") || line.starts_with("~~~");
+        let title = line.trim_start_matches('#');
+        let depth = line.len() - title.len();
+        if is_code || depth == 0 || !title.starts_with(' ') {
+            line.to_owned()
+        } else {
+            "#".repeat((depth + 3).min(6)) + title
+        }
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}

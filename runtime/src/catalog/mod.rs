@@ -1,0 +1,178 @@
+//! What a program can log, as data: for a contract test, a reference page or a schema.
+//!
+//! Start at [`Catalog`], or at [`assert_contract`](crate::assert_contract).
+
+mod change;
+pub(crate) mod check;
+mod compare;
+mod describe;
+mod entry;
+mod error;
+mod file;
+mod markdown;
+mod schema;
+mod wire_type;
+
+pub use change::Change;
+pub use entry::{Entry, Field};
+pub use error::Error;
+pub use wire_type::WireType;
+
+use crate::__private::Registration;
+use crate::Format;
+use std::path::Path;
+
+/// The events and contexts of a program.
+///
+/// Each type that derives `LogEvent` or `LogContext` adds itself, from any crate that is linked and
+/// whether or not it is ever used. Rust links a dependency only if the program names it, for which
+/// `use the_crate as _;` is enough.
+///
+/// ```
+/// use logevent::catalog::WireType;
+/// use logevent::{Catalog, LogEvent};
+///
+/// /// Every pod has left the node.
+/// #[derive(LogEvent)]
+/// struct NodeDrained {
+///     pods: u32,
+/// }
+///
+/// let catalog = Catalog::current();
+/// let event = catalog.events().iter().find(|it| it.message() == Some("node drained")).unwrap();
+/// assert_eq!(event.doc(), "Every pod has left the node.");
+/// assert_eq!(event.fields()[0].key(), "pods");
+/// assert_eq!(event.fields()[0].wire_type(), &WireType::Integer);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Catalog {
+    events: Vec<Entry>,
+    contexts: Vec<Entry>,
+}
+
+impl Catalog {
+    /// Everything that is linked into this program, logevent's own events included.
+    pub fn current() -> Self {
+        let sites = inventory::iter::<Registration>.into_iter().flat_map(|it| it.0);
+        let (events, contexts) = sites.map(describe::entry).partition(Entry::is_event);
+        Self::sorted(events, contexts)
+    }
+
+    /// Sorts by more than the path, which types that are declared in functions can share.
+    fn sorted(mut events: Vec<Entry>, mut contexts: Vec<Entry>) -> Self {
+        events.sort_by_cached_key(|entry| (entry.path.clone(), file::compact(entry)));
+        contexts.sort_by_cached_key(|entry| (entry.path.clone(), file::compact(entry)));
+        Self { events, contexts }
+    }
+
+    /// Reads a contract file, written by this release or an earlier one.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is damaged, has merge markers or has a newer format version.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        file::read(path.as_ref())
+    }
+
+    /// Reads the text that [`to_json`](Self::to_json) gives.
+    ///
+    /// # Errors
+    ///
+    /// If the text is damaged, has merge markers or has a newer format version.
+    pub fn from_json(text: &str) -> Result<Self, Error> {
+        Ok(file::parse(text)?)
+    }
+
+    /// The events, in the order of their paths. Each variant of an enum is one.
+    pub fn events(&self) -> &[Entry] {
+        &self.events
+    }
+
+    /// The contexts, in the order of their paths.
+    pub fn contexts(&self) -> &[Entry] {
+        &self.contexts
+    }
+
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.events.iter().chain(&self.contexts)
+    }
+
+    /// The events and contexts that `keep` accepts.
+    ///
+    /// ```
+    /// let mine = logevent::Catalog::current().filter(|it| it.path().starts_with("autoscaler::"));
+    /// ```
+    #[must_use]
+    pub fn filter(mut self, mut keep: impl FnMut(&Entry) -> bool) -> Self {
+        self.events.retain(&mut keep);
+        self.contexts.retain(keep);
+        self
+    }
+
+    /// The text of a contract file: sorted, with one field a line.
+    pub fn to_json(&self) -> String {
+        file::print(self)
+    }
+
+    /// A reference page for operators, in GitHub's Markdown.
+    pub fn to_markdown(&self) -> String {
+        markdown::page(self)
+    }
+
+    /// A JSON Schema (draft 2020-12) for one line of a JSON format.
+    ///
+    /// A line that has an event's message must have that event's level and fields. Any other line,
+    /// and one that is marked `truncated`, needs only a valid header. More keys are always allowed.
+    ///
+    /// ```
+    /// use logevent::{Catalog, Format};
+    ///
+    /// let schema = Catalog::current().to_json_schema(&Format::karpenter())?;
+    /// assert!(schema.contains("https://json-schema.org/draft/2020-12/schema"));
+    /// # Ok::<(), logevent::catalog::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `format` writes text.
+    pub fn to_json_schema(&self, format: &Format) -> Result<String, Error> {
+        schema::document(self, format)
+    }
+
+    /// What changed from `old` to this catalog, with the breaking changes first.
+    ///
+    /// ```
+    /// use logevent::{Catalog, LogEvent};
+    ///
+    /// #[derive(LogEvent)]
+    /// struct NodeDrained;
+    ///
+    /// let released = Catalog::from_json(r#"{"format_version":1,"events":[],"contexts":[]}"#)?;
+    /// let changes = Catalog::current().filter(|it| !it.is_builtin()).changes_since(&released);
+    /// assert_eq!(changes[0].rule(), "event-added");
+    /// assert!(!changes[0].is_breaking());
+    /// # Ok::<(), logevent::catalog::Error>(())
+    /// ```
+    pub fn changes_since(&self, old: &Self) -> Vec<Change> {
+        compare::catalogs(old, self)
+    }
+
+    /// [`assert_contract`](crate::assert_contract) for exactly this catalog: to leave out the
+    /// events of tests or dependencies, or to take in logevent's own.
+    ///
+    /// ```no_run
+    /// logevent::Catalog::current()
+    ///     .filter(|it| !it.is_builtin() && !it.path().contains("::tests::"))
+    ///     .assert_contract("log-contract.json");
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As the function does.
+    #[track_caller]
+    pub fn assert_contract(&self, path: impl AsRef<Path>) {
+        if let Err(report) = check::run(self, path.as_ref()) {
+            panic!("{report}");
+        }
+    }
+}
