@@ -81,3 +81,8 @@ fn main() -> Result<(), logevent::Error> {
     interrupted.emit();
     Ok(())
 }
+
+#[test]
+fn log_contract() {
+    logevent::assert_contract("contracts/offering.json");
+}
