@@ -5,7 +5,7 @@ use super::{Surroundings, cut, logfmt};
 use crate::encode::Piece;
 use crate::tape::{Items, Node};
 use crate::text::escape::{self, Quoting};
-use crate::text::json::JsonStyle;
+use crate::text::json::{self, JsonStyle};
 use crate::text::time::Calendar;
 use crate::text::{Buf, number};
 use anstyle::{AnsiColor, Style};
@@ -107,11 +107,53 @@ fn further_lines(out: &mut Buf, text: &str) {
     }
 }
 
+/// A value on one line, with only the quotes that it needs: `{pods: [shop/web-0], ttl: 3m0s}`.
+fn inline(out: &mut Buf, node: Node<'_>) {
+    match node {
+        Node::List(items) => separated(out, *b"[]", items, nested),
+        Node::Object(entries) => separated(out, *b"{}", entries, |out, (key, value)| {
+            nested(out, Node::Text(key));
+            out.push(b": ");
+            nested(out, value);
+        }),
+        _ => logfmt::scalar(out, node),
+    }
+}
+
+/// Inside a list or an object, their punctuation calls for quotes too.
+fn nested(out: &mut Buf, node: Node<'_>) {
+    let is_ambiguous = |text: &str| text.contains([',', '[', ']', '{', '}']);
+    let needs_quotes = match node {
+        Node::Text(text) => is_ambiguous(text),
+        Node::Ref(reference) => reference.parts().into_iter().any(is_ambiguous),
+        _ => false,
+    };
+    if needs_quotes {
+        json::with_unquoted(node, |text| escape::quoted(out, text, Quoting::Strict));
+    } else {
+        inline(out, node);
+    }
+}
+
+fn separated<T>(
+    out: &mut Buf,
+    [open, close]: [u8; 2],
+    items: impl Iterator<Item = T>,
+    write: impl Fn(&mut Buf, T),
+) {
+    json::joined(out, [open, b',', close], items.enumerate(), |out, (index, item)| {
+        if index > 0 {
+            out.byte(b' ');
+        }
+        write(out, item);
+    });
+}
+
 fn changes(out: &mut Buf, changes: Items<'_>) {
     for change in changes {
         let Node::Object(entries) = change else {
             out.push_str(GUTTER);
-            crate::text::json::with_unquoted(change, |text| harmless(out, text));
+            json::with_unquoted(change, |text| harmless(out, text));
             continue;
         };
         let find = |wanted| { entries }.find(|(key, _)| *key == wanted).map(|(_, value)| value);
@@ -137,7 +179,7 @@ impl Layout for Pretty {
         match node {
             Node::Text(text) if text.contains('\n') => further_lines(out, text),
             Node::List(items) if items.are_changes() && !items.is_empty() => changes(out, items),
-            _ => logfmt::scalar(out, node),
+            _ => inline(out, node),
         }
     }
 
