@@ -18,7 +18,8 @@ use crate::{Format, TimeLayout};
 /// ```
 ///
 /// The flags of Kubernetes and controller-runtime are there so that existing manifests keep
-/// working. Where both are given, `log_level` and `log_format` win.
+/// working. Where both are given, `log_level` and `log_format` win. `v` replaces the filter's bare
+/// level and keeps its targets. Of a repeated flag the last counts, as in Go.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
 #[cfg_attr(feature = "clap", derive(clap::Args), group(skip), command(about = None, long_about = None))]
@@ -28,50 +29,62 @@ pub struct Options {
     #[cfg_attr(feature = "serde", serde(alias = "log-level", alias = "logLevel"))]
     #[cfg_attr(feature = "serde", serde(deserialize_with = "lenient::text"))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILTER", help_heading = "Logging"))]
+    #[cfg_attr(feature = "clap", arg(overrides_with = "log_level"))]
     pub log_level: Option<String>,
 
     /// One of json, karpenter, zap, kube-json, klog, logrus, logfmt, pretty
     #[cfg_attr(feature = "serde", serde(alias = "log-format", alias = "logFormat"))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", help_heading = "Logging"))]
+    #[cfg_attr(feature = "clap", arg(overrides_with = "log_format"))]
     pub log_format: Option<String>,
 
     /// stdout, stderr or files to append to, separated by commas
     #[cfg_attr(feature = "serde", serde(alias = "log-output-paths", alias = "logOutputPaths"))]
     #[cfg_attr(feature = "serde", serde(deserialize_with = "lenient::text"))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "PATHS", help_heading = "Logging"))]
+    #[cfg_attr(feature = "clap", arg(overrides_with = "log_output_paths"))]
     pub log_output_paths: Option<String>,
 
     /// The Kubernetes verbosity, for targets without a level of their own
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "lenient::verbosity"))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", help_heading = "Logging"))]
+    #[cfg_attr(feature = "clap", arg(overrides_with = "v"))]
     pub v: Option<u8>,
 
     /// Kubernetes' flag: text (klog) or json (kube-json)
     #[cfg_attr(feature = "serde", serde(alias = "logging-format", alias = "loggingFormat"))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", help_heading = "Logging"))]
+    #[cfg_attr(feature = "clap", arg(overrides_with = "logging_format"))]
     pub logging_format: Option<String>,
 
     /// controller-runtime's flag: a level or a verbosity
     #[cfg_attr(feature = "serde", serde(alias = "zap-log-level", alias = "zapLogLevel"))]
     #[cfg_attr(feature = "serde", serde(deserialize_with = "lenient::text"))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "LEVEL", help_heading = "Logging"))]
+    #[cfg_attr(feature = "clap", arg(overrides_with = "zap_log_level"))]
     pub zap_log_level: Option<String>,
 
     /// controller-runtime's flag: json (zap) or console (pretty)
     #[cfg_attr(feature = "serde", serde(alias = "zap-encoder", alias = "zapEncoder"))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "ENCODER", help_heading = "Logging"))]
+    #[cfg_attr(feature = "clap", arg(overrides_with = "zap_encoder"))]
     pub zap_encoder: Option<String>,
 
     /// controller-runtime's flag, for JSON: epoch, millis, nano, iso8601, rfc3339 or rfc3339nano
     #[cfg_attr(feature = "serde", serde(alias = "zap-time-encoding", alias = "zapTimeEncoding"))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "ENCODING", help_heading = "Logging"))]
+    #[cfg_attr(feature = "clap", arg(overrides_with = "zap_time_encoding"))]
     pub zap_time_encoding: Option<String>,
 
     /// controller-runtime's flag: default to the pretty format at debug level
     #[cfg_attr(feature = "serde", serde(alias = "zap-devel", alias = "zapDevel"))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "BOOL", help_heading = "Logging"))]
+    #[cfg_attr(feature = "clap", arg(overrides_with = "zap_devel"))]
     #[cfg_attr(feature = "clap", arg(action = clap::ArgAction::Set, num_args = 0..=1))]
     #[cfg_attr(feature = "clap", arg(require_equals = true, hide_default_value = true))]
+    #[cfg_attr(feature = "clap", arg(hide_possible_values = true))]
     #[cfg_attr(feature = "clap", arg(default_value = "false", default_missing_value = "true"))]
+    #[cfg_attr(feature = "clap", arg(value_parser = clap::builder::BoolishValueParser::new()))]
     pub zap_devel: bool,
 }
 
@@ -146,12 +159,21 @@ fn zap_level(level: &str) -> Result<super::filter::Directives, Error> {
 
 #[cfg(feature = "serde")]
 mod lenient {
-    use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+    use serde::de::{Deserializer, Error, SeqAccess, Unexpected, Visitor};
     use std::fmt;
 
     /// Text, or what a configuration file would sooner have in its place: a number or a list.
     pub(super) fn text<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
         from.deserialize_any(Text)
+    }
+
+    /// A number, which templates often put in quotes.
+    pub(super) fn verbosity<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u8>, D::Error> {
+        let bad = |text: &str| Error::invalid_value(Unexpected::Str(text), &"0 to 255");
+        match text(from)?.as_deref().map(str::trim) {
+            None | Some("") => Ok(None),
+            Some(text) => text.parse().map(Some).map_err(|_| bad(text)),
+        }
     }
 
     struct Text;
@@ -173,6 +195,22 @@ mod lenient {
 
         fn visit_i64<E: Error>(self, n: i64) -> Result<Self::Value, E> {
             Ok(Some(n.to_string()))
+        }
+
+        /// YAML reads a bare `off` as false.
+        fn visit_bool<E: Error>(self, value: bool) -> Result<Self::Value, E> {
+            match value {
+                false => self.visit_str("off"),
+                true => Err(E::invalid_type(Unexpected::Bool(true), &self)),
+            }
+        }
+
+        fn visit_none<E: Error>(self) -> Result<Self::Value, E> {
+            Ok(None)
+        }
+
+        fn visit_some<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
+            text(from)
         }
 
         fn visit_unit<E: Error>(self) -> Result<Self::Value, E> {
