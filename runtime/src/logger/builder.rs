@@ -186,7 +186,8 @@ impl Builder {
     }
 
     /// Has `rule` see each field, and the message, of every event and span within `target`, at
-    /// any level. It affects this logger alone. Rules run in the order they were added.
+    /// any level. The target matches whole `::` segments, and `""` matches everything. A rule
+    /// affects this logger alone. Rules run in the order they were added.
     ///
     /// ```
     /// use logevent::{Format, Logger, Rewrite, testing};
@@ -206,7 +207,7 @@ impl Builder {
         target: impl Into<String>,
         rule: impl Fn(&LoggedField<'_>) -> Rewrite + Send + Sync + 'static,
     ) -> Self {
-        self.rules.push(Rule::new(target.into(), rule));
+        self.rules.push(Rule::new(&target.into(), rule));
         self
     }
 

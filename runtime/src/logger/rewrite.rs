@@ -71,10 +71,10 @@ pub(super) struct Rule {
 
 impl Rule {
     pub(super) fn new(
-        target: String,
+        target: &str,
         decide: impl Fn(&LoggedField<'_>) -> Rewrite + Send + Sync + 'static,
     ) -> Self {
-        Self { target, decide: Box::new(decide) }
+        Self { target: target.trim_end_matches("::").to_owned(), decide: Box::new(decide) }
     }
 
     #[inline]
