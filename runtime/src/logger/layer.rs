@@ -1,7 +1,7 @@
 //! A logger as one layer among others.
 
 use super::core::{Core, Place};
-use super::spans::{self, SpanKey, Spans};
+use super::spans::{self, Span, SpanKey, Spans};
 use std::sync::Arc;
 use tracing::level_filters::LevelFilter;
 use tracing::span::{Attributes, Id, Record};
@@ -51,7 +51,13 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
     fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, context: Context<'_, S>) {
         crate::dispatch::watch_thread();
         let Some(span) = context.span(id) else { return };
-        let key = self.core.open_span(&self.spans, attributes, self.key(span.parent()));
+        let parent = self.key(span.parent());
+        let key = if self.core.filter.wants(attributes.metadata()) {
+            self.core.open_span(&self.spans, attributes, parent)
+        } else {
+            // Another layer's span adds nothing, but may be a task's only link to its context.
+            self.spans.open(parent, |span| *span = Span::default())
+        };
         let (slot, mut extensions) = ((self.spans.id(), key), span.extensions_mut());
         match extensions.get_mut::<Slots>() {
             Some(slots) => slots.others.push(slot),
@@ -80,12 +86,14 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
     }
 }
 
-/// The logger's filter, as a per-layer filter.
+/// Tells tracing which callsites this layer wants, without turning any off for other layers.
 struct Wanted(Arc<Core>);
 
 impl<S> Filter<S> for Wanted {
-    fn enabled(&self, metadata: &Metadata<'_>, _: &Context<'_, S>) -> bool {
-        self.0.filter.wants(metadata)
+    /// [`Writing`] decides for itself. A "no" here would be kept for the next event, and would
+    /// swallow it if it came from a mere question, such as `log_enabled!`.
+    fn enabled(&self, _: &Metadata<'_>, _: &Context<'_, S>) -> bool {
+        true
     }
 
     fn callsite_enabled(&self, metadata: &'static Metadata<'static>) -> Interest {
