@@ -60,7 +60,8 @@ impl<'a> Collector<'a> {
                 None if def.is_logger => self.resolve(value, |node| append(encoder, name, node)),
                 Some((field, tape)) => {
                     let plan = self.plan(def, index);
-                    self.is_incomplete |= add(encoder, self.pairs, self.work, plan, field, tape);
+                    self.is_incomplete |=
+                        add(encoder, self.pairs, self.work, plan, field, tape, None);
                 }
                 None => self.field(self.plan(def, index), value),
             }
@@ -74,7 +75,7 @@ impl<'a> Collector<'a> {
                 append(self.encoder, name, field.node);
             } else {
                 let plan = self.plan(def, index);
-                add(self.encoder, self.pairs, self.work, plan, field, tape);
+                add(self.encoder, self.pairs, self.work, plan, field, tape, None);
             }
         }
     }
@@ -137,7 +138,8 @@ impl<'a> Collector<'a> {
             self.tape.record(value, plan.max_items);
         }
         if let Some(field) = self.tape.fields().next() {
-            self.is_incomplete |= add(self.encoder, self.pairs, self.work, plan, field, self.tape);
+            self.is_incomplete |=
+                add(self.encoder, self.pairs, self.work, plan, field, self.tape, self.rules);
         }
     }
 
@@ -166,11 +168,20 @@ fn add(
     plan: Plan<'_>,
     field: Recorded<'_>,
     tape: &Tape,
+    rules: Option<Rules<'_>>,
 ) -> bool {
     let mut is_incomplete = false;
     if plan.tag.is_error {
         let (mut attached, tag) = (tape.attached(), Tag { is_error: false, ..plan.tag });
         for (key, node) in attached.by_ref().take(MAX_ATTACHED) {
+            let ask =
+                |rules: Rules<'_>| json::with_unquoted(node, |it| rules.apply(key, Value::Str(it)));
+            let rewritten = rules.and_then(ask);
+            let node = match &rewritten {
+                None => node,
+                Some(Some(text)) if !text.is_empty() => Node::Text(text),
+                Some(_) => continue,
+            };
             encoder.push(pairs, work, Key::Text(key), node, tag);
         }
         is_incomplete = attached.next().is_some();
