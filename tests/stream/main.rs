@@ -1,0 +1,20 @@
+//! One stream in any format: formats, plain records, context, filters and set-up.
+
+mod context;
+mod environment;
+mod examples;
+mod filters;
+mod forgery;
+mod formats;
+mod harness;
+mod json_settings;
+mod layers;
+mod options;
+mod panics;
+mod plain;
+mod pretty;
+mod properties;
+mod readers;
+mod rewrite;
+#[cfg(unix)]
+mod terminal;

@@ -1,0 +1,98 @@
+//! The panic record, each in a process of its own.
+
+use crate::harness::*;
+use crate::readers::{count, get, keys, message, records};
+use logevent::{Builder, Format, LogContext, Logger, Overflow};
+use logevent_tests::{FORMATS, child, isolated};
+use std::{panic, thread};
+use tracing_subscriber::layer::SubscriberExt;
+
+const LINE: u32 = line!() + 4;
+
+fn crash() {
+    let _entered = Object { name: "web" }.span().entered();
+    panic!("index {} is\nout of range", 7);
+}
+
+fn crash_a_thread(builder: Builder) {
+    let guard = builder.init().unwrap();
+    thread::Builder::new().name("worker".into()).spawn(crash).unwrap().join().unwrap_err();
+    // The hook alone must see the record out.
+    std::mem::forget(guard);
+}
+
+#[test]
+fn a_panic_is_one_record_with_its_location_and_context() {
+    let stderr = isolated(|| crash_a_thread(Logger::builder(Format::json()).filter("error")));
+    let [record] = &records("json", &stderr)[..] else { panic!("{stderr}") };
+    assert_eq!(keys(record), ["level", "time", "message", "name", "thread", "location", "error"]);
+    assert_eq!((get(record, "level"), message(record)), (Some("ERROR"), "panicked"));
+    assert_eq!((get(record, "name"), get(record, "thread")), (Some("web"), Some("worker")));
+    assert_eq!(get(record, "error"), Some("index 7 is\nout of range"));
+    assert!(get(record, "location").unwrap().ends_with(&format!("panics.rs:{LINE}:5")), "{stderr}");
+}
+
+#[test]
+fn it_is_one_record_in_every_format_backtrace_included() {
+    let mut command = child(|| crash_a_thread(Builder::default().from_env()));
+    for format in FORMATS {
+        let stderr = stderr_of(command.env("LOG_FORMAT", format).env("RUST_BACKTRACE", "1"));
+        assert_eq!((count(format, &stderr), stderr.matches("index 7").count()), (1, 1), "{stderr}");
+        assert!(stderr.contains("backtrace") && stderr.contains("crash"), "{stderr}");
+    }
+}
+
+#[test]
+fn the_backtrace_follows_rust_backtrace_alone() {
+    let mut command = child(|| crash_a_thread(logfmt()));
+    for (panics, errors, is_wanted) in [("0", "1", false), ("1", "0", true), ("full", "0", true)] {
+        let stderr =
+            stderr_of(command.env("RUST_BACKTRACE", panics).env("RUST_LIB_BACKTRACE", errors));
+        assert_eq!(get(&records("logfmt", &stderr)[0], "backtrace").is_some(), is_wanted);
+    }
+}
+
+#[test]
+fn a_buffered_logger_writes_it_before_the_process_can_end() {
+    let stderr = isolated(|| crash_a_thread(logfmt().buffered(Overflow::Drop)));
+    assert_eq!(message(&records("logfmt", &stderr)[0]), "panicked");
+}
+
+#[test]
+fn a_payload_that_is_not_text_is_named() {
+    let stderr = isolated(|| {
+        let _guard = logfmt().init().unwrap();
+        panic::catch_unwind(|| panic::panic_any(7)).unwrap_err();
+    });
+    assert_eq!(get(&records("logfmt", &stderr)[0], "error"), Some("Box<dyn Any>"));
+}
+
+#[test]
+fn the_hook_can_be_turned_off() {
+    let stderr = isolated(|| crash_a_thread(logfmt().panic_hook(false)));
+    assert!(stderr.contains("panicked at") && !stderr.contains("level="), "{stderr}");
+}
+
+#[test]
+fn the_earlier_hook_runs_only_when_the_filter_refuses_the_record() {
+    let mut command = child(|| {
+        panic::set_hook(Box::new(|_| eprintln!("the earlier hook")));
+        crash_a_thread(logfmt().from_env());
+    });
+    for filter in ["off", "info,logevent=off"] {
+        assert_eq!(stderr_of(command.env("LOG_LEVEL", filter)), "the earlier hook\n");
+    }
+    assert!(!stderr_of(command.env("LOG_LEVEL", "error")).contains("the earlier hook"));
+}
+
+#[test]
+fn a_thread_under_another_subscriber_does_not_panic_in_silence() {
+    let stderr = isolated(|| {
+        let _guard = logfmt().init().unwrap();
+        let (quiet, _) = built(logfmt().filter("off"));
+        let subscriber = tracing_subscriber::registry().with(quiet.layer());
+        under(subscriber, || _ = panic::catch_unwind(crash));
+        under(tracing::subscriber::NoSubscriber::new(), || _ = panic::catch_unwind(crash));
+    });
+    assert_eq!(stderr.matches("index 7").count(), 2, "{stderr}");
+}
