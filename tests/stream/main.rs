@@ -16,5 +16,5 @@ mod pretty;
 mod properties;
 mod readers;
 mod rewrite;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod terminal;

@@ -96,7 +96,7 @@ fn word(key: &str) -> String {
     if key.is_empty() { "_".into() } else { key.replace(ends, "_") }
 }
 
-fn leaves<'a>(path: String, value: &'a Value) -> Vec<(String, &'a Value)> {
+fn leaves(path: String, value: &Value) -> Vec<(String, &Value)> {
     let children: Vec<_> = match value {
         Value::Array(items) => {
             items.iter().enumerate().map(|(at, it)| (at.to_string(), it)).collect()

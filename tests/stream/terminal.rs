@@ -3,6 +3,7 @@
 use crate::harness::*;
 use logevent::{LogContext, LogEvent};
 use logevent_tests::child;
+use rustix::fs::{Mode, OFlags, open};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -24,8 +25,9 @@ fn on_terminal(variables: &[(&str, &str)]) -> String {
     });
     let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
     grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
-    let path = ptsname(&screen, Vec::new()).unwrap().into_string().unwrap();
-    let terminal = File::options().write(true).open(path).unwrap();
+    let path = ptsname(&screen, Vec::new()).unwrap();
+    let terminal = open(path, OFlags::WRONLY | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty());
+    let terminal = terminal.unwrap();
     command.env("TERM", "xterm").envs(variables.iter().copied());
     assert!(command.stdout(Stdio::null()).stderr(terminal).status().unwrap().success());
     drop(command);
