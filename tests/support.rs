@@ -79,3 +79,15 @@ pub fn isolated(body: impl FnOnce()) -> String {
     assert!(output.status.success(), "{}: {stderr}", output.status);
     stderr
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/configuration.md")]
+mod configuration {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/formats.md")]
+mod formats {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/migrating.md")]
+mod migrating {}

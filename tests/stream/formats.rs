@@ -65,6 +65,27 @@ fn one_rich_event_in_every_format() {
 }
 
 #[test]
+fn the_manual_shows_real_lines() {
+    #[derive(LogEvent)]
+    #[log(level = "warn", message = "Sync failed")]
+    struct SyncFailed<'a> {
+        pod: KRef<'a>,
+        retry: Duration,
+        #[log(error, display)]
+        error: &'a str,
+    }
+
+    let (pod, retry) = (KRef::namespaced("shop", "web-0"), Duration::from_secs(90));
+    let event = SyncFailed { pod, retry, error: "timed out" };
+    for (_, format) in formats() {
+        let (body, line) = (|| event.emit(), line!());
+        let text = without_pid(&logged(|| Logger::builder(format.clone()).name("app"), body));
+        let text = text.replace(&format!(".rs:{line}"), ".rs:73");
+        assert!(include_str!("../../docs/formats.md").contains(&text), "{text}");
+    }
+}
+
+#[test]
 fn empty_fields_leave_a_valid_line_wherever_they_are() {
     #[derive(LogEvent)]
     #[log(message = "")]
