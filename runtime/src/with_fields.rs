@@ -4,6 +4,7 @@ use crate::LogValue;
 use crate::rank::Rank;
 use crate::tape::{DEFAULT_LIMIT, Node, Tape};
 use crate::value::Value;
+use crate::value::shape::Kind;
 use std::cell::RefCell;
 use std::error::Error;
 use std::fmt;
@@ -69,25 +70,28 @@ impl<T, E: Into<BoxError>> WithFields<T> for Result<T, E> {
 /// It displays as the original does, and has the original as its `source`.
 pub struct ErrorWithFields {
     error: BoxError,
-    fields: Arc<Tape>,
+    fields: Arc<Attached>,
 }
 
 impl ErrorWithFields {
     /// Attaches `fields` to `error`, as [`WithFields::with_fields`] does.
     pub fn new(error: impl Into<Box<dyn Error + Send + Sync>>, fields: impl LogValue) -> Self {
-        let mut tape = Tape::new(DEFAULT_LIMIT, Rank::wanted());
-        tape.record(Value::Lazy(&fields), usize::MAX);
-        Self { error: error.into(), fields: Arc::new(tape) }
+        Self { error: error.into(), fields: Arc::new(Attached::new(&fields)) }
     }
 
     /// The original error, if it is an `E`, however many times fields were attached to it.
     pub fn downcast_ref<E: Error + 'static>(&self) -> Option<&E> {
-        self.error.downcast_ref().or_else(|| self.error.downcast_ref::<Self>()?.downcast_ref())
+        self.original().downcast_ref()
     }
 
     /// Gives the wrapped error back, without these fields.
     pub fn into_inner(self) -> Box<dyn Error + Send + Sync> {
         self.error
+    }
+
+    /// Looks through further fields, so that they add no links to the source chain.
+    fn original(&self) -> &(dyn Error + 'static) {
+        self.error.downcast_ref().map_or(&*self.error, Self::original)
     }
 }
 
@@ -114,31 +118,58 @@ impl fmt::Debug for ErrorWithFields {
 
 impl Error for ErrorWithFields {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
-        Some(&*self.error)
+        Some(self.original())
     }
 }
 
 thread_local! {
     /// `Some` only inside [`collect`], so it needs no destructor and outlives those that log.
-    static FOUND: RefCell<ManuallyDrop<Option<Vec<Arc<Tape>>>>> =
+    static FOUND: RefCell<ManuallyDrop<Option<Vec<Arc<Attached>>>>> =
         const { RefCell::new(ManuallyDrop::new(None)) };
 }
 
 /// Adds to `found` the fields of every error that `display` displays. It must not unwind.
-pub(crate) fn collect(found: Vec<Arc<Tape>>, display: impl FnOnce()) -> Vec<Arc<Tape>> {
+pub(crate) fn collect(found: Vec<Arc<Attached>>, display: impl FnOnce()) -> Vec<Arc<Attached>> {
     let outer = FOUND.replace(ManuallyDrop::new(Some(found)));
     display();
     ManuallyDrop::into_inner(FOUND.replace(outer)).unwrap_or_default()
 }
 
-/// The keys and values on the tape of one [`ErrorWithFields`].
-pub(crate) fn entries(tape: &Tape) -> impl Iterator<Item = (&str, Node<'_>)> {
-    tape.fields().flat_map(|field| {
-        let (object, single) = match (field.key, field.node) {
-            (_, Node::Null) => (None, None),
-            (None, Node::Object(entries)) => (Some(entries), None),
-            (key, node) => (None, Some((key.unwrap_or("detail"), node))),
-        };
-        object.into_iter().flatten().chain(single)
-    })
+/// The fields of one [`ErrorWithFields`], copied so that they outlive what they borrowed.
+#[derive(Debug)]
+pub(crate) struct Attached {
+    tape: Tape,
+    kind: Kind,
+}
+
+impl Attached {
+    fn new<F: LogValue>(fields: &F) -> Self {
+        let mut tape = Tape::new(DEFAULT_LIMIT, Rank::wanted());
+        tape.record(Value::Lazy(fields), usize::MAX);
+        Self { tape, kind: F::log_shape().kind }
+    }
+
+    /// Whether the filter has a say in what [`Attached::entries`] gives.
+    pub(crate) fn is_partial(&self) -> bool {
+        self.tape.is_partial()
+    }
+
+    /// The keys and values for a line whose most verbose field is `detail`.
+    pub(crate) fn entries(&self, detail: Rank) -> impl Iterator<Item = (&str, Node<'_>)> {
+        let entries = self.tape.fields().flat_map(|field| {
+            let (object, single) = match (field.key, field.node) {
+                (None, Node::Object(entries)) => (Some(entries), None),
+                (key, node) => (None, Some((key.unwrap_or("detail"), node))),
+            };
+            let single = single.filter(|(_, node)| !node.is_left_out(false));
+            object.into_iter().flatten().chain(single)
+        });
+        entries.filter(move |(key, node)| match self.kind {
+            Kind::Object { fields, .. } => {
+                !fields.iter().any(|def| def.rank > detail && def.key == *key)
+            }
+            // A map keeps its empty values, but here they become fields.
+            kind => !node.is_left_out(!matches!(kind, Kind::Map(_))),
+        })
+    }
 }

@@ -95,8 +95,8 @@ pub(crate) struct Tape {
     detail: Rank,
     /// Whether another `limit` or `detail` could have given another recording.
     partial: bool,
-    /// Fields that the recorded error carried, each an object on a tape of its own.
-    attached: Vec<Arc<Tape>>,
+    /// Fields that the recorded error carried.
+    attached: Vec<Arc<with_fields::Attached>>,
 }
 
 crate::pool::pooled!(Tape, new: Tape::warm(), size: Tape::capacity);
@@ -162,7 +162,7 @@ impl Tape {
 
     /// The fields that the recorded error carried, outermost first.
     pub(crate) fn attached(&self) -> impl Iterator<Item = (&str, Node<'_>)> {
-        self.attached.iter().flat_map(|tape| with_fields::entries(tape))
+        self.attached.iter().flat_map(|fields| fields.entries(self.detail))
     }
 
     /// Adds one top-level field, as `Null` if it is too verbose.
@@ -175,6 +175,7 @@ impl Tape {
     pub(crate) fn record_error(&mut self, value: Value<'_>) {
         let found = std::mem::take(&mut self.attached);
         self.attached = with_fields::collect(found, || self.record(value, usize::MAX));
+        self.partial |= self.attached.iter().any(|fields| fields.is_partial());
     }
 
     /// Adds one top-level field.
