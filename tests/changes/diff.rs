@@ -110,6 +110,21 @@ fn the_order_of_a_hash_map_does_not_matter() {
 }
 
 #[test]
+fn the_last_value_of_a_repeated_key_counts() {
+    #[derive(Serialize)]
+    struct Overridden {
+        a: u8,
+        #[serde(flatten)]
+        rest: Value,
+    }
+    let value = |a, later: u8| Overridden { a, rest: json!({"a": later}) };
+    assert_eq!(
+        rendered(&Diff::new(&value(1, 2), &value(3, 4))),
+        json!([{"path": "a", "old": 2, "new": 4}])
+    );
+}
+
+#[test]
 fn numbers_are_compared_exactly() {
     assert!(Diff::new(&f64::NAN, &f64::NAN).is_empty());
     assert_eq!(

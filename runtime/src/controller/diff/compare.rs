@@ -1,8 +1,9 @@
 //! Walks two trees side by side.
 
+use super::object::Object;
 use super::path::Step;
 use super::secrets;
-use super::tree::{Data, Leaf, Object, Treatment, Tree};
+use super::tree::{Data, Leaf, Treatment, Tree};
 use crate::value::Value;
 use crate::value::adapt::deferred;
 use crate::{LogValue, ValueWriter};
@@ -90,8 +91,8 @@ impl Walk {
     }
 
     fn compare_entries(&mut self, old: Object, new: Object, step: impl Fn(&str) -> Step<'_>) {
-        let mut new = new.into_iter().peekable();
-        for (key, old) in old {
+        let mut new = new.into_entries().peekable();
+        for (key, old) in old.into_entries() {
             while let Some((added, new)) = new.next_if(|(other, _)| *other < key) {
                 self.descend(&step(&added), None, Some(new));
             }

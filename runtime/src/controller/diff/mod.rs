@@ -4,6 +4,7 @@
 //! to ignore or redact. Only then does [`compare`] look at the two together.
 
 mod compare;
+mod object;
 mod path;
 mod rules;
 mod secrets;

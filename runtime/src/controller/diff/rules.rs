@@ -46,7 +46,7 @@ fn mark(tree: &mut Tree, steps: &[Step<'_>], treatment: Treatment) {
     let Some((step, rest)) = steps.split_first() else { return tree.treat(treatment) };
     let descend = |part: &mut Tree| mark(part, rest, treatment);
     match (&mut tree.data, step) {
-        (Data::Object(object), Step::Key(key)) => _ = object.get_mut(&**key).map(descend),
+        (Data::Object(object), Step::Key(key)) => _ = object.get_mut(key).map(descend),
         (Data::Object(object), Step::Any) => object.values_mut().for_each(descend),
         (Data::List(items), Step::Index(index)) => _ = items.get_mut(*index).map(descend),
         (Data::List(items), Step::Any) => items.iter_mut().for_each(descend),

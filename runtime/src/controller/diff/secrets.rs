@@ -1,6 +1,7 @@
 //! What no diff ever shows.
 
-use super::tree::{Data, Leaf, Object, Treatment, Tree};
+use super::object::Object;
+use super::tree::{Data, Leaf, Treatment, Tree};
 
 /// kubectl keeps a copy of the whole object here, with a Secret's data.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";

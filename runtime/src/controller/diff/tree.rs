@@ -2,12 +2,12 @@
 //!
 //! `serde_json::Value` would take NaN for null, and give up on a whole value for one bad part.
 
+use super::object::Object;
 use super::secrets;
 use crate::tape::{Node, Tape};
 use crate::value::Value;
 use crate::{LogValue, ValueWriter};
 use serde::Serialize;
-use std::collections::BTreeMap;
 
 #[derive(Clone)]
 pub(super) struct Tree {
@@ -31,8 +31,6 @@ pub(super) enum Data {
     List(Vec<Tree>),
     Object(Object),
 }
-
-pub(super) type Object = BTreeMap<Box<str>, Tree>;
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Leaf {
@@ -92,7 +90,9 @@ impl Tree {
         self.is_ignored()
             || match &self.data {
                 Data::List(items) => !items.is_empty() && items.iter().all(Self::is_all_ignored),
-                Data::Object(it) => !it.is_empty() && it.values().all(Self::is_all_ignored),
+                Data::Object(object) => {
+                    !object.is_empty() && object.iter().all(|(_, it)| it.is_all_ignored())
+                }
                 Data::Leaf(_) | Data::Unreadable(_) => false,
             }
     }
