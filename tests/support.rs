@@ -91,3 +91,7 @@ mod formats {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/migrating.md")]
 mod migrating {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/changes.md")]
+mod changes {}

@@ -1,6 +1,7 @@
 //! Diffs, hot loops, repeats, and errors that carry fields.
 
 mod bounds;
+mod catalog;
 mod change_monitor;
 mod diff;
 mod diff_properties;
