@@ -183,7 +183,8 @@ proptest! {
             }
         });
         for n in 0..5 {
-            let of_key = lines.iter().filter(|line| line["n"] == n || line["key"] == n.to_string());
+            let key = n.to_string();
+            let of_key = lines.iter().filter(|line| line["n"] == n || line["key"] == key);
             let total: u64 = of_key.map(|line| line["suppressed"].as_u64().unwrap_or(1)).sum();
             prop_assert_eq!(total, steps.iter().filter(|step| step.0 == n).count() as u64);
         }
