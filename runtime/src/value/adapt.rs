@@ -7,7 +7,7 @@ use std::ops::Deref;
 
 /// Looks inside a field if it is an `Option`, however its type is spelled.
 ///
-/// A method call tries the impls for `Option` first, and reaches [`Whole`] through `Deref` only
+/// A method call tries the impls for `Option` first, and reaches `Whole` through `Deref` only
 /// if they do not apply. Plain trait impls for `T` and `Option<T>` would overlap.
 pub struct Peel<'a, T>(Whole<'a, T>);
 
