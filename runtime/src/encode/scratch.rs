@@ -48,6 +48,8 @@ impl Draft {
 
 impl Scratch {
     pub(crate) fn new() -> Self {
+        // Typed events reach a layer by way of this tape, and the first event may be a plain one.
+        crate::pool::with(|_: &mut Tape| {});
         Self {
             line: Buf::with_capacity(8192),
             calendar: Calendar::default(),

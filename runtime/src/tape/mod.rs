@@ -120,6 +120,8 @@ impl Tape {
 
     /// A tape with room for any ordinary event.
     pub(crate) fn warm() -> Self {
+        // Few values need this buffer, and the first of them may come long after the first event.
+        crate::pool::with(|_: &mut crate::text::Buf| {});
         Self {
             tokens: Vec::with_capacity(256),
             text: String::with_capacity(4096),
