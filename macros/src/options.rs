@@ -83,6 +83,10 @@ impl Place {
             "v" | "message" => "a type or variant with `#[derive(LogEvent)]`",
             "logger" => "a field of a `LogContext`",
             _ if FIELD_OPTIONS.contains(&option) => "a named field",
+            // The nearest option is `skip`, which would lose the field altogether.
+            _ if option.starts_with("skip_") || option.starts_with("omit") => {
+                return format!("unknown option `{option}`; empty fields are left out without it");
+            }
             _ => {
                 let suggestion = suggest(option, self.options(), '`');
                 return format!("unknown option `{option}`; {suggestion}");

@@ -3,7 +3,6 @@
 use crate::dispatch::{self, Occurrence};
 use crate::site::Site;
 use crate::value::Reader;
-use std::marker::PhantomData;
 use std::panic::Location;
 use tracing::Level;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
@@ -135,21 +134,24 @@ pub(crate) fn emit_from<E: LogEvent + ?Sized>(
 }
 
 /// Carries an event's type from the expression in [`emit!`](crate::emit) back to the check that
-/// comes before it.
-pub struct Gate<E>(PhantomData<fn(&E)>);
+/// comes before it. Only `open` asks for an event, so another type gives one error and not two.
+pub struct Gate<E>(fn(&E, &'static Location<'static>) -> bool);
 
 #[doc(hidden)]
-impl<E: LogEvent> Gate<E> {
+impl<E> Gate<E> {
     #[inline]
-    pub fn open() -> Option<Self> {
+    pub fn open() -> Option<Self>
+    where
+        E: LogEvent,
+    {
         let wanted = level_enabled::<E>() && E::__sites().iter().any(dispatch::may_be_wanted);
-        wanted.then_some(Self(PhantomData))
+        wanted.then_some(Self(emit_from))
     }
 
     #[inline]
     #[track_caller]
     pub fn emit(self, event: &E) {
-        emit(event);
+        (self.0)(event, Location::caller());
     }
 }
 

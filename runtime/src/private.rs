@@ -7,18 +7,16 @@ pub use crate::rank::Rank;
 pub use crate::site::check::{check_flattened, check_list};
 pub use crate::site::flatten::{Flatten, Part, count, join, join_values, names, write_object};
 pub use crate::site::{Definition, FieldDef, Site};
-pub use crate::value::adapt::{AsError, Peel, debug, deferred, display};
+pub use crate::value::adapt::{Peel, Serialize, Serialized, debug, deferred, display, serde};
+pub use crate::value::find_error::{FindError, error};
 pub use crate::value::{Reader, Value};
-pub use crate::{__register as register, __with_serde as with_serde};
+pub use crate::{__register as register, __without_serde as without_serde};
 pub use crate::{LogContext, LogEvent, LogValue, Shape, ValueWriter};
 pub use core::fmt::{Debug, Display};
 pub use core::option::Option::{self, None, Some};
 pub use core::primitive::{bool, usize};
 pub use core::{concat, error::Error, file, line, module_path};
 pub use tracing::Level;
-
-#[cfg(feature = "serde")]
-pub use {crate::value::adapt::serialized, serde::Serialize};
 
 pub mod shape {
     pub use crate::value::field_shapes::{any, object, open, redacted, returned_by, text};
@@ -55,13 +53,13 @@ macro_rules! __register {
 #[cfg(feature = "serde")]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __with_serde {
-    ({ $($expansion:tt)* } else { $($error:tt)* }) => { $($expansion)* };
+macro_rules! __without_serde {
+    ($($error:tt)*) => {};
 }
 
 #[cfg(not(feature = "serde"))]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __with_serde {
-    ({ $($expansion:tt)* } else { $($error:tt)* }) => { $($error)* };
+macro_rules! __without_serde {
+    ($($error:tt)*) => { $($error)* };
 }

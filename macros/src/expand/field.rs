@@ -58,16 +58,10 @@ impl<'a> Expander<'a> {
             }
             Capture::Display => quote_spanned!(here=> __log::display(#peeled)),
             Capture::Debug => quote_spanned!(here=> __log::debug(#peeled)),
-            Capture::Serde => quote_spanned!(here=> __log::serialized(#binding).value()),
-            Capture::Error => quote_spanned! {here=>
-                match #peeled {
-                    __log::Some(__error) => {
-                        use __log::AsError as _;
-                        __error.__as_logged_error()
-                    }
-                    __log::None => __log::Value::Absent,
-                }
-            },
+            Capture::Serde => quote_spanned!(here=> __log::serde(&__log::Serialized(#binding))),
+            Capture::Error => {
+                quote_spanned!(here=> __log::error(&__log::FindError::new(#peeled).found()))
+            }
             Capture::With(path) => {
                 let call = self.call(path, &binding);
                 quote_spanned! {at(path)=>

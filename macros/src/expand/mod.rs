@@ -25,7 +25,7 @@ pub fn item(item: &Item<'_>) -> TokenStream {
     if let Some(serde) = item.fields().iter().find_map(|field| field.options.find("serde")) {
         let missing = "`#[log(serde)]` needs logevent's `serde` feature";
         let error = syn::Error::new(serde.name.span(), missing).into_compile_error();
-        body = quote!(__log::with_serde!({ #body } else { #error }););
+        body.extend(quote!(__log::without_serde! { #error }));
     }
     // Only where it is needed, since an `allow` is an error under the user's `forbid`.
     let allow = item.mentions_deprecated.then(|| quote!(#[allow(deprecated)]));

@@ -14,7 +14,7 @@ impl Tape {
     pub(crate) fn whole<T: Serialize + ?Sized>(value: &T) -> Self {
         let mut tape = Self { max_depth: MAX_DEPTH, ..Self::new(LIMIT, Rank::ALL) };
         let start = tape.mark();
-        tape.record(Value::Lazy(&adapt::serialized(&value)), usize::MAX);
+        tape.record(Value::Lazy(&adapt::Serialized(&value)), usize::MAX);
         if tape.is_partial() {
             tape.rewind(start);
             tape.record(Value::Str("[error: too large to compare]"), usize::MAX);

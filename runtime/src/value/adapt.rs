@@ -1,7 +1,6 @@
-//! What generated code calls for `display`, `debug`, `error`, `serde` and `with`.
+//! What generated code calls for `display`, `debug`, `serde` and `with`.
 
 use super::{LogValue, Value, ValueWriter};
-use std::error::Error;
 use std::fmt::{Debug, Display};
 use std::ops::Deref;
 
@@ -69,36 +68,6 @@ pub fn debug<T: Debug>(field: Option<&T>) -> Value<'_> {
     field.map_or(Value::Absent, |value| Value::Debug(value))
 }
 
-/// Called as a method, so that `anyhow::Error` and `Box<dyn Error>` deref to their error.
-#[diagnostic::on_unimplemented(
-    message = "`#[log(error)]` needs an error, and `{Self}` is not one",
-    note = "for any type with `Display`, write `#[log(error, display)]`"
-)]
-pub trait AsError {
-    fn __as_logged_error(&self) -> Value<'_>;
-}
-
-impl<T: Error> AsError for T {
-    #[inline]
-    fn __as_logged_error(&self) -> Value<'_> {
-        Value::Error(self)
-    }
-}
-
-macro_rules! dyn_errors {
-    ($($ty:ty),*) => {$(
-        impl AsError for $ty {
-            #[inline]
-            fn __as_logged_error(&self) -> Value<'_> {
-                Value::Error(self)
-            }
-        }
-    )*};
-}
-
-dyn_errors!(dyn Error + '_, dyn Error + Send + '_, dyn Error + Sync + '_);
-dyn_errors!(dyn Error + Send + Sync + '_);
-
 /// A value that a closure writes, so that a `with` function runs only if its field is wanted.
 pub struct Deferred<F>(F);
 
@@ -114,26 +83,26 @@ impl<F: Fn(ValueWriter<'_>)> LogValue for Deferred<F> {
 }
 
 #[cfg(feature = "serde")]
-pub struct Serialized<'a, T>(&'a T);
+pub use serde::Serialize;
 
-#[cfg(feature = "serde")]
+/// Stands in without the feature, so that the derive's error about that is the only one.
+#[cfg(not(feature = "serde"))]
+pub trait Serialize {}
+
+#[cfg(not(feature = "serde"))]
+impl<T: ?Sized> Serialize for T {}
+
+/// Has no bound of its own, so that a type without `Serialize` gives one error and not two.
+pub struct Serialized<'a, T>(pub &'a T);
+
 #[inline]
-pub fn serialized<T: serde::Serialize>(field: &T) -> Serialized<'_, T> {
-    Serialized(field)
+pub fn serde<'a, T: Serialize>(field: &'a Serialized<'_, T>) -> Value<'a> {
+    Value::Lazy(field)
 }
 
-#[cfg(feature = "serde")]
-impl<T: serde::Serialize> Serialized<'_, T> {
-    /// A method, so that a type without `Serialize` gives one error and not two.
-    #[inline]
-    pub fn value(&self) -> Value<'_> {
-        Value::Lazy(self)
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<T: serde::Serialize> LogValue for Serialized<'_, T> {
-    fn log_value(&self, out: ValueWriter<'_>) {
-        out.serde(self.0);
+impl<T: Serialize> LogValue for Serialized<'_, T> {
+    fn log_value(&self, _out: ValueWriter<'_>) {
+        #[cfg(feature = "serde")]
+        _out.serde(self.0);
     }
 }

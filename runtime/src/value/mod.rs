@@ -7,6 +7,8 @@ mod captured;
 mod collections;
 #[doc(hidden)]
 pub(crate) mod field_shapes;
+#[doc(hidden)]
+pub(crate) mod find_error;
 mod keyed;
 mod kref;
 mod scalars;
