@@ -1,0 +1,139 @@
+//! After a thread's first event, logging allocates nothing.
+//!
+//! Each measurement is on a new thread whose one earlier event had only a message, so a buffer that
+//! some kind of value sets up on first use would show here.
+
+mod cases;
+
+use allocation_counter::measure;
+use cases::{CASES, First, Reconcile};
+use logevent::{Builder, Format, KRef, LogContext, LogEvent, Logger, Overflow, testing};
+use logevent_tests::{FORMATS, child, formats};
+use std::collections::HashSet;
+use std::{env, io, thread};
+use tracing::{Dispatch, Span, dispatcher};
+use tracing_subscriber::layer::SubscriberExt;
+
+fn builder(format: Format) -> Builder {
+    Logger::builder(format).name("controller").filter("debug").caller(true).writer(io::sink())
+}
+
+fn reconcile() -> Span {
+    Reconcile { controller: "lifecycle", pod: KRef::namespaced("shop", "web-0") }.span()
+}
+
+/// What [`assert_nothing_allocates`] logs: two threads a case, and three lines a thread.
+const LINES: usize = CASES.len() * 2 * 3;
+
+/// `dispatch` is `None` for the global one.
+#[track_caller]
+fn assert_nothing_allocates(format: &str, dispatch: Option<&Dispatch>) {
+    let mut faults = Vec::new();
+    for (name, case) in CASES {
+        for (place, in_context) in [("alone", false), ("in a context", true)] {
+            let count = on_new_thread(dispatch, || {
+                let fixtures = cases::Fixtures::new();
+                // Either kind of first event has to do.
+                let span = if in_context {
+                    First.emit();
+                    reconcile()
+                } else {
+                    tracing::info!("measured");
+                    Span::none()
+                };
+                // Entering a span is no event, and tracing-subscriber's registry allocates for it.
+                span.in_scope(|| measure(|| (0..2).for_each(|_| case(&fixtures))).count_total)
+            });
+            faults.extend((count > 0).then(|| format!("{name}, {place}: {count}")));
+        }
+    }
+    assert!(faults.is_empty(), "allocations in {format}: {faults:#?}");
+}
+
+fn on_new_thread(dispatch: Option<&Dispatch>, body: impl FnOnce() -> u64 + Send) -> u64 {
+    let run = || {
+        let _default = dispatch.map(dispatcher::set_default);
+        body()
+    };
+    thread::scope(|scope| scope.spawn(run).join().unwrap())
+}
+
+#[test]
+fn under_capture() {
+    for (name, format) in formats() {
+        let text = testing::capture(builder(format), || {
+            // The captured text grows by doubling, so this makes room for all that follows.
+            tracing::info!("{}", "x".repeat(500_000));
+            First.emit();
+            assert_nothing_allocates(name, Some(&dispatcher::get_default(Dispatch::clone)));
+        });
+        assert_eq!(text.matches("measured").count(), LINES + 1, "in {name}");
+    }
+}
+
+#[test]
+fn as_a_layer() {
+    // For the bridge from `log`, which a layer does not install.
+    testing::capture(builder(Format::json()), || {});
+    for (name, format) in formats() {
+        let logger = builder(format).build().unwrap();
+        let dispatch = Dispatch::new(tracing_subscriber::registry().with(logger.layer()));
+        assert_nothing_allocates(name, Some(&dispatch));
+        assert_eq!(logger.stats().written, LINES as u64, "in {name}");
+    }
+}
+
+/// Runs the calling test once a format, each in a process of its own.
+fn assert_nothing_allocates_after_init(configure: fn(Builder) -> Builder) {
+    const FORMAT: &str = "LOGEVENT_TEST_FORMAT";
+    let mut command = child(|| {
+        let name = env::var(FORMAT).unwrap();
+        let guard = configure(builder(name.parse().unwrap())).panic_hook(false).init().unwrap();
+        assert_nothing_allocates(&name, None);
+        guard.flush().unwrap();
+        assert_eq!(guard.stats().written, LINES as u64);
+    });
+    for name in FORMATS {
+        let output = command.env(FORMAT, name).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+}
+
+#[test]
+fn after_init() {
+    assert_nothing_allocates_after_init(|builder| builder);
+}
+
+#[test]
+fn after_init_with_a_buffer() {
+    assert_nothing_allocates_after_init(|builder| builder.buffered(Overflow::Block));
+}
+
+/// What the second run of `body` allocates under a logger alone.
+fn steady_allocations(body: impl Fn()) -> u64 {
+    let mut count = 0;
+    testing::capture(builder(Format::json()), || {
+        tracing::info!("{}", "x".repeat(10_000));
+        body();
+        count = measure(&body).count_total;
+    });
+    count
+}
+
+#[test]
+fn a_new_context_reuses_the_memory_of_a_closed_one() {
+    assert_eq!(steady_allocations(|| reconcile().in_scope(|| First.emit())), 0);
+}
+
+/// The manual names this exception. It also shows that the counter counts.
+#[test]
+fn sorting_more_than_32_hashed_items_allocates_once() {
+    #[derive(LogEvent)]
+    struct Hashed {
+        set: HashSet<u8>,
+    }
+    for (len, expected) in [(32, 0), (33, 1)] {
+        let event = Hashed { set: (0..len).collect() };
+        assert_eq!(steady_allocations(|| event.emit()), expected);
+    }
+}
