@@ -95,3 +95,11 @@ mod migrating {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/changes.md")]
 mod changes {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/attributes.md")]
+mod attributes {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/testing.md")]
+mod testing {}
