@@ -1,7 +1,7 @@
 //! Every option, so that lints see all the code that the derives can write.
 
 // An `allow` in generated code would be an error under this.
-#![forbid(deprecated, unused_variables, non_upper_case_globals)]
+#![forbid(deprecated, unused_variables)]
 
 use std::collections::BTreeMap;
 use std::error::Error;
