@@ -23,7 +23,11 @@ enum Sync {
 /// subscriber in turn.
 fn evaluations(filter: &str, log: fn(&dyn Fn() -> u32)) -> u32 {
     let count = Cell::new(0);
-    let body = || log(&|| count.replace(count.get() + 1).min(0));
+    let pods = || {
+        count.set(count.get() + 1);
+        7
+    };
+    let body = || log(&pods);
     lines(filter, body);
     stock_text(filter, body);
     count.get()
