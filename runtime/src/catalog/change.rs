@@ -131,7 +131,7 @@ impl Change {
     }
 }
 
-/// A key may hold any character.
+/// A message, or anything in a file, may hold any character.
 pub(super) fn one_line(text: impl Display) -> String {
     let mut line = String::new();
     for c in text.to_string().chars() {

@@ -1,0 +1,90 @@
+//! Reading and writing the contract's text.
+
+use crate::sample;
+use logevent::Catalog;
+use serde_json::Value;
+
+/// What the first release wrote. Users have files like it, so it must never be edited.
+const VERSION_1: &str = include_str!("fixtures/version-1.json");
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Catalog, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let path = file.path().display().to_string();
+    Catalog::read(&file).map_err(|error| error.to_string().replace(&path, "FILE"))
+}
+
+#[test]
+fn version_1_still_reads_the_same() {
+    assert_eq!(Catalog::from_json(VERSION_1).unwrap(), sample::catalog());
+}
+
+#[test]
+fn what_is_written_is_version_1() {
+    assert_eq!(sample::catalog().to_json(), VERSION_1.replace("\r\n", "\n"));
+}
+
+#[test]
+fn every_catalog_reads_back() {
+    for catalog in [Catalog::current(), Catalog::default()] {
+        assert_eq!(Catalog::from_json(&catalog.to_json()).unwrap(), catalog);
+    }
+}
+
+#[test]
+fn the_way_it_was_saved_does_not_matter() {
+    let mut reordered: Value = serde_json::from_str(VERSION_1).unwrap();
+    reordered.sort_all_objects();
+    reordered["events"].as_array_mut().unwrap().reverse();
+    let marked = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n"));
+
+    for bytes in [
+        reordered.to_string().into_bytes(),
+        format!("{reordered:#}").into_bytes(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        marked.into_bytes(),
+    ] {
+        assert_eq!(read(bytes), Ok(sample::catalog()));
+    }
+}
+
+#[test]
+fn errors_name_the_cause() {
+    let edited = |from: &str, to: &str| {
+        assert!(VERSION_1.contains(from), "{from}");
+        VERSION_1.replacen(from, to, 1).into_bytes()
+    };
+    let version = r#""format_version": 1"#;
+    let cases = [
+        ("empty", b" \n".to_vec()),
+        ("cut short", VERSION_1.lines().take(6).collect::<Vec<_>>().join("\n").into_bytes()),
+        ("Latin-1", b"{\"caf\xe9\": 1}".to_vec()),
+        ("odd UTF-16", b"\xff\xfe{".to_vec()),
+        ("merge", edited("  \"events\"", "<<<<<<< HEAD\n=======\n>>>>>>> main\n  \"events\"")),
+        ("newer", edited(version, r#""novel": [], "format_version": 2"#)),
+        ("version as text", edited(version, r#""format_version": "1""#)),
+        ("another file", br#"{"name": "package"}"#.to_vec()),
+        ("a list", b"[1, [], []]".to_vec()),
+        ("no contexts", br#"{"format_version": 1, "events": []}"#.to_vec()),
+        ("misspelt key", edited(r#""redacted""#, r#""redact""#)),
+        ("unknown type", edited(r#""integer""#, r#""u16""#)),
+        ("repeated JSON key", edited(r#""level": "info""#, r#""level": "info", "level": "warn""#)),
+        ("repeated field", edited(r#""key": "pool""#, r#""key": "zone""#)),
+        ("no level", edited(r#""level": "info","#, "")),
+        ("context with a message", edited(r#"Reconcile","#, r#"Reconcile", "message": "","#)),
+        ("wrong v", edited(r#""v": 2"#, r#""v": 9"#)),
+        ("recursion to nowhere", edited(r#""recursive": 2"#, r#""recursive": 3"#)),
+        ("endless nesting", b"[".repeat(100_000)),
+    ];
+    let errors = cases.map(|(name, bytes)| format!("{name}\n  {}", read(bytes).expect_err(name)));
+    insta::assert_snapshot!(errors.join("\n"));
+}
+
+#[test]
+fn no_part_of_a_file_passes_for_a_whole_one() {
+    let text = VERSION_1.trim_end();
+    for end in (0..text.len()).step_by(7) {
+        assert!(Catalog::from_json(&text[..end]).is_err(), "{end}");
+    }
+}

@@ -1,0 +1,162 @@
+//! Changes to what the values of a key look like.
+
+rule! {
+    type_changed: breaking "type-changed",
+    trips:
+        { #[derive(LogEvent)] struct Launched { a: u16, b: u16, c: Duration, d: u8 } } =>
+        {
+            #[derive(LogEvent)]
+            struct Launched { a: f32, #[log(display, keep_empty)] b: u16, c: char, d: [u8; 1] }
+        },
+    near []:
+        { #[derive(LogEvent)] struct Launched { a: u16, b: String, c: Vec<u8> } } =>
+        { #[derive(LogEvent)] struct Launched { a: u32, b: &'static str, c: Box<[i64]> } }
+}
+
+rule! {
+    type_changed_deep_down: breaking "type-changed",
+    trips:
+        {
+            #[derive(LogValue)] struct Spec { ports: BTreeMap<String, Vec<u16>> }
+            #[derive(LogEvent)] struct Launched { specs: Vec<Spec> }
+        } =>
+        {
+            #[derive(LogValue)] struct Spec { ports: BTreeMap<String, Vec<String>> }
+            #[derive(LogEvent)] struct Launched { specs: Vec<Spec> }
+        },
+    near []:
+        {
+            #[derive(LogValue)] struct Spec { ports: BTreeMap<String, Vec<u16>> }
+            #[derive(LogEvent)] struct Launched { specs: Vec<Spec> }
+        } =>
+        {
+            #[derive(LogValue)] struct Shape { ports: BTreeMap<char, Vec<u32>> }
+            #[derive(LogEvent)] struct Launched { specs: Vec<Shape> }
+        }
+}
+
+rule! {
+    type_changed_to_nullable: breaking "type-changed",
+    trips:
+        { #[derive(LogEvent)] struct Launched { ports: Vec<u16> } } =>
+        { #[derive(LogEvent)] struct Launched { ports: Vec<Option<u16>> } },
+    near ["type-restated"]:
+        { #[derive(LogEvent)] struct Launched { ports: Vec<Option<u16>> } } =>
+        { #[derive(LogEvent)] struct Launched { ports: Vec<u16> } }
+}
+
+rule! {
+    type_changed_by_max: breaking "type-changed",
+    trips:
+        { #[derive(LogEvent)] struct Launched { ports: Vec<u16> } } =>
+        { #[derive(LogEvent)] struct Launched { #[log(max = 5)] ports: Vec<u16> } },
+    near ["max-changed"]:
+        { #[derive(LogEvent)] struct Launched { pods: Vec<String> } } =>
+        { #[derive(LogEvent)] struct Launched { #[log(max = 5)] pods: Vec<String> } }
+}
+
+rule! {
+    type_changed_to_unknown: breaking "type-changed",
+    trips:
+        { #[derive(LogEvent)] struct Launched { cores: Option<u8> } } =>
+        { #[derive(LogEvent)] struct Launched { #[log(serde)] cores: Option<u8> } },
+    near []:
+        { #[derive(LogEvent)] struct Launched { #[log(serde)] cores: u8 } } =>
+        { #[derive(LogEvent)] struct Launched { #[log(serde)] cores: u16 } }
+}
+
+rule! {
+    type_changed_in_a_recursion: breaking "type-changed",
+    trips:
+        {
+            #[derive(LogValue)] struct Tree(Vec<Tree>);
+            #[derive(LogEvent)] struct Launched { tree: Tree }
+        } =>
+        { #[derive(LogEvent)] struct Launched { tree: Vec<Vec<u8>> } },
+    near []:
+        {
+            #[derive(LogValue)] struct Spec { n: u8, more: Vec<Spec> }
+            #[derive(LogEvent)] struct Launched { specs: Vec<Spec> }
+        } =>
+        {
+            #[derive(LogValue)] struct Spec { n: u8, more: Vec<Spec> }
+            #[derive(LogEvent)] struct Launched { specs: Vec<Box<Spec>> }
+        }
+}
+
+rule! {
+    enum_value_removed: breaking "enum-value-removed",
+    trips:
+        {
+            #[derive(LogValue)] enum Phase { Pending, Ready }
+            #[derive(LogEvent)] struct Launched { phase: Phase }
+        } =>
+        {
+            #[derive(LogValue)] enum Phase { Ready }
+            #[derive(LogEvent)] struct Launched { phase: Phase }
+        },
+    near []:
+        {
+            #[derive(LogValue)] enum Phase { Pending, Ready }
+            #[derive(LogEvent)] struct Launched { phase: Phase }
+        } =>
+        {
+            #[derive(LogValue)] enum Phase { Ready, #[log(rename = "Pending")] Waiting }
+            #[derive(LogEvent)] struct Launched { phase: Phase }
+        }
+}
+
+rule! {
+    enum_value_added: compatible "enum-value-added",
+    trips:
+        {
+            #[derive(LogValue)] enum Phase { Ready }
+            #[derive(LogEvent)] struct Launched { phases: Vec<Phase> }
+        } =>
+        {
+            #[derive(LogValue)] enum Phase { Pending, Ready }
+            #[derive(LogEvent)] struct Launched { phases: Vec<Phase> }
+        },
+    near []:
+        {
+            #[derive(LogValue)] enum Phase { Pending, Ready }
+            #[derive(LogEvent)] struct Launched { phases: Vec<Phase> }
+        } =>
+        {
+            #[derive(LogValue)] enum Phase { Ready, Pending }
+            #[derive(LogEvent)] struct Launched { phases: Vec<Phase> }
+        }
+}
+
+rule! {
+    type_restated: compatible "type-restated",
+    trips:
+        { #[derive(LogEvent)] struct Launched { phase: Option<String> } } =>
+        {
+            #[derive(LogValue)] enum Phase { Ready }
+            #[derive(LogEvent)] struct Launched { phase: Option<Phase> }
+        },
+    near []:
+        { #[derive(LogEvent)] struct Launched { phase: String } } =>
+        { #[derive(LogEvent)] struct Launched { #[log(display)] phase: u8 } }
+}
+
+rule! {
+    max_changed: compatible "max-changed",
+    trips:
+        { #[derive(LogEvent)] struct Launched { #[log(max = 5)] ports: Vec<u16> } } =>
+        { #[derive(LogEvent)] struct Launched { #[log(max = 9)] ports: Vec<u16> } },
+    near []:
+        { #[derive(LogEvent)] struct Launched { #[log(max = 5)] ports: Vec<u16> } } =>
+        { #[derive(LogEvent)] struct Launched { #[log(max = 5)] ports: Box<[u16]> } }
+}
+
+rule! {
+    redaction_changed: compatible "redaction-changed",
+    trips:
+        { #[derive(LogEvent)] struct Launched { #[log(keep_empty)] token: String } } =>
+        { #[derive(LogEvent)] struct Launched { #[log(redact)] token: String } },
+    near []:
+        { #[derive(LogEvent)] struct Launched { #[log(redact)] token: String } } =>
+        { #[derive(LogEvent)] struct Launched { #[log(redact)] token: Option<u64> } }
+}
