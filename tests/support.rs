@@ -103,3 +103,7 @@ mod attributes {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/testing.md")]
 mod testing {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/contract.md")]
+mod contract {}

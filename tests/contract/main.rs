@@ -23,6 +23,7 @@ macro_rules! releases {
 mod catalog;
 mod check;
 mod file;
+mod manual;
 mod markdown;
 mod pairing;
 mod properties;
