@@ -100,3 +100,8 @@ fn info_has_one_warning_and_debug_has_the_diffs() {
     let has_diff = |line: &&str| line.contains(&plain) && line.contains("lastSyncTimestamp");
     assert_eq!(debug.lines().filter(has_diff).count(), 3, "{debug}");
 }
+
+#[test]
+fn log_contract() {
+    logevent::assert_contract("contracts/hot_loop.json");
+}

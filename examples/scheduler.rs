@@ -167,3 +167,8 @@ fn main() -> Result<(), logevent::Error> {
     }
     Ok(())
 }
+
+#[test]
+fn log_contract() {
+    logevent::assert_contract("contracts/scheduler.json");
+}

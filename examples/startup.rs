@@ -85,3 +85,8 @@ fn main() -> Result<(), logevent::Error> {
     });
     Ok(())
 }
+
+#[test]
+fn log_contract() {
+    logevent::assert_contract("contracts/startup.json");
+}
