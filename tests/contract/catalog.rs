@@ -149,9 +149,10 @@ fn a_type_deeper_than_any_line_still_fits_the_file() {
         inner: T,
     }
     type Box8<T> = Box1<Box1<Box1<Box1<Box1<Box1<Box1<Box1<T>>>>>>>>;
+    type Box24<T> = Box8<Box8<Box8<T>>>;
     #[derive(LogEvent)]
     struct Deep {
-        deep: Box8<Box8<Box8<Box8<Box8<Box8<u8>>>>>>,
+        deep: Box24<Box24<u8>>,
     }
 
     let catalog = Catalog::current().filter(|entry| entry.path().ends_with("::Deep"));

@@ -80,7 +80,7 @@ rule! {
         } =>
         {
             #[derive(LogValue)] struct Spec { n: u8, more: Vec<Spec> }
-            #[derive(LogEvent)] struct Launched { specs: Vec<Box<Spec>> }
+            #[derive(LogEvent)] struct Launched { specs: Vec<&'static Spec> }
         }
 }
 
