@@ -1,0 +1,131 @@
+//! Outages and shutdowns.
+
+use crate::cluster::Cluster;
+use crate::log::Log;
+use crate::process::{self, Process};
+use crate::scripted::Scripted;
+use futures::channel::oneshot;
+use futures::{FutureExt, StreamExt, future};
+use greeter::{Greeting, Steady};
+use kube::runtime::controller::Action;
+use kube::runtime::watcher;
+use logevent_kube::Controller;
+use serde_json::{Value, json};
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn the_operator_outlives_a_restart_of_the_server_and_stops_on_sigterm() {
+    let cluster = Cluster::exclusive().await;
+    cluster.secret("signature", "swordfish").await;
+    cluster.greeting("before").await;
+    let mut operator = Process::operator(&cluster, &[]);
+    let log = operator.log.clone();
+    log.first("status changed").await;
+
+    cluster.script("crash");
+    let error = log.first("Watch error").await;
+    assert_eq!((&error["level"], &error["controller"]), (&json!("warn"), &json!("greeter")));
+    cluster.script("revive");
+    cluster.serves_greetings().await;
+
+    cluster.greeting("after").await;
+    log.find(|line| line["msg"] == "status changed" && line["name"] == "after").await;
+    operator.terminate();
+    operator.finish().await;
+    assert_eq!(log.lines().last().unwrap()["msg"], "stopped");
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn a_failing_watch_is_logged_once_and_the_rest_are_counted() {
+    let cluster = Cluster::shared().await;
+    let log = Log::of(&cluster.namespace);
+    let refused = watcher::Config::default().fields("no.such.field=1");
+    let controller =
+        Controller::<Greeting>::new(cluster.api(), refused).trigger_backoff(Steady(Duration::ZERO));
+    let reconcile = |_, _| future::pending::<io::Result<Action>>();
+    let results =
+        controller.named(&cluster.namespace).run(reconcile, |_, _, _| unreachable!(), Arc::new(()));
+    results.take(10).for_each(async |result| assert!(result.is_err())).await;
+
+    let errors = log.all("Watch error");
+    assert_eq!(errors.len(), 1);
+    let fields = ["kind", "code", "reason"].map(|key| &errors[0][key]);
+    assert_eq!(json!(fields), json!(["Greeting", 400, "BadRequest"]));
+    let expected =
+        "failed to perform initial object list: field label not supported: no.such.field";
+    assert_eq!(errors[0]["error"], expected);
+    assert_eq!(log.lines().last().unwrap()["suppressed"], 9);
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn an_object_that_a_new_list_lacks_is_forgotten() {
+    let cluster = Cluster::exclusive().await;
+    cluster.greeting("hello").await;
+    let controller = Controller::<Greeting>::new(cluster.api(), watcher::Config::default())
+        .trigger_backoff(Steady(Duration::from_millis(200)));
+    let mut scripted = Scripted::run(&cluster, controller);
+    scripted.next().await.0.succeed();
+
+    // These block the test's only thread, so the controller sleeps through them. The last restart
+    // leaves the server without the history that the watch would resume from.
+    cluster.script("crash");
+    cluster.script("revive");
+    cluster.delete_greeting_blocking("hello");
+    cluster.script("crash");
+    cluster.script("revive");
+
+    assert_eq!(scripted.log.first("Object is gone").await["tracked"], 0);
+    assert!(scripted.log.all("Watch error").iter().any(|line| line["code"] == 410));
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn a_graceful_shutdown_waits_for_the_running_reconcile() {
+    let cluster = Cluster::shared().await;
+    cluster.greeting("hello").await;
+    let ((stop, stopped), (acknowledge, acknowledged)) = (oneshot::channel(), oneshot::channel());
+    let controller = Controller::<Greeting>::new(cluster.api(), watcher::Config::default())
+        .graceful_shutdown_on(stopped.map(|_| acknowledge.send(()).unwrap()));
+    let mut scripted = Scripted::run(&cluster, controller);
+    let (running, _) = scripted.next().await;
+
+    stop.send(()).unwrap();
+    acknowledged.await.unwrap();
+    cluster.greeting("too-late").await;
+    assert!(!scripted.task.is_finished());
+    running.end(Err(io::Error::other("the last word")));
+    scripted.task.await.unwrap();
+
+    let messages: Value = scripted.log.lines().iter().map(|line| line["msg"].clone()).collect();
+    assert_eq!(messages, json!(["Reconciling", "Reconciler error", "retrying"]));
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn a_second_signal_cancels_a_stuck_reconcile() {
+    let cluster = Cluster::shared().await;
+    if process::is_child() {
+        let _guard = logevent_kube::init().unwrap();
+        cluster.greeting("hello").await;
+        let stuck = |_, _| future::pending::<io::Result<Action>>();
+        let controller = Controller::<Greeting>::new(cluster.api(), watcher::Config::default());
+        let results =
+            controller.shutdown_on_signal().run(stuck, |_, _, _| unreachable!(), ().into());
+        return assert_eq!(results.count().await, 0);
+    }
+
+    let env = [("LOG_LEVEL", "logevent_kube=debug"), ("LOG_FORMAT", "zap")];
+    let name = "lifecycle::a_second_signal_cancels_a_stuck_reconcile";
+    let mut child = Process::test(name, &cluster, &env);
+    child.log.first("Reconciling").await;
+    child.terminate();
+    child.log.first("graceful shutdown requested, press ctrl+c again to force shutdown").await;
+    child.terminate();
+    child.finish().await;
+    assert_eq!(child.log.all("forced shutdown requested").len(), 1);
+}

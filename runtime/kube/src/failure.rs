@@ -1,0 +1,215 @@
+//! kube's errors, made fit for a line.
+
+use crate::scrub::{self, REDACTED};
+use kube::core::Status;
+use logevent::LogValue;
+use std::error::Error;
+use std::fmt;
+use std::string::FromUtf8Error;
+
+/// As for any logged error. This is also what ends a cycle.
+const MAX_CHAIN: usize = 32;
+
+type Link<'a> = &'a (dyn Error + 'static);
+
+fn chain(error: Link<'_>) -> impl Iterator<Item = Link<'_>> {
+    std::iter::successors(Some(error), |&error| error.source()).take(MAX_CHAIN)
+}
+
+fn status(error: Link<'_>) -> Option<&Status> {
+    chain(error).find_map(|link| {
+        link.downcast_ref::<Box<Status>>().map(Box::as_ref).or_else(|| link.downcast_ref())
+    })
+}
+
+/// What the API server answered, if that is anywhere in an error's chain.
+#[derive(LogValue)]
+pub(crate) struct Failure<'a> {
+    /// The HTTP status.
+    pub code: Option<u16>,
+    /// Such as `NotFound` or `Conflict`.
+    pub reason: Option<&'a str>,
+}
+
+impl<'a> Failure<'a> {
+    pub(crate) fn of(error: Link<'a>) -> Self {
+        let status = status(error);
+        Self {
+            code: status.map(|status| status.code).filter(|&code| code != 0),
+            reason: status.map(|status| status.reason.as_str()),
+        }
+    }
+}
+
+/// An error's whole chain as one text, without kube's `Debug` dumps and the data they quote.
+///
+/// Errors tend to print their sources, so the long forms are replaced wherever they turn up.
+#[derive(Debug)]
+pub(crate) struct Brief<'a>(pub Link<'a>);
+
+impl Error for Brief<'_> {}
+
+impl fmt::Display for Brief<'_> {
+    // The links are displayed here, and no sooner, so that the logger finds their attached fields.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut links = Vec::new();
+        for link in chain(self.0) {
+            let mut text = String::new();
+            fmt::write(&mut text, format_args!("{link}"))?;
+            links.push(text);
+        }
+        if let Some(status) = status(self.0) {
+            shorten_status(&mut links, status);
+        }
+        hide_reply(&mut links, self.0);
+
+        let mut whole = String::new();
+        for link in links {
+            if whole.is_empty() {
+                whole = link;
+            } else if !link.is_empty() && !has_phrase(&whole, &link) {
+                whole.extend([": ", &link]);
+            }
+        }
+        f.write_str(&whole)
+    }
+}
+
+fn replace(links: &mut [String], long: &str, short: &str) {
+    links.iter_mut().for_each(|link| *link = link.replace(long, short));
+}
+
+fn shorten_status(links: &mut [String], status: &Status) {
+    let (wrapped, short) =
+        (kube::Error::Api(status.clone().boxed()), scrub::status_message(status));
+    // The longest forms come first, since they hold the shorter.
+    for long in [wrapped.to_string(), format!("{wrapped:?}"), format!("{status:?}")] {
+        replace(links, &long, &short);
+    }
+    // This form can be as little as ": ", so it counts only at the end of a text.
+    let plain = status.to_string();
+    for link in links {
+        if let Some(start) = link.strip_suffix(&plain) {
+            *link = format!("{start}{short}");
+        }
+    }
+}
+
+/// Takes out what an error quotes of a reply that kube could not decode. The program's own decode
+/// errors stay as they are.
+fn hide_reply(links: &mut [String], error: Link<'_>) {
+    if let Some(bytes) = chain(error).find_map(|link| link.downcast_ref::<FromUtf8Error>()) {
+        replace(links, &format!("{bytes:?}"), &bytes.to_string());
+    }
+    let preface = kube::Error::SerdeError(serde::de::Error::custom("")).to_string();
+    let Some(first) = links.iter().position(|link| link.contains(&preface)) else { return };
+    match chain(error).skip(first).find_map(|link| link.downcast_ref::<serde_json::Error>()) {
+        Some(decode) => {
+            let debug = format!("{decode:?}");
+            let short = scrub::decode_error_in(&debug).unwrap_or_else(|| REDACTED.to_owned());
+            replace(links, &debug, &short);
+            replace(links, &decode.to_string(), &short);
+        }
+        // Only its text was kept, and there is no telling where the value is in that.
+        None => {
+            for link in links {
+                if let Some((start, _)) = link.split_once(&preface) {
+                    *link = format!("{start}{preface}{REDACTED}");
+                }
+            }
+        }
+    }
+}
+
+fn has_phrase(text: &str, phrase: &str) -> bool {
+    text.match_indices(phrase).any(|(at, _)| {
+        !text[..at].ends_with(char::is_alphanumeric)
+            && !text[at + phrase.len()..].starts_with(char::is_alphanumeric)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Causes;
+    use crate::events::ReconcilerError;
+    use kube::runtime::watcher;
+    use logevent::{Format, LogEvent, Logger, WithFields, testing};
+
+    #[derive(Debug, thiserror::Error)]
+    enum Wrapper {
+        #[error("cannot scale")]
+        Silent(#[source] kube::Error),
+        #[error("cannot scale: {0}")]
+        Displaying(#[source] kube::Error),
+        #[error("cannot scale: {0:?}")]
+        Debugging(#[source] kube::Error),
+        #[error(transparent)]
+        Transparent(kube::Error),
+    }
+
+    fn not_found() -> kube::Error {
+        kube::Error::Api(Status::failure("no such pod", "NotFound").with_code(404).boxed())
+    }
+
+    fn fields(error: Link<'_>) -> String {
+        let line = testing::capture(Logger::builder(Format::logfmt()), || {
+            let causes = &Causes::default();
+            ReconcilerError { causes, failure: Failure::of(error), error: Brief(error) }.emit();
+        });
+        line.split_once("\"Reconciler error\" ").unwrap().1.trim_end().to_owned()
+    }
+
+    #[test]
+    fn an_api_error_is_short_however_it_is_wrapped() {
+        for wrap in [Wrapper::Silent, Wrapper::Displaying, Wrapper::Debugging] {
+            let expected = r#"code=404 reason=NotFound error="cannot scale: no such pod""#;
+            assert_eq!(fields(&wrap(not_found())), expected);
+        }
+        let expected = r#"code=404 reason=NotFound error="no such pod""#;
+        assert_eq!(fields(&not_found()), expected);
+        assert_eq!(fields(&Wrapper::Transparent(not_found())), expected);
+    }
+
+    #[test]
+    fn attached_fields_survive() {
+        let error = Err::<(), _>(not_found()).with_fields("eu-west-1b").unwrap_err();
+        let expected = r#"code=404 reason=NotFound detail=eu-west-1b error="no such pod""#;
+        assert_eq!(fields(&error), expected);
+    }
+
+    #[test]
+    fn a_decode_error_quotes_no_value() {
+        let decode = || kube::Error::SerdeError(serde_json::from_str::<u8>("\"k3y\"").unwrap_err());
+        for wrap in [Wrapper::Silent, Wrapper::Displaying, Wrapper::Debugging] {
+            let line = fields(&wrap(decode()));
+            assert!(
+                line.contains("invalid type: string, expected u8 at line 1 column 5"),
+                "{line}"
+            );
+            assert!(!line.contains("k3y"), "{line}");
+        }
+    }
+
+    #[test]
+    fn nor_does_one_that_was_turned_into_text() {
+        let error = kube::Error::SerdeError(serde_json::from_str::<u8>("\"k3y\"").unwrap_err());
+        let line = fields(&std::io::Error::other(format!("cannot scale: {error}")));
+        assert_eq!(line, r#"error="cannot scale: Error deserializing response: [redacted]""#);
+    }
+
+    #[test]
+    fn the_program_s_own_decode_error_stays_whole() {
+        let line = fields(&serde_json::from_str::<u8>("1000").unwrap_err());
+        assert_eq!(
+            line,
+            r#"error="invalid value: integer `1000`, expected u8 at line 1 column 4""#
+        );
+    }
+
+    #[test]
+    fn an_undecodable_watch_event_is_called_that() {
+        let error = watcher::Error::WatchFailed(kube::Error::Api(Status::default().boxed()));
+        assert_eq!(fields(&error), r#"error="watch stream failed: cannot decode the reply""#);
+    }
+}

@@ -1,0 +1,197 @@
+//! Notices an object that is reconciled too often.
+
+use crate::events::ReconcilingTooOften;
+use crate::{Causes, Via};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+/// How long after a warning the same object gets no other.
+const QUIET: Duration = Duration::from_hours(1);
+const MAX_PATHS: usize = 64;
+const CAUSES_SHOWN: usize = 5;
+
+/// How many reconciles of one object, in how long, are too many.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limit {
+    pub reconciles: u32,
+    pub window: Duration,
+}
+
+impl Default for Limit {
+    fn default() -> Self {
+        Self { reconciles: 20, window: Duration::from_mins(1) }
+    }
+}
+
+/// One object's recent reconciles.
+#[derive(Default)]
+pub(crate) enum Pace {
+    #[default]
+    Unknown,
+    Counting(Window),
+    Warned(Instant),
+}
+
+pub(crate) struct Window {
+    start: Instant,
+    reconciles: u32,
+    /// The reconciles that had the object itself among their causes.
+    self_driven: u32,
+    causes: Causes,
+    /// How many updates were compared, and how many of them changed each path.
+    updates: u32,
+    paths: BTreeMap<String, u32>,
+}
+
+impl Pace {
+    /// Counts a reconcile, and gives the warning if this is the one too many.
+    pub(crate) fn count(
+        &mut self,
+        causes: &Causes,
+        limit: Limit,
+        now: Instant,
+    ) -> Option<ReconcilingTooOften> {
+        let mut window = match std::mem::take(self) {
+            Self::Warned(at) if now - at < QUIET => {
+                *self = Self::Warned(at);
+                return None;
+            }
+            Self::Counting(window) if now - window.start <= limit.window => window,
+            _ => Window::starting(now),
+        };
+        window.reconciles += 1;
+        window.self_driven += u32::from(causes.iter().any(|cause| cause.via() == Via::Itself));
+        window.causes.add_all(causes);
+        if window.reconciles < limit.reconciles {
+            *self = Self::Counting(window);
+            return None;
+        }
+        *self = Self::Warned(now);
+        Some(window.into_warning(now))
+    }
+
+    /// Whether the object is half way to a warning. Comparing its versions is not worth the time
+    /// before that.
+    pub(crate) fn is_suspect(&self, limit: Limit, now: Instant) -> bool {
+        matches!(self, Self::Counting(window)
+            if window.reconciles >= limit.reconciles / 2 && now - window.start <= limit.window)
+    }
+
+    /// Counts the paths that one update changed.
+    pub(crate) fn changed(&mut self, paths: &[String]) {
+        let Self::Counting(window) = self else { return };
+        window.updates = window.updates.saturating_add(1);
+        for path in paths.iter().map(|path| any_index(path)).collect::<BTreeSet<_>>() {
+            if window.paths.len() == MAX_PATHS && !window.paths.contains_key(&path) {
+                // One large edit must not crowd out what goes on changing after it.
+                window.paths.retain(|_, count| *count > 1);
+            }
+            if window.paths.len() < MAX_PATHS || window.paths.contains_key(&path) {
+                *window.paths.entry(path).or_default() += 1;
+            }
+        }
+    }
+}
+
+impl Window {
+    fn starting(start: Instant) -> Self {
+        let (causes, paths) = Default::default();
+        Self { start, reconciles: 0, self_driven: 0, causes, updates: 0, paths }
+    }
+
+    fn into_warning(self, now: Instant) -> ReconcilingTooOften {
+        let millis = u64::try_from((now - self.start).as_millis()).unwrap_or(u64::MAX);
+        let within = Duration::from_millis(millis.max(1));
+        // A loop can make several writes a turn, so no one path need be in most of the updates.
+        let often = (self.updates / 4).max(2);
+        let is_self_driven = self.self_driven >= self.reconciles.div_ceil(2);
+        let mut paths: Vec<_> =
+            self.paths.into_iter().filter(|&(_, count)| is_self_driven && count >= often).collect();
+        paths.sort_by_key(|&(_, count)| Reverse(count));
+        ReconcilingTooOften {
+            reconciles: self.reconciles,
+            within,
+            rate: (f64::from(self.reconciles) / within.as_secs_f64() * 100.0).round() / 100.0,
+            causes: self.causes.most_frequent(CAUSES_SHOWN),
+            paths: paths.into_iter().map(|(path, _)| path).collect(),
+        }
+    }
+}
+
+/// Turns `history[12].time` into `history[*].time`, so that a growing list counts as one path.
+fn any_index(path: &str) -> String {
+    let mut pieces = path.split('[');
+    let mut general = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        general.push('[');
+        match piece.trim_start_matches(|c: char| c.is_ascii_digit()) {
+            rest if rest.starts_with(']') && rest != piece => general.extend(["*", rest]),
+            _ => general.push_str(piece),
+        }
+    }
+    general
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Cause;
+
+    /// Reconciles `times` times, `every` so often, each time changing `paths(n)`.
+    fn warnings(
+        via: Via,
+        times: u32,
+        every: Duration,
+        paths: impl Fn(u32) -> Vec<String>,
+    ) -> Vec<ReconcilingTooOften> {
+        let (mut pace, mut causes, start) = (Pace::default(), Causes::default(), Instant::now());
+        causes.add(Cause::new(via));
+        let turn = |n| {
+            let now = start + every * n;
+            if pace.is_suspect(Limit::default(), now) {
+                pace.changed(&paths(n));
+            }
+            pace.count(&causes, Limit::default(), now)
+        };
+        (0..times).filter_map(turn).collect()
+    }
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    #[test]
+    fn a_loop_gets_one_warning_an_hour() {
+        assert!(warnings(Via::Itself, 19, SECOND, |_| vec![]).is_empty());
+        assert_eq!(warnings(Via::Itself, 3600, SECOND, |_| vec![]).len(), 1);
+        assert_eq!(warnings(Via::Itself, 3700, SECOND, |_| vec![]).len(), 2);
+    }
+
+    #[test]
+    fn a_steady_resync_is_no_loop() {
+        assert!(warnings(Via::Requeue, 1000, 4 * SECOND, |_| vec![]).is_empty());
+    }
+
+    #[test]
+    fn the_warning_has_the_rate_and_only_the_paths_that_recur() {
+        let paths = |n| vec![format!("status.log[{n}]"), format!("spec.once{n}")];
+        let warning = &warnings(Via::Itself, 20, SECOND, paths)[0];
+        assert_eq!((warning.reconciles, warning.within, warning.rate), (20, 19 * SECOND, 1.05));
+        assert_eq!(warning.causes.iter().map(Cause::count).collect::<Vec<_>>(), [20]);
+        assert_eq!(warning.paths, ["status.log[*]"]);
+    }
+
+    #[test]
+    fn a_large_edit_does_not_hide_the_loop() {
+        let paths = |n| match n {
+            10 => (0..MAX_PATHS).map(|key| format!("spec.key{key}")).collect(),
+            _ => vec!["status.time".to_owned()],
+        };
+        assert_eq!(warnings(Via::Itself, 20, SECOND, paths)[0].paths, ["status.time"]);
+    }
+
+    #[test]
+    fn a_loop_driven_from_elsewhere_blames_no_path() {
+        let warning = &warnings(Via::Owns, 20, SECOND, |_| vec!["status.time".to_owned()])[0];
+        assert!(warning.paths.is_empty());
+    }
+}
