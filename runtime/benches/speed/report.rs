@@ -1,0 +1,83 @@
+//! The figures as a table, as ratios, and as a chart.
+
+use crate::Figures;
+use crate::cases::CASES;
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+enum Target {
+    AtMost(f64),
+    AtLeast(f64),
+}
+
+use Target::{AtLeast, AtMost};
+
+/// The time of one case over that of another.
+const RATIOS: &[(&str, &str, Target)] = &[
+    ("context/logevent", "context/floor", AtMost(3.0)),
+    ("context/slog-json", "context/logevent", AtLeast(7.0)),
+    ("context/tracing-subscriber", "context/logevent", AtLeast(35.0)),
+    ("context/logevent-klog", "context/logevent", AtMost(1.5)),
+    ("context/logevent-logfmt", "context/logevent", AtMost(1.5)),
+    ("new-context/slog-json", "new-context/logevent", AtLeast(2.0)),
+    ("context/tracing-subscriber", "context/logevent-plain", AtLeast(14.0)),
+    ("context/tracing-subscriber", "context/logevent-layer-plain", AtLeast(14.0)),
+    ("filtered/logevent", "filtered/tracing", AtMost(1.2)),
+    ("varied/serde_json", "varied/logevent", AtLeast(1.0)),
+    ("varied/slog-json", "varied/logevent", AtLeast(1.0)),
+    ("varied/tracing-subscriber", "varied/logevent", AtLeast(1.0)),
+    ("file/tracing-appender", "file/logevent", AtLeast(3.0)),
+    ("file-two-threads/tracing-appender", "file-two-threads/logevent", AtLeast(3.0)),
+];
+
+pub fn print(figures: &Figures) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    for case in CASES {
+        if let Some(nanos) = figures.get(case.name) {
+            writeln!(out, "{:<36} {nanos:>9.2} ns", case.name)?;
+        }
+    }
+    writeln!(out)?;
+    for (over, under, target) in RATIOS {
+        let Some((a, b)) = figures.get(over).zip(figures.get(under)) else { continue };
+        let (bound, is_met) = match *target {
+            AtMost(most) => (format!("at most {most}"), a / b <= most),
+            AtLeast(least) => (format!("at least {least}"), a / b >= least),
+        };
+        let verdict = if is_met { "met" } else { "MISSED" };
+        writeln!(out, "{over:<34} / {under:<29} {:>6.2}  {bound:<12} {verdict}", a / b)?;
+    }
+    Ok(())
+}
+
+/// The time of one event in a context, as an SVG bar chart.
+pub fn chart(figures: &Figures) -> String {
+    const BARS: [(&str, &str); 6] = [
+        ("context/floor", "read the clock, copy the line"),
+        ("context/logevent", "logevent"),
+        ("context/logevent-layer", "logevent, as a layer"),
+        ("context/logevent-plain", "logevent, plain tracing event"),
+        ("context/slog-json", "slog-json"),
+        ("context/tracing-subscriber", "tracing-subscriber JSON"),
+    ];
+    let longest = BARS.iter().map(|(name, _)| figures[name]).fold(0.0, f64::max);
+    let mut svg = String::from(concat!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="760" height="224" "#,
+        r#"font-family="sans-serif" font-size="13">"#,
+        "\n<rect width=\"760\" height=\"224\" fill=\"#fff\"/>\n",
+        r#"<text x="12" y="24" font-weight="bold">One JSON line of 14 fields, in nanoseconds</text>"#,
+        "\n",
+    ));
+    for (row, (name, label)) in BARS.into_iter().enumerate() {
+        let (nanos, top) = (figures[name], 42 + 29 * row);
+        let (width, baseline) = (nanos / longest * 470.0, top + 15);
+        let color = if name.contains("logevent") { "#c2410c" } else { "#94a3b8" };
+        _ = writeln!(svg, r#"<text x="218" y="{baseline}" text-anchor="end">{label}</text>"#);
+        _ = writeln!(
+            svg,
+            r#"<rect x="228" y="{top}" width="{width:.1}" height="21" fill="{color}"/>"#
+        );
+        _ = writeln!(svg, r#"<text x="{:.1}" y="{baseline}">{nanos:.0}</text>"#, 234.0 + width);
+    }
+    svg + "</svg>\n"
+}
