@@ -29,7 +29,7 @@ pub trait LogEvent {
     ///
     /// It never panics, whatever the fields' own code does. To skip building an event that nobody
     /// wants, use [`emit!`](crate::emit).
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn emit(&self) {
         if level_enabled::<Self>() {
@@ -109,7 +109,7 @@ pub(crate) fn may_be_wanted<E: LogEvent + ?Sized>(event: &E) -> bool {
 }
 
 /// Emits `event` as from the caller, and says whether a subscriber took it.
-#[inline]
+#[inline(always)]
 #[track_caller]
 pub(crate) fn emit<E: LogEvent + ?Sized>(event: &E) -> bool {
     emit_from(event, Location::caller())
@@ -139,12 +139,12 @@ pub struct Gate<E>(fn(&E, &'static Location<'static>) -> bool);
 
 #[doc(hidden)]
 impl<E> Gate<E> {
-    #[inline]
+    #[inline(always)]
     pub fn open() -> Option<Self>
     where
         E: LogEvent,
     {
-        let wanted = level_enabled::<E>() && E::__sites().iter().any(dispatch::may_be_wanted);
+        let wanted = level_enabled::<E>() && dispatch::may_any_be_wanted(E::__sites());
         wanted.then_some(Self(emit_from))
     }
 

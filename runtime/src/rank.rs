@@ -4,7 +4,7 @@ use tracing::Level;
 use tracing::level_filters::LevelFilter;
 
 /// How verbose something is. A threshold admits every rank up to its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank(pub(crate) u16);
 
 impl Rank {

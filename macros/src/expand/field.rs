@@ -6,7 +6,7 @@
 use super::level_name;
 use crate::model::{Capture, Field, Item};
 use crate::types;
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Ident;
 use syn::spanned::Spanned;
@@ -111,9 +111,8 @@ impl<'a> Expander<'a> {
     /// An expression of type `FieldDef`.
     pub fn definition(&self, field: &Field<'_>) -> TokenStream {
         let (key, shape, options) = (&field.key, self.shape(field), &field.options);
-        let is_word =
-            key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
-        let mut tokens = quote!(__log::FieldDef::new(#key, #is_word, #shape));
+        let fragment = fragment(key);
+        let mut tokens = quote!(__log::FieldDef::new(#key, #fragment, #shape));
         tokens.extend(options.has("rename").then(|| quote!(.renamed())));
         tokens.extend(options.has("error").then(|| quote!(.error())));
         tokens.extend(options.has("logger").then(|| quote!(.logger())));
@@ -135,6 +134,16 @@ impl<'a> Expander<'a> {
         let may_be_list = quote!(<#ty as __log::LogValue>::__MAY_BE_LIST);
         Some(quote_spanned!(at(&option.name)=> const _: () = __log::check_list(#may_be_list);))
     }
+}
+
+/// The key as JSON has it, padded to a block that the runtime copies in one go. It is blank if the
+/// key is too long, or if some format might write it differently.
+fn fragment(key: &str) -> Literal {
+    const SIZE: usize = 32;
+
+    let is_word = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
+    let text = Some(format!(r#","{key}":""#)).filter(|text| is_word && text.len() <= SIZE);
+    Literal::byte_string(format!("{:SIZE$}", text.unwrap_or_default()).as_bytes())
 }
 
 /// The options that a `flatten` field hands down to the fields that it brings.

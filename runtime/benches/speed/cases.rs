@@ -63,6 +63,7 @@ pub const CASES: &[Case] = &[
         context().tracing_span().in_scope(|| varied(n, Varied::tracing))
     }),
     case("filtered/logevent", JSON, |_, n| filtered(n, Offering::unwanted)),
+    case("filtered/logevent-built", JSON, |_, n| filtered(n, Offering::unwanted_built)),
     case("filtered/tracing", JSON, |_, n| filtered(n, Offering::unwanted_tracing)),
     case("enter-exit/logevent", JSON, |_, n| enter_exit(n, &context().span())),
     case("enter-exit/logevent-layer", Layer, |_, n| enter_exit(n, &context().span())),
@@ -150,8 +151,7 @@ fn serde_json(_: &Installed, count: u32) -> f64 {
 
 /// Eight to a turn of the loop, which would otherwise cost as much as the check.
 fn filtered(count: u32, log: impl Fn(&Offering)) -> f64 {
-    let one = || log(offering());
-    time(count * 8, || _ = [one(), one(), one(), one(), one(), one(), one(), one()]) / 8.0
+    time(count * 8, || (0..8).for_each(|_| log(offering()))) / 8.0
 }
 
 fn enter_exit(count: u32, span: &Span) -> f64 {

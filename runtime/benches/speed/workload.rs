@@ -131,6 +131,12 @@ impl Offering {
 
     #[inline(always)]
     pub fn unwanted(&self) {
+        logevent::emit!(Unwanted { reason: self.reason, zone: self.zone });
+    }
+
+    /// Reads the fields before it learns that nobody wants them.
+    #[inline(always)]
+    pub fn unwanted_built(&self) {
         Unwanted { reason: self.reason, zone: self.zone }.emit();
     }
 

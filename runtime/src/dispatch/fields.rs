@@ -27,11 +27,7 @@ pub(super) fn with_value_set<R>(
     pool::with(|tape: &mut Tape| {
         let detail = Rank::wanted();
         tape.reset(DEFAULT_LIMIT, detail);
-        for (def, value) in occurrence.site.fields.iter().zip(occurrence.values) {
-            if value.runs_user_code() {
-                tape.record_declared(def, *value);
-            }
-        }
+        tape.record_lazy(occurrence.site.fields, occurrence.values);
         let fields = Fields { occurrence, tape, detail };
         match occurrence.site.metadata.fields().len() {
             len @ ..=10 => fields.on_stack::<10, R>(len, dispatch),

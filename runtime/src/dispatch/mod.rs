@@ -41,6 +41,10 @@ pub(crate) fn may_be_wanted(site: &'static Site) -> bool {
         || (!interest.is_never() && dispatcher::get_default(|current| may_want(current, site)))
 }
 
+pub(crate) fn may_any_be_wanted(sites: &'static [Site]) -> bool {
+    sites.iter().any(may_be_wanted)
+}
+
 fn may_want(current: &Dispatch, site: &'static Site) -> bool {
     !current.register_callsite(&site.metadata).is_never()
 }

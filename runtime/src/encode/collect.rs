@@ -38,12 +38,21 @@ struct Plan<'a> {
 }
 
 impl<'a> Collector<'a> {
-    /// Adds the fields of a typed event or context. `logger` fields go to `name`.
-    pub(crate) fn typed(&mut self, lent: Lent<'_>, name: &mut String) {
+    /// Adds the fields of a typed event or context, but for the first `done`, none of which runs
+    /// users' code. `logger` fields go to `name`.
+    pub(crate) fn typed(&mut self, lent: Lent<'_>, done: usize, name: &mut String) {
         let Lent { occurrence, recorded } = lent;
         let mut ready = recorded.map(Tape::fields);
         let fields = occurrence.site.fields.iter().zip(occurrence.values);
-        for (index, (def, &value)) in fields.enumerate() {
+        for (index, (def, value)) in fields.enumerate().skip(done) {
+            if let Value::Str(text) = *value
+                && def.is_ordinary
+                && self.rules.is_none()
+                && self.encoder.push_clean(self.pairs, Key::Simple(def), text, self.tag(index))
+            {
+                continue;
+            }
+            let value = *value;
             let ready = match (&mut ready, recorded) {
                 (Some(fields), Some(tape)) if value.runs_user_code() => {
                     fields.next().filter(|_| def.rank <= tape.detail()).map(|field| (field, tape))
@@ -81,10 +90,17 @@ impl<'a> Collector<'a> {
     }
 
     /// Adds a field of a plain event or span.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn plain(&mut self, name: &str, index: usize, is_error: bool, value: Value<'_>) {
+        if let Value::Str(text) = value
+            && !is_error
+            && self.rules.is_none()
+            && self.encoder.push_clean(self.pairs, Key::Text(name), text, self.tag(index))
+        {
+            return;
+        }
         let key = if is_error { Key::Reserved(self.encoder.error_key()) } else { Key::Text(name) };
-        let tag = Tag { is_error, is_own: self.is_own, rank: Rank::OFF, index: index as u16 };
+        let tag = Tag { is_error, ..self.tag(index) };
         self.field(Plan { key, name, keep_empty: is_error, max_items: usize::MAX, tag }, value);
     }
 
@@ -92,11 +108,17 @@ impl<'a> Collector<'a> {
         let encoder = self.encoder;
         let write = |this: &mut Self, value: Value<'_>| {
             this.resolve(value, |node| match node {
+                Node::Text(text) => encoder.message(piece, text),
                 Node::Null => encoder.message(piece, ""),
                 _ => json::with_unquoted(node, |text| encoder.message(piece, text)),
             });
         };
         self.rewritten("message", value, write);
+    }
+
+    #[inline(always)]
+    fn tag(&self, index: usize) -> Tag {
+        Tag { is_error: false, is_own: self.is_own, rank: Rank::OFF, index: index as u16 }
     }
 
     #[inline]
@@ -110,22 +132,23 @@ impl<'a> Collector<'a> {
             _ => Key::Text(def.key),
         };
         let &FieldDef { is_error, rank, keep_empty, max_items, .. } = def;
-        let tag = Tag { is_error, is_own: self.is_own, rank, index: index as u16 };
+        let tag = Tag { is_error, rank, ..self.tag(index) };
         Plan { key, name: def.key, keep_empty, max_items, tag }
     }
 
-    #[inline]
+    #[inline(always)]
     fn rewritten(&mut self, key: &str, value: Value<'_>, then: impl FnOnce(&mut Self, Value<'_>)) {
-        let replacement = self.rules.and_then(|rules| rules.apply(key, value));
-        let replacement = replacement.as_ref().map(|text| text.as_deref());
-        then(self, replacement.map_or(value, |text| text.map_or(Value::Absent, Value::Str)));
+        match self.rules.and_then(|rules| rules.apply(key, value)) {
+            None => then(self, value),
+            Some(text) => then(self, text.as_deref().map_or(Value::Absent, Value::Str)),
+        }
     }
 
-    #[inline]
+    #[inline(never)]
     fn field(&mut self, plan: Plan<'_>, value: Value<'_>) {
         self.rewritten(plan.name, value, |this, value| match value.node() {
             Some(node) if node.is_left_out(plan.keep_empty) => {}
-            Some(node) => this.encoder.push(this.pairs, this.work, plan.key, node, plan.tag),
+            Some(node) => this.encoder.push_any(this.pairs, this.work, plan.key, node, plan.tag),
             None => this.lazy_field(plan, value),
         });
     }
@@ -137,20 +160,14 @@ impl<'a> Collector<'a> {
         } else {
             self.tape.record(value, plan.max_items);
         }
-        if let Some(field) = self.tape.fields().next() {
-            self.is_incomplete |=
-                add(self.encoder, self.pairs, self.work, plan, field, self.tape, self.rules);
-        }
+        let field = self.tape.only_field();
+        self.is_incomplete |=
+            add(self.encoder, self.pairs, self.work, plan, field, self.tape, self.rules);
     }
 
     #[inline]
     fn resolve(&mut self, value: Value<'_>, read: impl FnOnce(Node<'_>)) {
-        if let Some(node) = value.node() {
-            return read(node);
-        }
-        self.tape.reset(self.encoder.limit, self.detail);
-        self.tape.record(value, usize::MAX);
-        read(self.tape.fields().next().map_or(Node::Null, |field| field.node));
+        read(self.tape.resolve(value, self.encoder.limit, self.detail));
     }
 }
 
@@ -182,7 +199,7 @@ fn add(
                 Some(Some(text)) if !text.is_empty() => Node::Text(text),
                 Some(_) => continue,
             };
-            encoder.push(pairs, work, Key::Text(key), node, tag);
+            encoder.push_any(pairs, work, Key::Text(key), node, tag);
         }
         is_incomplete = attached.next().is_some();
     }

@@ -4,6 +4,8 @@ use super::pairs::KeySet;
 use super::{Encoder, Pairs, Piece};
 use crate::format::Workspace;
 use crate::rank::Rank;
+use crate::site::KeyHash;
+use crate::text::Block;
 
 /// The fields of one span, or of one context bound to the logger, encoded once.
 #[derive(Default)]
@@ -20,12 +22,18 @@ pub(crate) struct Context {
     pub(crate) name_text: String,
     /// The keys of `pairs` and of the header.
     pub(super) taken: KeySet,
-    /// Whether a line can take the bytes as they are, wherever its format puts an error.
-    pub(super) is_ordinary: bool,
+    /// The encoder and the text that `name` was made from. It seldom changes.
+    named: (u64, String),
+    /// Changes whenever `name` does.
+    pub(super) name_serial: usize,
+    /// Changes whenever `taken` does.
+    pub(super) keys_serial: usize,
+    /// `name`, unless it is too long.
+    pub(super) name_block: Option<Block<96>>,
     /// The threshold that was applied, if any field has a level of its own.
     pub(crate) detail: Option<Rank>,
     /// What this was built from, so that the next event can tell whether it still holds.
-    pub(crate) stamp: [u64; 3],
+    pub(crate) stamp: (u64, u64, u64),
     /// The spans being merged, innermost first.
     pub(crate) chain: Vec<u32>,
 }
@@ -37,16 +45,19 @@ impl Context {
             name: Piece::new(),
             name_text: String::with_capacity(256),
             taken: KeySet::default(),
-            is_ordinary: true,
+            named: (0, String::with_capacity(256)),
+            name_serial: 0,
+            keys_serial: 0,
+            name_block: None,
             detail: None,
-            stamp: [0; 3],
+            stamp: (0, 0, 0),
             chain: Vec::with_capacity(64),
         }
     }
 
     pub(super) fn capacity(&self) -> usize {
         let chain = self.chain.capacity() * size_of::<u32>();
-        self.pairs.capacity() + self.name.bytes.capacity() + self.name_text.capacity() + chain
+        self.pairs.capacity() + self.name.bytes.capacity() + 2 * self.name_text.capacity() + chain
     }
 
     pub(crate) fn start(&mut self, name: &str) {
@@ -54,23 +65,41 @@ impl Context {
         self.name_text.clear();
         self.name_text.push_str(name);
         self.detail = None;
-        self.stamp = [0; 3];
+        self.stamp = (0, 0, 0);
     }
 
     #[inline]
     pub(crate) fn add(&mut self, encoder: &Encoder, inner: &SpanFields, detail: impl Fn() -> Rank) {
-        if self.detail.is_none() && inner.pairs.entries.iter().any(|it| it.tag.rank != Rank::OFF) {
+        if self.detail.is_none() && inner.pairs.most_verbose != Rank::OFF {
             self.detail = Some(detail());
         }
         let detail = self.detail.unwrap_or(Rank::OFF);
-        self.pairs.extend(&inner.pairs, encoder.dialect.keeps_identical, |tag| tag.rank <= detail);
+        self.pairs.extend(&inner.pairs, encoder.dialect.keeps_identical, detail);
         encoder.append_name(&mut self.name_text, &inner.name);
     }
 
     pub(crate) fn finish(&mut self, encoder: &Encoder, work: &mut Workspace) {
-        encoder.name(&mut self.name, work, &self.name_text);
-        self.taken = self.pairs.keys.union(&encoder.reserved_set);
-        self.is_ordinary = self.pairs.error().is_none();
+        if self.named.0 != encoder.id || self.named.1 != self.name_text {
+            encoder.name(&mut self.name, work, &self.name_text);
+            self.named.0 = encoder.id;
+            self.name_serial += 1;
+            self.name_block = Block::new(self.name.bytes.as_bytes());
+            self.named.1.clone_from(&self.name_text);
+        }
+        let mut taken = self.pairs.keys;
+        taken.add_all(&encoder.reserved_set);
+        if taken.differs(&self.taken) {
+            self.taken = taken;
+            self.keys_serial += 1;
+        }
+    }
+
+    /// Whether the header or the context has a key that is written as it is.
+    #[inline]
+    pub(super) fn has_key(&self, encoder: &Encoder, hash: KeyHash, key: &str) -> bool {
+        let key = key.as_bytes();
+        self.taken.may_contain(hash)
+            && (encoder.is_reserved(key) || self.pairs.position(hash, key).is_some())
     }
 }
 

@@ -104,7 +104,7 @@ impl Encoder {
 
         let tag = Tag { is_error: false, is_own: true, rank: Rank::OFF, index: 0 };
         let mut work = Workspace { text: Buf::default(), order: Vec::new() };
-        self.push(pairs, &mut work, Key::Reserved(TRUNCATED), Node::Bool(true), tag);
+        self.push_any(pairs, &mut work, Key::Reserved(TRUNCATED), Node::Bool(true), tag);
     }
 
     fn cut_piece(&self, whole: &Piece, short: &mut Piece, cap: usize) -> bool {

@@ -1,5 +1,6 @@
 //! The rules of a line, for every format: order, omissions, one use of a key, and the size limit.
 
+mod clean;
 mod collect;
 mod context;
 mod fit;
@@ -14,14 +15,18 @@ pub(crate) use context::{Context, SpanFields};
 pub(crate) use pairs::{Pairs, Piece, Tag};
 pub(crate) use scratch::{Draft, Scratch};
 
-use crate::format::{Caller, Dialect, Keys, Layout, Line, Slot, Workspace};
+use crate::format::{Caller, Dialect, Layout, Line, Slot, Syntax, Workspace};
 use crate::rank::Rank;
-use crate::site::{FieldDef, KeyHash, PADDED_KEY};
+use crate::site::{FieldDef, KeyHash};
 use crate::tape::Node;
-use crate::text::time::{Calendar, Timestamp};
+use crate::text::time::Calendar;
 use crate::text::{Buf, escape};
 use pairs::{Entry, KeySet};
+use quick::Quick;
+use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
 
 /// The key that marks a line that was cut to fit.
 const TRUNCATED: &str = "truncated";
@@ -30,7 +35,8 @@ const TRUNCATED: &str = "truncated";
 pub(crate) struct Encoder {
     /// Tells this encoder's entries in a thread's caches from another's.
     id: u64,
-    layout: Box<dyn Layout>,
+    layout: Arc<dyn Layout>,
+    pub(crate) quick: Option<Arc<dyn Quick>>,
     dialect: Dialect,
     /// The keys that a field cannot have.
     reserved: Vec<String>,
@@ -43,7 +49,7 @@ pub(crate) struct Encoder {
 #[derive(Clone, Copy)]
 pub(crate) struct Header<'a> {
     pub(crate) rank: Rank,
-    pub(crate) time: Timestamp,
+    pub(crate) time: SystemTime,
     pub(crate) caller: Option<Caller<'a>>,
 }
 
@@ -62,13 +68,14 @@ pub(crate) fn unique_id() -> u64 {
 }
 
 impl Encoder {
-    pub(crate) fn new(layout: Box<dyn Layout>, limit: usize, caller: bool) -> Self {
+    pub(crate) fn new(layout: Arc<dyn Layout>, limit: usize, caller: bool) -> Self {
         let dialect = layout.dialect();
         let mut reserved = dialect.header_keys.clone();
         reserved.extend([&dialect.logger_key, &dialect.error_key, TRUNCATED].map(String::from));
         let mut reserved_set = KeySet::default();
         reserved.iter().for_each(|key| reserved_set.insert(KeyHash::of(key.as_bytes())));
-        Self { id: unique_id(), layout, dialect, reserved, reserved_set, limit, caller }
+        let quick = Arc::clone(&layout).quick();
+        Self { id: unique_id(), layout, quick, dialect, reserved, reserved_set, limit, caller }
     }
 
     pub(crate) fn error_key(&self) -> &str {
@@ -79,28 +86,85 @@ impl Encoder {
         self.reserved.iter().any(|reserved| reserved.as_bytes() == key)
     }
 
-    /// Writes a key and its punctuation, and gives the length of that on each side.
+    /// Writes a key and its punctuation, and says where the key is.
     #[inline(always)]
-    fn key(&self, out: &mut Buf, key: Key<'_>) -> u8 {
-        match (key, self.dialect.keys) {
-            (Key::Simple(def), Keys::Json(_)) => simple_key(out, def, b",\"", b"\":"),
-            (Key::Simple(def), Keys::Text) => simple_key(out, def, b" ", b"="),
-            (Key::Text(key) | Key::Reserved(key), Keys::Json(quoting)) => {
+    fn key(&self, out: &mut Buf, key: Key<'_>) -> Range<usize> {
+        let (start, syntax) = (out.len(), self.dialect.syntax);
+        match key {
+            Key::Simple(def) => {
+                let len = clean::simple_key(out.window(), syntax, def);
+                out.advance(len);
+            }
+            Key::Text(key) | Key::Reserved(key) if syntax == Syntax::Json => {
                 out.byte(b',');
-                escape::quoted(out, self.clip(key), quoting);
+                escape::quoted(out, self.clip(key), self.dialect.quoting);
                 out.byte(b':');
             }
-            (Key::Text(key) | Key::Reserved(key), Keys::Text) => {
+            Key::Text(key) | Key::Reserved(key) => {
                 out.byte(b' ');
                 escape::word(out, self.clip(key));
                 out.byte(b'=');
             }
         }
-        if self.dialect.keys == Keys::Text { 1 } else { 2 }
+        start + usize::from(syntax.margin())..out.len() - usize::from(syntax.margin())
     }
 
     /// Adds a field. An earlier one with the same key gives way.
+    #[inline(always)]
     fn push(
+        &self,
+        pairs: &mut Pairs,
+        work: &mut Workspace,
+        key: Key<'_>,
+        node: Node<'_>,
+        tag: Tag,
+    ) {
+        if !matches!(node, Node::Text(text) if self.push_clean(pairs, key, text, tag)) {
+            self.push_any(pairs, work, key, node, tag);
+        }
+    }
+
+    /// [`Encoder::push`], for a [`clean`] field whose key is surely not the header's.
+    #[inline(always)]
+    fn push_clean(&self, pairs: &mut Pairs, key: Key<'_>, text: &str, tag: Tag) -> bool {
+        match self.dialect.syntax {
+            Syntax::Json => self.push_clean_as(Syntax::Json, pairs, key, text, tag),
+            Syntax::Quoted => self.push_clean_as(Syntax::Quoted, pairs, key, text, tag),
+            Syntax::Bare => self.push_clean_as(Syntax::Bare, pairs, key, text, tag),
+            Syntax::Other => None,
+        }
+        .is_some()
+    }
+
+    #[inline(always)]
+    fn push_clean_as(
+        &self,
+        syntax: Syntax,
+        pairs: &mut Pairs,
+        key: Key<'_>,
+        text: &str,
+        tag: Tag,
+    ) -> Option<()> {
+        let start = pairs.bytes.len();
+        let to = pairs.bytes.window();
+        let (value, hash) = match key {
+            Key::Simple(def) => (clean::simple_key(to, syntax, def), def.hash),
+            Key::Text(key) => (clean::key(to, syntax, key)?, KeyHash::of(key.as_bytes())),
+            Key::Reserved(_) => return None,
+        };
+        if self.reserved_set.may_contain(hash) {
+            return None;
+        }
+        let len = clean::string(to, syntax, value, text)?;
+        pairs.bytes.advance(len);
+        let (value, end, margin) = (start + value, start + len, syntax.margin());
+        let entry = Entry { start, value, end, hash, asides: 0, margin, tag };
+        pairs.commit(entry, self.dialect.keeps_identical);
+        Some(())
+    }
+
+    #[inline(never)]
+    fn push_any(
         &self,
         pairs: &mut Pairs,
         work: &mut Workspace,
@@ -110,9 +174,8 @@ impl Encoder {
     ) {
         let out = &mut pairs.bytes;
         let start = out.len();
-        let margin = self.key(out, key);
+        let written = self.key(out, key);
         let value = out.len();
-        let written = start + usize::from(margin)..value - usize::from(margin);
         let hash = match key {
             Key::Simple(def) => def.hash,
             _ => KeyHash::of(&out.as_bytes()[written.clone()]),
@@ -122,6 +185,7 @@ impl Encoder {
             && self.is_reserved(&out.as_bytes()[written.clone()]);
         self.layout.value(Slot { out, key: written, limit: self.limit, work }, self.clipped(node));
 
+        let margin = self.dialect.syntax.margin();
         let mut entry = Entry { start, value, end: out.len(), hash, asides: 0, margin, tag };
         if clashes {
             pairs.move_aside(&mut entry);
@@ -133,8 +197,7 @@ impl Encoder {
     pub(crate) fn name(&self, piece: &mut Piece, work: &mut Workspace, name: &str) {
         let out = piece.start();
         if !name.is_empty() {
-            let margin = usize::from(self.key(out, Key::Reserved(&self.dialect.logger_key)));
-            let key = margin..out.len() - margin;
+            let key = self.key(out, Key::Reserved(&self.dialect.logger_key));
             let slot = Slot { out: piece.value(), key, limit: self.limit, work };
             self.layout.value(slot, Node::Text(self.clip(name)));
         }
@@ -191,12 +254,31 @@ impl Encoder {
     }
 }
 
-#[inline(always)]
-fn simple_key<const N: usize>(out: &mut Buf, def: &FieldDef, before: &[u8; N], after: &[u8; N]) {
-    let len = def.key.len() % PADDED_KEY;
-    let window = out.window::<{ PADDED_KEY + 4 }>();
-    window[..N].copy_from_slice(before);
-    window[N..N + PADDED_KEY].copy_from_slice(&def.padded);
-    window[N + len..2 * N + len].copy_from_slice(after);
-    out.advance(2 * N + len);
+/// Implements `Visit` for a type with the methods `add_str` and `add`, which takes a `Value`.
+macro_rules! visit_as_values {
+    (impl[$($generics:tt)*] $visitor:ty) => {
+        impl<$($generics)*> tracing::field::Visit for $visitor {
+            fn record_str(&mut self, field: &Field, text: &str) {
+                self.add_str(field, text);
+            }
+
+            $crate::encode::visit_as_values! {
+                record_bool(value: bool) => Value::Bool(value),
+                record_i64(n: i64) => Value::I64(n),
+                record_u64(n: u64) => Value::U64(n),
+                record_i128(n: i128) => Value::Lazy(&n),
+                record_u128(n: u128) => Value::Lazy(&n),
+                record_f64(x: f64) => Value::Float(x),
+                record_error(error: &(dyn std::error::Error + 'static)) => Value::Error(error),
+                record_debug(value: &dyn std::fmt::Debug) => Value::Debug(value),
+            }
+        }
+    };
+    ($($method:ident($value:ident: $ty:ty) => $captured:expr,)*) => {$(
+        fn $method(&mut self, field: &Field, $value: $ty) {
+            self.add(field, $captured);
+        }
+    )*};
 }
+
+pub(crate) use visit_as_values;

@@ -9,30 +9,42 @@ use std::ops::Range;
 pub(super) const ASIDE: &[u8] = b"fields.";
 
 /// A set of keys that can only say "no" or "perhaps".
-#[derive(Clone, Copy, Default)]
-pub(crate) struct KeySet([u64; (1 << KeyHash::BITS) / 64]);
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+pub(crate) struct KeySet([u8; KeyHash::BYTES]);
+
+impl Default for KeySet {
+    #[inline(always)]
+    fn default() -> Self {
+        Self([0; _])
+    }
+}
 
 impl KeySet {
     #[inline(always)]
-    fn place(&self, hash: KeyHash) -> (usize, u64) {
-        (usize::from(hash.0 / 64) % self.0.len(), 1 << (hash.0 % 64))
-    }
-
-    #[inline(always)]
     pub(super) fn insert(&mut self, hash: KeyHash) {
-        let (word, bit) = self.place(hash);
-        self.0[word] |= bit;
+        self.0[usize::from(hash.byte) % KeyHash::BYTES] |= hash.bit;
     }
 
     #[inline(always)]
     pub(super) fn may_contain(&self, hash: KeyHash) -> bool {
-        let (word, bit) = self.place(hash);
-        self.0[word] & bit != 0
+        self.0[usize::from(hash.byte) % KeyHash::BYTES] & hash.bit != 0
     }
 
-    #[inline]
-    pub(super) fn union(&self, other: &Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    #[inline(always)]
+    pub(super) fn may_overlap(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).fold(0, |common, (ours, theirs)| common | (ours & theirs)) != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn differs(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).fold(0, |changed, (ours, theirs)| changed | (ours ^ theirs))
+            != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn add_all(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(ours, theirs)| *ours |= theirs);
     }
 }
 
@@ -88,12 +100,16 @@ pub(crate) struct Pairs {
     pub(super) bytes: Buf,
     pub(super) entries: Vec<Entry>,
     pub(super) keys: KeySet,
+    /// Whether a field is an error, or was before another took its key.
+    pub(super) has_error: bool,
+    /// The highest threshold that a field needs.
+    pub(super) most_verbose: Rank,
 }
 
 impl Pairs {
     pub(crate) fn with_capacity(bytes: usize, entries: usize) -> Self {
         let entries = Vec::with_capacity(entries);
-        Self { bytes: Buf::with_capacity(bytes), entries, keys: KeySet::default() }
+        Self { bytes: Buf::with_capacity(bytes), entries, ..Self::default() }
     }
 
     pub(crate) fn capacity(&self) -> usize {
@@ -104,15 +120,17 @@ impl Pairs {
     pub(crate) fn clear(&mut self) {
         self.bytes.clear();
         self.entries.clear();
-        self.keys = KeySet::default();
+        (self.keys, self.has_error, self.most_verbose) = Default::default();
     }
 
     #[inline]
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.bytes.clear();
-        self.bytes.push(other.as_bytes());
-        self.entries.clone_from(&other.entries);
-        self.keys = other.keys;
+        self.bytes.push_short::<32>(&other.bytes);
+        self.entries.clear();
+        self.entries.extend_from_slice(&other.entries);
+        (self.keys, self.has_error, self.most_verbose) =
+            (other.keys, other.has_error, other.most_verbose);
     }
 
     #[inline]
@@ -153,6 +171,8 @@ impl Pairs {
     /// Indexes the pair at the end of the bytes. An earlier one with its key gives way.
     #[inline(always)]
     pub(super) fn commit(&mut self, entry: Entry, keeps_identical: bool) {
+        self.has_error |= entry.tag.is_error;
+        self.most_verbose = self.most_verbose.max(entry.tag.rank);
         if self.keys.may_contain(entry.hash) {
             return self.commit_repeat(entry, keeps_identical);
         }
@@ -211,17 +231,29 @@ impl Pairs {
         }
     }
 
-    /// Adds the pairs of `other` that `keep` accepts, as the inner ones.
+    /// Adds the pairs of `other` that `detail` admits, as the inner ones.
     #[inline]
-    pub(crate) fn extend(&mut self, other: &Self, identical: bool, keep: impl Fn(Tag) -> bool) {
-        let is_new = |entry: &Entry| keep(entry.tag) && !self.keys.may_contain(entry.hash);
-        if other.entries.iter().all(is_new) {
-            let base = self.bytes.len();
-            self.bytes.push(other.as_bytes());
-            self.entries.extend(other.entries.iter().map(|it| it.moved_to(base + it.start)));
-            self.keys = self.keys.union(&other.keys);
-            return;
+    pub(super) fn extend(&mut self, other: &Self, identical: bool, detail: Rank) {
+        if self.entries.is_empty() && other.most_verbose <= detail {
+            return self.copy_from(other);
         }
+        if other.most_verbose > detail || self.keys.may_overlap(&other.keys) {
+            return self.extend_with(other, identical, |tag| tag.rank <= detail);
+        }
+        let base = self.bytes.len();
+        self.bytes.push_short::<32>(&other.bytes);
+        self.entries.extend(other.entries.iter().map(|it| it.moved_to(base + it.start)));
+        self.keys.add_all(&other.keys);
+        self.has_error |= other.has_error;
+    }
+
+    /// Adds the pairs of `other` that `keep` accepts, as the inner ones.
+    pub(crate) fn extend_with(
+        &mut self,
+        other: &Self,
+        identical: bool,
+        keep: impl Fn(Tag) -> bool,
+    ) {
         for entry in other.entries.iter().filter(|entry| keep(entry.tag)) {
             let start = self.bytes.len();
             self.bytes.push(&other.as_bytes()[entry.start..entry.end]);

@@ -1,8 +1,9 @@
 //! The buffers in which a thread builds its lines.
 
-use super::quick::CallSites;
+use super::quick::Caches;
 use super::{Context, Pairs, Piece};
 use crate::format::Workspace;
+use crate::pool;
 use crate::tape::Tape;
 use crate::text::Buf;
 use crate::text::time::Calendar;
@@ -12,7 +13,7 @@ pub(crate) struct Scratch {
     pub(crate) line: Buf,
     pub(crate) calendar: Calendar,
     pub(crate) context: Context,
-    pub(crate) call_sites: CallSites,
+    pub(crate) caches: Caches,
     pub(crate) draft: Draft,
     pub(crate) tape: Tape,
     pub(crate) work: Workspace,
@@ -49,12 +50,12 @@ impl Draft {
 impl Scratch {
     pub(crate) fn new() -> Self {
         // Typed events reach a layer by way of this tape, and the first event may be a plain one.
-        crate::pool::with(|_: &mut Tape| {});
+        pool::with(|_: &mut Tape| {});
         Self {
             line: Buf::with_capacity(8192),
             calendar: Calendar::default(),
             context: Context::new(),
-            call_sites: CallSites::new(),
+            caches: Caches::new(),
             draft: Draft::new(),
             tape: Tape::warm(),
             work: Workspace { text: Buf::with_capacity(4096), order: Vec::with_capacity(128) },
@@ -73,4 +74,4 @@ impl Scratch {
     }
 }
 
-crate::pool::pooled!(Scratch, new: Scratch::new(), size: |it: &Scratch| it.size + it.line.capacity());
+pool::pooled!(Scratch, new: Scratch::new(), size: |it: &Scratch| it.size + it.line.capacity());

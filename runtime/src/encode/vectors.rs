@@ -2,7 +2,7 @@
 //!
 //! These are unit tests because a vector sets its own caller and process id.
 
-use super::quick::Quick;
+use super::quick::{Progress, Rest};
 use super::{Collector, Encoder, Header, Pairs, Scratch, SpanFields};
 use crate::dispatch::Occurrence;
 use crate::dispatch::lent::Lent;
@@ -79,6 +79,11 @@ fn value(field: &'static Json) -> Value<'static> {
     }
 }
 
+fn fragment(key: &str, is_simple: bool) -> [u8; 32] {
+    let text = if is_simple { format!(r#","{key}":""#) } else { String::new() };
+    format!("{text:32}").into_bytes().try_into().unwrap()
+}
+
 /// What the derive would make of the vector's fields.
 fn occurrence(vector: &'static Json, part: &str) -> Occurrence<'static> {
     #[derive(LogEvent)]
@@ -91,11 +96,13 @@ fn occurrence(vector: &'static Json, part: &str) -> Occurrence<'static> {
             !key.is_empty() && key.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'-');
         // The derive refuses a repeated key, so only the general path ever meets one.
         let is_once = list(&vector[part]).iter().filter(|other| other["key"] == key).count() == 1;
-        defs.push(FieldDef::new(key, is_word && is_once, field_shapes::any).keep_empty());
+        defs.push(
+            FieldDef::new(key, &fragment(key, is_word && is_once), field_shapes::any).keep_empty(),
+        );
         values.push(value(field));
     }
     if let (Some(error), "fields") = (vector["error"].as_str(), part) {
-        defs.push(FieldDef::new("error", true, field_shapes::any).error());
+        defs.push(FieldDef::new("error", &fragment("error", true), field_shapes::any).error());
         values.push(Value::Str(error));
     }
     let definition = Definition {
@@ -129,7 +136,7 @@ fn collect(
 ) {
     let (tape, detail) = (&mut Tape::warm(), Rank::ALL);
     Collector { encoder, rules: None, detail, is_own, pairs, tape, work, is_incomplete: false }
-        .typed(Lent { occurrence: from, recorded: None }, &mut String::new());
+        .typed(Lent { occurrence: from, recorded: None }, 0, &mut String::new());
 }
 
 impl Case {
@@ -159,7 +166,7 @@ impl Case {
         draft.start(context);
         self.encoder.message(&mut draft.message, self.event.site.message);
         collect(&self.encoder, &self.event, &mut draft.pairs, work, true);
-        let time = time(&self.vector["time"]).into();
+        let time = time(&self.vector["time"]);
         self.encoder.finish(
             line,
             calendar,
@@ -178,8 +185,18 @@ impl Case {
 
     fn quick(&mut self) -> Option<String> {
         let Self { vector, encoder, scratch, event } = self;
-        let time = time(&vector["time"]).into();
-        let done = Quick { encoder, scratch, event, time, detail: &|| Rank::ALL }.run();
+        let time = time(&vector["time"]);
+        let mut tape = Tape::warm();
+        tape.record_lazy(event.site.fields, event.values);
+        let quick = encoder.quick.as_ref().unwrap();
+        let done = match quick.typed(encoder, scratch, event, time) {
+            Progress::Done => true,
+            Progress::Stopped(from) => {
+                let rest = Rest { event, from, recorded: Some(&tape), detail: Rank::ALL };
+                quick.resume(encoder, scratch, rest)
+            }
+            Progress::GaveUp => false,
+        };
         done.then(|| self.scratch.line.as_str().to_owned())
     }
 }

@@ -1,6 +1,6 @@
 //! One JSON encoder, of which Karpenter's, zap's and Kubernetes' formats are settings.
 
-use super::layout::{Caller, Dialect, Keys, Layout, Line, Slot, Streamed, by_level};
+use super::layout::{Caller, Dialect, Layout, Line, Slot, Streamed, Syntax, by_level};
 use super::{LevelCase, Surroundings, cut};
 use crate::encode::Piece;
 use crate::encode::quick::Quick;
@@ -11,10 +11,11 @@ use crate::text::escape::{self, Quoting};
 use crate::text::json::{self, JsonStyle};
 use crate::text::number::{self, Notation};
 use crate::text::scan::{self, QUOTED};
-use crate::text::time::{Calendar, Timestamp};
-use crate::text::{Buf, duration};
+use crate::text::time::Calendar;
+use crate::text::{Block, Buf};
 use crate::{DurationStyle, Error, TimeLayout};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::SystemTime;
 
 /// Short enough for a header to fit the smallest line limit.
 const LONGEST_HEADER_KEY: usize = 48;
@@ -138,19 +139,15 @@ pub(super) struct Json {
     top: JsonStyle,
     nested: JsonStyle,
     /// For each level, everything before the time.
-    starts: [Buf; 5],
-    caller_key: Buf,
-    message_key: Buf,
+    starts: [Block<128>; 5],
+    caller_key: Block<128>,
+    message_key: Block<128>,
 }
 
 impl Json {
     pub(super) fn new(settings: &JsonSettings, around: Surroundings) -> Result<Self, Error> {
         settings.check_keys()?;
-        let fragment = |text: String| {
-            let mut buf = Buf::with_capacity(128);
-            buf.push_str(&text);
-            buf
-        };
+        let fragment = |text: String| Block::new(text.as_bytes()).expect("the keys are short");
         let time = &settings.time_key;
         let starts = settings.level_names().map(|name| match &settings.level_key {
             Some(level) => fragment(format!(r#"{{"{level}":"{name}","{time}":"#)),
@@ -171,7 +168,8 @@ impl Json {
 impl Layout for Json {
     fn dialect(&self) -> Dialect {
         Dialect {
-            keys: Keys::Json(self.top.quoting),
+            syntax: Syntax::Json,
+            quoting: self.top.quoting,
             logger_key: self.settings.logger_key.clone(),
             error_key: self.settings.error_key.clone(),
             header_keys: self.settings.header_keys(self.around.caller).map(Into::into).collect(),
@@ -181,16 +179,19 @@ impl Layout for Json {
     }
 
     fn value(&self, Slot { out, .. }: Slot<'_>, node: Node<'_>) {
+        let item = |out: &mut Buf, node| match node {
+            Node::Ref(_) | Node::List(_) | Node::Object(_) => self.nested.write(out, node),
+            _ => self.top.write(out, node),
+        };
         match node {
-            Node::Text(text) => self.string(out, text),
-            Node::List(items) => json::joined(out, *b"[,]", items, |out, it| self.scalar(out, it)),
-            _ => self.scalar(out, node),
+            Node::List(items) => json::joined(out, *b"[,]", items, item),
+            _ => item(out, node),
         }
     }
 
     fn message(&self, piece: &mut Piece, text: &str) {
-        piece.start().push_short::<16>(&self.message_key);
-        self.string(piece.value(), text);
+        self.message_key.write(piece.start());
+        self.top.string(piece.value(), text);
     }
 
     fn line(&self, out: &mut Buf, calendar: &mut Calendar, line: &Line<'_>) {
@@ -201,24 +202,34 @@ impl Layout for Json {
         cut::json(out, encoded, room)
     }
 
-    fn quick(&self, quick: Quick<'_>) -> bool {
-        quick.write(self)
+    fn quick(self: Arc<Self>) -> Option<Arc<dyn Quick>> {
+        Some(self)
     }
 }
 
 impl Streamed for Json {
-    const KEYS_ARE_JSON: bool = true;
+    const SYNTAX: Syntax = Syntax::Json;
 
     #[inline(always)]
-    fn start(&self, out: &mut Buf, calendar: &mut Calendar, rank: Rank, time: Timestamp) {
-        out.push_short::<32>(by_level(rank, &self.starts));
-        calendar.json(out, time, self.top.times);
+    fn start(&self, out: &mut Buf, calendar: &mut Calendar, rank: Rank, time: SystemTime) {
+        by_level(rank, &self.starts).write(out);
+        if self.top.times != TimeLayout::Rfc3339Millis {
+            return calendar.json(out, time.into(), self.top.times);
+        }
+        let text = calendar.millisecond(time);
+        let window = out.window::<26>();
+        window[1..25].copy_from_slice(text);
+        (window[0], window[25]) = (b'"', b'"');
+        out.advance(26);
     }
 
     fn caller(&self, out: &mut Buf, caller: Option<Caller<'_>>) {
         if let Some(caller) = caller {
-            out.push_short::<16>(&self.caller_key);
-            escape::escaped(out, caller.tail(1), self.top.quoting);
+            self.caller_key.write(out);
+            let file = caller.tail(1);
+            if !scan::copy_clean::<QUOTED>(out, file) {
+                escape::escaped(out, file, self.top.quoting);
+            }
             caller.write_line(out);
             out.byte(b'"');
         }
@@ -233,21 +244,8 @@ impl Streamed for Json {
     }
 
     #[inline(always)]
-    fn string(&self, out: &mut Buf, text: &str) {
-        escape::quoted(out, text, self.top.quoting);
-    }
-
-    #[inline(always)]
-    fn duration(&self, out: &mut Buf, value: Duration) {
-        duration::json(out, value, self.top.durations);
-    }
-
-    #[inline]
-    fn scalar(&self, out: &mut Buf, node: Node<'_>) {
-        match node {
-            Node::Ref(_) | Node::List(_) | Node::Object(_) => self.nested.write(out, node),
-            _ => self.top.write(out, node),
-        }
+    fn has_text_durations(&self) -> bool {
+        self.top.durations == DurationStyle::Text
     }
 
     #[inline(always)]

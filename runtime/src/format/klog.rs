@@ -1,6 +1,6 @@
 //! klog's structured text, as of klog 2.140.
 
-use super::layout::{Caller, Dialect, Layout, Line, Slot, Streamed, by_level};
+use super::layout::{Caller, Dialect, Layout, Line, Slot, Streamed, Syntax, by_level};
 use super::{Surroundings, cut};
 use crate::encode::Piece;
 use crate::encode::quick::Quick;
@@ -9,29 +9,28 @@ use crate::tape::Node;
 use crate::text::escape::{self, Quoting};
 use crate::text::json::JsonStyle;
 use crate::text::time::{self, Calendar, Timestamp};
-use crate::text::{Buf, duration, number};
-use std::time::Duration;
+use crate::text::{Block, Buf, duration, number};
+use std::sync::Arc;
+use std::time::SystemTime;
 
 const NESTED: JsonStyle = JsonStyle { quoting: Quoting::GoJsonHtml, ..JsonStyle::GO_STRUCT };
 const BLOCK_END: &[u8] = b"\n >";
 
 pub(super) struct Klog {
     /// The process id in its column, with a space on each side.
-    pid: Buf,
+    pid: Block<16>,
 }
 
 impl Klog {
     pub(super) fn new(around: Surroundings) -> Self {
-        let mut pid = Buf::with_capacity(16);
-        pid.push_str(&format!(" {:>7} ", around.pid));
-        Self { pid }
+        let pid = Block::new(format!(" {:>7} ", around.pid).as_bytes());
+        Self { pid: pid.expect("a u32 has at most ten digits") }
     }
 }
 
 /// Text of several lines is a block. A block is not escaped, so unlike Go we quote text that has
 /// other controls in it: a carriage return or an escape code could forge a record on a terminal.
-#[inline(never)]
-fn unusual_string(out: &mut Buf, text: &str) {
+fn string(out: &mut Buf, text: &str) {
     let is_unsafe = |byte: u8| byte < b' ' && !matches!(byte, b'\n' | b'\t');
     if !text.contains('\n') || text.bytes().any(is_unsafe) {
         return escape::quoted(out, text, Quoting::Go);
@@ -46,11 +45,25 @@ fn unusual_string(out: &mut Buf, text: &str) {
 
 impl Layout for Klog {
     fn dialect(&self) -> Dialect {
-        Dialect { keeps_identical: true, ..Dialect::text("err", &[], false) }
+        Dialect { keeps_identical: true, ..Dialect::text(Syntax::Quoted, "err", &[], false) }
     }
 
-    fn value(&self, slot: Slot<'_>, node: Node<'_>) {
-        self.scalar(slot.out, node);
+    fn value(&self, Slot { out, .. }: Slot<'_>, node: Node<'_>) {
+        match node {
+            Node::Text(text) => string(out, text),
+            Node::Duration(value) => duration::quoted(out, value),
+            Node::Time(value) => {
+                out.byte(b'"');
+                time::go_text(out, value);
+                out.byte(b'"');
+            }
+            Node::Ref(reference) => {
+                out.byte(b'"');
+                reference.parts().iter().for_each(|part| escape::escaped(out, part, Quoting::Go));
+                out.byte(b'"');
+            }
+            _ => NESTED.write(out, node),
+        }
     }
 
     fn message(&self, piece: &mut Piece, text: &str) {
@@ -81,16 +94,18 @@ impl Layout for Klog {
         kept.starts_with(b"<\n\t")
     }
 
-    fn quick(&self, quick: Quick<'_>) -> bool {
-        quick.write(self)
+    fn quick(self: Arc<Self>) -> Option<Arc<dyn Quick>> {
+        Some(self)
     }
 }
 
 impl Streamed for Klog {
+    const SYNTAX: Syntax = Syntax::Quoted;
     const NAME_FOLLOWS_MESSAGE: bool = true;
 
     #[inline(always)]
-    fn start(&self, out: &mut Buf, calendar: &mut Calendar, rank: Rank, time: Timestamp) {
+    fn start(&self, out: &mut Buf, calendar: &mut Calendar, rank: Rank, time: SystemTime) {
+        let time = Timestamp::from(time);
         let date = calendar.text(time);
         let header = out.window::<21>();
         header[0] = *by_level(rank, b"EWIII");
@@ -99,7 +114,7 @@ impl Streamed for Klog {
         header[14] = b'.';
         header[15..].copy_from_slice(&number::padded::<6>(time.nanos / 1_000));
         out.advance(21);
-        out.push_short::<16>(&self.pid);
+        self.pid.write(out);
     }
 
     fn caller(&self, out: &mut Buf, caller: Option<Caller<'_>>) {
@@ -107,35 +122,5 @@ impl Streamed for Klog {
         escape::word(out, caller.tail(0));
         caller.write_line(out);
         out.byte(b']');
-    }
-
-    #[inline(always)]
-    fn string(&self, out: &mut Buf, text: &str) {
-        if !escape::quoted_if_clean(out, text) {
-            unusual_string(out, text);
-        }
-    }
-
-    #[inline(always)]
-    fn duration(&self, out: &mut Buf, value: Duration) {
-        duration::quoted(out, value);
-    }
-
-    fn scalar(&self, out: &mut Buf, node: Node<'_>) {
-        match node {
-            Node::Text(text) => self.string(out, text),
-            Node::Duration(value) => duration::quoted(out, value),
-            Node::Time(value) => {
-                out.byte(b'"');
-                time::go_text(out, value);
-                out.byte(b'"');
-            }
-            Node::Ref(reference) => {
-                out.byte(b'"');
-                reference.parts().iter().for_each(|part| escape::escaped(out, part, Quoting::Go));
-                out.byte(b'"');
-            }
-            _ => NESTED.write(out, node),
-        }
     }
 }

@@ -5,12 +5,12 @@ use crate::encode::{Pairs, Piece};
 use crate::rank::Rank;
 use crate::tape::Node;
 use crate::text::escape::Quoting;
-use crate::text::time::{Calendar, Timestamp};
+use crate::text::time::Calendar;
 use crate::text::{Buf, number};
 use std::ops::Range;
 use std::panic::Location;
-use std::time::Duration;
-use tracing::Level;
+use std::sync::Arc;
+use std::time::SystemTime;
 
 /// The bytes of one format. Order, omissions, repeated keys and limits are the encoder's job.
 pub(crate) trait Layout: Send + Sync {
@@ -29,19 +29,19 @@ pub(crate) trait Layout: Send + Sync {
     /// `separator` is the byte that came before it.
     fn cut(&self, out: &mut Buf, separator: u8, encoded: &[u8], room: usize) -> bool;
 
-    /// Writes a typed event in one pass, if the format is [`Streamed`] and the event allows.
-    fn quick(&self, _: Quick<'_>) -> bool {
-        false
+    /// Gives `Some(self)` if the format is [`Streamed`].
+    fn quick(self: Arc<Self>) -> Option<Arc<dyn Quick>> {
+        None
     }
 }
 
 /// A format that writes fields in their declared order, and so needs no second pass.
 pub(crate) trait Streamed {
-    const KEYS_ARE_JSON: bool = false;
+    const SYNTAX: Syntax;
     const NAME_FOLLOWS_MESSAGE: bool = false;
 
     /// The header, as far as the time.
-    fn start(&self, out: &mut Buf, calendar: &mut Calendar, rank: Rank, time: Timestamp);
+    fn start(&self, out: &mut Buf, calendar: &mut Calendar, rank: Rank, time: SystemTime);
 
     fn caller(&self, out: &mut Buf, caller: Option<Caller<'_>>);
 
@@ -49,12 +49,11 @@ pub(crate) trait Streamed {
     #[inline(always)]
     fn after_context(&self, _: &mut Buf, _: Rank) {}
 
-    fn string(&self, out: &mut Buf, text: &str);
-
-    fn duration(&self, out: &mut Buf, duration: Duration);
-
-    /// Any value but a list or an object.
-    fn scalar(&self, out: &mut Buf, node: Node<'_>);
+    /// Whether a duration is a string of Go's text.
+    #[inline(always)]
+    fn has_text_durations(&self) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn end(&self, out: &mut Buf) {
@@ -78,7 +77,9 @@ pub(crate) trait Streamed {
 
 /// How the encoder must treat keys.
 pub(crate) struct Dialect {
-    pub(crate) keys: Keys,
+    pub(crate) syntax: Syntax,
+    /// How a JSON key is escaped.
+    pub(crate) quoting: Quoting,
     pub(crate) logger_key: String,
     pub(crate) error_key: String,
     /// The other keys that the format writes itself.
@@ -89,10 +90,16 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
-    pub(super) fn text(error_key: &str, header_keys: &[&str], caller: bool) -> Self {
+    pub(super) fn text(
+        syntax: Syntax,
+        error_key: &str,
+        header_keys: &[&str],
+        caller: bool,
+    ) -> Self {
         let header_keys = header_keys.iter().copied().chain(caller.then_some("caller"));
         Self {
-            keys: Keys::Text,
+            syntax,
+            quoting: Quoting::Strict,
             logger_key: "logger".to_owned(),
             error_key: error_key.to_owned(),
             header_keys: header_keys.map(str::to_owned).collect(),
@@ -102,12 +109,25 @@ impl Dialect {
     }
 }
 
+/// How a format writes a field that holds a short word of printable ASCII.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Keys {
-    /// `,"key":`
-    Json(Quoting),
-    /// ` key=`
-    Text,
+pub(crate) enum Syntax {
+    /// `,"key":"word"`
+    Json,
+    /// ` key="word"`
+    Quoted,
+    /// ` key=word`
+    Bare,
+    /// ` key=`, and then whatever the format decides.
+    Other,
+}
+
+impl Syntax {
+    /// The length of the punctuation on each side of a key.
+    #[inline(always)]
+    pub(crate) fn margin(self) -> u8 {
+        if self == Self::Json { 2 } else { 1 }
+    }
 }
 
 /// Where a field's value goes.
@@ -129,7 +149,7 @@ pub(crate) struct Workspace {
 /// The encoded parts of a line.
 pub(crate) struct Line<'a> {
     pub(crate) rank: Rank,
-    pub(crate) time: Timestamp,
+    pub(crate) time: SystemTime,
     pub(crate) caller: Option<Caller<'a>>,
     /// The logger's name as a pair, or nothing.
     pub(crate) name: &'a [u8],
@@ -152,8 +172,14 @@ impl<'a> From<&'a Location<'a>> for Caller<'a> {
 impl<'a> Caller<'a> {
     /// The file's name, after up to `directories` of its directories.
     pub(super) fn tail(&self, directories: usize) -> &'a str {
-        let slashes = self.file.bytes().enumerate().filter(|(_, c)| matches!(c, b'/' | b'\\'));
-        slashes.rev().nth(directories).map_or(self.file, |(at, _)| &self.file[at + 1..])
+        let mut head = self.file.as_bytes();
+        for _ in 0..=directories {
+            match head.iter().rposition(|byte| matches!(byte, b'/' | b'\\')) {
+                Some(slash) => head = &head[..slash],
+                None => return self.file,
+            }
+        }
+        &self.file[head.len() + 1..]
     }
 
     pub(super) fn write_line(&self, out: &mut Buf) {
@@ -165,11 +191,7 @@ impl<'a> Caller<'a> {
 /// Picks from one thing a level, listed from error to trace.
 #[inline(always)]
 pub(super) fn by_level<T>(rank: Rank, choices: &[T; 5]) -> &T {
-    &choices[match rank.level() {
-        Level::ERROR => 0,
-        Level::WARN => 1,
-        Level::INFO => 2,
-        Level::DEBUG => 3,
-        Level::TRACE => 4,
-    }]
+    // From off, through the verbosities 0 to 4, to trace.
+    const PLACES: [u8; 9] = [0, 0, 1, 2, 3, 3, 3, 3, 4];
+    &choices[usize::from(PLACES[usize::from(rank.min(Rank::TRACE).0)].min(4))]
 }

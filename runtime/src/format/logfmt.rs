@@ -1,6 +1,6 @@
 //! logfmt: `key=value` pairs in declared order, with nested values as dotted keys.
 
-use super::layout::{Caller, Dialect, Layout, Line, Slot, Streamed, by_level};
+use super::layout::{Caller, Dialect, Layout, Line, Slot, Streamed, Syntax, by_level};
 use super::{Surroundings, cut};
 use crate::TimeLayout;
 use crate::encode::Piece;
@@ -9,10 +9,11 @@ use crate::rank::Rank;
 use crate::tape::Node;
 use crate::text::escape::{self, Quoting};
 use crate::text::scan::{self, BARE};
-use crate::text::time::{Calendar, Timestamp};
+use crate::text::time::Calendar;
 use crate::text::{Buf, duration, json, number};
 use std::ops::Range;
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::SystemTime;
 
 pub(super) struct Logfmt {
     around: Surroundings,
@@ -128,7 +129,7 @@ fn cut_dotted(out: &mut Buf, mut rest: &[u8], room: usize) -> bool {
 
 impl Layout for Logfmt {
     fn dialect(&self) -> Dialect {
-        Dialect::text("error", &["time", "level", "msg"], self.around.caller)
+        Dialect::text(Syntax::Bare, "error", &["time", "level", "msg"], self.around.caller)
     }
 
     fn value(&self, Slot { out, key, limit, .. }: Slot<'_>, node: Node<'_>) {
@@ -150,14 +151,16 @@ impl Layout for Logfmt {
         cut(out, encoded, room)
     }
 
-    fn quick(&self, quick: Quick<'_>) -> bool {
-        quick.write(self)
+    fn quick(self: Arc<Self>) -> Option<Arc<dyn Quick>> {
+        Some(self)
     }
 }
 
 impl Streamed for Logfmt {
+    const SYNTAX: Syntax = Syntax::Bare;
+
     #[inline(always)]
-    fn start(&self, out: &mut Buf, calendar: &mut Calendar, rank: Rank, time: Timestamp) {
+    fn start(&self, out: &mut Buf, calendar: &mut Calendar, rank: Rank, time: SystemTime) {
         const LEVELS: [(&[u8; 12], usize); 5] = [
             (b" level=error", 12),
             (b" level=warn ", 11),
@@ -166,7 +169,7 @@ impl Streamed for Logfmt {
             (b" level=trace", 12),
         ];
         out.push(b"time=");
-        calendar.rfc3339(out, time, TimeLayout::Rfc3339Millis);
+        out.push(calendar.millisecond(time));
         let (level, len) = *by_level(rank, &LEVELS);
         out.push_prefix(level, len);
     }
@@ -176,20 +179,5 @@ impl Streamed for Logfmt {
             out.push(b" caller=");
             caller(out, known);
         }
-    }
-
-    #[inline(always)]
-    fn string(&self, out: &mut Buf, text: &str) {
-        string(out, text);
-    }
-
-    #[inline(always)]
-    fn duration(&self, out: &mut Buf, value: Duration) {
-        duration::text(out, value);
-    }
-
-    #[inline]
-    fn scalar(&self, out: &mut Buf, node: Node<'_>) {
-        scalar(out, node);
     }
 }

@@ -1,6 +1,6 @@
 //! logrus' `TextFormatter`, without colours.
 
-use super::layout::{Dialect, Layout, Line, Slot, Workspace, by_level};
+use super::layout::{Dialect, Layout, Line, Slot, Syntax, Workspace, by_level};
 use super::{Surroundings, cut};
 use crate::TimeLayout;
 use crate::encode::Piece;
@@ -61,7 +61,10 @@ fn go_value(out: &mut Buf, order: &mut Vec<usize>, node: Node<'_>) {
 impl Layout for Logrus {
     fn dialect(&self) -> Dialect {
         let header = ["time", "level", "msg", "logrus_error"];
-        Dialect { sorts: true, ..Dialect::text("error", &header, self.around.caller) }
+        Dialect {
+            sorts: true,
+            ..Dialect::text(Syntax::Other, "error", &header, self.around.caller)
+        }
     }
 
     fn value(&self, slot: Slot<'_>, node: Node<'_>) {
@@ -81,7 +84,7 @@ impl Layout for Logrus {
 
     fn line(&self, out: &mut Buf, calendar: &mut Calendar, line: &Line<'_>) {
         out.push(b"time=\"");
-        calendar.rfc3339(out, line.time, TimeLayout::Rfc3339);
+        calendar.rfc3339(out, line.time.into(), TimeLayout::Rfc3339);
         out.push(b"\" level=");
         out.push(by_level(line.rank, &["error", "warning", "info", "debug", "trace"]).as_bytes());
         out.push(line.message);

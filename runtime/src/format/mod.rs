@@ -10,11 +10,12 @@ mod pretty;
 
 pub(crate) use cut::LONGEST_WHOLE;
 pub(crate) use json::JsonSettings;
-pub(crate) use layout::{Caller, Dialect, Keys, Layout, Line, Slot, Streamed, Workspace};
+pub(crate) use layout::{Caller, Dialect, Layout, Line, Slot, Streamed, Syntax, Workspace};
 
 use crate::logger::Cause;
 use crate::{DurationStyle, Error, TimeLayout};
 use std::str::FromStr;
+use std::sync::Arc;
 
 /// How a [`Logger`](crate::Logger) writes its lines.
 ///
@@ -178,16 +179,16 @@ impl Format {
         self.kind == Kind::Klog || self.json_settings().is_some_and(|json| json.verbosity)
     }
 
-    pub(crate) fn layout(&self, around: Surroundings) -> Result<Box<dyn Layout>, Error> {
+    pub(crate) fn layout(&self, around: Surroundings) -> Result<Arc<dyn Layout>, Error> {
         if let Some(setting) = self.misplaced {
             return Err(Cause::JsonOnly(setting).into());
         }
         Ok(match &self.kind {
-            Kind::Json(settings) => Box::new(json::Json::new(settings, around)?),
-            Kind::Klog => Box::new(klog::Klog::new(around)),
-            Kind::Logrus => Box::new(logrus::Logrus::new(around)),
-            Kind::Logfmt => Box::new(logfmt::Logfmt::new(around)),
-            Kind::Pretty => Box::new(pretty::Pretty::new(around)),
+            Kind::Json(settings) => Arc::new(json::Json::new(settings, around)?),
+            Kind::Klog => Arc::new(klog::Klog::new(around)),
+            Kind::Logrus => Arc::new(logrus::Logrus::new(around)),
+            Kind::Logfmt => Arc::new(logfmt::Logfmt::new(around)),
+            Kind::Pretty => Arc::new(pretty::Pretty::new(around)),
         })
     }
 }

@@ -1,13 +1,13 @@
 //! Aligned, coloured text for a person at a terminal.
 
-use super::layout::{Dialect, Layout, Line, Slot, by_level};
+use super::layout::{Dialect, Layout, Line, Slot, Syntax, by_level};
 use super::{Surroundings, cut, logfmt};
 use crate::encode::Piece;
 use crate::tape::{Items, Node};
+use crate::text::Buf;
 use crate::text::escape::{self, Quoting};
 use crate::text::json::{self, JsonStyle};
 use crate::text::time::Calendar;
-use crate::text::{Buf, number};
 use anstyle::{AnsiColor, Style};
 
 /// The column at which fields start, counted from the start of the message.
@@ -172,7 +172,7 @@ fn changes(out: &mut Buf, changes: Items<'_>) {
 
 impl Layout for Pretty {
     fn dialect(&self) -> Dialect {
-        Dialect::text("error", &[], self.around.caller)
+        Dialect::text(Syntax::Bare, "error", &[], self.around.caller)
     }
 
     fn value(&self, Slot { out, .. }: Slot<'_>, node: Node<'_>) {
@@ -193,9 +193,7 @@ impl Layout for Pretty {
 
     fn line(&self, out: &mut Buf, calendar: &mut Calendar, line: &Line<'_>) {
         out.push_str(&self.faint.on);
-        out.push(&calendar.text(line.time)[11..]);
-        out.byte(b'.');
-        out.push(&number::padded::<3>(line.time.nanos / 1_000_000));
+        out.push(&calendar.millisecond(line.time)[11..23]);
         out.push_str(&self.faint.off);
         out.byte(b' ');
         let level = by_level(line.rank, &[b"ERROR", b"WARN ", b"INFO ", b"DEBUG", b"TRACE"]);

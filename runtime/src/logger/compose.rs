@@ -4,13 +4,12 @@ use super::rewrite::{Rule, Rules};
 use super::visit::{self, Plain};
 use crate::dispatch::Occurrence;
 use crate::dispatch::lent::Lent;
-use crate::encode::quick::Quick;
+use crate::encode::quick::{Progress, Quick, Rest};
 use crate::encode::{Collector, Context, Encoder, Header, Pairs, Scratch, SpanFields};
 use crate::format::Workspace;
 use crate::rank::Rank;
 use crate::site::Site;
 use crate::tape::Tape;
-use crate::text::time::Timestamp;
 use crate::value::Value;
 use crate::{LogEvent, guarded, pool};
 use std::panic::Location;
@@ -74,9 +73,9 @@ impl Composer {
     }
 
     #[inline(always)]
-    pub(super) fn now(&self) -> Timestamp {
+    pub(super) fn now(&self) -> SystemTime {
         let custom = self.clock.as_ref().and_then(|clock| guarded::run(clock).ok());
-        custom.unwrap_or_else(SystemTime::now).into()
+        custom.unwrap_or_else(SystemTime::now)
     }
 
     /// Starts `context` over, with the logger's own name and fields.
@@ -106,13 +105,57 @@ impl Composer {
         &self,
         scratch: &mut Scratch,
         lent: Lent<'_>,
-        time: Timestamp,
-        detail: &dyn Fn() -> Rank,
+        time: SystemTime,
+        detail: impl Fn() -> Rank,
     ) -> bool {
-        let (event, site) = (lent.occurrence, lent.occurrence.site);
-        let is_quick = Rules::covering(&self.rules, site.metadata.target(), site.rank).is_none()
-            && Quick { encoder: &self.encoder, scratch, event, time, detail }.run();
-        !is_quick && self.general_typed_line(scratch, lent, time, detail())
+        let site = lent.occurrence.site;
+        let Some(quick) = self.quick(site.metadata.target()) else {
+            return self.general_typed_line(scratch, lent, time, detail());
+        };
+        match quick.typed(&self.encoder, scratch, lent.occurrence, time) {
+            Progress::Done => false,
+            Progress::Stopped(from) => self.resume(quick, scratch, lent, from, time, detail()),
+            Progress::GaveUp => self.general_typed_line(scratch, lent, time, detail()),
+        }
+    }
+
+    /// The quick paths, if the format has them and no rule covers the target.
+    #[inline(always)]
+    fn quick(&self, target: &str) -> Option<&dyn Quick> {
+        self.encoder.quick.as_deref().filter(|_| !self.rules.iter().any(|rule| rule.covers(target)))
+    }
+
+    #[inline(never)]
+    fn resume(
+        &self,
+        quick: &dyn Quick,
+        scratch: &mut Scratch,
+        lent: Lent<'_>,
+        from: usize,
+        time: SystemTime,
+        detail: Rank,
+    ) -> bool {
+        let event = lent.occurrence;
+        let mut finish = |recorded: Option<&Tape>| {
+            let is_done =
+                quick.resume(&self.encoder, scratch, Rest { event, from, recorded, detail });
+            !is_done
+                && self.general_typed_line(
+                    scratch,
+                    Lent { occurrence: event, recorded },
+                    time,
+                    detail,
+                )
+        };
+        if lent.recorded.is_some() || !event.values.iter().any(Value::runs_user_code) {
+            return finish(lent.recorded);
+        }
+        // Users' code runs first, so that it runs once whichever path the line then takes.
+        pool::with(|tape: &mut Tape| {
+            tape.reset(self.encoder.limit, detail);
+            tape.record_lazy(event.site.fields, event.values);
+            finish(Some(tape))
+        })
     }
 
     #[inline(never)]
@@ -120,7 +163,7 @@ impl Composer {
         &self,
         scratch: &mut Scratch,
         lent: Lent<'_>,
-        time: Timestamp,
+        time: SystemTime,
         detail: Rank,
     ) -> bool {
         let Occurrence { site, caller, .. } = *lent.occurrence;
@@ -129,7 +172,7 @@ impl Composer {
         let origin = Origin { target: site.metadata.target(), rank: site.rank, detail };
         let mut collector = self.collector(origin, true, &mut draft.pairs, tape, work);
         collector.message(&mut draft.message, Value::Str(site.message));
-        collector.typed(lent, text);
+        collector.typed(lent, 0, text);
         draft.is_incomplete = collector.is_incomplete;
         self.finish(scratch, Header { rank: site.rank, time, caller: Some(caller.into()) })
     }
@@ -139,8 +182,12 @@ impl Composer {
         &self,
         scratch: &mut Scratch,
         event: &Plain<'_>,
-        time: Timestamp,
+        time: SystemTime,
     ) -> bool {
+        let quick = self.quick(event.target).filter(|_| !event.is_log_record);
+        if quick.is_some_and(|quick| quick.plain(&self.encoder, scratch, event.event, time)) {
+            return false;
+        }
         let Scratch { context, draft, tape, work, text, .. } = scratch;
         draft.start(context);
         text.clone_from(&context.name_text);
@@ -161,10 +208,16 @@ impl Composer {
         is_cut
     }
 
+    #[inline]
     pub(super) fn typed_span(&self, fields: &mut SpanFields, origin: Origin<'_>, lent: Lent<'_>) {
+        let quick = self.quick(origin.target);
+        let done = quick.map_or(0, |it| it.span(&self.encoder, &mut fields.pairs, lent.occurrence));
+        if done == lent.occurrence.values.len() {
+            return;
+        }
         pool::with(|scratch: &mut Scratch| {
             self.collector(origin, false, &mut fields.pairs, &mut scratch.tape, &mut scratch.work)
-                .typed(lent, &mut fields.name);
+                .typed(lent, done, &mut fields.name);
             scratch.measure();
         });
     }
@@ -190,7 +243,7 @@ impl Composer {
             event.__with_values(&mut |values| {
                 let occurrence =
                     &Occurrence { site: event.__site(), values, caller: Location::caller() };
-                self.typed_line(scratch, Lent { occurrence, recorded: None }, time, &|| Rank::INFO);
+                self.typed_line(scratch, Lent { occurrence, recorded: None }, time, || Rank::INFO);
             });
             scratch.line.as_bytes().to_vec()
         })

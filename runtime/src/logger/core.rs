@@ -5,7 +5,7 @@ use super::filter::Filter;
 use super::spans::{SpanKey, Spans};
 use super::visit::Plain;
 use crate::dispatch::lent::{self, Lent};
-use crate::encode::{Pairs, Scratch};
+use crate::encode::{Pairs, Scratch, Tag};
 use crate::pool;
 use crate::rank::Rank;
 use crate::sink::Sink;
@@ -62,7 +62,7 @@ impl Core {
         let detail = || self.filter.threshold(lent.occurrence.site.metadata.target());
         pool::with(|scratch: &mut Scratch| {
             self.refresh_context(scratch, place, detail);
-            let is_cut = self.composer.typed_line(scratch, lent, time, &detail);
+            let is_cut = self.composer.typed_line(scratch, lent, time, detail);
             self.sink.write(scratch.line.as_bytes(), is_cut);
         });
     }
@@ -158,18 +158,18 @@ impl Core {
             let seen =
                 self.composer.plain_span(new, (tape, work), origin, names, |v| values.record(v));
 
-            let Some(mut span) = spans.get(key) else { return };
             context.start("");
             let merged: &mut Pairs = &mut context.pairs;
-            for index in 0..names.len() {
-                let is_here = |tag: crate::encode::Tag| usize::from(tag.index) == index;
-                if seen.checked_shr(index as u32).unwrap_or(0) & 1 == 0 {
-                    merged.extend(&span.fields.pairs, false, is_here);
+            spans.edit(key, |span| {
+                for index in 0..names.len() {
+                    let is_here = |tag: Tag| usize::from(tag.index) == index;
+                    if seen.checked_shr(index as u32).unwrap_or(0) & 1 == 0 {
+                        merged.extend_with(&span.fields.pairs, false, is_here);
+                    }
+                    merged.extend_with(new, false, is_here);
                 }
-                merged.extend(new, false, is_here);
-            }
-            span.fields.pairs.copy_from(merged);
-            spans.edited();
+                span.fields.pairs.copy_from(merged);
+            });
             scratch.measure();
         });
     }

@@ -78,7 +78,7 @@ impl Rule {
     }
 
     #[inline]
-    fn covers(&self, target: &str) -> bool {
+    pub(super) fn covers(&self, target: &str) -> bool {
         self.target.is_empty() || is_within(target, &self.target)
     }
 }

@@ -5,7 +5,7 @@
 
 use crate::encode::{self, SpanFields};
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use tracing::Metadata;
 
@@ -27,7 +27,19 @@ struct Slot {
     /// The span's handles, and its children.
     references: AtomicUsize,
     parent: AtomicU32,
+    /// Whether to free the span's buffers when it closes. It saves taking the lock to ask.
+    is_large: AtomicBool,
     span: Mutex<Span>,
+}
+
+impl Slot {
+    #[inline(always)]
+    fn change(&self, change: impl FnOnce(&mut Span)) {
+        let mut span = lock(&self.span);
+        change(&mut span);
+        let size = span.fields.pairs.capacity() + span.fields.name.capacity();
+        self.is_large.store(size > LARGEST_KEPT, Ordering::Relaxed);
+    }
 }
 
 pub(super) struct Spans {
@@ -75,12 +87,16 @@ impl Spans {
 
     /// Stays the same for as long as this thread's context does.
     #[inline]
-    pub(super) fn stamp(&self) -> [u64; 3] {
-        [self.id, MOVES.get(), self.edits.load(Ordering::Acquire)]
+    pub(super) fn stamp(&self) -> (u64, u64, u64) {
+        (self.id, MOVES.get(), self.edits.load(Ordering::Acquire))
     }
 
-    pub(super) fn edited(&self) {
-        self.edits.fetch_add(1, Ordering::Release);
+    /// Changes the fields of an open span, for every thread that is in it.
+    pub(super) fn edit(&self, key: SpanKey, change: impl FnOnce(&mut Span)) {
+        if let Some(slot) = self.slot(key) {
+            slot.change(change);
+            self.edits.fetch_add(1, Ordering::Release);
+        }
     }
 
     #[inline]
@@ -111,7 +127,7 @@ impl Spans {
             slot.references.store(1, Ordering::Relaxed);
             slot.parent.store(parent.unwrap_or(0), Ordering::Relaxed);
             // `fill` may log, but nothing else knows this key yet, so nothing waits for the lock.
-            fill(&mut lock(&slot.span));
+            slot.change(fill);
         }
         key
     }
@@ -134,11 +150,8 @@ impl Spans {
                 break;
             }
             let parent = slot.parent.load(Ordering::Relaxed);
-            {
-                let fields = &mut lock(&slot.span).fields;
-                if fields.pairs.capacity() + fields.name.capacity() > LARGEST_KEPT {
-                    *fields = SpanFields::default();
-                }
+            if slot.is_large.load(Ordering::Relaxed) {
+                lock(&slot.span).fields = SpanFields::default();
             }
             lock(&self.vacant).closed.push(next);
             next = parent;

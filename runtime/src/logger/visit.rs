@@ -5,19 +5,17 @@ use crate::format::Caller;
 use crate::rank::Rank;
 use crate::site;
 use crate::value::Value;
-use std::error::Error;
-use std::fmt::Debug;
 use tracing::field::{Field, FieldSet, Visit};
 use tracing::{Event, Metadata};
 
 /// An event that is not one of ours.
 pub(super) struct Plain<'a> {
-    event: &'a Event<'a>,
+    pub(super) event: &'a Event<'a>,
     pub(super) target: &'a str,
     pub(super) rank: Rank,
     pub(super) caller: Option<Caller<'a>>,
     /// Whether it came from the `log` crate, whose other fields only carry its metadata.
-    is_log_record: bool,
+    pub(super) is_log_record: bool,
 }
 
 impl Plain<'_> {
@@ -96,31 +94,16 @@ impl Visitor<'_, '_> {
         }
     }
 
+    fn add_str(&mut self, field: &Field, text: &str) {
+        self.add(field, Value::Str(text));
+    }
+
     /// By custom the field `error` is the event's error, and so goes under the format's key.
+    #[inline(always)]
     fn is_error(&self, name: &str) -> bool {
         name == "error"
             || (name == self.collector.encoder.error_key() && self.names.field("error").is_none())
     }
 }
 
-macro_rules! record {
-    ($($method:ident($value:ident: $ty:ty) => $captured:expr,)*) => {$(
-        fn $method(&mut self, field: &Field, $value: $ty) {
-            self.add(field, $captured);
-        }
-    )*};
-}
-
-impl Visit for Visitor<'_, '_> {
-    record! {
-        record_str(text: &str) => Value::Str(text),
-        record_bool(value: bool) => Value::Bool(value),
-        record_i64(n: i64) => Value::I64(n),
-        record_u64(n: u64) => Value::U64(n),
-        record_i128(n: i128) => Value::Lazy(&n),
-        record_u128(n: u128) => Value::Lazy(&n),
-        record_f64(x: f64) => Value::Float(x),
-        record_error(error: &(dyn Error + 'static)) => Value::Error(error),
-        record_debug(value: &dyn Debug) => Value::Debug(value),
-    }
-}
+crate::encode::visit_as_values!(impl[] Visitor<'_, '_>);

@@ -140,6 +140,14 @@ impl Outputs {
     /// Says whether every output took the line. One that fails does not keep it from the others.
     #[inline(always)]
     pub(super) fn write_line(&mut self, line: &[u8]) -> bool {
+        if let [only] = &mut self.0[..] {
+            return only.write(line).is_ok();
+        }
+        self.write_to_each(line)
+    }
+
+    #[inline(never)]
+    fn write_to_each(&mut self, line: &[u8]) -> bool {
         self.0.iter_mut().filter_map(|output| output.write(line).err()).count() == 0
     }
 

@@ -3,14 +3,14 @@
 use crate::Shape;
 use crate::rank::Rank;
 
-/// Keys shorter than this are copied as one block.
-pub(crate) const PADDED_KEY: usize = 32;
+/// The size of a key's fragment, which is copied as one block.
+pub(crate) const FRAGMENT: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub struct FieldDef {
     pub(crate) key: &'static str,
-    /// The key and then zeros, if `is_simple`.
-    pub(crate) padded: [u8; PADDED_KEY],
+    /// `,"key":"` and then spaces, if `is_simple`.
+    pub(crate) fragment: [u8; FRAGMENT],
     pub(crate) hash: KeyHash,
     /// Whether the key is short and reads the same in every format.
     pub(crate) is_simple: bool,
@@ -32,17 +32,13 @@ pub struct FieldDef {
 }
 
 impl FieldDef {
-    /// `is_word` says that `key` has only letters, digits and `-_./`. The derive finds that out,
-    /// since a loop here would run in the compiler's interpreter.
-    pub const fn new(key: &'static str, is_word: bool, shape: fn() -> Shape) -> Self {
-        let is_simple = is_word && key.len() < PADDED_KEY;
-        let mut padded = [0; PADDED_KEY];
-        if is_simple {
-            padded.split_at_mut(key.len()).0.copy_from_slice(key.as_bytes());
-        }
+    /// The derive makes `fragment`, since a loop here would run in the compiler's interpreter.
+    /// It is blank unless the key fits and has only letters, digits and `-_./`.
+    pub const fn new(key: &'static str, fragment: &[u8; FRAGMENT], shape: fn() -> Shape) -> Self {
+        let is_simple = fragment[0] == b',';
         Self {
             key,
-            padded,
+            fragment: *fragment,
             hash: KeyHash::of(key.as_bytes()),
             is_simple,
             is_ordinary: is_simple,
@@ -93,18 +89,23 @@ impl FieldDef {
     }
 }
 
-/// Ten bits of a key: enough to rule out nearly every repeat without comparing text.
+/// A key's place in a set of 1024 bits: enough to rule out nearly every repeat without comparing
+/// text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct KeyHash(pub(crate) u16);
+pub(crate) struct KeyHash {
+    pub(crate) byte: u8,
+    pub(crate) bit: u8,
+}
 
 impl KeyHash {
-    pub(crate) const BITS: u32 = 10;
+    pub(crate) const BYTES: usize = 128;
 
     #[inline]
     pub(crate) const fn of(key: &[u8]) -> Self {
-        let [first, ..] = *key else { return Self(0) };
         let len = key.len();
-        let sample = u32::from_le_bytes([first, key[len / 2], key[len - 1], len as u8]);
-        Self((sample.wrapping_mul(0x9e37_79b1) >> (32 - Self::BITS)) as u16)
+        let sample =
+            if len == 0 { [0; 4] } else { [key[0], key[len / 2], key[len - 1], len as u8] };
+        let mixed = u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b1);
+        Self { byte: (mixed >> 25) as u8, bit: 1 << (mixed >> 22 & 7) }
     }
 }

@@ -93,7 +93,7 @@ pub const fn count(parts: &[Part]) -> usize {
 }
 
 pub const fn join<const N: usize>(mut parts: &[Part]) -> [FieldDef; N] {
-    let mut joined = [FieldDef::new("", false, field_shapes::any); N];
+    let mut joined = [FieldDef::new("", &[0; _], field_shapes::any); N];
     let mut len = 0;
     while let [part, rest @ ..] = parts {
         let mut fields = part.fields;

@@ -5,7 +5,7 @@ mod field;
 pub(crate) mod flatten;
 
 pub use field::FieldDef;
-pub(crate) use field::{KeyHash, PADDED_KEY};
+pub(crate) use field::{FRAGMENT, KeyHash};
 
 use crate::rank::Rank;
 use tracing::Metadata;
@@ -70,10 +70,11 @@ impl Site {
 /// The rank of any event or span, typed or not.
 pub(crate) fn rank_of(metadata: &Metadata<'_>) -> Rank {
     let plain = Rank::of(*metadata.level());
-    if plain < Rank::DEBUG {
+    let name = metadata.name();
+    // The second test only saves time: it is how tracing's macros name their events.
+    if plain < Rank::DEBUG || name.starts_with("event ") {
         return plain;
     }
-    let name = metadata.name();
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     if stem.ends_with(" v=") { name[stem.len()..].parse().map_or(plain, Rank::v) } else { plain }
 }

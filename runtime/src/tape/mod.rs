@@ -162,9 +162,52 @@ impl Tape {
         Fields::new(self)
     }
 
+    /// A value as a node, which takes the whole tape if it runs users' code.
+    #[inline(always)]
+    pub(crate) fn resolve<'a>(
+        &'a mut self,
+        value: Value<'a>,
+        limit: usize,
+        detail: Rank,
+    ) -> Node<'a> {
+        match value {
+            Value::Debug(value) => Node::Text(self.debug_text(value, limit)),
+            _ => value.node().unwrap_or_else(|| {
+                self.reset(limit, detail);
+                self.record(value, usize::MAX);
+                self.only_field().node
+            }),
+        }
+    }
+
+    /// A short cut for the message and most fields of a plain event, which need no tokens.
+    fn debug_text(&mut self, value: &dyn fmt::Debug, limit: usize) -> &str {
+        self.text.clear();
+        let mut text = Bounded { text: &mut self.text, most: limit };
+        match guarded::run(|| write!(text, "{value:?}")) {
+            Ok(Err(_)) if self.text.len() <= limit => FORMATTING_FAILED,
+            Ok(_) => &self.text,
+            Err(fault) => fault.placeholder(),
+        }
+    }
+
+    /// The one field of a tape that has no more.
+    #[inline(always)]
+    pub(crate) fn only_field(&self) -> Recorded<'_> {
+        let key = if let Node::Text(key) = self.node(0) { Some(key) } else { None };
+        Recorded { key, node: self.node(1) }
+    }
+
     /// The fields that the recorded error carried, outermost first.
     pub(crate) fn attached(&self) -> impl Iterator<Item = (&str, Node<'_>)> {
         self.attached.iter().flat_map(|fields| fields.entries(self.detail))
+    }
+
+    /// Adds the values that run users' code, and no others.
+    pub(crate) fn record_lazy(&mut self, defs: &[FieldDef], values: &[Value<'_>]) {
+        for (def, value) in defs.iter().zip(values).filter(|(_, value)| value.runs_user_code()) {
+            self.record_declared(def, *value);
+        }
     }
 
     /// Adds one top-level field, as `Null` if it is too verbose.
@@ -260,8 +303,8 @@ impl Tape {
     #[inline]
     fn append(&mut self, text: &str) -> Span {
         let start = self.text.len();
-        let room = self.full_at.saturating_sub(self.cost()).saturating_add(1);
-        self.text.push_str(&text[..text.ceil_char_boundary(room)]);
+        let most = self.full_at.saturating_sub(self.tokens.len());
+        _ = Bounded { text: &mut self.text, most }.write_str(text);
         self.since(start)
     }
 
@@ -316,19 +359,8 @@ impl Tape {
 
     /// Fails only if the value did; running out of room is no failure.
     fn append_formatted(&mut self, text: fmt::Arguments<'_>) -> fmt::Result {
-        struct Bounded<'a>(&'a mut Tape);
-
-        impl Write for Bounded<'_> {
-            fn write_str(&mut self, text: &str) -> fmt::Result {
-                if self.0.is_full() {
-                    return Err(fmt::Error);
-                }
-                self.0.append(text);
-                Ok(())
-            }
-        }
-
-        let result = Bounded(self).write_fmt(text);
+        let most = self.full_at.saturating_sub(self.tokens.len());
+        let result = Bounded { text: &mut self.text, most }.write_fmt(text);
         if self.is_full() { Ok(()) } else { result }
     }
 
@@ -399,6 +431,33 @@ impl Tape {
         self.rewind(mark);
         _ = self.append_formatted(placeholder);
         self.push(Token::Text(self.since(mark.text)));
+    }
+}
+
+/// Takes text until it has more than `most` bytes, and fails from then on.
+struct Bounded<'a> {
+    text: &'a mut String,
+    most: usize,
+}
+
+impl Bounded<'_> {
+    #[cold]
+    fn overflow(&mut self, text: &str) -> fmt::Result {
+        // Only a later write fails, so that a value that ends here is none the wiser.
+        let room = self.most.checked_sub(self.text.len()).ok_or(fmt::Error)?;
+        self.text.push_str(&text[..text.ceil_char_boundary(room + 1)]);
+        Ok(())
+    }
+}
+
+impl Write for Bounded<'_> {
+    #[inline]
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        if self.text.len() + text.len() > self.most {
+            return self.overflow(text);
+        }
+        self.text.push_str(text);
+        Ok(())
     }
 }
 

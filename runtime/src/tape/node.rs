@@ -42,7 +42,7 @@ impl Tape {
         &self.text[span.start..span.end]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn node(&self, at: usize) -> Node<'_> {
         match self.tokens[at] {
             Token::Null | Token::Field => Node::Null,
@@ -79,7 +79,15 @@ pub(crate) struct Items<'a> {
     container: Container,
 }
 
-impl Items<'_> {
+impl<'a> Items<'a> {
+    /// Steps over the start of an entry or a field, and gives its key if it has one.
+    #[inline(always)]
+    fn key(&mut self) -> Option<Option<&'a str>> {
+        let token = self.tape.tokens[..self.end].get(self.at)?;
+        self.at += 1;
+        Some(if let Token::Key(span) = *token { Some(self.tape.slice(span)) } else { None })
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.at >= self.end
     }
@@ -92,7 +100,7 @@ impl Items<'_> {
 impl<'a> Iterator for Items<'a> {
     type Item = Node<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Node<'a>> {
         if self.is_empty() {
             return None;
@@ -130,8 +138,7 @@ impl<'a> Iterator for Entries<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let Node::Text(key) = self.0.next()? else { return None };
-        Some((key, self.0.next()?))
+        Some((self.0.key()??, self.0.next()?))
     }
 }
 
@@ -158,7 +165,6 @@ impl<'a> Iterator for Fields<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Recorded<'a>> {
-        let key = if let Node::Text(key) = self.0.next()? { Some(key) } else { None };
-        Some(Recorded { key, node: self.0.next()? })
+        Some(Recorded { key: self.0.key()?, node: self.0.next()? })
     }
 }

@@ -48,20 +48,27 @@ impl Buf {
         self.len = self.len.min(len);
     }
 
-    /// The next `len` bytes, to be filled and then kept with [`Buf::advance`].
+    /// The length, in a form that shows the compiler that adding to it cannot overflow.
     #[inline(always)]
-    pub(crate) fn spare(&mut self, len: usize) -> &mut [u8] {
-        let range = self.len..self.len + len;
-        if self.bytes.get(range.clone()).is_none() {
-            return self.grow(len);
-        }
-        &mut self.bytes[range]
+    fn bounded_len(&self) -> usize {
+        self.len & isize::MAX as usize
     }
 
-    /// [`Buf::spare`], with a size that lets the compiler drop the bounds checks inside it.
+    /// The next `N` bytes, to be filled and then kept with [`Buf::advance`]. Its fixed size lets
+    /// the compiler drop the bounds checks inside it.
     #[inline(always)]
     pub(crate) fn window<const N: usize>(&mut self) -> &mut [u8; N] {
-        self.spare(N).first_chunk_mut().expect("spare gives the length asked for")
+        let start = self.bounded_len();
+        if start + N > self.bytes.len() {
+            return self.grown_window();
+        }
+        self.bytes[start..start + N].first_chunk_mut().expect("the room was just checked")
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grown_window<const N: usize>(&mut self) -> &mut [u8; N] {
+        self.reserve(N).first_chunk_mut().expect("the room was just made")
     }
 
     #[inline(always)]
@@ -76,9 +83,19 @@ impl Buf {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, bytes: &[u8]) {
-        let len = self.len + bytes.len();
-        self.spare(bytes.len()).copy_from_slice(bytes);
+        let start = self.bounded_len();
+        let len = start + bytes.len();
+        match self.bytes.get_mut(start..len) {
+            Some(spare) => spare.copy_from_slice(bytes),
+            None => self.grow_and_copy(bytes),
+        }
         self.len = len;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_and_copy(&mut self, bytes: &[u8]) {
+        self.reserve(bytes.len()).copy_from_slice(bytes);
     }
 
     #[inline(always)]
@@ -90,7 +107,7 @@ impl Buf {
     #[inline(always)]
     pub(crate) fn push_prefix<const N: usize>(&mut self, block: &[u8; N], len: usize) {
         let len = self.len + len;
-        *self.window() = *block;
+        self.window::<N>().copy_from_slice(block);
         self.len = len;
     }
 
@@ -105,7 +122,7 @@ impl Buf {
 
     /// Appends a copy of bytes already written.
     pub(crate) fn repeat(&mut self, range: Range<usize>) {
-        self.spare(range.len());
+        self.reserve(range.len());
         self.bytes.copy_within(range.clone(), self.len);
         self.len += range.len();
     }
@@ -120,11 +137,11 @@ impl Buf {
         self.len -= range.len();
     }
 
-    #[cold]
-    #[inline(never)]
-    fn grow(&mut self, extra: usize) -> &mut [u8] {
+    fn reserve(&mut self, extra: usize) -> &mut [u8] {
         let end = self.len + extra;
-        self.bytes.resize(end.max(self.bytes.len() * 2).max(512), 0);
+        if end > self.bytes.len() {
+            self.bytes.resize(end.max(self.bytes.len() * 2).max(512), 0);
+        }
         &mut self.bytes[self.len..end]
     }
 }

@@ -20,16 +20,18 @@ pub enum DurationStyle {
 
 #[inline]
 pub(crate) fn json(out: &mut Buf, duration: Duration, style: DurationStyle) {
-    let scaled = |out, unit| number::float(out, duration.as_nanos() as f64 / unit, Notation::Fixed);
     match style {
         DurationStyle::Text => quoted(out, duration),
-        DurationStyle::Seconds => scaled(out, 1e9),
-        DurationStyle::Millis => scaled(out, 1e6),
+        DurationStyle::Seconds => scaled(out, duration, 1e9),
+        DurationStyle::Millis => scaled(out, duration, 1e6),
         DurationStyle::Nanos => number::integer(out, duration.as_nanos()),
     }
 }
 
-#[inline]
+fn scaled(out: &mut Buf, duration: Duration, unit: f64) {
+    number::float(out, duration.as_nanos() as f64 / unit, Notation::Fixed);
+}
+
 pub(crate) fn quoted(out: &mut Buf, duration: Duration) {
     out.byte(b'"');
     text(out, duration);
@@ -37,42 +39,83 @@ pub(crate) fn quoted(out: &mut Buf, duration: Duration) {
 }
 
 /// What Go's `Duration.String` gives.
-#[inline]
 pub(crate) fn text(out: &mut Buf, duration: Duration) {
-    let (seconds, nanos) = (duration.as_secs(), duration.subsec_nanos());
-    if seconds == 0 && nanos != 0 {
-        return under_a_second(out, nanos);
+    let len = text_into(out.window::<LONGEST>(), duration);
+    out.advance(len);
+}
+
+/// Enough for `Duration::MAX`.
+const LONGEST: usize = 40;
+
+/// Writes [`text`] at the start of `to`, and gives its length.
+#[inline(always)]
+pub(crate) fn text_into(to: &mut [u8], duration: Duration) -> usize {
+    match (duration.as_secs(), duration.subsec_nanos()) {
+        (seconds @ ..3600, 0) => minutes_and_seconds(to, seconds as u32, seconds >= 60),
+        (seconds, nanos) => long_text_into(to, seconds, nanos),
     }
-    if seconds >= 3600 {
-        number::integer(out, seconds / 3600);
-        out.byte(b'h');
-    }
-    let in_hour = (seconds % 3600) as u32;
-    if seconds >= 60 {
-        under_a_hundred(out, in_hour / 60);
-        out.byte(b'm');
-    }
-    under_a_hundred(out, in_hour % 60);
-    number::fraction::<9>(out, nanos);
-    out.byte(b's');
 }
 
 #[inline(always)]
-fn under_a_hundred(out: &mut Buf, n: u32) {
-    if n < 10 { out.byte(b'0' + n as u8) } else { out.push(&number::padded::<2>(n)) }
+fn minutes_and_seconds(to: &mut [u8], seconds: u32, has_minutes: bool) -> usize {
+    /// Each number below sixty, without a leading zero, and then its length.
+    const NUMBERS: [[u8; 3]; 64] = {
+        let (mut numbers, mut n) = ([[0; 3]; 64], 0);
+        while n < 60 {
+            let (tens, ones) = (b'0' + n / 10, b'0' + n % 10);
+            numbers[n as usize] = if n < 10 { [ones, 0, 1] } else { [tens, ones, 2] };
+            n += 1;
+        }
+        numbers
+    };
+    let mut part = |at: usize, count: u32, unit: u8| {
+        let [digits @ .., len] = NUMBERS[count as usize % NUMBERS.len()];
+        let end = at + usize::from(len % 4);
+        to[at..at + 2].copy_from_slice(&digits);
+        to[end] = unit;
+        end + 1
+    };
+    let at = if has_minutes { part(0, seconds / 60, b'm') } else { 0 };
+    part(at, seconds % 60, b's')
 }
 
-fn under_a_second(out: &mut Buf, nanos: u32) {
-    if nanos < 1_000 {
-        number::integer(out, nanos);
-        out.push_str("ns");
-    } else if nanos < 1_000_000 {
-        number::integer(out, nanos / 1_000);
-        number::fraction::<3>(out, nanos % 1_000);
-        out.push_str("µs");
-    } else {
-        number::integer(out, nanos / 1_000_000);
-        number::fraction::<6>(out, nanos % 1_000_000);
-        out.push_str("ms");
+#[inline(never)]
+fn long_text_into(to: &mut [u8], seconds: u64, nanos: u32) -> usize {
+    use number::{fraction_into, integer_into};
+
+    let (len, unit) = match (seconds, nanos) {
+        (0, ..1_000) => (integer_into(to, nanos), "ns"),
+        (0, ..1_000_000) => {
+            let len = integer_into(to, nanos / 1_000);
+            (len + fraction_into::<3>(&mut to[len..], nanos % 1_000), "µs")
+        }
+        (0, _) => {
+            let len = integer_into(to, nanos / 1_000_000);
+            (len + fraction_into::<6>(&mut to[len..], nanos % 1_000_000), "ms")
+        }
+        _ => {
+            let mut len = 0;
+            if seconds >= 3600 {
+                len = integer_into(to, seconds / 3600) + 1;
+                to[len - 1] = b'h';
+            }
+            // The fraction goes before the final `s`.
+            len += minutes_and_seconds(&mut to[len..], (seconds % 3600) as u32, seconds >= 60) - 1;
+            (len + fraction_into::<9>(&mut to[len..], nanos), "s")
+        }
+    };
+    to[len..][..unit.len()].copy_from_slice(unit.as_bytes());
+    len + unit.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_longer_than_go_allows_keep_its_style() {
+        let mut out = Buf::default();
+        text(&mut out, Duration::MAX);
+        assert_eq!(out.as_str(), "5124095576030431h0m15.999999999s");
     }
 }

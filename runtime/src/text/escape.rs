@@ -26,14 +26,10 @@ pub(crate) fn quoted(out: &mut Buf, text: &str, quoting: Quoting) {
 
 /// Quotes `text` if it is short and has nothing that any style escapes, HTML aside.
 #[inline(always)]
-pub(crate) fn quoted_if_clean(out: &mut Buf, text: &str) -> bool {
-    if text.len() > SHORT {
-        return false;
-    }
+fn quoted_if_clean(out: &mut Buf, text: &str) -> bool {
     let window = out.window::<{ SHORT + 2 }>();
     window[0] = b'"';
-    let body = window[1..].first_chunk_mut().expect("the window has room");
-    let clean = scan::copy_short::<QUOTED>(body, text.as_bytes());
+    let clean = scan::copy_short::<QUOTED>(&mut window[1..], text.as_bytes());
     if clean {
         window[1 + text.len()] = b'"';
         out.advance(text.len() + 2);

@@ -1,5 +1,6 @@
 //! Values as bytes: the building blocks that every format shares.
 
+mod block;
 mod buf;
 pub(crate) mod duration;
 pub(crate) mod escape;
@@ -9,4 +10,5 @@ mod printable;
 pub(crate) mod scan;
 pub(crate) mod time;
 
+pub(crate) use block::Block;
 pub(crate) use buf::Buf;

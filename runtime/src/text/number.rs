@@ -3,37 +3,79 @@
 use super::Buf;
 
 #[cfg(feature = "logger")]
+pub(crate) use itoa::Integer;
+#[cfg(not(feature = "logger"))]
+pub(crate) use std::fmt::Display as Integer;
+
+/// The length of the longest integer.
+const LONGEST: usize = 40;
+
 #[inline]
-pub(crate) fn integer(out: &mut Buf, n: impl itoa::Integer) {
-    out.push_str(itoa::Buffer::new().format(n));
+pub(crate) fn integer(out: &mut Buf, n: impl Integer) {
+    let len = integer_into(out.window::<LONGEST>(), n);
+    out.advance(len);
+}
+
+/// Writes `n` at the start of `to`, and gives its length.
+#[cfg(feature = "logger")]
+#[inline]
+pub(crate) fn integer_into(to: &mut [u8], n: impl Integer) -> usize {
+    let mut digits = itoa::Buffer::new();
+    let digits = digits.format(n).as_bytes();
+    to[..digits.len()].copy_from_slice(digits);
+    digits.len()
 }
 
 #[cfg(not(feature = "logger"))]
-pub(crate) fn integer(out: &mut Buf, n: impl std::fmt::Display) {
-    use std::fmt::Write;
-    _ = write!(out, "{n}");
+pub(crate) fn integer_into(to: &mut [u8], n: impl Integer) -> usize {
+    use std::io::Write;
+
+    let mut to = std::io::Cursor::new(to);
+    _ = write!(to, "{n}");
+    to.position() as usize
 }
 
-/// The last `N` digits of `n`, padded with zeros.
+/// The two digits of a number below 100.
+#[inline(always)]
+pub(crate) fn two_digits(n: u32) -> [u8; 2] {
+    const PAIRS: [[u8; 2]; 128] = {
+        let (mut pairs, mut n) = ([[0; 2]; 128], 0);
+        while n < 100 {
+            pairs[n as usize] = [b'0' + n / 10, b'0' + n % 10];
+            n += 1;
+        }
+        pairs
+    };
+    PAIRS[n as usize % PAIRS.len()]
+}
+
+/// A number of at most `N` digits, padded with zeros.
 #[inline(always)]
 pub(crate) fn padded<const N: usize>(mut n: u32) -> [u8; N] {
     let mut digits = [0; N];
-    for digit in digits.iter_mut().rev() {
-        *digit = b'0' + (n % 10) as u8;
-        n /= 10;
+    let (odd, pairs) = digits.as_rchunks_mut();
+    for pair in pairs.iter_mut().rev() {
+        *pair = two_digits(n % 100);
+        n /= 100;
     }
+    odd.fill(b'0' + n as u8);
     digits
 }
 
-/// A point and `N` decimals without their trailing zeros, or nothing for zero.
+/// Writes a point and `N` decimals, and gives their length without the trailing zeros. For zero,
+/// that leaves nothing.
 #[inline]
-pub(crate) fn fraction<const N: usize>(out: &mut Buf, n: u32) {
-    if n != 0 {
-        let digits = padded::<N>(n);
-        let zeros = digits.iter().rev().take_while(|&&digit| digit == b'0').count();
-        out.byte(b'.');
-        out.push_prefix(&digits, N - zeros);
-    }
+pub(crate) fn fraction_into<const N: usize>(to: &mut [u8], n: u32) -> usize {
+    let digits = padded::<N>(n);
+    to[0] = b'.';
+    to[1..=N].copy_from_slice(&digits);
+    digits.iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 2)
+}
+
+/// The nanoseconds of a time, as [`fraction_into`] writes them.
+pub(crate) fn nanos(out: &mut Buf, nanos: u32) {
+    let len = fraction_into::<9>(out.window::<10>(), nanos);
+    out.advance(len);
 }
 
 /// When a float takes an exponent. Every style writes the shortest digits that read back exactly.
@@ -73,7 +115,7 @@ pub(crate) fn float(out: &mut Buf, x: f64, notation: Notation) {
         Notation::General => (1e-4..1e6).contains(&x),
     };
     with_shortest(x, |text| {
-        if plain && !text.bytes().rev().take(5).any(|byte| byte == b'e') {
+        if plain && PRINTED_PLAINLY.contains(&x) {
             out.push_str(text.strip_suffix(".0").unwrap_or(text));
         } else if plain {
             Decimal::parse(text).write_plain(out);
@@ -87,6 +129,10 @@ pub(crate) fn float(out: &mut Buf, x: f64, notation: Notation) {
 pub(crate) fn widen(x: f32) -> f64 {
     with_shortest(x, |text| text.parse()).unwrap_or(x.into())
 }
+
+/// The numbers that [`with_shortest`] gives without an exponent.
+const PRINTED_PLAINLY: std::ops::Range<f64> =
+    if cfg!(feature = "logger") { 1e-4..1e15 } else { 0.0..0.0 };
 
 /// zmij breaks a tie between two shortest forms towards the even digit, as Go does.
 #[cfg(feature = "logger")]

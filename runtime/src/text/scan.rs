@@ -19,13 +19,13 @@ pub(crate) const fn is_suspect<const BARE: bool>(byte: u8) -> bool {
     matches!(byte, ..b' ' | b'"' | b'\\' | 0x7f..) || (BARE && matches!(byte, b' ' | b'='))
 }
 
-/// One bit for each suspect byte.
+/// One bit for each suspect byte of a block, given as two little-endian words.
 #[cfg(feature = "logger")]
 #[inline(always)]
-fn suspects<const BARE: bool>(block: [u8; 16]) -> u32 {
+fn suspects<const BARE: bool>(words: [u64; 2]) -> u32 {
     use wide::i8x16;
 
-    let block = i8x16::from_array(block.map(u8::cast_signed));
+    let block: i8x16 = wide::bytemuck::cast(words.map(u64::to_le));
     let is = |byte: u8| block.simd_eq(i8x16::splat(byte.cast_signed()));
     // Adding one wraps DEL and everything above it below zero, so one comparison finds both ends.
     let first_clean = if BARE { 0x22 } else { 0x21 };
@@ -35,39 +35,47 @@ fn suspects<const BARE: bool>(block: [u8; 16]) -> u32 {
 }
 
 #[cfg(not(feature = "logger"))]
-fn suspects<const BARE: bool>(block: [u8; 16]) -> u32 {
-    block.iter().rev().fold(0, |bits, &byte| bits << 1 | u32::from(is_suspect::<BARE>(byte)))
+fn suspects<const BARE: bool>(words: [u64; 2]) -> u32 {
+    let bytes = words.into_iter().flat_map(u64::to_le_bytes);
+    bytes.rfold(0, |bits, byte| bits << 1 | u32::from(is_suspect::<BARE>(byte)))
 }
 
 #[inline(always)]
-fn copy_block<const N: usize>(to: &mut [u8], from: &[u8], at: usize) -> [u8; N] {
+fn copy<const N: usize>(to: &mut [u8], from: &[u8], at: usize) -> [u8; N] {
     let block = *from[at..].first_chunk().expect("the caller checked the length");
     to[at..at + N].copy_from_slice(&block);
     block
 }
 
-/// Copies up to [`SHORT`] bytes with overlapping loads, and says whether none was suspect.
+/// Copies sixteen bytes, and gives a bit for each that is suspect.
 #[inline(always)]
-pub(crate) fn copy_short<const BARE: bool>(to: &mut [u8; SHORT], from: &[u8]) -> bool {
-    let len = from.len();
-    let halves = |low: u64, high: u64| (u128::from(low) | u128::from(high) << 64).to_le_bytes();
-    let found = if len >= 16 {
+fn copy_block<const BARE: bool>(to: &mut [u8], from: &[u8], at: usize) -> u32 {
+    let block = copy::<16>(to, from, at);
+    let (halves, _) = block.as_chunks();
+    suspects::<BARE>([u64::from_le_bytes(halves[0]), u64::from_le_bytes(halves[1])])
+}
+
+/// Copies up to [`SHORT`] bytes with overlapping loads, and says whether it could and none was
+/// suspect. `to` must have room for that many.
+#[inline(always)]
+pub(crate) fn copy_short<const BARE: bool>(to: &mut [u8], from: &[u8]) -> bool {
+    let (to, len) = (&mut to[..SHORT], from.len());
+    let found = if len > 16 {
         if len > SHORT {
             return false;
         }
-        let mut block = |at| suspects::<BARE>(copy_block(to, from, at));
+        let mut block = |at| copy_block::<BARE>(to, from, at);
         let ends = block(0) | block(len - 16);
         if len > 32 { ends | block(16) | block(len - 32) } else { ends }
     } else if len >= 8 {
-        let mut word = |at| u64::from_le_bytes(copy_block(to, from, at));
-        suspects::<BARE>(halves(word(0), word(len - 8)))
+        let mut word = |at| u64::from_le_bytes(copy(to, from, at));
+        suspects::<BARE>([word(0), word(len - 8)])
     } else if len >= 4 {
-        let mut word = |at| u64::from(u32::from_le_bytes(copy_block(to, from, at)));
-        let both = word(0) | word(len - 4) << 32;
-        suspects::<BARE>(halves(both, both))
+        let mut half = |at| u64::from(u32::from_le_bytes(copy(to, from, at)));
+        suspects::<BARE>([half(0) | half(len - 4) << 32, 0]) & 0xff
     } else if len >= 1 {
-        let mut byte = |at| u32::from(is_suspect::<BARE>(copy_block::<1>(to, from, at)[0]));
-        byte(0) | byte(len / 2) | byte(len - 1)
+        let mut byte = |at| u64::from(copy::<1>(to, from, at)[0]);
+        suspects::<BARE>([byte(0) | byte(len / 2) << 8 | byte(len - 1) << 16, 0]) & 0b111
     } else {
         0
     };
@@ -75,43 +83,34 @@ pub(crate) fn copy_short<const BARE: bool>(to: &mut [u8; SHORT], from: &[u8]) ->
 }
 
 /// Appends `text` up to its first suspect byte, and gives the number of bytes appended.
-#[inline]
+#[inline(always)]
 pub(crate) fn copy_run<const BARE: bool>(out: &mut Buf, text: &[u8]) -> usize {
-    let to = out.spare(text.len());
-    let run = 'run: {
-        if text.len() < 16 {
-            let clean = text.iter().take_while(|&&byte| !is_suspect::<BARE>(byte));
-            break 'run to.iter_mut().zip(clean).map(|(to, from)| *to = *from).count();
+    let mut rest = text;
+    while rest.len() >= 16 {
+        let found = copy_block::<BARE>(out.window::<16>(), rest, 0);
+        if found != 0 {
+            let clean = found.trailing_zeros() as usize;
+            out.advance(clean);
+            return text.len() - rest.len() + clean;
         }
-        let last = text.len() - 16;
-        let mut at = 0;
-        loop {
-            let found = suspects::<BARE>(copy_block(to, text, at));
-            if found != 0 {
-                break at + found.trailing_zeros() as usize;
-            }
-            if at == last {
-                break text.len();
-            }
-            at = last.min(at + 16);
-        }
+        out.advance(16);
+        rest = &rest[16..];
+    }
+    let to = out.window::<SHORT>();
+    let clean = match copy_short::<BARE>(to, rest) {
+        true => rest.len(),
+        false => rest.iter().take_while(|&&byte| !is_suspect::<BARE>(byte)).count(),
     };
-    out.advance(run);
-    run
+    out.advance(clean);
+    text.len() - rest.len() + clean
 }
 
-/// Appends `text` if no byte of it is suspect.
+/// Appends `text` if it is short and no byte of it is suspect.
 #[inline(always)]
 pub(crate) fn copy_clean<const BARE: bool>(out: &mut Buf, text: &str) -> bool {
-    let start = out.len();
-    if text.len() <= SHORT {
-        let clean = copy_short::<BARE>(out.window(), text.as_bytes());
-        out.advance(if clean { text.len() } else { 0 });
-        return clean;
-    }
-    let clean = copy_run::<BARE>(out, text.as_bytes()) == text.len();
-    if !clean {
-        out.truncate(start);
+    let clean = copy_short::<BARE>(out.window::<SHORT>(), text.as_bytes());
+    if clean {
+        out.advance(text.len());
     }
     clean
 }

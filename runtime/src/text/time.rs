@@ -2,7 +2,8 @@
 
 use super::Buf;
 use super::number::{self, Notation, padded};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::ops::Range;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 /// How a JSON format writes the time of a line, and a [`SystemTime`] field.
 ///
@@ -71,20 +72,44 @@ impl From<SystemTime> for Timestamp {
     }
 }
 
-/// Remembers the text of the last second it was asked for.
+/// Remembers the text of the last second, and of the last millisecond, that it was asked for.
 #[derive(Clone)]
 pub(crate) struct Calendar {
     seconds: i64,
     text: [u8; 19],
+    millisecond: Range<SystemTime>,
+    millisecond_text: [u8; 24],
 }
 
 impl Default for Calendar {
     fn default() -> Self {
-        Self { seconds: 0, text: *b"1970-01-01T00:00:00" }
+        Self {
+            seconds: 0,
+            text: *b"1970-01-01T00:00:00",
+            millisecond: UNIX_EPOCH..UNIX_EPOCH,
+            millisecond_text: [0; 24],
+        }
     }
 }
 
 impl Calendar {
+    /// `2025-03-07T09:05:02.123Z`. Comparing times is far cheaper than taking one apart.
+    #[inline(always)]
+    pub(crate) fn millisecond(&mut self, time: SystemTime) -> &[u8; 24] {
+        if !self.millisecond.contains(&time) {
+            self.turn_to_millisecond(time);
+        }
+        &self.millisecond_text
+    }
+
+    #[inline(never)]
+    fn turn_to_millisecond(&mut self, time: SystemTime) {
+        let stamp = Timestamp::from(time);
+        self.millisecond_text = self.with_millis(stamp);
+        let left = Duration::from_nanos((1_000_000 - stamp.nanos % 1_000_000).into());
+        self.millisecond = time..time.checked_add(left).unwrap_or(time);
+    }
+
     /// `2025-03-07T09:05:02`
     #[inline(always)]
     pub(crate) fn text(&mut self, time: Timestamp) -> &[u8; 19] {
@@ -117,7 +142,6 @@ impl Calendar {
     }
 
     /// The time as a JSON value.
-    #[inline(always)]
     pub(crate) fn json(&mut self, out: &mut Buf, time: Timestamp, layout: TimeLayout) {
         match layout {
             TimeLayout::EpochSeconds => number::float(out, time.scaled(1e9), Notation::Fixed),
@@ -131,24 +155,25 @@ impl Calendar {
         }
     }
 
-    #[inline(always)]
     pub(crate) fn rfc3339(&mut self, out: &mut Buf, time: Timestamp, layout: TimeLayout) {
-        let text = self.text(time);
         if layout == TimeLayout::Rfc3339Millis {
-            let [a, b, c] = padded(time.nanos / 1_000_000);
-            let window = out.window::<24>();
-            window[..19].copy_from_slice(text);
-            window[19..].copy_from_slice(&[b'.', a, b, c, b'Z']);
-            return out.advance(24);
+            return out.push(&self.with_millis(time));
         }
-        out.push(text);
+        out.push(self.text(time));
         if layout == TimeLayout::Rfc3339Nanos {
             out.byte(b'.');
             out.push(&padded::<9>(time.nanos));
         } else if layout == TimeLayout::Rfc3339Trimmed {
-            number::fraction::<9>(out, time.nanos);
+            number::nanos(out, time.nanos);
         }
         out.byte(b'Z');
+    }
+
+    fn with_millis(&mut self, time: Timestamp) -> [u8; 24] {
+        let mut text = *b"0000-00-00T00:00:00.000Z";
+        text[..19].copy_from_slice(self.text(time));
+        text[20..23].copy_from_slice(&padded::<3>(time.nanos / 1_000_000));
+        text
     }
 }
 
@@ -157,7 +182,7 @@ pub(crate) fn go_text(out: &mut Buf, time: Timestamp) {
     let mut text = *Calendar::default().text(time);
     text[10] = b' ';
     out.push(&text);
-    number::fraction::<9>(out, time.nanos);
+    number::nanos(out, time.nanos);
     out.push(b" +0000 UTC");
 }
 
@@ -165,7 +190,6 @@ pub(crate) fn go_text(out: &mut Buf, time: Timestamp) {
 mod tests {
     use super::*;
     use proptest::prelude::*;
-    use std::time::Duration;
 
     fn written(time: SystemTime) -> String {
         let mut out = Buf::default();
@@ -194,6 +218,20 @@ mod tests {
                 let time = start + Duration::from_secs(day * 86_400);
                 assert_eq!(written(time.try_into().unwrap()), format!("{time:.9}"));
             }
+        }
+    }
+
+    #[test]
+    fn the_remembered_millisecond_follows_a_clock_that_jumps_either_way() {
+        let mut calendar = Calendar::default();
+        for micros in [5_500, 5_999, 6_000, 5_999, 5_000, 4_999, 1_004_999, 0] {
+            let text = *calendar.millisecond(UNIX_EPOCH + Duration::from_micros(micros));
+            let expected = format!(
+                "1970-01-01T00:00:{:02}.{:03}Z",
+                micros / 1_000_000,
+                micros / 1_000 % 1_000
+            );
+            assert_eq!(str::from_utf8(&text), Ok(expected.as_str()));
         }
     }
 
