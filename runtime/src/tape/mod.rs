@@ -326,6 +326,10 @@ impl Tape {
     pub(crate) fn rekey(&mut self, key: &str) {
         self.tokens.pop();
         self.key(key);
+        if self.depth == 0 {
+            // A key that left no room would make its value look empty, and vanish unmarked.
+            self.full_at = self.cost().saturating_add(self.limit);
+        }
     }
 
     /// Turns the value recorded since `mark` into a key.
