@@ -29,7 +29,7 @@ pub(crate) enum Cause {
     NotUnicode,
     #[error("{name}: {cause}")]
     Setting { name: &'static str, cause: Error },
-    #[error("cannot start the thread that writes buffered logs: {0}")]
+    #[error("cannot set up the buffers and the thread of a buffered logger: {0}")]
     Spawn(io::Error),
     #[error("a global tracing subscriber is already installed; add `Logger::layer` to it instead")]
     AlreadyInstalled,

@@ -187,7 +187,7 @@ impl Sink {
             let mut state = queue.wait_for_work();
             std::mem::swap(&mut state.filling, &mut batch);
             // Taken with the batch, so that the warning stands where the lines are missing.
-            let dropped = self.counters.unreported.swap(0, Relaxed);
+            let mut dropped = self.counters.unreported.swap(0, Relaxed);
             let flush = Some(state.flushes_asked).filter(|&asked| asked > state.flushes_done);
             let is_closed = state.is_closed;
             drop(state);
@@ -198,6 +198,9 @@ impl Sink {
                 let failed = outputs.write_batch(&batch.bytes, &batch.ends);
                 self.counters.tally(batch.ends.len() as u64 - failed, failed);
             });
+            if batch.is_echo {
+                dropped += self.counters.unreported.swap(0, Relaxed);
+            }
             self.report(dropped);
             let has_echoes = !batch.is_echo && {
                 let filling = &queue.lock().filling;
