@@ -1,5 +1,7 @@
 //! What the test suites share. It also compiles the manual's examples as doctests.
 
+pub mod readers;
+
 use logevent::Format;
 use proptest::test_runner::{Config, RngSeed};
 use std::io::{self, Write};

@@ -14,7 +14,8 @@ mod panics;
 mod plain;
 mod pretty;
 mod properties;
-mod readers;
 mod rewrite;
 #[cfg(target_os = "linux")]
 mod terminal;
+
+use logevent_tests::readers;

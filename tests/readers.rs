@@ -4,6 +4,7 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use std::fmt;
 
+/// The keys and values of one record, as text.
 pub type Pairs = Vec<(String, String)>;
 
 /// The records of any format but `pretty`. Repeated keys are kept, and klog's message is `msg`.
@@ -34,11 +35,13 @@ pub fn get<'a>(record: &'a Pairs, key: &str) -> Option<&'a str> {
     first
 }
 
+/// The message, under either of its keys.
 #[track_caller]
 pub fn message(record: &Pairs) -> &str {
     get(record, "msg").or(get(record, "message")).unwrap_or_default()
 }
 
+/// The keys, in order.
 pub fn keys(record: &Pairs) -> Vec<&str> {
     record.iter().map(|(key, _)| key.as_str()).collect()
 }

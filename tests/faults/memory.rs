@@ -1,0 +1,48 @@
+//! Memory comes back.
+
+use crate::reentry::globally;
+use crate::*;
+use allocation_counter::measure;
+
+#[test]
+fn a_threads_buffers_shrink_back_after_one_huge_line() {
+    globally(|install| {
+        install(json().writer(io::sink()).buffer_bytes(4096).panic_hook(false));
+        let line = |text: &str| {
+            Job { job: text }.span().in_scope(|| ticks(0..1));
+            show(|f| f.write_str(text));
+            tracing::info!(text, "{text}");
+            tracing::info!("{text}");
+        };
+        let huge = "x".repeat(900_000);
+        line("small");
+        let kept = measure(|| line(&huge)).bytes_current;
+        // In a buffered sink the other thread frees what this one allocated for a huge line.
+        assert!(kept < 64 * 1024 || std::env::var("MODE").unwrap().contains("buffered"), "{kept}");
+    });
+}
+
+#[test]
+fn a_new_context_allocates_at_most_twice_and_leaves_nothing() {
+    globally(|install| {
+        install(json().writer(io::sink()).panic_hook(false));
+        let reconcile = |n| Job { job: "web" }.span().in_scope(|| Tick { n }.emit());
+        reconcile(0);
+        let used = measure(|| (0..20_000).for_each(reconcile));
+        let each = if std::env::var("MODE").unwrap().contains("alone") { 0 } else { 1 };
+        assert_eq!((used.count_total, used.bytes_current), (each * 20_000, 0));
+    });
+}
+
+#[test]
+fn a_very_deep_chain_of_spans_is_read_and_freed_without_recursion() {
+    let text = testing::capture(json(), || {
+        let mut span = Job { job: "root" }.span();
+        for n in 0..100_000 {
+            span = tracing::info_span!(parent: &span, "level", depth = n);
+        }
+        span.in_scope(|| ticks(0..1));
+    });
+    assert_eq!(numbers(&text, "depth"), [99_999]);
+    assert_eq!(json_lines(&text)[0]["job"], "root");
+}

@@ -1,0 +1,176 @@
+//! Logging from inside logging. tracing allows it under the global dispatcher only, so each case
+//! runs in a process of its own: with our subscriber and as a layer, with each sink.
+
+use crate::*;
+use logevent_tests::{Shared, child};
+use std::fmt;
+use std::sync::OnceLock;
+
+/// Runs `body` in four processes. It gets the function that installs a logger.
+#[track_caller]
+pub fn globally(body: impl FnOnce(&dyn Fn(Builder) -> Logger)) {
+    let mut command = child(|| {
+        let mode = std::env::var("MODE").unwrap();
+        body(&|mut builder| {
+            if mode.contains("buffered") {
+                builder = builder.buffered(Overflow::Block);
+            }
+            if mode.contains("alone") {
+                let guard = std::mem::ManuallyDrop::new(builder.init().unwrap());
+                return Logger::clone(&guard);
+            }
+            let logger = builder.build().unwrap();
+            let subscriber = tracing_subscriber::registry().with(logger.layer());
+            tracing::subscriber::set_global_default(subscriber).unwrap();
+            logger
+        });
+    });
+    for mode in ["alone", "alone, buffered", "layer", "layer, buffered"] {
+        let output = command.env("MODE", mode).output().unwrap();
+        assert!(output.status.success(), "{mode}: {}", String::from_utf8_lossy(&output.stderr));
+    }
+}
+
+/// The lines that `body` logs.
+pub fn lines_of(
+    install: &dyn Fn(Builder) -> Logger,
+    body: impl FnOnce(),
+) -> Vec<serde_json::Value> {
+    let out = Shared::default();
+    // With no hook, a failed assertion in the child reaches its standard error.
+    let logger = install(json().writer(out.clone()).panic_hook(false));
+    body();
+    logger.flush().unwrap();
+    json_lines(&out.text())
+}
+
+#[test]
+fn a_value_that_logs_in_a_span_of_its_own_gives_whole_lines() {
+    globally(|install| {
+        let chatty = |f: &mut fmt::Formatter<'_>| {
+            f.write_str("one ")?;
+            Job { job: "inner" }.span().in_scope(|| ticks(0..1));
+            f.write_str("two")
+        };
+        let lines = lines_of(install, || {
+            let _outer = Job { job: "outer" }.span().entered();
+            show(chatty);
+            tracing::info!(value = %fmt::from_fn(chatty));
+            tracing::info_span!("span", value = %fmt::from_fn(chatty)).in_scope(|| ticks(0..1));
+        });
+        let seen: Vec<_> =
+            lines.iter().map(|it| (it["job"].as_str(), it["value"].as_str())).collect();
+        assert_eq!(seen, [[(Some("inner"), None), (Some("outer"), Some("one two"))]; 3].concat());
+    });
+}
+
+#[test]
+fn a_value_that_logs_itself_ends_in_a_marker_at_depth_4() {
+    fn typed(f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        show(typed);
+        f.write_str("ok")
+    }
+
+    fn plain(f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        tracing::info!(value = %fmt::from_fn(plain));
+        f.write_str("ok")
+    }
+
+    globally(|install| {
+        let lines = lines_of(install, || {
+            show(typed);
+            tracing::info!(value = %fmt::from_fn(plain));
+        });
+        let values: Vec<_> = lines.iter().map(|line| line["value"].as_str().unwrap()).collect();
+        assert_eq!(
+            values,
+            [["[error: logging nested too deeply]", "ok", "ok", "ok", "ok"]; 2].concat()
+        );
+    });
+}
+
+#[test]
+fn a_clock_that_logs_ends() {
+    globally(|install| {
+        let clock = || {
+            ticks(0..1);
+            std::time::UNIX_EPOCH
+        };
+        let logger = install(json().clock(clock).writer(io::sink()));
+        ticks(0..1);
+        logger.flush().unwrap();
+        assert_eq!(counts(&logger), [5, 0, 0]);
+    });
+}
+
+#[test]
+fn what_a_writer_logs_comes_next() {
+    globally(|install| {
+        let (out, mut is_first) = (Shared::default(), true);
+        let mut inner = out.clone();
+        let writer = write_with(move |bytes| {
+            if std::mem::take(&mut is_first) {
+                Job { job: "writer" }.span().in_scope(|| tracing::warn!("reconnecting"));
+            }
+            inner.write(bytes)
+        });
+        let logger = install(json().writer(writer).panic_hook(false));
+        ticks(0..1);
+        logger.flush().unwrap();
+        assert_eq!(messages(&out.text()), ["tick", "reconnecting"]);
+        assert_eq!(counts(&logger), [2, 0, 0]);
+    });
+}
+
+#[test]
+fn a_writer_that_always_logs_ends_in_a_warning() {
+    globally(|install| {
+        let out = Shared::default();
+        let mut inner = out.clone();
+        let writer = write_with(move |bytes| {
+            tracing::info!("writing");
+            inner.write(bytes)
+        });
+        let logger = install(json().writer(writer).panic_hook(false));
+        ticks(0..1);
+        logger.flush().unwrap();
+        assert_eq!(messages(&out.text()), ["tick", "writing", "log lines were dropped"]);
+        assert_eq!(counts(&logger), [2, 2, 0]);
+    });
+}
+
+#[test]
+fn a_writer_that_flushes_its_own_logger_gets_an_error() {
+    static LOGGER: OnceLock<Logger> = OnceLock::new();
+
+    globally(|install| {
+        let writer = write_with(|bytes| {
+            let error = LOGGER.get().unwrap().flush().unwrap_err();
+            assert!(error.to_string().contains("cannot wait for itself"));
+            Ok(bytes.len())
+        });
+        let logger = LOGGER.get_or_init(|| install(json().writer(writer).panic_hook(false)));
+        ticks(0..1);
+        logger.flush().unwrap();
+        assert_eq!(counts(logger), [1, 0, 0]);
+    });
+}
+
+#[test]
+fn two_loggers_whose_writers_log_do_not_deadlock() {
+    logevent_tests::isolated(|| {
+        let chatty = || {
+            let writer = write_with(|bytes| {
+                tracing::info!("writing");
+                Ok(bytes.len())
+            });
+            json().writer(writer).build().unwrap()
+        };
+        let (first, second) = (chatty(), chatty());
+        let subscriber = tracing_subscriber::registry().with(first.layer()).with(second.layer());
+        tracing::subscriber::set_global_default(subscriber).unwrap();
+        std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(|| ticks(0..500)))));
+        // Each tick, and what each of the two writers logged while writing it.
+        assert_eq!([first.stats().written, second.stats().written], [6000; 2]);
+    });
+}
