@@ -28,7 +28,7 @@ use std::path::Path;
 /// whether or not it is ever used. Rust links a dependency only if the program names it, for which
 /// `use the_crate as _;` is enough.
 ///
-/// ```
+/// ```standalone_crate
 /// use logevent::catalog::WireType;
 /// use logevent::{Catalog, LogEvent};
 ///
