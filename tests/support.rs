@@ -109,3 +109,11 @@ mod testing {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/contract.md")]
 mod contract {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/faults.md")]
+mod faults {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}
