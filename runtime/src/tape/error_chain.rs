@@ -1,6 +1,7 @@
 //! An error and its sources as one text: `outer: inner: root`.
 
-use super::{FORMATTING_FAILED, Tape, Token};
+use super::text::FORMATTING_FAILED;
+use super::{Tape, Token};
 use std::error::Error;
 
 /// How many errors of a chain are read. This is also what ends a cycle.

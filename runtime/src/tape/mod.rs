@@ -5,23 +5,24 @@
 //! walk in any order, with no user code left to run and, once the tape is warm, no allocation.
 
 mod error_chain;
+mod fields;
 mod node;
 #[cfg(feature = "serde")]
 mod serializer;
+mod text;
+mod token;
 #[cfg(feature = "controller")]
 mod whole;
 
 pub(crate) use node::{Fields, Items, Node, Recorded};
+pub(crate) use token::{Container, Span, Token};
 
 use crate::rank::Rank;
 use crate::site::FieldDef;
 use crate::text::json;
-use crate::text::time::Timestamp;
 use crate::value::Value;
 use crate::{KRef, ValueWriter, guarded, with_fields};
-use std::fmt::{self, Write};
 use std::sync::Arc;
-use std::time::Duration;
 
 /// How much of a value is recorded where no logger sets a limit.
 pub(crate) const DEFAULT_LIMIT: usize = 1 << 20;
@@ -31,43 +32,6 @@ const MAX_DEPTH: u16 = 32;
 /// How many values may delegate to another in a row, which recurses without nesting.
 const MAX_HOPS: u16 = 256;
 const TOO_DEEP: &str = "[nested too deeply]";
-
-/// A range of the tape's text.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Span {
-    start: usize,
-    end: usize,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Token {
-    /// Starts a top-level field that keeps its declared key.
-    Field,
-    /// Starts an entry of an object, or a top-level field that brought its own key.
-    Key(Span),
-    Null,
-    Bool(bool),
-    I64(i64),
-    U64(u64),
-    I128(i128),
-    U128(u128),
-    Float(f64),
-    Text(Span),
-    Duration(Duration),
-    Time(Timestamp),
-    /// The namespace, followed by the name.
-    Ref(Span, usize),
-    /// A container's children follow it, up to the token `end`.
-    Open(Container, usize),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Container {
-    List,
-    /// A list of `{path, old, new}` objects, which the terminal format draws as a diff.
-    Changes,
-    Object,
-}
 
 /// A place on the tape to go back to.
 #[derive(Clone, Copy)]
@@ -130,13 +94,6 @@ impl Tape {
         }
     }
 
-    /// A recording of every field that `detail` admits, to outlive the values.
-    pub(crate) fn of(defs: &[FieldDef], values: &[Value<'_>], limit: usize, detail: Rank) -> Self {
-        let mut tape = Self::new(limit, detail);
-        defs.iter().zip(values).for_each(|(def, value)| tape.record_declared(def, *value));
-        tape
-    }
-
     pub(crate) fn capacity(&self) -> usize {
         self.text.capacity() + self.tokens.capacity() * size_of::<Token>()
     }
@@ -155,86 +112,6 @@ impl Tape {
 
     pub(crate) fn is_partial(&self) -> bool {
         self.partial
-    }
-
-    /// The top-level fields, in the order they were recorded.
-    pub(crate) fn fields(&self) -> Fields<'_> {
-        Fields::new(self)
-    }
-
-    /// A value as a node, which takes the whole tape if it runs users' code.
-    #[inline(always)]
-    pub(crate) fn resolve<'a>(
-        &'a mut self,
-        value: Value<'a>,
-        limit: usize,
-        detail: Rank,
-    ) -> Node<'a> {
-        match value {
-            Value::Debug(value) => Node::Text(self.debug_text(value, limit)),
-            _ => value.node().unwrap_or_else(|| {
-                self.reset(limit, detail);
-                self.record(value, usize::MAX);
-                self.only_field().node
-            }),
-        }
-    }
-
-    /// A short cut for the message and most fields of a plain event, which need no tokens.
-    fn debug_text(&mut self, value: &dyn fmt::Debug, limit: usize) -> &str {
-        self.text.clear();
-        let mut text = Bounded { text: &mut self.text, most: limit };
-        match guarded::run(|| write!(text, "{value:?}")) {
-            Ok(Err(_)) if self.text.len() <= limit => FORMATTING_FAILED,
-            Ok(_) => &self.text,
-            Err(fault) => fault.placeholder(),
-        }
-    }
-
-    /// The one field of a tape that has no more.
-    #[inline(always)]
-    pub(crate) fn only_field(&self) -> Recorded<'_> {
-        let key = if let Node::Text(key) = self.node(0) { Some(key) } else { None };
-        Recorded { key, node: self.node(1) }
-    }
-
-    /// The fields that the recorded error carried, outermost first.
-    pub(crate) fn attached(&self) -> impl Iterator<Item = (&str, Node<'_>)> {
-        self.attached.iter().flat_map(|fields| fields.entries(self.detail))
-    }
-
-    /// Adds the values that run users' code, and no others.
-    pub(crate) fn record_lazy(&mut self, defs: &[FieldDef], values: &[Value<'_>]) {
-        for (def, value) in defs.iter().zip(values).filter(|(_, value)| value.runs_user_code()) {
-            self.record_declared(def, *value);
-        }
-    }
-
-    /// Adds one top-level field, as `Null` if it is too verbose.
-    pub(crate) fn record_declared(&mut self, def: &FieldDef, value: Value<'_>) {
-        let value = if def.rank <= self.detail { value } else { Value::Absent };
-        if def.is_error { self.record_error(value) } else { self.record(value, def.max_items) }
-    }
-
-    /// Adds one top-level field, and notes the fields that its errors carry.
-    pub(crate) fn record_error(&mut self, value: Value<'_>) {
-        let found = std::mem::take(&mut self.attached);
-        self.attached = with_fields::collect(found, || self.record(value, usize::MAX));
-        self.partial |= self.attached.iter().any(|fields| fields.is_partial());
-    }
-
-    /// Adds one top-level field.
-    pub(crate) fn record(&mut self, value: Value<'_>, max_items: usize) {
-        self.tokens.push(Token::Field);
-        self.full_at = self.cost().saturating_add(self.limit);
-        let mark = self.mark();
-        let write = || self.fill(max_items, true, |out| value.write(out));
-        let outcome =
-            if value.runs_user_code() { guarded::run(write) } else { guarded::catching(write) };
-        if let Err(fault) = outcome {
-            self.replace(mark, format_args!("{}", fault.placeholder()));
-        }
-        self.partial |= self.is_full();
     }
 
     /// Adds the fields of a derived struct to the open object.
@@ -300,28 +177,6 @@ impl Tape {
         self.tokens.push(token);
     }
 
-    #[inline]
-    fn append(&mut self, text: &str) -> Span {
-        let start = self.text.len();
-        let most = self.full_at.saturating_sub(self.tokens.len());
-        _ = Bounded { text: &mut self.text, most }.write_str(text);
-        self.since(start)
-    }
-
-    fn since(&self, start: usize) -> Span {
-        Span { start, end: self.text.len() }
-    }
-
-    pub(crate) fn text(&mut self, text: &str) {
-        let span = self.append(text);
-        self.push(Token::Text(span));
-    }
-
-    pub(crate) fn key(&mut self, key: &str) {
-        let span = self.append(key);
-        self.push(Token::Key(span));
-    }
-
     /// Replaces the key of the field that was just started.
     pub(crate) fn rekey(&mut self, key: &str) {
         self.tokens.pop();
@@ -350,22 +205,6 @@ impl Tape {
         let namespace = self.append(reference.namespace().unwrap_or_default());
         let name = self.append(reference.name());
         self.push(Token::Ref(namespace, name.end));
-    }
-
-    pub(crate) fn formatted(&mut self, text: fmt::Arguments<'_>) {
-        let mark = self.mark();
-        if self.append_formatted(text).is_ok() {
-            self.push(Token::Text(self.since(mark.text)));
-        } else {
-            self.replace(mark, format_args!("{FORMATTING_FAILED}"));
-        }
-    }
-
-    /// Fails only if the value did; running out of room is no failure.
-    fn append_formatted(&mut self, text: fmt::Arguments<'_>) -> fmt::Result {
-        let most = self.full_at.saturating_sub(self.tokens.len());
-        let result = Bounded { text: &mut self.text, most }.write_fmt(text);
-        if self.is_full() { Ok(()) } else { result }
     }
 
     /// Opens a list or an object, or leaves a marker in its place if that is too deep.
@@ -427,42 +266,4 @@ impl Tape {
         self.text.truncate(mark.text);
         (self.depth, self.hops) = (mark.depth, mark.hops);
     }
-
-    /// Puts a placeholder where a value failed.
-    #[cold]
-    fn replace(&mut self, mark: Mark, placeholder: fmt::Arguments<'_>) {
-        self.has_failed = true;
-        self.rewind(mark);
-        _ = self.append_formatted(placeholder);
-        self.push(Token::Text(self.since(mark.text)));
-    }
 }
-
-/// Takes text until it has more than `most` bytes, and fails from then on.
-struct Bounded<'a> {
-    text: &'a mut String,
-    most: usize,
-}
-
-impl Bounded<'_> {
-    #[cold]
-    fn overflow(&mut self, text: &str) -> fmt::Result {
-        // Only a later write fails, so that a value that ends here is none the wiser.
-        let room = self.most.checked_sub(self.text.len()).ok_or(fmt::Error)?;
-        self.text.push_str(&text[..text.ceil_char_boundary(room + 1)]);
-        Ok(())
-    }
-}
-
-impl Write for Bounded<'_> {
-    #[inline]
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        if self.text.len() + text.len() > self.most {
-            return self.overflow(text);
-        }
-        self.text.push_str(text);
-        Ok(())
-    }
-}
-
-const FORMATTING_FAILED: &str = "[error: formatting failed]";
