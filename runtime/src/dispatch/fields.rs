@@ -6,7 +6,7 @@
 use super::Occurrence;
 use crate::pool;
 use crate::rank::Rank;
-use crate::tape::{DEFAULT_LIMIT, Node, Tape};
+use crate::tape::{self, DEFAULT_LIMIT, Node, Tape};
 use crate::text::{json, number};
 use crate::value::Value;
 use std::fmt;
@@ -53,14 +53,14 @@ impl<'a> Fields<'a> {
         self.lend(&mut [const { Native::Absent }; N][..len], &mut [None; N][..len], dispatch)
     }
 
+    #[inline(always)]
     fn lend<'s, R>(
         &self,
         natives: &'s mut [Native<'a>],
         slots: &mut [Option<&'s dyn tracing::Value>],
         dispatch: impl FnOnce(&ValueSet<'_>) -> R,
     ) -> R {
-        self.convert(natives);
-        slots.iter_mut().zip(&*natives).for_each(|(slot, native)| *slot = native.as_value());
+        self.convert(natives, slots);
         let values = self.occurrence.site.metadata.fields().value_set_all(slots);
 
         #[cfg(feature = "logger")]
@@ -73,22 +73,30 @@ impl<'a> Fields<'a> {
         dispatch(&values)
     }
 
-    fn convert(&self, natives: &mut [Native<'a>]) {
+    /// Points each slot at its value, by way of a [`Native`] where tracing needs another type.
+    fn convert<'s>(
+        &self,
+        natives: &'s mut [Native<'a>],
+        slots: &mut [Option<&'s dyn tracing::Value>],
+    ) {
         let Occurrence { site, values, .. } = *self.occurrence;
-        let (message, natives) = natives.split_at_mut(natives.len() - values.len());
-        if let ([message], false) = (message, site.message.is_empty()) {
-            *message = Native::shown(Node::Text(site.message));
+        let has_message = slots.len() > values.len();
+        let mut places = natives.iter_mut().zip(slots);
+        if has_message
+            && let Some((native, slot)) = places.next()
+            && !site.message.is_empty()
+        {
+            *slot = native.hold(Native::shown(Node::Text(site.message)));
         }
-        let mut recorded = self.tape.fields().map(|field| field.node);
-        for ((def, value), native) in site.fields.iter().zip(values).zip(natives) {
-            let node = value.node().or_else(|| recorded.next()).unwrap_or(Node::Null);
-            if def.rank <= self.detail && !node.is_left_out(def.keep_empty) {
-                *native = match value {
-                    // As `%value` and `?value` would be recorded.
-                    Value::Display(_) | Value::Debug(_) | Value::Error(_) => Native::shown(node),
-                    _ => Native::of(node),
-                };
-            }
+        let mut recorded = self.tape.fields();
+        for ((def, value), (native, slot)) in site.fields.iter().zip(values).zip(places) {
+            let is_wanted = def.rank <= self.detail;
+            *slot = match value {
+                Value::Str(text) if is_wanted && !text.is_empty() => Some(text),
+                Value::U64(n) if is_wanted => Some(n),
+                Value::Absent => None,
+                _ => native.hold(Native::of_field(value, &mut recorded, is_wanted, def.keep_empty)),
+            };
         }
     }
 }
@@ -108,6 +116,22 @@ enum Native<'a> {
 }
 
 impl<'a> Native<'a> {
+    #[inline(never)]
+    fn of_field(
+        value: &Value<'a>,
+        recorded: &mut tape::Fields<'a>,
+        is_wanted: bool,
+        keep_empty: bool,
+    ) -> Self {
+        let node = value.node().or_else(|| Some(recorded.next()?.node)).unwrap_or(Node::Null);
+        match value {
+            _ if !is_wanted || node.is_left_out(keep_empty) => Self::Absent,
+            // As `%value` and `?value` would be recorded.
+            Value::Display(_) | Value::Debug(_) | Value::Error(_) => Self::shown(node),
+            _ => Self::of(node),
+        }
+    }
+
     #[inline]
     fn of(node: Node<'a>) -> Self {
         match node {
@@ -127,9 +151,11 @@ impl<'a> Native<'a> {
         Self::Shown(field::display(Unquoted(node)))
     }
 
-    #[inline]
-    fn as_value(&self) -> Option<&dyn tracing::Value> {
-        Some(match self {
+    /// Stores `value` here, so that it lasts for the dispatch.
+    #[inline(always)]
+    fn hold(&mut self, value: Self) -> Option<&dyn tracing::Value> {
+        *self = value;
+        Some(match &*self {
             Self::Absent => return None,
             Self::Str(text) => text,
             Self::Bool(value) => value,
