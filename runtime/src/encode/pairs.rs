@@ -3,7 +3,7 @@
 use crate::rank::Rank;
 use crate::site::KeyHash;
 use crate::text::Buf;
-use std::ops::Range;
+use std::ops::{Range, RangeBounds};
 
 /// What a field that clashes with the header is moved under.
 pub(super) const ASIDE: &[u8] = b"fields.";
@@ -87,8 +87,6 @@ impl Entry {
 }
 
 pub(crate) struct Pair<'a> {
-    /// The key, the value and the punctuation before each.
-    pub(crate) whole: &'a [u8],
     pub(crate) key: &'a [u8],
     pub(crate) value: &'a [u8],
     pub(crate) tag: Tag,
@@ -141,7 +139,6 @@ impl Pairs {
     pub(crate) fn iter(&self) -> impl Iterator<Item = Pair<'_>> {
         let bytes = self.as_bytes();
         self.entries.iter().map(|entry| Pair {
-            whole: &bytes[entry.start..entry.end],
             key: &bytes[entry.key()],
             value: &bytes[entry.value..entry.end],
             tag: entry.tag,
@@ -165,7 +162,22 @@ impl Pairs {
     /// Orders the index by key. The bytes stay where they are.
     pub(super) fn sort(&mut self) {
         let bytes = self.bytes.as_bytes();
-        self.entries.sort_unstable_by_key(|entry| &bytes[entry.key()]);
+        // Most keys differ in their first byte, which saves a call to `memcmp`.
+        let first = |entry: &Entry| bytes[entry.key().start];
+        let key = |entry: &Entry| &bytes[entry.key()];
+        self.entries
+            .sort_unstable_by(|a, b| first(a).cmp(&first(b)).then_with(|| key(a).cmp(key(b))));
+    }
+
+    /// How many of the sorted pairs come before `key`.
+    pub(crate) fn sorted_place(&self, key: &[u8]) -> usize {
+        self.entries.partition_point(|entry| self.as_bytes()[entry.key()] < *key)
+    }
+
+    /// Writes a range of the pairs, in the order of the index.
+    pub(crate) fn write(&self, out: &mut Buf, range: impl RangeBounds<usize>) {
+        let entries = &self.entries[(range.start_bound().cloned(), range.end_bound().cloned())];
+        entries.iter().for_each(|entry| out.push(&self.as_bytes()[entry.start..entry.end]));
     }
 
     /// Indexes the pair at the end of the bytes. An earlier one with its key gives way.

@@ -21,8 +21,16 @@ impl Logrus {
 }
 
 fn string(out: &mut Buf, text: &str) {
-    let is_bare = |byte: u8| byte.is_ascii_alphanumeric() || b"-._/@^+".contains(&byte);
-    if text.bytes().all(is_bare) {
+    const IS_BARE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte < 128 {
+            let is_mark = matches!(byte, b'-' | b'.' | b'_' | b'/' | b'@' | b'^' | b'+');
+            table[byte as usize] = byte.is_ascii_alphanumeric() || is_mark;
+            byte += 1;
+        }
+        table
+    };
+    if text.bytes().all(|byte| IS_BARE[usize::from(byte)]) {
         out.push_str(text);
     } else {
         escape::quoted(out, text, Quoting::Go);
@@ -90,22 +98,17 @@ impl Layout for Logrus {
         out.push(line.message);
 
         // To logrus, the caller and the name are ordinary fields, and are sorted with the rest.
-        let mut pairs = line.pairs.iter().peekable();
-        let mut write_up_to = |out: &mut Buf, key: &[u8]| {
-            while let Some(pair) = pairs.next_if(|pair| pair.key < key) {
-                out.push(pair.whole);
-            }
-        };
+        let [caller_at, name_at] = [b"caller", b"logger"].map(|key| line.pairs.sorted_place(key));
+        line.pairs.write(out, 0..caller_at);
         if let Some(caller) = line.caller {
-            write_up_to(out, b"caller");
             out.push(b" caller=\"");
             escape::escaped(out, caller.tail(1), Quoting::Go);
             caller.write_line(out);
             out.byte(b'"');
         }
-        write_up_to(out, b"logger");
+        line.pairs.write(out, caller_at..name_at);
         out.push(line.name);
-        pairs.for_each(|pair| out.push(pair.whole));
+        line.pairs.write(out, name_at..);
         out.byte(b'\n');
     }
 
