@@ -11,7 +11,7 @@ use crate::text::{duration, number};
 use crate::value::Value;
 
 /// Room for the longest key and reference, and their punctuation.
-const WINDOW: usize = 3 * SHORT + 32;
+pub(super) const WINDOW: usize = 3 * SHORT + 32;
 
 pub(super) type Window = [u8; WINDOW];
 

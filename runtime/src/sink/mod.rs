@@ -115,7 +115,11 @@ impl Sink {
         }
         match &self.queue {
             Some(queue) => queue.push(line, &self.counters),
-            None => reentry::writing(Stage::Writing, || self.write_now(line)),
+            None => reentry::writing(
+                Stage::Writing,
+                #[inline(always)]
+                || self.write_now(line),
+            ),
         }
     }
 

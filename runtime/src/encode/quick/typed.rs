@@ -87,11 +87,16 @@ fn simple_fields<L: Streamed>(
     defs: &[FieldDef],
     values: &[Value<'_>],
 ) -> usize {
+    const PAGE: usize = 2048;
+
     // One check for room serves many fields, and the length stays in a register.
-    let page = out.window::<2048>();
+    let page = out.window::<PAGE>();
     let (mut len, mut done) = (0, 0);
     for (def, value) in defs.iter().zip(values) {
-        let Some(to) = page.get_mut(len..).and_then(<[u8]>::first_chunk_mut) else { break };
+        if len > PAGE - clean::WINDOW {
+            break;
+        }
+        let to = page[len..].first_chunk_mut().expect("a window is left");
         let at = clean::simple_key(to, L::SYNTAX, def);
         if let Value::Str(text) = *value
             && let Some(written) = clean::string(to, L::SYNTAX, at, text)
