@@ -1,6 +1,6 @@
 //! One event or context, and its fields.
 //!
-//! The serde attributes here and in `wire_type` are version 1 of the contract file.
+//! The private enums here are spelled as in the contract file.
 
 use super::WireType;
 use crate::rank::Rank;
@@ -8,21 +8,15 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// An event or a context in a [`Catalog`](super::Catalog).
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an event or a context")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub(super) path: String,
     /// Only if it is not the path.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) target: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) message: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) level: Option<Level>,
     /// Only if the level does not imply it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) v: Option<u8>,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(super) doc: String,
     pub(super) fields: Vec<Field>,
 }
@@ -86,22 +80,15 @@ impl Entry {
 }
 
 /// A field of an event, of a context or of a nested object.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a field")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Field {
     pub(super) key: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) role: Option<Role>,
-    #[serde(rename = "type")]
     pub(super) wire_type: WireType,
     pub(super) present: Presence,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) level: Option<Level>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) max: Option<u64>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) redacted: bool,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(super) doc: String,
 }
 

@@ -1,28 +1,17 @@
-//! The contract file.
-//!
-//! Users commit these files, so every later release has to read version 1. Readers refuse what they
-//! do not know, which makes any new key or type a new version.
+//! Reads, checks and writes the contract file.
 
 use super::entry::Level;
 use super::error::{Cause, Error};
+use super::version_1::{self, Contract, converted};
 use super::{Catalog, Entry, Field, WireType};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
-use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::{fs, process};
 
 pub(super) const FORMAT_VERSION: u64 = 1;
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Contract<'a> {
-    format_version: u64,
-    events: Cow<'a, [Entry]>,
-    contexts: Cow<'a, [Entry]>,
-}
 
 pub(super) fn read(path: &Path) -> Result<Catalog, Error> {
     let text = fs::read(path).map_err(Cause::Io).and_then(decode);
@@ -62,13 +51,14 @@ pub(super) fn parse(text: &str) -> Result<Catalog, Cause> {
 
     // From the text again, for line numbers in errors and to notice a repeated key.
     let Contract { events, contexts, .. } = serde_json::from_str(text).map_err(Cause::Json)?;
+    let [events, contexts] = [events, contexts].map(converted::<_, Entry>);
     for (entries, are_events) in [(&events, true), (&contexts, false)] {
-        for entry in entries.iter() {
+        for entry in entries {
             let blame = |problem| Cause::Inconsistent { path: entry.path.clone(), problem };
             check_entry(entry, are_events).map_err(blame)?;
         }
     }
-    Ok(Catalog::sorted(events.into_owned(), contexts.into_owned()))
+    Ok(Catalog::sorted(events, contexts))
 }
 
 fn check_entry(entry: &Entry, is_event: bool) -> Result<(), String> {
@@ -107,7 +97,7 @@ fn check_type(ty: &WireType, depth: usize) -> Result<(), String> {
 }
 
 pub(super) fn print(catalog: &Catalog) -> String {
-    let (events, contexts) = (catalog.events().into(), catalog.contexts().into());
+    let [events, contexts] = [&catalog.events, &catalog.contexts].map(Vec::clone).map(converted);
     let mut text = Vec::new();
     Contract { format_version: FORMAT_VERSION, events, contexts }
         .serialize(&mut Serializer::with_formatter(&mut text, OneFieldALine::default()))
@@ -116,7 +106,8 @@ pub(super) fn print(catalog: &Catalog) -> String {
 }
 
 pub(super) fn compact(entry: &Entry) -> String {
-    serde_json::to_string(entry).expect("an entry has only string keys")
+    let entry = version_1::Entry::from(entry.clone());
+    serde_json::to_string(&entry).expect("an entry has only string keys")
 }
 
 /// Gives a line to each item of an array, and to each key of the file and of an entry.

@@ -11,6 +11,7 @@ mod error;
 mod file;
 mod markdown;
 mod schema;
+mod version_1;
 mod wire_type;
 
 pub use change::Change;

@@ -1,14 +1,12 @@
 //! The types that a reader of lines can tell apart.
 
 use super::Field;
-use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// What a value looks like on a line, whichever Rust type it came from.
 ///
 /// It displays as a short phrase, such as `list of integer`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WireType {
     /// Text.
