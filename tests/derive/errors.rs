@@ -108,6 +108,9 @@ fn a_source_that_was_already_printed_is_not_repeated() {
         (&["get (timed out) failed", "timed out", "reset"], "get (timed out) failed: reset"),
         (&["", "inner", "", "root"], "inner: root"),
         (&["connection failed", "io"], "connection failed: io"),
+        (&["reading the timeout setting", "timeout"], "reading the timeout setting: timeout"),
+        (&["bad timeout-seconds", "timeout"], "bad timeout-seconds: timeout"),
+        (&["reset (while reading)", "reset"], "reset (while reading)"),
     ] {
         assert_eq!(fields(Failed { cause: chain(texts) }), format!(r#""error":"{expected}""#));
     }

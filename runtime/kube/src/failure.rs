@@ -121,10 +121,12 @@ fn hide_reply(links: &mut [String], error: Link<'_>) {
     }
 }
 
+/// The rule by which logevent leaves out a source that an outer error has printed.
 fn has_phrase(text: &str, phrase: &str) -> bool {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(phrase).any(|(at, _)| {
-        !text[..at].ends_with(char::is_alphanumeric)
-            && !text[at + phrase.len()..].starts_with(char::is_alphanumeric)
+        let rest = text[at + phrase.len()..].trim_start_matches([' ', '-']);
+        !text[..at].ends_with(is_word) && !rest.starts_with(is_word)
     })
 }
 
@@ -169,6 +171,16 @@ mod tests {
         let expected = r#"code=404 reason=NotFound error="no such pod""#;
         assert_eq!(fields(&not_found()), expected);
         assert_eq!(fields(&Wrapper::Transparent(not_found())), expected);
+    }
+
+    #[test]
+    fn a_source_that_is_only_mentioned_is_kept() {
+        #[derive(Debug, thiserror::Error)]
+        #[error("reading the timeout setting")]
+        struct Reading(#[source] std::io::Error);
+
+        let error = Reading(std::io::Error::other("timeout"));
+        assert_eq!(fields(&error), r#"error="reading the timeout setting: timeout""#);
     }
 
     #[test]

@@ -41,12 +41,13 @@ impl Tape {
     }
 }
 
-/// Whether `chain` has `cause` in it already, and not merely as a part of a longer word.
+/// Whether `chain` has `cause` in it already. Text that merely mentions it, as "reading the timeout
+/// setting" does "timeout", goes on with another word.
 fn says(chain: &str, cause: &str) -> bool {
-    let is_word = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() || c == '_');
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
     cause.is_empty()
         || chain.match_indices(cause).any(|(at, _)| {
-            !is_word(chain[..at].chars().next_back())
-                && !is_word(chain[at + cause.len()..].chars().next())
+            let rest = chain[at + cause.len()..].trim_start_matches([' ', '-']);
+            !chain[..at].ends_with(is_word) && !rest.starts_with(is_word)
         })
 }
