@@ -81,6 +81,29 @@ fn a_rule_sees_the_fields_that_an_error_carries() {
 }
 
 #[test]
+fn a_rule_sees_the_loggers_own_context_and_the_parts_of_its_name() {
+    #[derive(LogContext)]
+    #[log(target = "lib::Session")]
+    struct Session<'a> {
+        #[log(logger)]
+        user: &'a str,
+        token: &'a str,
+        body: u8,
+        absent: Option<u8>,
+    }
+
+    let session = Session { user: "hunter2", token: "hunter2", body: 1, absent: None };
+    let rule = |field: &LoggedField<'_>| match field.key() {
+        "body" => Rewrite::Drop,
+        _ => Rewrite::Replace("x".into()),
+    };
+    let expected = ["level=info logger=x msg=ping token=x"];
+    assert_eq!(rewritten(|it| it.with(&session).rewrite("lib", rule), || Ping.emit()), expected);
+    let in_span = || session.span().in_scope(|| Ping.emit());
+    assert_eq!(rewritten(|it| it.rewrite("lib", rule), in_span), expected);
+}
+
+#[test]
 fn a_rule_covers_whole_segments_of_its_target() {
     let body = || {
         info!(target: "lib", key = 1, "a");

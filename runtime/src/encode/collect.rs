@@ -66,7 +66,9 @@ impl<'a> Collector<'a> {
             let encoder = self.encoder;
             match ready.filter(|_| self.rules.is_none()) {
                 Some((field, _)) if def.is_logger => append(encoder, name, field.node),
-                None if def.is_logger => self.resolve(value, |node| append(encoder, name, node)),
+                None if def.is_logger => self.rewritten(def.key, value, |this, value| {
+                    this.resolve(value, |node| append(encoder, name, node));
+                }),
                 Some((field, tape)) => {
                     let plan = self.plan(def, index);
                     self.is_incomplete |=
@@ -80,12 +82,14 @@ impl<'a> Collector<'a> {
     /// Adds a context that was recorded earlier.
     pub(crate) fn recorded(&mut self, defs: &[FieldDef], tape: &Tape, name: &mut String) {
         for (index, (def, field)) in defs.iter().zip(tape.fields()).enumerate() {
-            if def.is_logger {
-                append(self.encoder, name, field.node);
-            } else {
-                let plan = self.plan(def, index);
-                add(self.encoder, self.pairs, self.work, plan, field, tape, None);
-            }
+            let (plan, rules) = (self.plan(def, index), self.rules);
+            with_rewritten(rules, def.key, field.node, |node| match def.is_logger {
+                true => append(self.encoder, name, node),
+                false => {
+                    let field = Recorded { node, ..field };
+                    add(self.encoder, self.pairs, self.work, plan, field, tape, rules);
+                }
+            });
         }
     }
 
@@ -177,6 +181,21 @@ fn append(encoder: &Encoder, name: &mut String, part: Node<'_>) {
     }
 }
 
+/// Shows a recorded value to the rules, and lends the result, which is `Null` if they drop it.
+fn with_rewritten(
+    rules: Option<Rules<'_>>,
+    key: &str,
+    node: Node<'_>,
+    then: impl FnOnce(Node<'_>),
+) {
+    let ask = |rules: Rules<'_>| json::with_unquoted(node, |it| rules.apply(key, Value::Str(it)));
+    match rules.filter(|_| !matches!(node, Node::Null)).and_then(ask) {
+        None => then(node),
+        Some(Some(text)) if !text.is_empty() => then(Node::Text(&text)),
+        Some(_) => then(Node::Null),
+    }
+}
+
 /// Adds a recorded field, after any that it carried as an error. Says whether some were left.
 fn add(
     encoder: &Encoder,
@@ -191,15 +210,11 @@ fn add(
     if plan.tag.is_error {
         let (mut attached, tag) = (tape.attached(), Tag { is_error: false, ..plan.tag });
         for (key, node) in attached.by_ref().take(MAX_ATTACHED) {
-            let ask =
-                |rules: Rules<'_>| json::with_unquoted(node, |it| rules.apply(key, Value::Str(it)));
-            let rewritten = rules.and_then(ask);
-            let node = match &rewritten {
-                None => node,
-                Some(Some(text)) if !text.is_empty() => Node::Text(text),
-                Some(_) => continue,
-            };
-            encoder.push_any(pairs, work, Key::Text(key), node, tag);
+            with_rewritten(rules, key, node, |node| {
+                if !matches!(node, Node::Null) {
+                    encoder.push_any(pairs, work, Key::Text(key), node, tag);
+                }
+            });
         }
         is_incomplete = attached.next().is_some();
     }

@@ -20,7 +20,7 @@ pub(crate) type Clock = Box<dyn Fn() -> SystemTime + Send + Sync>;
 
 /// Lines were lost, because the buffer was full or because the writer itself kept logging.
 #[derive(LogEvent)]
-#[log(level = "warn", message = "log lines were dropped", target = "logevent")]
+#[log(level = "warn", message = "log lines were dropped", target = "logevent::dropped")]
 struct LinesDropped {
     /// How many, since the last such warning.
     dropped: u64,
@@ -56,7 +56,8 @@ impl Composer {
         pool::with(|scratch: &mut Scratch| {
             for (site, tape) in bound {
                 let mut fields = SpanFields::default();
-                let origin = Origin { target: "", rank: site.rank, detail: Rank::ALL };
+                let target = site.metadata.target();
+                let origin = Origin { target, rank: site.rank, detail: Rank::ALL };
                 this.collector(
                     origin,
                     false,

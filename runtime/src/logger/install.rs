@@ -6,7 +6,7 @@ use std::ops::Deref;
 /// Another `log` logger was installed first, so `log` records bypass this logger.
 #[cfg(feature = "log")]
 #[derive(crate::LogEvent)]
-#[log(level = "warn", target = "logevent")]
+#[log(level = "warn", target = "logevent::log_bridge")]
 #[log(message = "another logger already receives the log crate's records")]
 struct LogBridgeTaken;
 
