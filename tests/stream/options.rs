@@ -52,6 +52,7 @@ fn the_flags_of_kubernetes_and_controller_runtime_work() {
     assert_means("--zap-encoder=json --zap-log-level=2", Format::zap(), "2");
     assert_means("--zap-encoder=console --zap-log-level=error", Format::pretty(), "error");
     assert_means("--zap-log-level=panic", Format::logfmt(), "off");
+    assert_means("--zap-stacktrace-level=panic", Format::logfmt(), "warn");
     assert_means("--zap-devel", Format::pretty(), "debug");
     assert_means("--zap-devel=True", Format::pretty(), "debug");
     assert_means("--zap-devel=0", Format::logfmt(), "warn");

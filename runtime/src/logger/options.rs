@@ -17,8 +17,8 @@ use crate::{Format, TimeLayout};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
-/// The flags of Kubernetes and controller-runtime are there so that existing manifests keep
-/// working. Where both are given, `log_level` and `log_format` win. `v` replaces the filter's bare
+/// It also takes Kubernetes' `--logging-format` and controller-runtime's `--zap-*` flags, for the
+/// sake of existing manifests. Where both are given, `log_level` and `log_format` win. `v` replaces the filter's bare
 /// level and keeps its targets. Of a repeated flag the last counts, as in Go.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
@@ -55,26 +55,26 @@ pub struct Options {
     #[cfg_attr(feature = "serde", serde(alias = "logging-format", alias = "loggingFormat"))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", help_heading = "Logging"))]
     #[cfg_attr(feature = "clap", arg(overrides_with = "logging_format"))]
-    pub logging_format: Option<String>,
+    logging_format: Option<String>,
 
     /// controller-runtime's flag: a level or a verbosity
     #[cfg_attr(feature = "serde", serde(alias = "zap-log-level", alias = "zapLogLevel"))]
     #[cfg_attr(feature = "serde", serde(deserialize_with = "lenient::text"))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "LEVEL", help_heading = "Logging"))]
     #[cfg_attr(feature = "clap", arg(overrides_with = "zap_log_level"))]
-    pub zap_log_level: Option<String>,
+    zap_log_level: Option<String>,
 
     /// controller-runtime's flag: json (zap) or console (pretty)
     #[cfg_attr(feature = "serde", serde(alias = "zap-encoder", alias = "zapEncoder"))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "ENCODER", help_heading = "Logging"))]
     #[cfg_attr(feature = "clap", arg(overrides_with = "zap_encoder"))]
-    pub zap_encoder: Option<String>,
+    zap_encoder: Option<String>,
 
     /// controller-runtime's flag, for JSON: epoch, millis, nano, iso8601, rfc3339 or rfc3339nano
     #[cfg_attr(feature = "serde", serde(alias = "zap-time-encoding", alias = "zapTimeEncoding"))]
     #[cfg_attr(feature = "clap", arg(long, value_name = "ENCODING", help_heading = "Logging"))]
     #[cfg_attr(feature = "clap", arg(overrides_with = "zap_time_encoding"))]
-    pub zap_time_encoding: Option<String>,
+    zap_time_encoding: Option<String>,
 
     /// controller-runtime's flag: default to the pretty format at debug level
     #[cfg_attr(feature = "serde", serde(alias = "zap-devel", alias = "zapDevel"))]
@@ -85,7 +85,16 @@ pub struct Options {
     #[cfg_attr(feature = "clap", arg(hide_possible_values = true))]
     #[cfg_attr(feature = "clap", arg(default_value = "false", default_missing_value = "true"))]
     #[cfg_attr(feature = "clap", arg(value_parser = clap::builder::BoolishValueParser::new()))]
-    pub zap_devel: bool,
+    zap_devel: bool,
+
+    /// controller-runtime's flag, which has no effect: only panics have a backtrace
+    #[cfg_attr(
+        feature = "serde",
+        serde(alias = "zap-stacktrace-level", alias = "zapStacktraceLevel")
+    )]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "LEVEL", help_heading = "Logging"))]
+    #[cfg_attr(feature = "clap", arg(overrides_with = "zap_stacktrace_level"))]
+    zap_stacktrace_level: Option<String>,
 }
 
 impl Builder {
