@@ -286,6 +286,13 @@ impl Value<'_> {
             self.errors.add(literal, "no filter can name an empty target; give it a name");
             return None;
         }
+        let is_allowed = |c: &char| c.is_alphanumeric() || "_:-./#".contains(*c);
+        if let Some(c) = literal.value().chars().find(|c| !is_allowed(c)) {
+            let mistake =
+                format!("no filter can name a target with {c:?}; use letters, digits and `_:-./#`");
+            self.errors.add(literal, mistake);
+            return None;
+        }
         Some(literal.value())
     }
 

@@ -76,6 +76,8 @@ enum BadValues {
     Case,
     #[log(target = "")] //~
     Target,
+    #[log(target = "audit log")] //~
+    SpacedTarget,
     #[log(message = concat!("a", "b"))] //~
     Computed,
 }
