@@ -106,10 +106,10 @@ where
     }
 
     /// Sets how many reconciles of one object within `window` bring a warning. The default is 20
-    /// in a minute.
+    /// in a minute, and the least is two.
     #[must_use]
-    pub fn hot_loop_threshold(self, reconciles: u32, window: Duration) -> Self {
-        Self { limit: Limit { reconciles, window }, ..self }
+    pub fn hot_loop_threshold(self, reconciles: usize, window: Duration) -> Self {
+        Self { limit: Limit::new(reconciles, window), ..self }
     }
 
     /// Sets the debounce time and the concurrency.

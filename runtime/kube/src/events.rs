@@ -43,7 +43,7 @@ pub(crate) struct ReconcilerError<'a> {
 #[log(level = "warn", message = "Reconciling too often")]
 #[log(target = "logevent_kube::ReconcilingTooOften")]
 pub(crate) struct ReconcilingTooOften {
-    pub reconciles: u32,
+    pub reconciles: usize,
     pub within: Duration,
     /// Reconciles per second.
     pub rate: f64,
@@ -88,7 +88,8 @@ pub(crate) enum Shutdown<'a> {
 
 /// A signal's handler could not be installed.
 #[derive(LogEvent)]
-#[log(level = "error", message = "Cannot listen for signals", target = "logevent_kube::Shutdown")]
+#[log(level = "error", message = "Cannot listen for signals")]
+#[log(target = "logevent_kube::CannotListen")]
 pub(crate) struct CannotListen<'a> {
     pub controller: &'a str,
     #[log(error)]

@@ -14,13 +14,20 @@ const CAUSES_SHOWN: usize = 5;
 /// How many reconciles of one object, in how long, are too many.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limit {
-    pub reconciles: u32,
+    pub reconciles: usize,
     pub window: Duration,
+}
+
+impl Limit {
+    /// It takes two reconciles to have a rate.
+    pub(crate) fn new(reconciles: usize, window: Duration) -> Self {
+        Self { reconciles: reconciles.max(2), window }
+    }
 }
 
 impl Default for Limit {
     fn default() -> Self {
-        Self { reconciles: 20, window: Duration::from_mins(1) }
+        Self::new(20, Duration::from_mins(1))
     }
 }
 
@@ -35,9 +42,9 @@ pub(crate) enum Pace {
 
 pub(crate) struct Window {
     start: Instant,
-    reconciles: u32,
+    reconciles: usize,
     /// The reconciles that had the object itself among their causes.
-    self_driven: u32,
+    self_driven: usize,
     causes: Causes,
     /// How many updates were compared, and how many of them changed each path.
     updates: u32,
@@ -61,7 +68,7 @@ impl Pace {
             _ => Window::starting(now),
         };
         window.reconciles += 1;
-        window.self_driven += u32::from(causes.iter().any(|cause| cause.via() == Via::Itself));
+        window.self_driven += usize::from(causes.iter().any(|cause| cause.via() == Via::Itself));
         window.causes.add_all(causes);
         if window.reconciles < limit.reconciles {
             *self = Self::Counting(window);
@@ -103,6 +110,8 @@ impl Window {
     fn into_warning(self, now: Instant) -> ReconcilingTooOften {
         let millis = u64::try_from((now - self.start).as_millis()).unwrap_or(u64::MAX);
         let within = Duration::from_millis(millis.max(1));
+        // `within` runs from the first reconcile to the last, which is one turn fewer.
+        let rate = (self.reconciles - 1) as f64 / within.as_secs_f64();
         // A loop can make several writes a turn, so no one path need be in most of the updates.
         let often = (self.updates / 4).max(2);
         let is_self_driven = self.self_driven >= self.reconciles.div_ceil(2);
@@ -112,7 +121,7 @@ impl Window {
         ReconcilingTooOften {
             reconciles: self.reconciles,
             within,
-            rate: (f64::from(self.reconciles) / within.as_secs_f64() * 100.0).round() / 100.0,
+            rate: (rate * 1000.0).round() / 1000.0,
             causes: self.causes.most_frequent(CAUSES_SHOWN),
             paths: paths.into_iter().map(|(path, _)| path).collect(),
         }
@@ -167,6 +176,14 @@ mod tests {
     }
 
     #[test]
+    fn one_reconcile_is_never_a_loop() {
+        let (mut pace, limit, start) =
+            (Pace::default(), Limit::new(0, 60 * SECOND), Instant::now());
+        assert!(pace.count(&Causes::default(), limit, start).is_none());
+        assert_eq!(pace.count(&Causes::default(), limit, start + 2 * SECOND).unwrap().rate, 0.5);
+    }
+
+    #[test]
     fn a_steady_resync_is_no_loop() {
         assert!(warnings(Via::Requeue, 1000, 4 * SECOND, |_| vec![]).is_empty());
     }
@@ -175,7 +192,7 @@ mod tests {
     fn the_warning_has_the_rate_and_only_the_paths_that_recur() {
         let paths = |n| vec![format!("status.log[{n}]"), format!("spec.once{n}")];
         let warning = &warnings(Via::Itself, 20, SECOND, paths)[0];
-        assert_eq!((warning.reconciles, warning.within, warning.rate), (20, 19 * SECOND, 1.05));
+        assert_eq!((warning.reconciles, warning.within, warning.rate), (20, 19 * SECOND, 1.0));
         assert_eq!(warning.causes.iter().map(Cause::count).collect::<Vec<_>>(), [20]);
         assert_eq!(warning.paths, ["status.log[*]"]);
     }
