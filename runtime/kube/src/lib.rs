@@ -17,4 +17,4 @@ pub mod with;
 pub use cause::{Cause, Causes, Operation, Via};
 pub use controller::Controller;
 pub use kref::KRefExt;
-pub use logger::{init, logger};
+pub use logger::{init, logger, without_bodies};

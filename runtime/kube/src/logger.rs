@@ -35,7 +35,14 @@ pub fn init() -> Result<Guard, Error> {
     without_bodies(Builder::default()).from_env().init()
 }
 
-fn without_bodies(builder: Builder) -> Builder {
+/// Adds the rules of [`logger`] to a builder from elsewhere, such as one that picks its own format.
+///
+/// ```
+/// let builder = logevent::Builder::default().name("operator");
+/// let _guard = logevent_kube::without_bodies(builder).from_env().init()?;
+/// # Ok::<(), logevent::Error>(())
+/// ```
+pub fn without_bodies(builder: Builder) -> Builder {
     builder.rewrite(CLIENT, client).rewrite(WATCHER, watcher)
 }
 
