@@ -24,11 +24,28 @@
 //! ```text
 //! {"level":"INFO","time":"2025-08-11T11:22:26.753Z","logger":"controller","message":"removing offering from offerings","instance-type":"r6a.32xlarge","ttl":"3m0s"}
 //! ```
+//!
+//! # Where to look
+//!
+//! | To | See | Feature |
+//! |---|---|---|
+//! | Define lines, contexts and values | [`LogEvent`](macro@LogEvent), [`LogContext`](macro@LogContext), [`LogValue`](macro@LogValue) | |
+//! | Attach fields to an error | [`WithFields`] | |
+//! | Write lines | [`init`], [`Logger`], [`Format`] | `logger` |
+//! | Take in the `log` crate's records | [`Builder::init`] | `log` |
+//! | Use serde | `#[log(serde)]`, [`LogEvent::as_serialize`] | `serde` |
+//! | Take settings from flags | [`Options`] | `clap` |
+//! | Test lines | [`testing::capture`] | `testing` |
+//! | Keep lines the same between releases | [`assert_contract`], [`Catalog`] | `catalog` |
+//! | Say what changed, and say it once | [`Diff`], [`HotLoop`], [`ChangeMonitor`], [`Throttle`] | `controller` |
+//!
+//! All features but `clap` are on by default. A library that only defines events needs none.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
 // Much of the shared core serves only the optional features, and the full build checks it.
 #![cfg_attr(
     not(all(feature = "catalog", feature = "controller", feature = "log", feature = "testing")),
-    allow(dead_code, unused_imports)
+    allow(dead_code, unused_imports, rustdoc::broken_intra_doc_links)
 )]
 
 // The crate's own events use its derives, which name it.

@@ -153,12 +153,14 @@ impl Format {
         self.set("level_case", |json| json.level_case = case)
     }
 
-    /// Sets how the line's time and time fields are written.
+    /// Sets how the line's time and time fields are written. In the formats that match Go, nested
+    /// times stay as Go writes them.
     pub fn time_layout(self, layout: TimeLayout) -> Self {
         self.set("time_layout", |json| json.time_layout = layout)
     }
 
-    /// Sets how duration fields are written.
+    /// Sets how duration fields are written. In the formats that match Go, nested durations stay
+    /// as Go writes them.
     pub fn duration_style(self, style: DurationStyle) -> Self {
         self.set("duration_style", |json| json.duration_style = style)
     }
