@@ -2,15 +2,15 @@
 //!
 //! The subscriber, the `log` bridge and the panic hook are global, so each test is a process.
 
-use logevent::{Builder, Format, LogContext, LogEvent, LogValue, Logger, Overflow, Rewrite};
+use logevent::{Builder, Format, Guard, LogContext, LogEvent, LogValue, Logger, Overflow, Rewrite};
 use logevent_tests::{Shared, isolated};
 use opentelemetry::trace::{SpanKind, Status, TraceContextExt, TracerProvider};
 use opentelemetry::{KeyValue, Value};
 use opentelemetry_sdk::trace::{InMemorySpanExporter, SdkTracerProvider, SpanData};
 use std::time::{Duration, UNIX_EPOCH};
-use std::{io, panic};
+use std::{io, panic, thread};
 use tracing::level_filters::LevelFilter;
-use tracing::{Instrument, Span, error, info, info_span, instrument};
+use tracing::{Instrument, Span, info, info_span, instrument};
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::{Layer, registry};
@@ -61,7 +61,7 @@ struct ChargeFailed {
 struct ChargeError(#[source] io::Error);
 
 struct Service {
-    logger: Logger,
+    logger: Guard,
     out: Shared,
     exporter: InMemorySpanExporter,
     provider: SdkTracerProvider,
@@ -70,7 +70,6 @@ struct Service {
 impl Service {
     fn start(logs: Builder, traces: LevelFilter) -> Self {
         let (out, exporter) = (Shared::default(), InMemorySpanExporter::default());
-        let logger = logs.writer(out.clone()).clock(|| UNIX_EPOCH).build().unwrap();
         let provider = SdkTracerProvider::builder().with_simple_exporter(exporter.clone()).build();
         // Leaves spans with only their own fields, so that they can be compared whole.
         let otel = tracing_opentelemetry::layer()
@@ -79,9 +78,14 @@ impl Service {
             .with_threads(false)
             .with_tracked_inactivity(false)
             .with_target(false);
-        let subscriber = registry().with(logger.layer()).with(otel.with_filter(traces));
-        tracing::subscriber::set_global_default(subscriber).unwrap();
-        tracing_log::LogTracer::init().unwrap();
+        let others = registry().with(otel.with_filter(traces));
+        let logger = logs.writer(out.clone()).clock(|| UNIX_EPOCH).init_with(others).unwrap();
+        // A failed assertion is a panic on this thread, and must not end up in `out` alone.
+        let (ours, test) = (panic::take_hook(), thread::current().id());
+        panic::set_hook(Box::new(move |info| match thread::current().id() == test {
+            true => eprintln!("{info}"),
+            false => ours(info),
+        }));
         Self { logger, out, exporter, provider }
     }
 
@@ -323,45 +327,31 @@ fn a_recorded_trace_id_is_on_every_line_of_its_request() {
 }
 
 #[test]
-fn a_hook_puts_the_panic_of_a_task_in_the_lines_and_the_trace() {
+fn the_panic_of_a_task_is_a_line_and_fails_its_span() {
     let stderr = isolated(|| {
         let service = Service::start(json(), LevelFilter::INFO);
-        // A layer installs no hook of its own.
-        panic::set_hook(Box::new(|panic| {
-            error!(target: "panic", error = panic.payload_as_str(), "panicked");
-        }));
         service.run(async {
             let task = async { panic!("out of {}", "tea") }.instrument(ADA.span());
             assert!(tokio::spawn(task).await.unwrap_err().is_panic());
         });
-        // The test's own failures must be printed.
-        drop(panic::take_hook());
-        let line = concat!(
-            r#"{"level":"ERROR","logger":"panic","message":"panicked","customer":"ada","#,
-            r#""card":"[redacted]","error":"out of tea"}"#,
-        );
-        assert_eq!(service.lines(), [line]);
+        let [line] = &service.lines()[..] else { panic!("{:?}", service.lines()) };
+        let start =
+            r#"{"level":"ERROR","message":"panicked","customer":"ada","card":"[redacted]","#;
+        assert!(line.starts_with(start) && line.ends_with(r#""error":"out of tea"}"#), "{line}");
 
         let [span] = service.spans(["Checkout"]);
         assert_eq!(span.status, Status::error(""));
-        assert_eq!(events(&span), [r#"panicked: level="ERROR" target="panic" error="out of tea""#]);
+        assert_eq!(span.events.iter().map(|event| &event.name).collect::<Vec<_>>(), ["panicked"]);
     });
     assert_eq!(stderr, "");
 }
 
 #[test]
-fn a_flush_at_exit_writes_what_a_buffered_logger_holds() {
+fn the_guard_writes_what_a_buffered_logger_holds() {
     isolated(|| {
         let service = Service::start(json().buffered(Overflow::Block), LevelFilter::INFO);
-        service
-            .run(async { (0..3).for_each(|_| ReceiptSent.emit()) }.instrument(info_span!("mail")));
-        service.logger.flush().unwrap();
-        assert_eq!(service.lines(), [r#"{"level":"INFO","message":"receipt sent"}"#; 3]);
-
-        let [span] = service.spans(["mail"]);
-        assert_eq!(
-            events(&span),
-            [r#"receipt sent: level="INFO" target="opentelemetry::ReceiptSent""#; 3]
-        );
+        service.run(async { (0..3).for_each(|_| ReceiptSent.emit()) });
+        drop(service.logger);
+        assert_eq!(service.out.text().matches("receipt sent").count(), 3);
     });
 }

@@ -115,5 +115,9 @@ mod contract {}
 mod faults {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/opentelemetry.md")]
+mod opentelemetry {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}

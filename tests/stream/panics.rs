@@ -86,6 +86,17 @@ fn the_earlier_hook_runs_only_when_the_filter_refuses_the_record() {
 }
 
 #[test]
+fn another_layer_taking_the_record_does_not_make_a_panic_silent() {
+    let stderr = isolated(|| {
+        let unheard = tracing_subscriber::fmt::layer().with_writer(std::io::sink);
+        let others = tracing_subscriber::registry().with(unheard);
+        let _guard = logfmt().filter("off").init_with(others).unwrap();
+        panic::catch_unwind(crash).unwrap_err();
+    });
+    assert_eq!(stderr.matches("index 7").count(), 1, "{stderr}");
+}
+
+#[test]
 fn a_thread_under_another_subscriber_does_not_panic_in_silence() {
     let stderr = isolated(|| {
         let _guard = logfmt().init().unwrap();

@@ -31,7 +31,7 @@ pub(crate) enum Cause {
     Setting { name: &'static str, cause: Error },
     #[error("cannot set up the buffers and the thread of a buffered logger: {0}")]
     Spawn(io::Error),
-    #[error("a global tracing subscriber is already installed; add `Logger::layer` to it instead")]
+    #[error("a global tracing subscriber is already installed; to have both, use `init_with`")]
     AlreadyInstalled,
     #[error("cannot flush the log: {0}")]
     Flush(io::Error),

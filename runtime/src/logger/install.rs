@@ -2,6 +2,10 @@
 
 use super::{Builder, Cause, Error, Logger, Solo, interest, panic};
 use std::ops::Deref;
+use tracing::Subscriber;
+use tracing::subscriber::{SetGlobalDefaultError, set_global_default};
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::registry::LookupSpan;
 
 /// Another `log` logger was installed first, so `log` records bypass this logger.
 #[cfg(feature = "log")]
@@ -18,9 +22,39 @@ impl Builder {
     ///
     /// As [`Builder::build`], and if a global subscriber is already installed.
     pub fn init(self) -> Result<Guard, Error> {
+        self.install(|logger| set_global_default(Solo::new(logger)))
+    }
+
+    /// As [`Builder::init`], for a program with layers of its own: the global subscriber is
+    /// `others`, with [`Logger::layer`] on top.
+    ///
+    /// ```
+    /// use logevent::{Format, Logger};
+    /// use tracing_subscriber::prelude::*;
+    ///
+    /// # let traces = tracing_subscriber::layer::Identity::new();
+    /// let others = tracing_subscriber::registry().with(traces);
+    /// let _guard = Logger::builder(Format::json()).init_with(others)?;
+    /// # Ok::<(), logevent::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`Builder::init`].
+    pub fn init_with<S>(self, others: S) -> Result<Guard, Error>
+    where
+        S: Subscriber + for<'span> LookupSpan<'span> + Send + Sync + 'static,
+    {
+        self.install(|logger| set_global_default(others.with(logger.layer())))
+    }
+
+    fn install(
+        self,
+        set_subscriber: impl FnOnce(&Logger) -> Result<(), SetGlobalDefaultError>,
+    ) -> Result<Guard, Error> {
         let panic_hook = self.panic_hook;
         let logger = self.build()?;
-        let installed = tracing::subscriber::set_global_default(Solo::new(&logger));
+        let installed = set_subscriber(&logger);
         // A callsite first met between the subscriber's making and its installing is cached as off.
         interest::rebuild();
         installed.map_err(|_| Cause::AlreadyInstalled)?;
@@ -30,7 +64,7 @@ impl Builder {
             crate::LogEvent::emit(&LogBridgeTaken);
         }
         if panic_hook {
-            panic::install_hook();
+            panic::install_hook(logger.clone());
         }
         Ok(Guard(logger))
     }

@@ -38,7 +38,8 @@ use tracing_subscriber::registry::LookupSpan;
 
 /// Writes every `tracing` event, typed or not, in one format. Clones share everything.
 ///
-/// Most programs install one with [`Builder::init`]. To put it beside other layers, build it:
+/// Most programs install one with [`Builder::init`], or beside other layers with
+/// [`Builder::init_with`]. One that is only built can be a layer of any subscriber:
 ///
 /// ```
 /// use logevent::{Format, Logger};

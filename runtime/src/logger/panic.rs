@@ -1,6 +1,6 @@
 //! Panics as error records.
 
-use crate::{LogEvent, event, sink};
+use crate::{LogEvent, Logger, event, sink};
 use std::backtrace::Backtrace;
 use std::{env, panic, thread};
 
@@ -19,7 +19,7 @@ struct Panicked<'a> {
     backtrace: Option<String>,
 }
 
-pub(super) fn install_hook() {
+pub(super) fn install_hook(logger: Logger) {
     let earlier = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         let thread = thread::current();
@@ -30,8 +30,9 @@ pub(super) fn install_hook() {
             payload: info.payload_as_str().unwrap_or("Box<dyn Any>"),
             backtrace: wants_backtrace.then(|| Backtrace::force_capture().to_string()),
         };
-        // No filter may make a panic silent.
-        if !sink::while_panicking(|| event::emit(&record)) {
+        let (site, is_taken) = (record.__site(), sink::while_panicking(|| event::emit(&record)));
+        // No filter may make a panic silent, and a layer that took it may print nothing.
+        if !is_taken || !logger.core.filter.admits(site.rank, site.metadata.target()) {
             earlier(info);
         }
     }));
