@@ -111,3 +111,27 @@ fn a_capture_inside_another_keeps_its_lines_and_context_apart() {
     });
     assert_eq!(outer, ["level=info msg=ping name=outer"; 2]);
 }
+
+/// Whether or not `init` itself ran under a scoped subscriber.
+fn a_scoped_subscriber_comes_before_the_installed_one(init: fn() -> logevent::Guard) {
+    let stderr = logevent_tests::isolated(|| {
+        let _guard = init();
+        let captured = logevent::testing::capture(logfmt().name("scoped"), || Ping.emit());
+        assert_eq!(timeless(&captured), ["level=info logger=scoped msg=ping"]);
+        Ping.emit();
+    });
+    assert_eq!(timeless(&stderr), ["level=info msg=ping"]);
+}
+
+#[test]
+fn a_scope_after_init_takes_its_events() {
+    a_scoped_subscriber_comes_before_the_installed_one(|| logfmt().init().unwrap());
+}
+
+#[test]
+fn init_inside_a_scope_does_not_claim_later_scopes() {
+    a_scoped_subscriber_comes_before_the_installed_one(|| {
+        let scoped = tracing::subscriber::NoSubscriber::new();
+        tracing::subscriber::with_default(scoped, || logfmt().init().unwrap())
+    });
+}

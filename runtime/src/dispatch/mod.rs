@@ -68,16 +68,20 @@ pub(crate) fn event(event: &Occurrence<'_>, always_wanted: bool) -> bool {
         return false;
     }
     #[cfg(feature = "logger")]
+    if let Some(solo) = Solo::installed() {
+        return solo.typed_event(event, always_wanted);
+    }
+    other_event(event, always_wanted)
+}
+
+#[inline(never)]
+fn other_event(event: &Occurrence<'_>, always_wanted: bool) -> bool {
+    #[cfg(feature = "logger")]
     if let Some(taken) = dispatcher::get_default(|current| {
         current.downcast_ref::<Solo>().map(|solo| solo.typed_event(event, always_wanted))
     }) {
         return taken;
     }
-    ordinary_event(event, always_wanted)
-}
-
-#[inline(never)]
-fn ordinary_event(event: &Occurrence<'_>, always_wanted: bool) -> bool {
     let metadata = &event.site.metadata;
     if *metadata.level() > LevelFilter::current() || !may_be_wanted(event.site) {
         return false;

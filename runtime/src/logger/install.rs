@@ -22,7 +22,7 @@ impl Builder {
     ///
     /// As [`Builder::build`], and if a global subscriber is already installed.
     pub fn init(self) -> Result<Guard, Error> {
-        self.install(|logger| set_global_default(Solo::new(logger)))
+        self.install(Solo::install)
     }
 
     /// As [`Builder::init`], for a program with layers of its own: the global subscriber is

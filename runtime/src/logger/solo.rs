@@ -11,7 +11,9 @@ use crate::rank::Rank;
 use crate::site::Site;
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
-use std::sync::Arc;
+use std::ptr;
+use std::sync::{Arc, OnceLock};
+use tracing::dispatcher::{self, Dispatch, SetGlobalDefaultError};
 use tracing::level_filters::LevelFilter;
 use tracing::span::{Attributes, Id, Record};
 use tracing::subscriber::Interest;
@@ -23,9 +25,37 @@ pub(crate) struct Solo {
     spans: Spans,
 }
 
+/// The global subscriber, if it is ours, and the address of the static in which tracing keeps it.
+/// Comparing addresses saves each event the virtual calls of a downcast, a twentieth of its time.
+static INSTALLED: OnceLock<(usize, Arc<Solo>)> = OnceLock::new();
+
+#[inline(always)]
+fn address_of_current() -> usize {
+    dispatcher::get_default(|current| ptr::from_ref(current).addr())
+}
+
 impl Solo {
     pub(crate) fn new(logger: &Logger) -> Self {
         Self { core: Arc::clone(&logger.core), spans: Spans::new() }
+    }
+
+    /// Makes `logger` the global subscriber.
+    pub(super) fn install(logger: &Logger) -> Result<(), SetGlobalDefaultError> {
+        let solo = Arc::new(Self::new(logger));
+        tracing::subscriber::set_global_default(Arc::clone(&solo))?;
+        // The address must be one that no scoped subscriber can have. Downcasting works regardless.
+        let address = address_of_current();
+        if address != dispatcher::with_default(&Dispatch::none(), address_of_current) {
+            _ = INSTALLED.set((address, solo));
+        }
+        Ok(())
+    }
+
+    /// The subscriber from [`Solo::install`], unless this thread has another.
+    #[inline(always)]
+    pub(crate) fn installed() -> Option<&'static Self> {
+        let (address, solo) = INSTALLED.get()?;
+        (*address == address_of_current()).then_some(solo)
     }
 
     #[inline(always)]
