@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 use crate::readers::{get, records};
-use logevent::{Format, KRef, Keyed, LogContext, LogEvent, Logger};
+use logevent::{Format, KRef, Keyed, LogContext, LogEvent, LogValue, Logger};
 use logevent_tests::formats;
 use std::pin::pin;
 use std::task::{Context, Waker};
@@ -125,6 +125,47 @@ fn a_typed_context_can_be_recorded_on() {
         Ping.emit();
     });
     assert_eq!(lines, ["level=info msg=ping name=found"]);
+}
+
+#[test]
+fn a_value_recorded_on_a_typed_context_follows_the_options_of_its_field() {
+    #[derive(LogValue)]
+    struct Login {
+        #[log(redact)]
+        password: (),
+    }
+
+    #[derive(LogContext, Default)]
+    struct Later<'a> {
+        #[log(logger)]
+        queue: Option<&'a str>,
+        #[log(redact)]
+        token: Option<&'a str>,
+        #[log(flatten)]
+        login: Option<Login>,
+        #[log(level = "debug")]
+        detail: Option<u8>,
+        #[log(keep_empty)]
+        namespace: Option<&'a str>,
+        #[log(error, display)]
+        cause: Option<&'a str>,
+        #[log(logger)]
+        worker: &'a str,
+    }
+    let body = || {
+        let span = Later { worker: "first", ..Later::default() }.span().entered();
+        span.record("token", "hunter2").record("password", "hunter2").record("detail", 7);
+        span.record("namespace", "").record("error", "gone").record("queue", "drain");
+        Ping.emit();
+        span.record("worker", "");
+        Ping.emit();
+    };
+    let line = |name, detail| {
+        let hidden = "token=[redacted] password=[redacted]";
+        format!(r#"level=info logger={name} msg=ping {hidden} {detail}namespace="" error=gone"#)
+    };
+    assert_eq!(lines(body), [line("drain.first", ""), line("drain", "")]);
+    assert_eq!(lines_at("debug", body)[1], line("drain", "detail=7 "));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Turns the fields of an event or a span, typed or not, into encoded pairs.
 
-use super::{Encoder, Key, Pairs, Piece, Tag};
+use super::{Encoder, Key, NameParts, Pairs, Piece, Tag};
 use crate::dispatch::lent::Lent;
 use crate::format::Workspace;
 use crate::logger::Rules;
@@ -40,7 +40,7 @@ struct Plan<'a> {
 impl<'a> Collector<'a> {
     /// Adds the fields of a typed event or context, but for the first `done`, none of which runs
     /// users' code. `logger` fields go to `name`.
-    pub(crate) fn typed(&mut self, lent: Lent<'_>, done: usize, name: &mut String) {
+    pub(crate) fn typed(&mut self, lent: Lent<'_>, done: usize, name: &mut NameParts) {
         let Lent { occurrence, recorded } = lent;
         let mut ready = recorded.map(Tape::fields);
         let fields = occurrence.site.fields.iter().zip(occurrence.values);
@@ -65,26 +65,43 @@ impl<'a> Collector<'a> {
             }
             let encoder = self.encoder;
             match ready.filter(|_| self.rules.is_none()) {
-                Some((field, _)) if def.is_logger => append(encoder, name, field.node),
-                None if def.is_logger => self.rewritten(def.key, value, |this, value| {
-                    this.resolve(value, |node| append(encoder, name, node));
-                }),
+                Some((field, _)) if def.is_logger => {
+                    append(encoder, name.of_field(index), field.node)
+                }
                 Some((field, tape)) => {
                     let plan = self.plan(def, index);
                     self.is_incomplete |=
                         add(encoder, self.pairs, self.work, plan, field, tape, None);
                 }
-                None => self.field(self.plan(def, index), value),
+                None => self.declared(def, index, value, name),
             }
         }
     }
 
+    /// Adds a value by the options of its field.
+    #[inline]
+    pub(crate) fn declared(
+        &mut self,
+        def: &FieldDef,
+        index: usize,
+        value: Value<'_>,
+        name: &mut NameParts,
+    ) {
+        if !def.is_logger {
+            return self.field(self.plan(def, index), value);
+        }
+        let encoder = self.encoder;
+        self.rewritten(def.key, value, |this, value| {
+            this.resolve(value, |node| append(encoder, name.of_field(index), node));
+        });
+    }
+
     /// Adds a context that was recorded earlier.
-    pub(crate) fn recorded(&mut self, defs: &[FieldDef], tape: &Tape, name: &mut String) {
+    pub(crate) fn recorded(&mut self, defs: &[FieldDef], tape: &Tape, name: &mut NameParts) {
         for (index, (def, field)) in defs.iter().zip(tape.fields()).enumerate() {
             let (plan, rules) = (self.plan(def, index), self.rules);
             with_rewritten(rules, def.key, field.node, |node| match def.is_logger {
-                true => append(self.encoder, name, node),
+                true => append(self.encoder, name.of_field(index), node),
                 false => {
                     let field = Recorded { node, ..field };
                     add(self.encoder, self.pairs, self.work, plan, field, tape, rules);

@@ -11,8 +11,30 @@ use crate::text::Block;
 #[derive(Default)]
 pub(crate) struct SpanFields {
     pub(crate) pairs: Pairs,
-    /// What it appends to the logger's name.
-    pub(crate) name: String,
+    pub(crate) name: NameParts,
+}
+
+/// What a span's `logger` fields append to the logger's name, by the index of each field.
+#[derive(Default)]
+pub(crate) struct NameParts(Vec<String>);
+
+impl NameParts {
+    pub(crate) fn of_field(&mut self, index: usize) -> &mut String {
+        if self.0.len() <= index {
+            self.0.resize(index + 1, String::new());
+        }
+        &mut self.0[index]
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.0.iter_mut().for_each(String::clear);
+    }
+
+    #[inline]
+    pub(crate) fn capacity(&self) -> usize {
+        self.0.iter().map(|part| size_of::<String>() + part.capacity()).sum()
+    }
 }
 
 /// The logger's own fields and those of every open span, from outer to inner, each key once.
@@ -75,7 +97,7 @@ impl Context {
         }
         let detail = self.detail.unwrap_or(Rank::OFF);
         self.pairs.extend(&inner.pairs, encoder.dialect.keeps_identical, detail);
-        encoder.append_name(&mut self.name_text, &inner.name);
+        inner.name.0.iter().for_each(|part| encoder.append_name(&mut self.name_text, part));
     }
 
     pub(crate) fn finish(&mut self, encoder: &Encoder, work: &mut Workspace) {

@@ -11,7 +11,7 @@ mod scratch;
 mod vectors;
 
 pub(crate) use collect::Collector;
-pub(crate) use context::{Context, SpanFields};
+pub(crate) use context::{Context, NameParts, SpanFields};
 pub(crate) use pairs::{Pairs, Piece, Tag};
 pub(crate) use scratch::{Draft, Scratch};
 

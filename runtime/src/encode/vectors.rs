@@ -3,7 +3,7 @@
 //! These are unit tests because a vector sets its own caller and process id.
 
 use super::quick::{Progress, Rest};
-use super::{Collector, Encoder, Header, Pairs, Scratch, SpanFields};
+use super::{Collector, Encoder, Header, NameParts, Pairs, Scratch, SpanFields};
 use crate::dispatch::Occurrence;
 use crate::dispatch::lent::Lent;
 use crate::format::{Caller, Surroundings, Workspace};
@@ -136,7 +136,7 @@ fn collect(
 ) {
     let (tape, detail) = (&mut Tape::warm(), Rank::ALL);
     Collector { encoder, rules: None, detail, is_own, pairs, tape, work, is_incomplete: false }
-        .typed(Lent { occurrence: from, recorded: None }, 0, &mut String::new());
+        .typed(Lent { occurrence: from, recorded: None }, 0, &mut NameParts::default());
 }
 
 impl Case {

@@ -5,7 +5,7 @@ use super::visit::{self, Plain};
 use crate::dispatch::Occurrence;
 use crate::dispatch::lent::Lent;
 use crate::encode::quick::{Progress, Quick, Rest};
-use crate::encode::{Collector, Context, Encoder, Header, Pairs, Scratch, SpanFields};
+use crate::encode::{Collector, Context, Encoder, Header, NameParts, Pairs, Scratch, SpanFields};
 use crate::format::Workspace;
 use crate::rank::Rank;
 use crate::site::Site;
@@ -14,7 +14,6 @@ use crate::value::Value;
 use crate::{LogEvent, guarded, pool};
 use std::panic::Location;
 use std::time::SystemTime;
-use tracing::field::Visit;
 
 pub(crate) type Clock = Box<dyn Fn() -> SystemTime + Send + Sync>;
 
@@ -168,12 +167,12 @@ impl Composer {
         detail: Rank,
     ) -> bool {
         let Occurrence { site, caller, .. } = *lent.occurrence;
-        let Scratch { context, draft, tape, work, text, .. } = scratch;
+        let Scratch { context, draft, tape, work, .. } = scratch;
         draft.start(context);
         let origin = Origin { target: site.metadata.target(), rank: site.rank, detail };
         let mut collector = self.collector(origin, true, &mut draft.pairs, tape, work);
         collector.message(&mut draft.message, Value::Str(site.message));
-        collector.typed(lent, 0, text);
+        collector.typed(lent, 0, &mut NameParts::default());
         draft.is_incomplete = collector.is_incomplete;
         self.finish(scratch, Header { rank: site.rank, time, caller: Some(caller.into()) })
     }
@@ -223,16 +222,15 @@ impl Composer {
         });
     }
 
-    /// Encodes the fields that `record` visits, and gives a bit for the index of each.
-    pub(super) fn plain_span(
+    /// Has `collect` encode fields of a span that come as `tracing`'s values.
+    pub(super) fn span_fields(
         &self,
         pairs: &mut Pairs,
-        scratch: (&mut Tape, &mut Workspace),
+        (tape, work): (&mut Tape, &mut Workspace),
         origin: Origin<'_>,
-        names: &tracing::field::FieldSet,
-        record: impl FnOnce(&mut dyn Visit),
-    ) -> u128 {
-        visit::span(&mut self.collector(origin, false, pairs, scratch.0, scratch.1), names, record)
+        collect: impl FnOnce(&mut Collector<'_>),
+    ) {
+        collect(&mut self.collector(origin, false, pairs, tape, work));
     }
 
     /// The warning about lost lines. It goes to the sink alone, whatever the filter.

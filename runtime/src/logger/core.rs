@@ -3,9 +3,9 @@
 use super::compose::{Composer, Origin};
 use super::filter::Filter;
 use super::spans::{SpanKey, Spans};
-use super::visit::Plain;
+use super::visit::{self, Plain};
 use crate::dispatch::lent::{self, Lent};
-use crate::encode::{Pairs, Scratch, Tag};
+use crate::encode::{NameParts, Pairs, Scratch, Tag};
 use crate::pool;
 use crate::rank::Rank;
 use crate::sink::Sink;
@@ -132,44 +132,56 @@ impl Core {
             span.metadata = Some(metadata);
             span.fields.pairs.clear();
             span.fields.name.clear();
-            lent::borrow(metadata, |lent| match lent {
-                Some(lent) => self.composer.typed_span(&mut span.fields, origin, lent),
-                None => pool::with(|scratch: &mut Scratch| {
-                    let (pairs, buffers) =
-                        (&mut span.fields.pairs, (&mut scratch.tape, &mut scratch.work));
-                    let record =
-                        |visitor: &mut dyn tracing::field::Visit| attributes.record(visitor);
-                    self.composer.plain_span(pairs, buffers, origin, metadata.fields(), record);
+            lent::borrow(metadata, |lent| {
+                span.site = lent.map(|lent| lent.occurrence.site);
+                if let Some(lent) = lent {
+                    return self.composer.typed_span(&mut span.fields, origin, lent);
+                }
+                pool::with(|scratch: &mut Scratch| {
+                    let buffers = (&mut scratch.tape, &mut scratch.work);
+                    self.composer.span_fields(&mut span.fields.pairs, buffers, origin, |to| {
+                        visit::span(to, metadata.fields(), |visitor| attributes.record(visitor));
+                    });
                     scratch.measure();
-                }),
+                });
             });
         })
     }
 
     /// Gives a span's fields new values, each in its declared place.
     pub(super) fn record(&self, spans: &Spans, key: SpanKey, values: &Record<'_>) {
-        let Some(metadata) = spans.get(key).and_then(|span| span.metadata) else { return };
+        let Some((metadata, site)) = spans.get(key).and_then(|it| Some((it.metadata?, it.site)))
+        else {
+            return;
+        };
         pool::with(|scratch: &mut Scratch| {
             let Scratch { draft, context, tape, work, .. } = scratch;
-            let (new, names) = (&mut draft.pairs, metadata.fields());
+            let (new, mut name) = (&mut draft.pairs, NameParts::default());
             new.clear();
             // This runs users' code, so it comes before the span is locked.
-            let origin = self.origin(metadata);
-            let seen =
-                self.composer.plain_span(new, (tape, work), origin, names, |v| values.record(v));
+            self.composer.span_fields(new, (tape, work), self.origin(metadata), |to| match site {
+                Some(site) => visit::context(to, site, &mut name, values),
+                None => visit::span(to, metadata.fields(), |visitor| values.record(visitor)),
+            });
+            let replaced = &mut work.order;
+            replaced.clear();
+            visit::indexes(values, |index| replaced.push(index));
 
             context.start("");
             let merged: &mut Pairs = &mut context.pairs;
             spans.edit(key, |span| {
-                for index in 0..names.len() {
+                for index in 0..metadata.fields().len() {
                     let is_here = |tag: Tag| usize::from(tag.index) == index;
-                    if seen.checked_shr(index as u32).unwrap_or(0) & 1 == 0 {
+                    if !replaced.contains(&index) {
                         merged.extend_with(&span.fields.pairs, false, is_here);
+                    } else if site.is_some_and(|site| site.fields[index].is_logger) {
+                        span.fields.name.of_field(index).clone_from(name.of_field(index));
                     }
                     merged.extend_with(new, false, is_here);
                 }
                 span.fields.pairs.copy_from(merged);
             });
+            replaced.clear();
             scratch.measure();
         });
     }

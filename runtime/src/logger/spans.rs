@@ -4,6 +4,7 @@
 //! working from a thread-local's destructor, is what sharded-slab could not give.
 
 use crate::encode::{self, SpanFields};
+use crate::site::Site;
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -20,6 +21,8 @@ pub(super) type SpanKey = u32;
 pub(super) struct Span {
     pub(super) fields: SpanFields,
     pub(super) metadata: Option<&'static Metadata<'static>>,
+    /// Set if the span is a typed context.
+    pub(super) site: Option<&'static Site>,
 }
 
 #[derive(Default)]

@@ -1,11 +1,12 @@
 //! Plain `tracing` events and spans, and `log` records, on their way into the encoders.
 
-use crate::encode::{Collector, Piece};
+use crate::encode::{Collector, NameParts, Piece};
 use crate::format::Caller;
 use crate::rank::Rank;
-use crate::site;
+use crate::site::{self, FieldDef, Site};
 use crate::value::Value;
 use tracing::field::{Field, FieldSet, Visit};
+use tracing::span::Record;
 use tracing::{Event, Metadata};
 
 /// An event that is not one of ours.
@@ -55,7 +56,6 @@ pub(super) fn event(event: &Plain<'_>, collector: &mut Collector<'_>, message: &
         names: event.event.metadata().fields(),
         message: Some(message),
         skips_fields: event.is_log_record,
-        seen: 0,
     };
     event.event.record(&mut visitor);
     if let Some(unwritten) = visitor.message {
@@ -67,11 +67,45 @@ pub(super) fn span(
     collector: &mut Collector<'_>,
     names: &FieldSet,
     record: impl FnOnce(&mut dyn Visit),
-) -> u128 {
-    let mut visitor = Visitor { collector, names, message: None, skips_fields: false, seen: 0 };
-    record(&mut visitor);
-    visitor.seen
+) {
+    record(&mut Visitor { collector, names, message: None, skips_fields: false });
 }
+
+/// Collects what `Span::record` gave a typed context. The options of each field still hold.
+pub(super) fn context(
+    collector: &mut Collector<'_>,
+    site: &Site,
+    name: &mut NameParts,
+    values: &Record<'_>,
+) {
+    values.record(&mut ContextVisitor { collector, defs: site.fields, name });
+}
+
+/// Calls `each` with the index of every field that has a value, and reads none of them.
+pub(super) fn indexes(values: &Record<'_>, mut each: impl FnMut(usize)) {
+    values.record(&mut |field: &Field, _: &dyn std::fmt::Debug| each(field.index()));
+}
+
+struct ContextVisitor<'a, 'c> {
+    collector: &'a mut Collector<'c>,
+    defs: &'a [FieldDef],
+    name: &'a mut NameParts,
+}
+
+impl ContextVisitor<'_, '_> {
+    fn add(&mut self, field: &Field, value: Value<'_>) {
+        if let Some(def) = self.defs.get(field.index()) {
+            let value = if def.is_redacted { Value::REDACTED } else { value };
+            self.collector.declared(def, field.index(), value, self.name);
+        }
+    }
+
+    fn add_str(&mut self, field: &Field, text: &str) {
+        self.add(field, Value::Str(text));
+    }
+}
+
+crate::encode::visit_as_values!(impl[] ContextVisitor<'_, '_>);
 
 struct Visitor<'a, 'c> {
     collector: &'a mut Collector<'c>,
@@ -79,7 +113,6 @@ struct Visitor<'a, 'c> {
     /// Where the message goes, until one has come.
     message: Option<&'a mut Piece>,
     skips_fields: bool,
-    seen: u128,
 }
 
 impl Visitor<'_, '_> {
@@ -89,7 +122,6 @@ impl Visitor<'_, '_> {
             return self.collector.message(message, value);
         }
         if !self.skips_fields {
-            self.seen |= 1_u128.checked_shl(index as u32).unwrap_or(0);
             self.collector.plain(name, index, self.is_error(name), value);
         }
     }
