@@ -169,6 +169,21 @@ fn a_value_recorded_on_a_typed_context_follows_the_options_of_its_field() {
 }
 
 #[test]
+fn a_span_that_is_entered_again_is_the_innermost_again() {
+    let lines = lines(|| {
+        let (first, second) = (Object { name: "web" }.span(), info_span!("second", second = 2));
+        let _both = (first.enter(), second.enter());
+        first.in_scope(|| {
+            Ping.emit();
+            info_span!("child", child = 3).in_scope(|| Ping.emit());
+        });
+        Ping.emit();
+    });
+    let expected = ["name=web", "name=web child=3", "second=2"];
+    assert_eq!(lines, expected.map(|fields| format!("level=info msg=ping {fields}")));
+}
+
+#[test]
 fn an_explicit_parent_replaces_the_current_span() {
     let lines = lines(|| {
         let other = info_span!("other", other = 1);

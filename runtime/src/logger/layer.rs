@@ -1,7 +1,8 @@
 //! A logger as one layer among others.
 
 use super::core::{Core, Place};
-use super::spans::{self, Span, SpanKey, Spans};
+use super::entered;
+use super::spans::{Span, SpanKey, Spans};
 use std::sync::Arc;
 use tracing::level_filters::LevelFilter;
 use tracing::span::{Attributes, Id, Record};
@@ -39,19 +40,32 @@ impl Writing {
         let Slots { first, others } = extensions.get()?;
         [first].into_iter().chain(others).find(|slot| slot.0 == self.spans.id()).map(|slot| slot.1)
     }
+
+    fn current<S: Subscriber + for<'span> LookupSpan<'span>>(
+        &self,
+        context: &Context<'_, S>,
+    ) -> Option<SpanKey> {
+        self.key(context.span(&entered::innermost(self.spans.id())?))
+    }
 }
 
 impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
     fn on_event(&self, event: &Event<'_>, context: Context<'_, S>) {
-        let innermost = || self.key(context.event_span(event));
-        let place = Place { spans: &self.spans, is_current: event.is_contextual(), innermost };
-        self.core.event(event, place);
+        let is_current = event.is_contextual();
+        let innermost = || {
+            if is_current { self.current(&context) } else { self.key(context.event_span(event)) }
+        };
+        self.core.event(event, Place { spans: &self.spans, is_current, innermost });
     }
 
     fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, context: Context<'_, S>) {
         crate::dispatch::watch_thread();
         let Some(span) = context.span(id) else { return };
-        let parent = self.key(span.parent());
+        let parent = if attributes.is_contextual() {
+            self.current(&context)
+        } else {
+            self.key(span.parent())
+        };
         let key = if self.core.filter.wants(attributes.metadata()) {
             self.core.open_span(&self.spans, attributes, parent)
         } else {
@@ -71,12 +85,12 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
         }
     }
 
-    fn on_enter(&self, _: &Id, _: Context<'_, S>) {
-        spans::moved();
+    fn on_enter(&self, id: &Id, _: Context<'_, S>) {
+        entered::enter(self.spans.id(), id);
     }
 
-    fn on_exit(&self, _: &Id, _: Context<'_, S>) {
-        spans::moved();
+    fn on_exit(&self, id: &Id, _: Context<'_, S>) {
+        entered::exit(self.spans.id(), id);
     }
 
     fn on_close(&self, id: Id, context: Context<'_, S>) {

@@ -3,6 +3,7 @@
 mod builder;
 mod compose;
 mod core;
+mod entered;
 mod env;
 mod error;
 mod filter;

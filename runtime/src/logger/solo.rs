@@ -4,13 +4,12 @@
 
 use super::Logger;
 use super::core::{Core, Place};
-use super::spans::{self, SpanKey, Spans};
+use super::entered;
+use super::spans::{SpanKey, Spans};
 use crate::dispatch::Occurrence;
 use crate::dispatch::lent::Lent;
 use crate::rank::Rank;
 use crate::site::Site;
-use std::cell::{Cell, RefCell};
-use std::mem::ManuallyDrop;
 use std::ptr;
 use std::sync::{Arc, OnceLock};
 use tracing::dispatcher::{self, Dispatch, SetGlobalDefaultError};
@@ -75,9 +74,7 @@ impl Solo {
     }
 
     fn current(&self) -> Option<SpanKey> {
-        ENTERED.with_borrow(|entered| {
-            entered.iter().rfind(|(owner, _)| *owner == self.spans.id()).map(|(_, key)| *key)
-        })
+        entered::innermost(self.spans.id()).as_ref().map(key)
     }
 
     fn parent(&self, is_current: bool, explicit: Option<&Id>) -> Option<SpanKey> {
@@ -87,24 +84,6 @@ impl Solo {
 
 fn key(id: &Id) -> SpanKey {
     id.into_u64().try_into().unwrap_or(0)
-}
-
-thread_local! {
-    /// The spans that this thread is in, each with its subscriber. It has no destructor, so that
-    /// contexts work in other thread-locals' destructors; the [`Sweeper`] frees it.
-    static ENTERED: RefCell<ManuallyDrop<Vec<(u64, SpanKey)>>> =
-        const { RefCell::new(ManuallyDrop::new(Vec::new())) };
-    static SWEEPER: Sweeper = const { Sweeper };
-    static IS_ENDING: Cell<bool> = const { Cell::new(false) };
-}
-
-struct Sweeper;
-
-impl Drop for Sweeper {
-    fn drop(&mut self) {
-        IS_ENDING.set(true);
-        ENTERED.with_borrow_mut(|entered| entered.shrink_to_fit());
-    }
 }
 
 impl Subscriber for Solo {
@@ -138,29 +117,11 @@ impl Subscriber for Solo {
     fn record_follows_from(&self, _: &Id, _: &Id) {}
 
     fn enter(&self, id: &Id) {
-        spans::moved();
-        ENTERED.with_borrow_mut(|entered| {
-            if entered.capacity() == 0 {
-                entered.reserve(32);
-                _ = SWEEPER.try_with(|_| ());
-            }
-            entered.push((self.spans.id(), key(id)));
-        });
+        entered::enter(self.spans.id(), id);
     }
 
     fn exit(&self, id: &Id) {
-        spans::moved();
-        ENTERED.with_borrow_mut(|entered| {
-            let span = (self.spans.id(), key(id));
-            if entered.last() == Some(&span) {
-                entered.pop();
-            } else if let Some(at) = entered.iter().rposition(|entry| *entry == span) {
-                entered.remove(at);
-            }
-            if IS_ENDING.get() {
-                entered.shrink_to_fit();
-            }
-        });
+        entered::exit(self.spans.id(), id);
     }
 
     fn current_span(&self) -> Current {

@@ -3,9 +3,9 @@
 //! A slot keeps its buffers when its span closes, so a new span seldom allocates. That, and
 //! working from a thread-local's destructor, is what sharded-slab could not give.
 
+use super::entered;
 use crate::encode::{self, SpanFields};
 use crate::site::Site;
-use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use tracing::Metadata;
@@ -59,16 +59,6 @@ struct Vacant {
     never_used: SpanKey,
 }
 
-thread_local! {
-    static MOVES: Cell<u64> = const { Cell::new(0) };
-}
-
-/// To be called whenever this thread enters or leaves a span.
-#[inline]
-pub(super) fn moved() {
-    MOVES.set(MOVES.get() + 1);
-}
-
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -91,7 +81,7 @@ impl Spans {
     /// Stays the same for as long as this thread's context does.
     #[inline]
     pub(super) fn stamp(&self) -> (u64, u64, u64) {
-        (self.id, MOVES.get(), self.edits.load(Ordering::Acquire))
+        (self.id, entered::moves(), self.edits.load(Ordering::Acquire))
     }
 
     /// Changes the fields of an open span, for every thread that is in it.
