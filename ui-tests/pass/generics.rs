@@ -110,6 +110,39 @@ struct Tree<'a, T> {
 }
 
 #[derive(LogValue)]
+struct Folder<'a, T: LogValue> {
+    entries: &'a [Entry<'a, T>],
+}
+
+#[derive(LogValue)]
+struct Entry<'a, T: LogValue> {
+    value: T,
+    folder: Option<Folder<'a, T>>,
+}
+
+mod watcher {
+    #[derive(Debug, logevent::LogValue)]
+    pub struct Event<K>(pub K);
+}
+
+/// Its fields' type has its name, and is not itself.
+#[derive(LogEvent)]
+struct Event<K, V> {
+    #[log(debug)]
+    debugged: watcher::Event<K>,
+    plain: watcher::Event<V>,
+}
+
+#[derive(LogValue, Debug)]
+struct Chain<T> {
+    #[log(skip)]
+    #[allow(dead_code)]
+    value: T,
+    #[log(debug)]
+    next: Option<Box<Self>>,
+}
+
+#[derive(LogValue)]
 struct Wrapper<T>(T);
 
 #[derive(LogValue)]
@@ -152,6 +185,9 @@ fn main() {
     event::<Wrapped<Opaque>>();
     event::<Converted<'_, ()>>();
     value::<Tree<'_, Wrapper<u8>>>();
+    value::<Folder<'_, u8>>();
+    event::<Event<(), u8>>();
+    value::<Chain<()>>();
     value::<Flattening<'_, u8>>();
     event::<Outcome<'_, u8, fmt::Error>>();
 }

@@ -1,6 +1,6 @@
 //! The bounds that an impl for a generic type needs.
 
-use crate::model::{Capture, Field, Item};
+use crate::model::{Capture, Derive, Field, Item};
 use crate::types;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
@@ -32,13 +32,12 @@ struct Need<'a> {
 
 impl<'a> Need<'a> {
     fn of(item: &Item<'_>, field: &Field<'a>) -> Option<Self> {
-        // A bound on a type that contains this one would be circular.
-        let is_recursive = types::mentions(field.ty, &|name| name == "Self" || name == item.ident);
-        if is_recursive || !types::mentions_parameter(field.ty, item.generics) {
+        if !types::mentions_parameter(field.ty, item.generics) {
             return None;
         }
         let whole = |trait_name| Some(Self { ty: types::referent(field.ty), trait_name });
         let trait_name: Ident = match field.capture() {
+            Capture::Plain if may_be_circular(item, field.ty) => return None,
             Capture::Plain => return whole(parse_quote!(LogValue)),
             Capture::Serde => return whole(parse_quote!(Serialize)),
             Capture::Display => parse_quote!(Display),
@@ -64,6 +63,14 @@ impl<'a> Need<'a> {
     }
 }
 
+/// Whether `ty: LogValue` could depend on the very impl that it would bound. Tokens do not show a
+/// cycle through another type, so there the user's own bound stands in place of ours.
+fn may_be_circular(item: &Item<'_>, ty: &Type) -> bool {
+    item.derive == Derive::Value
+        && (types::mentions(&ty, &|name| name == "Self" || name == item.ident)
+            || is_bound_already(types::referent(ty), &parse_quote!(LogValue), item.generics))
+}
+
 /// Whether `ty` is like `Alias<T>`, and the user has bound each such `T` by the trait.
 fn is_bound_already(ty: &Type, trait_name: &Ident, generics: &Generics) -> bool {
     let is_trait = |name: &Ident| name == trait_name;
@@ -79,9 +86,8 @@ fn is_bound_already(ty: &Type, trait_name: &Ident, generics: &Generics) -> bool 
         .type_params()
         .filter(|param| types::mentions(ty, &|name| *name == param.ident))
         .peekable();
-    let Type::Path(path) = ty else { return false };
-    let is_projection = path.qself.is_some()
-        || generics.type_params().any(|param| param.ident == path.path.segments[0].ident);
+    let is_projection = matches!(ty, Type::Path(path) if path.qself.is_some()
+        || generics.type_params().any(|param| param.ident == path.path.segments[0].ident));
     !is_projection
         && params.peek().is_some()
         && params.all(|it| types::mentions(&it.bounds, &is_trait) || is_bound_in_where(&it.ident))
