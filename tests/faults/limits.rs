@@ -2,10 +2,11 @@
 
 use crate::readers::{count, get, keys, message, records};
 use crate::*;
-use logevent::{KRef, LogValue, ValueWriter};
+use logevent::{Diff, KRef, LogValue, ValueWriter};
 use logevent_tests::{Shared, formats};
 use serde_json::Value;
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 const LIMIT: usize = 16384;
 
@@ -69,6 +70,30 @@ fn a_list_is_cut_between_items() {
         if !matches!(name, "logfmt" | "logrus") {
             let items: Vec<String> = serde_json::from_str(&value).unwrap();
             assert!(items.len() > 1_000 && whole.starts_with(&items), "{name}");
+        }
+    }
+}
+
+#[test]
+fn no_cut_turns_a_number_into_another() {
+    const NUMBER: u64 = 987_654_321_987;
+    let list = vec![NUMBER; 100];
+    let map: BTreeMap<_, _> = ('a'..='z').map(|key| (key.to_string().repeat(60), NUMBER)).collect();
+    let (old, new) =
+        (map.keys().map(|key| (key, 0)).collect(), map.iter().map(|(k, n)| (k, *n)).collect());
+    let diff: Diff<'_, BTreeMap<&String, u64>> = Diff::new(&old, &new);
+    for (name, format) in formats() {
+        for limit in 400..500 {
+            let builder = Logger::builder(format.clone()).caller(false).max_line_bytes(limit);
+            let text = testing::capture(builder, || (log(&list), log(&map), log(&diff)).0);
+            let values = text.split("before").skip(1).flat_map(|it| it.split("after").next());
+            let numbers = values.flat_map(|value| value.split(|c: char| !c.is_ascii_digit()));
+            // logfmt also has the indexes of the items.
+            let begun: Vec<_> = numbers
+                .filter(|it| it.starts_with('9') && (name != "logfmt" || it.len() > 1))
+                .collect();
+            assert!(begun.len() > 5, "{name}: {text}");
+            assert!(begun.iter().all(|it| it.parse() == Ok(NUMBER)), "{name}: {text}");
         }
     }
 }

@@ -19,6 +19,20 @@ pub(super) fn characters(encoded: &[u8], room: usize) -> &[u8] {
     &encoded[..(0..=room.min(encoded.len())).rfind(is_boundary).unwrap_or(0)]
 }
 
+/// The part of `room` to use for a list or an object that is written as prose, like `[1s 250ms]`.
+/// It ends between words, or early enough in a long one to spare a number at its end.
+pub(super) fn between_words(encoded: &[u8], room: usize) -> usize {
+    let Some((kept, rest)) = encoded.split_at_checked(room) else { return room };
+    let ends_word = |byte: &u8| b" ,]}\n".contains(byte);
+    let missing = rest.iter().take(LONGEST_WHOLE).take_while(|byte| !ends_word(byte)).count();
+    if missing == 0 {
+        return room;
+    }
+    let start = kept.iter().rposition(|byte| b" [{".contains(byte));
+    let start = start.map_or(0, |at| at + usize::from(kept[at] != b' '));
+    start.max((room + missing).saturating_sub(LONGEST_WHOLE))
+}
+
 /// A quoted string, or a bare word.
 pub(super) fn text(out: &mut Buf, encoded: &[u8], room: usize) -> bool {
     if encoded.starts_with(b"\"") {

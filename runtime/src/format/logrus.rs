@@ -113,6 +113,10 @@ impl Layout for Logrus {
     }
 
     fn cut(&self, out: &mut Buf, _: u8, encoded: &[u8], room: usize) -> bool {
+        if encoded.starts_with(b"\"[") || encoded.starts_with(b"\"map[") {
+            let without_last_quote = cut::between_words(encoded, room.saturating_sub(1));
+            return cut::text(out, encoded, room.min(without_last_quote + 1));
+        }
         cut::text(out, encoded, room)
     }
 }

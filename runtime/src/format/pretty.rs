@@ -232,6 +232,8 @@ impl Layout for Pretty {
         if separator == b'=' && encoded.starts_with(b"\"") {
             return cut::text(out, encoded, room);
         }
+        let has_items = matches!(encoded, [b'[' | b'{' | b'\n', ..]);
+        let room = if has_items { cut::between_words(encoded, room) } else { room };
         out.push(cut::characters(encoded, room));
         true
     }
