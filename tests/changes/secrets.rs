@@ -109,3 +109,11 @@ fn other_kinds_show_their_data() {
         json!([{"path": "data.mode", "old": "a", "new": "b"}])
     );
 }
+
+#[test]
+fn a_secret_is_found_inside_raw_json() {
+    let raw = |password| [serde_json::value::to_raw_value(&secret(password)).unwrap()];
+    let (old, new) = (raw("hunter2"), raw("hunter3"));
+    let text = rendered(&Diff::new(&old, &new)).to_string();
+    assert!(text.contains("[0].data.password") && !text.contains("hunter"), "{text}");
+}

@@ -249,3 +249,46 @@ fn a_keyed_value_brings_its_own_key() {
     assert_eq!(fields(Holds { it: Keyed::new("level", 1) }), r#""fields.level":1"#);
     check_left_out(Keyed::new("Pod", ""));
 }
+
+#[derive(LogEvent)]
+struct Serialized<T> {
+    #[log(serde)]
+    value: T,
+}
+
+#[test]
+fn raw_json_is_the_value_that_it_spells() {
+    let raw = |text: &str| {
+        fields(Serialized {
+            value: serde_json::value::RawValue::from_string(text.to_owned()).unwrap(),
+        })
+    };
+    assert_eq!(raw("{\"a\":\n[1, null]}"), r#""value":{"a":[1,null]}"#);
+    assert_eq!(raw("null"), "");
+    let too_deep = raw(&("[".repeat(200) + &"]".repeat(200)));
+    assert!(too_deep.starts_with(r#""value":"[error: recursion limit"#), "{too_deep}");
+}
+
+#[test]
+fn a_number_of_arbitrary_precision_is_a_number_unless_that_loses_digits() {
+    /// What `serde_json::Number` serializes as under that feature, which would change every test.
+    #[derive(serde::Serialize)]
+    #[serde(rename = "$serde_json::private::Number")]
+    struct Number {
+        text: &'static str,
+    }
+    let value = [
+        "443",
+        "-1",
+        "18446744073709551616",
+        "0.250",
+        "0.0",
+        "1e999",
+        "1e-999",
+        "0.12345678901234567890123",
+    ];
+    assert_eq!(
+        fields(Serialized { value: value.map(|text| Number { text }) }),
+        r#""value":[443,-1,18446744073709551616,0.25,0,"1e999","1e-999","0.12345678901234567890123"]"#
+    );
+}

@@ -6,6 +6,8 @@
 
 mod error_chain;
 mod fields;
+#[cfg(feature = "serde")]
+mod json_text;
 mod node;
 #[cfg(feature = "serde")]
 mod serializer;

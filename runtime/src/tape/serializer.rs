@@ -1,5 +1,6 @@
 //! Records any `Serialize` value, in the shapes that serde_json gives it.
 
+use super::json_text::JsonText;
 use super::{Container, Mark, Tape, Token};
 use crate::text::number;
 use serde::ser::{self, Serialize};
@@ -14,7 +15,7 @@ impl Tape {
     }
 
     /// Adds a part of a value. A part that fails leaves a placeholder, and the rest goes on.
-    fn part<T: Serialize + ?Sized>(&mut self, value: &T) {
+    pub(super) fn part<T: Serialize + ?Sized>(&mut self, value: &T) {
         let mark = self.mark();
         self.serialized(value, usize::MAX);
         if self.tokens.len() == mark.tokens {
@@ -91,7 +92,7 @@ impl<'a> ser::Serializer for Recorder<'a> {
     type SerializeTupleStruct = Open<'a>;
     type SerializeTupleVariant = Open<'a>;
     type SerializeMap = Open<'a>;
-    type SerializeStruct = Open<'a>;
+    type SerializeStruct = Struct<'a>;
     type SerializeStructVariant = Open<'a>;
 
     tokens! {
@@ -192,8 +193,11 @@ impl<'a> ser::Serializer for Recorder<'a> {
         self.open(None, Container::Object)
     }
 
-    fn serialize_struct(self, _: &str, _: usize) -> Result<Open<'a>, Stop> {
-        self.open(None, Container::Object)
+    fn serialize_struct(self, name: &str, _: usize) -> Result<Struct<'a>, Stop> {
+        match JsonText::of_struct(name) {
+            Some(kind) => Ok(Struct::JsonText(kind, self)),
+            None => self.open(None, Container::Object).map(Struct::Fields),
+        }
     }
 
     fn serialize_struct_variant(
@@ -279,8 +283,29 @@ containers! {
     SerializeTuple::serialize_element() => item,
     SerializeTupleStruct::serialize_field() => item,
     SerializeTupleVariant::serialize_field() => item,
-    SerializeStruct::serialize_field(key) => entry,
     SerializeStructVariant::serialize_field(key) => entry,
+}
+
+enum Struct<'a> {
+    Fields(Open<'a>),
+    JsonText(JsonText, Recorder<'a>),
+}
+
+impl ser::SerializeStruct for Struct<'_> {
+    type Ok = ();
+    type Error = Stop;
+
+    fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> Outcome {
+        match self {
+            Self::Fields(open) => return open.entry(key, value),
+            Self::JsonText(kind, to) => kind.record(to.tape, value, to.max_items),
+        }
+        Ok(())
+    }
+
+    fn end(self) -> Outcome {
+        Ok(())
+    }
 }
 
 impl ser::SerializeMap for Open<'_> {
