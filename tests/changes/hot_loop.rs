@@ -157,3 +157,15 @@ fn the_caller_is_the_line_that_observed() {
     });
     assert!(text.contains(&format!(" hot_loop.rs:{}]", line!() - 2)), "{text}");
 }
+
+#[test]
+fn paths_that_come_and_go_do_not_crowd_out_a_steady_one() {
+    for (pods, lifetime) in [(16, 2), (100, 2), (40, 3)] {
+        let changed = |n: u32| {
+            let born =
+                (n..n + lifetime).flat_map(|n| (0..pods).map(move |k| format!("pod{n}x{k}")));
+            born.chain(["syncTime".to_owned()]).collect()
+        };
+        assert_eq!(named(changed), json!(["syncTime"]), "{pods} pods for {lifetime} writes");
+    }
+}

@@ -8,12 +8,12 @@ use std::sync::Arc;
 /// How many paths are followed, and so can be named.
 const FOLLOWED: usize = 16;
 
-/// A path is followed once it has changed twice in a row, so that those which change only once,
-/// however many, do not crowd it out.
+/// A path is followed once it has changed twice in a row, and a longer run takes the place of a
+/// shorter one. So paths that change once, or come and go, do not crowd it out, however many.
 #[derive(Default)]
 pub(super) struct SteadyPaths {
     followed: [Option<Followed>; FOLLOWED],
-    last_write: Bloom,
+    last_write: Runs,
 }
 
 struct Followed {
@@ -28,25 +28,27 @@ impl SteadyPaths {
         let write_before = mem::take(&mut self.last_write);
         self.followed.iter_mut().flatten().for_each(|followed| followed.history <<= 1);
         for path in paths {
-            let bits = Bloom::bits(path);
-            self.last_write.insert(bits);
+            let cells = Runs::cells(path);
+            let run = write_before.get(cells) + 1;
+            self.last_write.raise(cells, run);
             if let Some(known) = self.followed.iter_mut().flatten().find(|it| it.path == *path) {
                 known.history |= 1;
-            } else if write_before.may_have(bits) {
-                self.follow(path);
+            } else if run > 1 {
+                self.follow(path, run);
             }
         }
     }
 
-    /// Takes a free slot, or that of the path which has gone longest without a change.
-    fn follow(&mut self, path: &Arc<str>) {
-        let writes_ago = |slot: &Option<Followed>| {
-            slot.as_ref().map_or(u32::MAX, |followed| followed.history.trailing_zeros())
-        };
+    /// Takes a free slot, or that of the path which has gone longest without a change, or else
+    /// that of one which has changed fewer times than `run`.
+    fn follow(&mut self, path: &Arc<str>, run: u32) {
+        let history = |slot: &Option<Followed>| slot.as_ref().map_or(0, |it| it.history);
         // A path that changed one write ago may be yet to come in this one.
-        let stale = self.followed.iter_mut().filter(|slot| writes_ago(slot) > 1);
-        if let Some(slot) = stale.max_by_key(|slot| writes_ago(slot)) {
-            *slot = Some(Followed { path: Arc::clone(path), history: 0b11 });
+        let gives_way =
+            |history: u64| history.trailing_zeros() > 1 || (history | 1).count_ones() < run;
+        let weak = self.followed.iter_mut().filter(|slot| gives_way(history(slot)));
+        if let Some(slot) = weak.max_by_key(|slot| history(slot).trailing_zeros()) {
+            *slot = Some(Followed { path: Arc::clone(path), history: (1 << run) - 1 });
         }
     }
 
@@ -76,22 +78,35 @@ impl LogValue for PathList {
     }
 }
 
-/// A set of paths that now and then claims one it was not given.
+/// In how many writes in a row each path has changed, up to three. It is a count-min sketch of
+/// two-bit cells, so now and then it says too many.
 #[derive(Default)]
-struct Bloom([u64; 32]);
+struct Runs([u64; 32]);
 
-impl Bloom {
-    /// The words and masks that stand for a path. They are the same in every run.
-    fn bits(path: &str) -> [(usize, u64); 3] {
+/// The word and the shift of each cell that stands for a path.
+type Cells = [(usize, u64); 3];
+
+impl Runs {
+    const MOST: u64 = 0b11;
+
+    /// They are the same in every process.
+    fn cells(path: &str) -> Cells {
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(path);
-        [hash, hash >> 16, hash >> 32].map(|hash| ((hash / 64 % 32) as usize, 1 << (hash % 64)))
+        [hash, hash >> 16, hash >> 32].map(|hash| ((hash / 32 % 32) as usize, hash % 32 * 2))
     }
 
-    fn insert(&mut self, bits: [(usize, u64); 3]) {
-        bits.into_iter().for_each(|(word, mask)| self.0[word] |= mask);
+    fn cell(&self, (word, shift): (usize, u64)) -> u64 {
+        self.0[word] >> shift & Self::MOST
     }
 
-    fn may_have(&self, bits: [(usize, u64); 3]) -> bool {
-        bits.into_iter().all(|(word, mask)| self.0[word] & mask != 0)
+    fn get(&self, cells: Cells) -> u32 {
+        cells.map(|cell| self.cell(cell)).into_iter().fold(Self::MOST, u64::min) as u32
+    }
+
+    fn raise(&mut self, cells: Cells, run: u32) {
+        for (word, shift) in cells {
+            let more = u64::from(run).min(Self::MOST).saturating_sub(self.cell((word, shift)));
+            self.0[word] += more << shift;
+        }
     }
 }
