@@ -29,15 +29,24 @@ fn renaming_a_type_that_has_no_message_changes_the_line() {
 }
 
 #[test]
-fn a_new_event_can_take_the_name_of_a_renamed_one() {
-    let releases = releases!(taken:
+fn a_new_type_with_the_old_line_does_not_hide_a_change() {
+    let events = releases!(copied_event:
         old { #[derive(LogEvent)] #[log(message = "up")] struct A { n: u8 } }
         new {
-            #[derive(LogEvent)] #[log(message = "down")] struct A { m: u8 }
+            #[derive(LogEvent)] #[log(message = "down")] struct A { n: u8 }
             #[derive(LogEvent)] #[log(message = "up")] struct B { n: u8 }
         }
     );
-    assert_eq!(rules(&releases), ["rust-name-changed", "event-added"]);
+    assert_eq!(rules(&events), ["message-changed", "event-added"]);
+
+    let contexts = releases!(copied_context:
+        old { #[derive(LogContext)] struct A { a: u8, b: u8 } }
+        new {
+            #[derive(LogContext)] struct A { a: u8 }
+            #[derive(LogContext)] struct B { a: u8, b: u8 }
+        }
+    );
+    assert_eq!(rules(&contexts), ["key-removed", "context-added"]);
 }
 
 #[test]

@@ -22,8 +22,6 @@ pub(super) fn catalogs(old: &Catalog, new: &Catalog) -> Vec<Change> {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Likeness {
     PathAndLine,
-    /// Beats the path, so that a new type can take over the name of one that was renamed.
-    UnbrokenLine,
     Path,
     Line,
 }
@@ -62,7 +60,6 @@ fn candidate(old: &Entry, new: &Entry) -> Option<((Likeness, usize, usize), Vec<
     let likeness = match (same_path, same_line) {
         (true, true) => Likeness::PathAndLine,
         (true, false) => Likeness::Path,
-        (false, _) if breaking == 0 => Likeness::UnbrokenLine,
         (false, _) => Likeness::Line,
     };
     Some(((likeness, breaking, changes.len()), changes))
