@@ -169,7 +169,7 @@ impl Attached {
                 !fields.iter().any(|def| def.rank > detail && def.key == *key)
             }
             // A map keeps its empty values, but here they become fields.
-            kind => !node.is_left_out(!matches!(kind, Kind::Map(_))),
+            kind => !node.is_left_out(!matches!(kind, Kind::Map { .. })),
         })
     }
 }

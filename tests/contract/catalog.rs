@@ -203,7 +203,7 @@ fn hand_written_values_converters_and_cfg_are_followed() {
         fn log_value(&self, _: ValueWriter<'_>) {}
 
         fn log_shape() -> Shape {
-            Shape::map::<[bool]>()
+            Shape::map::<str, [bool]>()
         }
     }
     #[derive(LogEvent)]

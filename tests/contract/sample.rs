@@ -32,6 +32,7 @@ pub struct Launched<'a> {
     pub ports: Vec<u16>,
     pub waits: Vec<Option<Duration>>,
     pub deadlines: BTreeMap<&'a str, SystemTime>,
+    pub offers: BTreeMap<Capacity, u8>,
     #[log(redact)]
     pub token: &'a str,
     #[log(serde, level = "debug")]
@@ -42,7 +43,7 @@ pub struct Launched<'a> {
     pub fleet: Option<Fleet>,
 }
 
-#[derive(LogValue)]
+#[derive(LogValue, PartialEq, Eq, PartialOrd, Ord)]
 #[log(rename_all = "kebab-case")]
 pub enum Capacity {
     Spot,

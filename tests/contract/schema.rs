@@ -71,6 +71,7 @@ fn sparse() -> Launched<'static> {
         ports: vec![],
         waits: vec![],
         deadlines: BTreeMap::new(),
+        offers: BTreeMap::from([(Capacity::Spot, 1)]),
         token: "",
         request: Value::Null,
         internal: 0,

@@ -130,9 +130,11 @@ fn a_typed_context_can_be_recorded_on() {
 #[test]
 fn a_value_recorded_on_a_typed_context_follows_the_options_of_its_field() {
     #[derive(LogValue)]
+    struct Password(#[log(redact)] ());
+
+    #[derive(LogValue)]
     struct Login {
-        #[log(redact)]
-        password: (),
+        password: Password,
     }
 
     #[derive(LogContext, Default)]

@@ -116,7 +116,6 @@ impl<'a> Expander<'a> {
         tokens.extend(options.has("rename").then(|| quote!(.renamed())));
         tokens.extend(options.has("error").then(|| quote!(.error())));
         tokens.extend(options.has("logger").then(|| quote!(.logger())));
-        tokens.extend(options.has("redact").then(|| quote!(.redacted())));
         tokens.extend(inherited_options(field));
         tokens.extend(options.max.map(|max| quote!(.max(#max))));
         tokens.extend(field.doc.as_ref().map(|doc| quote!(.doc(#doc))));

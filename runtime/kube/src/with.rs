@@ -89,7 +89,7 @@ impl Holds for BTreeMap<String, Quantity> {
     }
 
     fn shape() -> Shape {
-        Shape::map::<str>()
+        Shape::map::<str, str>()
     }
 }
 

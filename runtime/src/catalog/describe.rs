@@ -45,7 +45,7 @@ fn doc(text: &str) -> String {
 #[derive(PartialEq)]
 enum Identity {
     List(&'static str),
-    Map(&'static str),
+    Map([&'static str; 2]),
     /// With the keys, because types in two blocks or two versions of a crate can share a name.
     Object(&'static str, Vec<&'static str>),
     /// The one entry around a `Keyed` item.
@@ -72,7 +72,6 @@ impl Walk {
             present: Self::default().presence(def),
             level: (def.rank != Rank::OFF).then(|| Level::of(def.rank)),
             max: (def.max_items != usize::MAX).then_some(def.max_items as u64),
-            redacted: def.is_redacted,
             doc: doc(def.doc),
         }
     }
@@ -82,6 +81,7 @@ impl Walk {
             Kind::Any => WireType::Any,
             Kind::Open => WireType::Open,
             Kind::String => WireType::String,
+            Kind::Redacted => WireType::Redacted,
             Kind::Integer => WireType::Integer,
             Kind::Float => WireType::Float,
             Kind::Bool => WireType::Bool,
@@ -97,9 +97,13 @@ impl Walk {
             Kind::List(item) => self.container(Identity::List((item.type_name)()), |walk| {
                 WireType::List(walk.item((item.shape)()).into())
             }),
-            Kind::Map(value) => self.container(Identity::Map((value.type_name)()), |walk| {
-                WireType::Map(walk.item((value.shape)()).into())
-            }),
+            Kind::Map { key, value } => {
+                let id = Identity::Map([key, value].map(|it| (it.type_name)()));
+                self.container(id, |walk| WireType::Map {
+                    key: walk.map_key((key.shape)()).into(),
+                    value: walk.item((value.shape)()).into(),
+                })
+            }
             Kind::Object { type_name, fields } => self
                 .container(Identity::object(type_name, fields), |walk| {
                     WireType::Object(fields.iter().map(|def| walk.field(def)).collect())
@@ -107,11 +111,22 @@ impl Walk {
         }
     }
 
+    /// Every key is written as text, and only an enum says which.
+    fn map_key(&mut self, shape: Shape) -> WireType {
+        match shape {
+            Shape { kind: Kind::Enum(_), optional: false, keyed: false, .. } => self.value(shape),
+            _ => WireType::String,
+        }
+    }
+
     /// Unlike a field, an item is never left out and has no key to replace.
     fn item(&mut self, shape: Shape) -> WireType {
         let ty = if shape.keyed {
             let value = Shape { keyed: false, ..shape };
-            self.container(Identity::Keyed, |walk| WireType::Map(walk.item(value).into()))
+            self.container(Identity::Keyed, |walk| WireType::Map {
+                key: WireType::String.into(),
+                value: walk.item(value).into(),
+            })
         } else {
             self.value(shape)
         };

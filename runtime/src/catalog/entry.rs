@@ -88,7 +88,6 @@ pub struct Field {
     pub(super) present: Presence,
     pub(super) level: Option<Level>,
     pub(super) max: Option<u64>,
-    pub(super) redacted: bool,
     pub(super) doc: String,
 }
 
@@ -121,7 +120,7 @@ impl Field {
 
     /// Whether its value is always `[redacted]`.
     pub fn is_redacted(&self) -> bool {
-        self.redacted
+        self.wire_type == WireType::Redacted
     }
 
     /// Whether it goes under the format's error key.

@@ -87,7 +87,10 @@ fn check_fields(fields: &[Field], depth: usize) -> Result<(), String> {
 
 fn check_type(ty: &WireType, depth: usize) -> Result<(), String> {
     match ty.without_null() {
-        WireType::List(inner) | WireType::Map(inner) => check_type(inner, depth + 1),
+        WireType::Map { key, .. } if !matches!(**key, WireType::String | WireType::Enum(_)) => {
+            Err(format!("has a map whose keys are {key}"))
+        }
+        WireType::List(inner) | WireType::Map { value: inner, .. } => check_type(inner, depth + 1),
         WireType::Object(fields) => check_fields(fields, depth + 1),
         WireType::Recursive(up) if !(1..=depth).contains(up) => {
             Err(format!("has `recursive` {up} inside {depth} container(s)"))

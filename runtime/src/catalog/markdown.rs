@@ -56,9 +56,6 @@ fn rows(table: &mut Vec<String>, fields: &[Field], around: &mut Vec<String>) {
         if let Some(max) = field.max {
             ty += &format!(", up to {max} and then `and N other(s)`");
         }
-        if field.redacted {
-            ty = "`[redacted]`".to_owned();
-        }
         let needs = field.level.map(|level| format!(", when {level} is enabled"));
         let present = format!("{}{}", field.present, needs.unwrap_or_default());
         let doc = field.doc.split("\n\n").map(|it| it.replace('\n', " ")).collect::<Vec<_>>();
@@ -83,7 +80,13 @@ fn type_text(
     };
     match ty {
         WireType::List(item) => format!("list of {}", inside(item, "[]")),
-        WireType::Map(value) => format!("map of {}", inside(value, ".*")),
+        WireType::Map { key, value } if **key == WireType::String => {
+            format!("map of {}", inside(value, ".*"))
+        }
+        WireType::Map { key, value } => {
+            format!("map from {} to {}", inside(key, ""), inside(value, ".*"))
+        }
+        WireType::Redacted => code("[redacted]"),
         WireType::Nullable(inner) => format!("null or {}", type_text(table, inner, key, around)),
         WireType::Object(fields) => {
             around.push(key.to_owned());

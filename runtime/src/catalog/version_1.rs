@@ -45,16 +45,15 @@ struct Field {
     level: Option<Level>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     max: Option<u64>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    redacted: bool,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     doc: String,
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 enum WireType {
     String,
+    Redacted,
     Integer,
     Float,
     Bool,
@@ -63,7 +62,7 @@ enum WireType {
     Reference,
     Enum(Vec<String>),
     List(Box<WireType>),
-    Map(Box<WireType>),
+    Map { key: Box<WireType>, value: Box<WireType> },
     Object(Vec<Field>),
     Nullable(Box<WireType>),
     Recursive(usize),
@@ -87,9 +86,8 @@ macro_rules! conversions {
 
         impl From<$from::Field> for $to::Field {
             fn from(field: $from::Field) -> Self {
-                let $from::Field { key, role, wire_type, present, level, max, redacted, doc } =
-                    field;
-                Self { key, role, wire_type: wire_type.into(), present, level, max, redacted, doc }
+                let $from::Field { key, role, wire_type, present, level, max, doc } = field;
+                Self { key, role, wire_type: wire_type.into(), present, level, max, doc }
             }
         }
 
@@ -99,6 +97,7 @@ macro_rules! conversions {
                 let boxed = |inner: Box<Other>| Box::new(Self::from(*inner));
                 match wire_type {
                     Other::String => Self::String,
+                    Other::Redacted => Self::Redacted,
                     Other::Integer => Self::Integer,
                     Other::Float => Self::Float,
                     Other::Bool => Self::Bool,
@@ -107,7 +106,7 @@ macro_rules! conversions {
                     Other::Reference => Self::Reference,
                     Other::Enum(values) => Self::Enum(values),
                     Other::List(item) => Self::List(boxed(item)),
-                    Other::Map(value) => Self::Map(boxed(value)),
+                    Other::Map { key, value } => Self::Map { key: boxed(key), value: boxed(value) },
                     Other::Object(fields) => Self::Object(converted(fields)),
                     Other::Nullable(inner) => Self::Nullable(boxed(inner)),
                     Other::Recursive(up) => Self::Recursive(up),

@@ -11,6 +11,8 @@ use std::fmt;
 pub enum WireType {
     /// Text.
     String,
+    /// Always the text `[redacted]`.
+    Redacted,
     /// A whole number, of any width.
     Integer,
     /// A number that may have a fraction. NaN and the infinities are text.
@@ -27,8 +29,13 @@ pub enum WireType {
     Enum(Vec<String>),
     /// A list or a set, with the type of its items.
     List(Box<WireType>),
-    /// An object whose keys are data, with the type of its values.
-    Map(Box<WireType>),
+    /// An object whose keys are data.
+    Map {
+        /// [`String`](Self::String) or [`Enum`](Self::Enum).
+        key: Box<WireType>,
+        /// The type of its values.
+        value: Box<WireType>,
+    },
     /// An object with these fields, in this order.
     Object(Vec<Field>),
     /// An item of a list or a map that may be `null`.
@@ -51,7 +58,7 @@ impl WireType {
     }
 
     pub(super) fn is_text(&self) -> bool {
-        matches!(self, Self::String | Self::Enum(_))
+        matches!(self, Self::String | Self::Redacted | Self::Enum(_))
     }
 
     pub(super) fn is_unknown(&self) -> bool {
@@ -63,6 +70,7 @@ impl fmt::Display for WireType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::String => "string",
+            Self::Redacted => "redacted",
             Self::Integer => "integer",
             Self::Float => "float",
             Self::Bool => "bool",
@@ -71,7 +79,7 @@ impl fmt::Display for WireType {
             Self::Reference => "reference",
             Self::Enum(_) => "enum",
             Self::List(item) => return write!(f, "list of {item}"),
-            Self::Map(value) => return write!(f, "map of {value}"),
+            Self::Map { value, .. } => return write!(f, "map of {value}"),
             Self::Object(_) => "object",
             Self::Nullable(inner) => return write!(f, "nullable {inner}"),
             Self::Recursive(_) => "recursive",

@@ -2,9 +2,11 @@
 
 use crate::encode::{Collector, NameParts, Piece};
 use crate::format::Caller;
+use crate::guarded;
 use crate::rank::Rank;
 use crate::site::{self, FieldDef, Site};
 use crate::value::Value;
+use crate::value::shape::Kind;
 use tracing::field::{Field, FieldSet, Visit};
 use tracing::span::Record;
 use tracing::{Event, Metadata};
@@ -95,7 +97,9 @@ struct ContextVisitor<'a, 'c> {
 impl ContextVisitor<'_, '_> {
     fn add(&mut self, field: &Field, value: Value<'_>) {
         if let Some(def) = self.defs.get(field.index()) {
-            let value = if def.is_redacted { Value::REDACTED } else { value };
+            let is_shown =
+                guarded::run(def.shape).is_ok_and(|it| !matches!(it.kind, Kind::Redacted));
+            let value = if is_shown { value } else { Value::REDACTED };
             self.collector.declared(def, field.index(), value, self.name);
         }
     }

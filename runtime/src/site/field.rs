@@ -21,7 +21,6 @@ pub struct FieldDef {
     pub(crate) keep_empty: bool,
     pub(crate) is_error: bool,
     pub(crate) is_logger: bool,
-    pub(crate) is_redacted: bool,
     /// Whether the field comes from a flattened `Option`.
     pub(crate) is_optional: bool,
     /// The threshold that the field needs.
@@ -46,7 +45,6 @@ impl FieldDef {
             keep_empty: false,
             is_error: false,
             is_logger: false,
-            is_redacted: false,
             is_optional: false,
             rank: Rank::OFF,
             max_items: usize::MAX,
@@ -70,10 +68,6 @@ impl FieldDef {
 
     pub const fn logger(self) -> Self {
         Self { is_logger: true, is_ordinary: false, ..self }
-    }
-
-    pub const fn redacted(self) -> Self {
-        Self { is_redacted: true, ..self }
     }
 
     pub const fn level(self, rank: Rank) -> Self {

@@ -43,7 +43,7 @@ impl<K: LogValue, V: LogValue> LogValue for BTreeMap<K, V> {
     }
 
     fn log_shape() -> Shape {
-        Shape::map::<V>()
+        Shape::map::<K, V>()
     }
 }
 
@@ -67,7 +67,7 @@ impl<K: LogValue + Ord, V: LogValue, S> LogValue for HashMap<K, V, S> {
     }
 
     fn log_shape() -> Shape {
-        Shape::map::<V>()
+        Shape::map::<K, V>()
     }
 }
 

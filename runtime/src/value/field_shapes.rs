@@ -16,7 +16,7 @@ pub fn any() -> Shape {
 }
 
 pub fn redacted() -> Shape {
-    Shape::STRING.never_empty()
+    Shape::of(Kind::Redacted).never_empty()
 }
 
 /// The shape of a `display`, `debug` or `error` field.

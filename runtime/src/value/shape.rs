@@ -25,6 +25,7 @@ pub(crate) enum Kind {
     /// A field of a generic event: each use decides.
     Open,
     String,
+    Redacted,
     Integer,
     Float,
     Bool,
@@ -33,7 +34,10 @@ pub(crate) enum Kind {
     Reference,
     Enum(&'static [&'static str]),
     List(Item),
-    Map(Item),
+    Map {
+        key: Item,
+        value: Item,
+    },
     Object {
         type_name: &'static str,
         fields: &'static [FieldDef],
@@ -95,9 +99,9 @@ impl Shape {
         Self::of(Kind::List(Item::of::<T>()))
     }
 
-    /// An object with any keys, and values of `V`.
-    pub const fn map<V: LogValue + ?Sized>() -> Self {
-        Self::of(Kind::Map(Item::of::<V>()))
+    /// An object with keys of `K` and values of `V`.
+    pub const fn map<K: LogValue + ?Sized, V: LogValue + ?Sized>() -> Self {
+        Self::of(Kind::Map { key: Item::of::<K>(), value: Item::of::<V>() })
     }
 
     /// The same shape, for a type that sometimes writes nothing.

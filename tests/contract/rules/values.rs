@@ -160,3 +160,38 @@ rule! {
         { #[derive(LogEvent)] struct Launched { #[log(redact)] token: String } } =>
         { #[derive(LogEvent)] struct Launched { #[log(redact)] token: Option<u64> } }
 }
+
+rule! {
+    map_key_removed: breaking "enum-value-removed",
+    trips:
+        {
+            #[derive(LogValue)] enum Phase { Pending, Ready }
+            #[derive(LogEvent)] struct Counted { pods: BTreeMap<Phase, u8> }
+        } =>
+        {
+            #[derive(LogValue)] enum Phase { Ready }
+            #[derive(LogEvent)] struct Counted { pods: BTreeMap<Phase, u8> }
+        },
+    near []:
+        { #[derive(LogEvent)] struct Counted { pods: BTreeMap<u8, u8> } } =>
+        { #[derive(LogEvent)] struct Counted { pods: BTreeMap<String, u8> } }
+}
+
+rule! {
+    newtype_no_longer_redacted: compatible "redaction-changed",
+    trips:
+        {
+            #[derive(LogValue)] struct Token(#[log(redact)] String);
+            #[derive(LogEvent)] struct Login { token: Option<Token>, older: Vec<Token> }
+        } =>
+        {
+            #[derive(LogValue)] struct Token(String);
+            #[derive(LogEvent)] struct Login { token: Option<Token>, older: Vec<Token> }
+        },
+    near []:
+        { #[derive(LogEvent)] struct Login { #[log(redact)] token: String } } =>
+        {
+            #[derive(LogValue)] struct Token(#[log(redact)] String);
+            #[derive(LogEvent)] struct Login { token: Token }
+        }
+}

@@ -63,7 +63,9 @@ fn clashes<'a>(
 ) {
     match (a.without_null(), b.without_null()) {
         (WireType::List(a), WireType::List(b)) => clashes(key + "[]", a, b, found),
-        (WireType::Map(a), WireType::Map(b)) => clashes(key + ".*", a, b, found),
+        (WireType::Map { value: a, .. }, WireType::Map { value: b, .. }) => {
+            clashes(key + ".*", a, b, found)
+        }
         (WireType::Object(a), WireType::Object(b)) => {
             for a in a.iter().filter(|it| it.role.is_none()) {
                 if let Some(b) = b.iter().find(|b| b.has_key_of(a)) {
@@ -81,10 +83,10 @@ fn clashes<'a>(
 /// The types that an index takes for one another have one name here.
 fn class(ty: &WireType) -> String {
     match ty {
-        WireType::Enum(_) => "string".to_owned(),
+        WireType::Redacted | WireType::Enum(_) => "string".to_owned(),
         WireType::Integer | WireType::Float => "number".to_owned(),
         WireType::List(_) => "list".to_owned(),
-        WireType::Map(_) => "map".to_owned(),
+        WireType::Map { .. } => "map".to_owned(),
         _ => ty.to_string(),
     }
 }

@@ -21,10 +21,6 @@ impl<'a> Comparison<'a> {
         self.presence(&key, old, new);
         self.level(&key, scope.rank, old, new);
         self.max(&key, old, new, types[1].ty);
-        if old.redacted != new.redacted {
-            let happened = if new.redacted { "is redacted" } else { "is no longer redacted" };
-            self.note_key(Rule::REDACTION_CHANGED, &key, happened);
-        }
         if old.doc != new.doc {
             self.note_key(Rule::DOC_CHANGED, &key, "has another doc comment")
                 .was(format_args!("{:?}", old.doc))
@@ -103,15 +99,24 @@ impl<'a> Comparison<'a> {
                 let scope = Scope { prefix: format!("{key}."), objects: Some([old, new]), rank };
                 self.keys(&scope, was, now);
             }
-            (WireType::List(was), WireType::List(now))
-            | (WireType::Map(was), WireType::Map(now)) => {
-                let step = if matches!(old.ty, WireType::List(_)) { "[]" } else { ".*" };
-                let key = format!("{key}{step}");
-                self.null(&key, was, now);
-                self.value(&key, rank, &[old.enter(was), new.enter(now)]);
+            (WireType::List(was), WireType::List(now)) => {
+                self.item(&format!("{key}[]"), rank, [old, new], [was, now]);
+            }
+            (
+                WireType::Map { key: old_key, value: was },
+                WireType::Map { key: new_key, value: now },
+            ) => {
+                self.item(&format!("{key}.<key>"), rank, [old, new], [old_key, new_key]);
+                self.item(&format!("{key}.*"), rank, [old, new], [was, now]);
             }
             (WireType::Enum(was), WireType::Enum(now)) => self.enum_values(key, was, now),
             (was, now) if was == now => {}
+            (was, WireType::Redacted) if was.is_text() => {
+                self.note_key(Rule::REDACTION_CHANGED, key, "is redacted");
+            }
+            (WireType::Redacted, now) if now.is_text() => {
+                self.note_key(Rule::REDACTION_CHANGED, key, "is no longer redacted");
+            }
             (was, now) if was.is_text() && now.is_text() => {
                 self.note_key(Rule::TYPE_RESTATED, key, "is still a string").was(was).now(now);
             }
@@ -127,6 +132,17 @@ impl<'a> Comparison<'a> {
                     .advise(KEEP_THE_TYPE);
             }
         }
+    }
+
+    fn item(
+        &mut self,
+        key: &str,
+        rank: Rank,
+        [old, new]: [&Nested<'a>; 2],
+        [was, now]: [&'a WireType; 2],
+    ) {
+        self.null(key, was, now);
+        self.value(key, rank, &[old.enter(was), new.enter(now)]);
     }
 
     fn null(&mut self, key: &str, old: &WireType, new: &WireType) {

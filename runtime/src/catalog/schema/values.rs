@@ -54,9 +54,6 @@ impl<'a> Values<'a> {
 
     /// The schema of a field of something that needs the threshold `rank`.
     pub(super) fn field(&mut self, field: &Field, rank: Rank) -> Value {
-        if field.redacted {
-            return json!({ "const": "[redacted]" });
-        }
         let style = self.style(self.around.is_empty());
         self.value(&field.wire_type, style, field.rank_in(rank), field.max)
     }
@@ -69,6 +66,7 @@ impl<'a> Values<'a> {
         let schema = match ty {
             WireType::Any | WireType::Open => return json!({}),
             WireType::String => return json!({ "type": "string" }),
+            WireType::Redacted => return json!({ "const": "[redacted]" }),
             WireType::Nullable(inner) => {
                 any_of([self.value(inner, style, rank, max), json!({ "type": "null" })])
             }
@@ -86,9 +84,13 @@ impl<'a> Values<'a> {
             }),
             WireType::Enum(values) => json!({ "enum": values }),
             WireType::List(item) => self.list(item, rank, max),
-            WireType::Map(value) => self.container(|this| {
+            WireType::Map { key, value } => self.container(|this| {
                 let value = this.value(value, this.style(false), rank, None);
-                json!({ "type": "object", "additionalProperties": value })
+                let mut schema = json!({ "type": "object", "additionalProperties": value });
+                if **key != WireType::String {
+                    schema["propertyNames"] = this.value(key, style, rank, None);
+                }
+                schema
             }),
             WireType::Object(fields) => self.container(|this| this.object(fields, rank)),
             WireType::Recursive(up) => {
