@@ -48,7 +48,33 @@ pub(crate) struct Window {
     causes: Causes,
     /// How many updates were compared, and how many of them changed each path.
     updates: u32,
-    paths: BTreeMap<String, u32>,
+    paths: Counts,
+    /// The same for `data.*`, which is all that recurs when each update brings a new key.
+    parents: Counts,
+}
+
+#[derive(Default)]
+struct Counts(BTreeMap<String, u32>);
+
+impl Counts {
+    fn add(&mut self, paths: BTreeSet<String>) {
+        for path in paths {
+            if self.0.len() == MAX_PATHS && !self.0.contains_key(&path) {
+                // One large edit must not crowd out what goes on changing after it.
+                self.0.retain(|_, count| *count > 1);
+            }
+            if self.0.len() < MAX_PATHS || self.0.contains_key(&path) {
+                *self.0.entry(path).or_default() += 1;
+            }
+        }
+    }
+
+    /// The most frequent first.
+    fn at_least(self, often: u32) -> Vec<String> {
+        let mut paths: Vec<_> = self.0.into_iter().filter(|&(_, count)| count >= often).collect();
+        paths.sort_by_key(|&(_, count)| Reverse(count));
+        paths.into_iter().map(|(path, _)| path).collect()
+    }
 }
 
 impl Pace {
@@ -89,22 +115,16 @@ impl Pace {
     pub(crate) fn changed(&mut self, paths: &[String]) {
         let Self::Counting(window) = self else { return };
         window.updates = window.updates.saturating_add(1);
-        for path in paths.iter().map(|path| any_index(path)).collect::<BTreeSet<_>>() {
-            if window.paths.len() == MAX_PATHS && !window.paths.contains_key(&path) {
-                // One large edit must not crowd out what goes on changing after it.
-                window.paths.retain(|_, count| *count > 1);
-            }
-            if window.paths.len() < MAX_PATHS || window.paths.contains_key(&path) {
-                *window.paths.entry(path).or_default() += 1;
-            }
-        }
+        let paths: BTreeSet<_> = paths.iter().map(|path| any_index(path)).collect();
+        window.parents.add(paths.iter().filter_map(|path| any_last_key(path)).collect());
+        window.paths.add(paths);
     }
 }
 
 impl Window {
     fn starting(start: Instant) -> Self {
-        let (causes, paths) = Default::default();
-        Self { start, reconciles: 0, self_driven: 0, causes, updates: 0, paths }
+        let (causes, paths, parents) = Default::default();
+        Self { start, reconciles: 0, self_driven: 0, causes, updates: 0, paths, parents }
     }
 
     fn into_warning(self, now: Instant) -> ReconcilingTooOften {
@@ -113,17 +133,16 @@ impl Window {
         // `within` runs from the first reconcile to the last, which is one turn fewer.
         let rate = (self.reconciles - 1) as f64 / within.as_secs_f64();
         // A loop can make several writes a turn, so no one path need be in most of the updates.
-        let often = (self.updates / 4).max(2);
+        let often = self.updates.div_ceil(4).max(2);
         let is_self_driven = self.self_driven >= self.reconciles.div_ceil(2);
-        let mut paths: Vec<_> =
-            self.paths.into_iter().filter(|&(_, count)| is_self_driven && count >= often).collect();
-        paths.sort_by_key(|&(_, count)| Reverse(count));
+        let mut recurring = [self.paths, self.parents].map(|it| it.at_least(often)).into_iter();
+        let paths = recurring.find(|paths| is_self_driven && !paths.is_empty()).unwrap_or_default();
         ReconcilingTooOften {
             reconciles: self.reconciles,
             within,
             rate: (rate * 1000.0).round() / 1000.0,
             causes: self.causes.most_frequent(CAUSES_SHOWN),
-            paths: paths.into_iter().map(|(path, _)| path).collect(),
+            paths,
         }
     }
 }
@@ -140,6 +159,16 @@ fn any_index(path: &str) -> String {
         }
     }
     general
+}
+
+/// Turns `data.run-7` into `data.*`, and `runs[name=7]` into `runs[*]`.
+fn any_last_key(path: &str) -> Option<String> {
+    let (separator, any) = match path.as_bytes() {
+        [.., b'"', b']'] => ("[\"", ".*"),
+        [.., b']'] => ("[", "[*]"),
+        _ => (".", ".*"),
+    };
+    Some(path.rsplit_once(separator)?.0.to_owned() + any)
 }
 
 #[cfg(test)]
@@ -195,6 +224,16 @@ mod tests {
         assert_eq!((warning.reconciles, warning.within, warning.rate), (20, 19 * SECOND, 1.0));
         assert_eq!(warning.causes.iter().map(Cause::count).collect::<Vec<_>>(), [20]);
         assert_eq!(warning.paths, ["status.log[*]"]);
+    }
+
+    #[test]
+    fn a_loop_of_ever_new_keys_names_their_parent() {
+        let named = |paths: fn(u32) -> Vec<String>| {
+            warnings(Via::Itself, 20, SECOND, paths).remove(0).paths
+        };
+        assert_eq!(named(|n| vec![format!("data.run{n}")]), ["data.*"]);
+        assert_eq!(named(|n| [n, n + 1].map(|n| format!(r#"data["a.b/{n}"]"#)).into()), ["data.*"]);
+        assert_eq!(named(|n| vec![format!("status.runs[name={n}]")]), ["status.runs[*]"]);
     }
 
     #[test]
