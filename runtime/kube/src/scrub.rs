@@ -90,7 +90,19 @@ pub(crate) fn status_message(status: &Status) -> String {
         // kube takes a watch event that it cannot decode for a status with no fields.
         (None, 0) if status.message.is_empty() => "cannot decode the reply".to_owned(),
         (None, code) if status.message.is_empty() => format!("status {code}"),
-        (None, _) => status.message.clone(),
+        // Validation knows which values are secret, and gives its reason after the value.
+        (None, 422) => status.message.clone(),
+        (None, _) => without_go_value(&status.message),
+    }
+}
+
+/// Ends `message` where Go starts to print a value, as it does for a patch that does not fit the
+/// schema. Nothing marks the end of one.
+fn without_go_value(message: &str) -> String {
+    const STARTS: [&str; 4] = ["&value.", "&{", "map[", "[]interface {}"];
+    match STARTS.into_iter().filter_map(|start| message.find(start)).min() {
+        Some(at) => format!("{}{REDACTED}", &message[..at]),
+        None => message.to_owned(),
     }
 }
 
@@ -149,5 +161,21 @@ mod tests {
         let message = r#"invalid: patch: Invalid value: "{\"data\":\"k3y\\\"}": bad base64"#;
         let short = status_message(&Status::failure(message, "Invalid"));
         assert_eq!(short, "invalid: patch: Invalid value: [redacted]: bad base64");
+    }
+
+    #[test]
+    fn a_value_that_go_prints_is_left_out() {
+        let short =
+            |code, message: &str| status_message(&Status::failure(message, "").with_code(code));
+        for value in
+            ["&value.valueUnstructured{Value:1}", "&{k3y}", "map[a:k3y]", "[]interface {}{1}"]
+        {
+            assert_eq!(
+                short(500, &format!("expected map, got {value}")),
+                "expected map, got [redacted]"
+            );
+        }
+        let invalid = r#"selector: Invalid value: map[string]string{"a":"b"}: field is immutable"#;
+        assert_eq!(short(422, invalid), invalid);
     }
 }

@@ -6,7 +6,7 @@ use futures::StreamExt;
 use greeter::Greeting;
 use k8s_openapi::api::core::v1::Secret;
 use kube::Resource;
-use kube::api::{ObjectMeta, Patch};
+use kube::api::{ObjectMeta, Patch, PatchParams};
 use kube::runtime::controller::{Action, Error};
 use kube::runtime::watcher;
 use logevent_kube::Controller;
@@ -29,14 +29,20 @@ struct Mistyped {
     data: BTreeMap<String, u32>,
 }
 
-/// Has a list, a get and a patch of a Secret fail, under a controller.
+/// Has a list, a get and two kinds of patch of a Secret fail, under a controller.
 async fn fail_in_every_way(cluster: Cluster) {
     cluster.secret("signature", VALUE).await;
     cluster.greeting("get").await;
     cluster.greeting("patch").await;
+    cluster.greeting("apply").await;
     let reconcile = async |greeting: Arc<Greeting>, cluster: Arc<Cluster>| {
         if greeting.metadata.name.as_deref() == Some("get") {
             cluster.api::<Mistyped>().get("signature").await?;
+        } else if greeting.metadata.name.as_deref() == Some("apply") {
+            let data = json!({"config": {"password": VALUE}});
+            let patch =
+                Patch::Apply(json!({"apiVersion": "v1", "kind": "Secret", "stringData": data}));
+            cluster.api::<Secret>().patch("signature", &PatchParams::apply("test"), &patch).await?;
         } else {
             let patch = Patch::Merge(json!({"data": {"other": "not base64!"}}));
             cluster.api::<Secret>().patch("signature", &Default::default(), &patch).await?;
@@ -51,7 +57,7 @@ async fn fail_in_every_way(cluster: Cluster) {
     let later = |_, _: &_, _| Action::requeue(Duration::from_hours(1));
     let mut results = pin!(controller.run(reconcile, later, Arc::new(cluster)));
     let (mut reconciles, mut watches) = (0, 0);
-    while reconciles < 2 || watches == 0 {
+    while reconciles < 3 || watches == 0 {
         match results.next().await.unwrap() {
             Err(Error::ReconcilerFailed(..)) => reconciles += 1,
             Err(Error::QueueError(_)) => watches += 1,
@@ -98,4 +104,5 @@ async fn no_value_appears_even_at_trace() {
     has("warn", "error", "failed to perform initial object list: ", decode_error);
     has("error", "error", "Error deserializing response: ", decode_error);
     has("error", "error", "", "patch: Invalid value: [redacted]: illegal base64 data");
+    has("error", "error", "", ".stringData.config: expected string, got [redacted]");
 }
