@@ -1,7 +1,7 @@
 //! The controller.
 
 use crate::pace::Limit;
-use crate::tracker::{Run, Tracker};
+use crate::tracker::{Run, Tracker, WriteToStore};
 use crate::trigger::{self, Triggers};
 use crate::{KRefExt, Via, signal};
 use futures::channel::oneshot;
@@ -54,12 +54,14 @@ use tracing::Span;
 pub struct Controller<K>
 where
     K: Clone + Resource + Debug + 'static,
-    K::DynamicType: Eq + Hash + Clone,
+    K::DynamicType: Eq + Hash,
 {
     name: String,
     dyntype: K::DynamicType,
     events: BoxStream<'static, watcher::Result<watcher::Event<K>>>,
-    writer: Writer<K>,
+    store: Store<K>,
+    /// A closure, because naming `Writer` here would add a bound that kube's struct does not have.
+    write: WriteToStore<K>,
     triggers: Vec<Triggers<K>>,
     backoff: Box<dyn Backoff + Send>,
     config: Config,
@@ -85,10 +87,12 @@ where
     /// As [`new`](Self::new), for a kind that is known only at run time.
     #[must_use]
     pub fn new_with(main_api: Api<K>, wc: watcher::Config, dyntype: K::DynamicType) -> Self {
+        let mut writer = Writer::new(dyntype.clone());
         Self {
             name: K::kind(&dyntype).to_lowercase(),
             events: watcher(main_api, wc).boxed(),
-            writer: Writer::new(dyntype.clone()),
+            store: writer.as_reader(),
+            write: Box::new(move |event| writer.apply_watcher_event(event)),
             dyntype,
             triggers: Vec::new(),
             backoff: Box::<DefaultBackoff>::default(),
@@ -126,7 +130,7 @@ where
 
     /// The controller's cache of its objects, which fills once it runs.
     pub fn store(&self) -> Store<K> {
-        self.writer.as_reader()
+        self.store.clone()
     }
 
     /// Reconciles an object when a `Child` that names it as an owner changes.
@@ -258,22 +262,23 @@ where
         ReconcilerFut: TryFuture<Ok = Action> + Send + 'static,
         ReconcilerFut::Error: std::error::Error + Send + 'static,
     {
-        let store = self.store();
-        let Self { name, dyntype, events, mut writer, mut triggers, .. } = self;
+        let Self { name, dyntype, events, store, mut write, mut triggers, .. } = self;
         let (graceful, forced) = shutdowns(&name, self.graceful_shutdowns, self.stops_on_signal);
         let shared = Arc::new(Tracker::new(name, dyntype, store.clone(), self.limit));
 
         let tracker = Arc::clone(&shared);
-        let reflect = move |event| future::ready(tracker.reflect(&mut writer, event).transpose());
+        let reflect = move |event| future::ready(tracker.reflect(&mut write, event).transpose());
         triggers.push(events.filter_map(reflect).boxed());
 
         // Nothing buffers between this and kube's queue, so notes and requests stay in step.
         let tracker = Arc::clone(&shared);
         let queue = StreamBackoff::new(stream::select_all(triggers), self.backoff)
             .take_until(graceful)
-            .map(move |next| match next {
-                Ok(trigger) => Ok(tracker.enqueue(trigger)),
-                Err(failure) => Err(tracker.watch_failed(failure)),
+            .filter_map(move |next| {
+                future::ready(match next {
+                    Ok(trigger) => tracker.enqueue(trigger).map(Ok),
+                    Err(failure) => Some(Err(tracker.watch_failed(failure))),
+                })
             });
 
         let tracker = Arc::clone(&shared);
@@ -322,7 +327,7 @@ where
 impl<K> Debug for Controller<K>
 where
     K: Clone + Resource + Debug + 'static,
-    K::DynamicType: Eq + Hash + Clone,
+    K::DynamicType: Eq + Hash,
 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Controller").field("name", &self.name).finish_non_exhaustive()
@@ -352,3 +357,11 @@ struct Failed<E> {
     error: E,
     run: Run,
 }
+
+/// A user's struct that holds kube's controller has these bounds, and must compile with ours.
+#[cfg(test)]
+#[expect(dead_code, reason = "it only has to compile")]
+struct Holder<K>(Controller<K>, kube::runtime::Controller<K>)
+where
+    K: Clone + Resource + Debug + 'static,
+    K::DynamicType: Eq + Hash;

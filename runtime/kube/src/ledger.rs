@@ -11,7 +11,15 @@ pub(crate) struct Ledger {
     /// By namespace and name.
     entries: HashMap<(String, String), Entry>,
     limit: Limit,
-    cluster_scoped: bool,
+    scope: Scope,
+}
+
+/// Whether the kind has namespaces. For a dynamic one, only its objects tell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scope {
+    Unknown,
+    Namespaced,
+    Cluster,
 }
 
 #[derive(Default)]
@@ -27,23 +35,27 @@ fn key(object: KRef<'_>) -> (String, String) {
 }
 
 impl Ledger {
-    pub(crate) fn new(limit: Limit) -> Self {
-        Self { entries: HashMap::new(), limit, cluster_scoped: false }
+    pub(crate) fn new(limit: Limit, scope: Scope) -> Self {
+        Self { entries: HashMap::new(), limit, scope }
     }
 
-    pub(crate) fn is_cluster_scoped(&self) -> bool {
-        self.cluster_scoped
+    pub(crate) fn scope(&self) -> Scope {
+        self.scope
     }
 
-    /// Takes in that the kind has no namespaces. Requests so far may have had one all the same,
-    /// because a reference to an owner takes the namespace of its child.
-    pub(crate) fn set_cluster_scoped(&mut self) {
-        if !std::mem::replace(&mut self.cluster_scoped, true) {
+    /// Requests for a kind with no namespaces may have had one all the same, because a reference
+    /// to an owner takes the namespace of its child.
+    pub(crate) fn set_scope(&mut self, scope: Scope) {
+        if std::mem::replace(&mut self.scope, scope) != scope && scope == Scope::Cluster {
             for ((_, name), entry) in std::mem::take(&mut self.entries) {
                 let merged = self.entries.entry((String::new(), name)).or_default();
                 merged.waiting.add_all(&entry.waiting);
             }
         }
+    }
+
+    pub(crate) fn objects(&self) -> impl Iterator<Item = KRef<'_>> {
+        self.entries.keys().map(|(namespace, name)| KRef::namespaced(namespace, name))
     }
 
     pub(crate) fn note(&mut self, object: KRef<'_>, cause: Cause) {
@@ -107,7 +119,7 @@ mod tests {
 
     #[test]
     fn a_timer_is_the_cause_only_when_nothing_came_before_it() {
-        let mut ledger = Ledger::new(Limit::default());
+        let mut ledger = Ledger::new(Limit::default(), Scope::Unknown);
         assert_eq!(begin(&mut ledger, WEB), []);
         ledger.set_timer(WEB, Via::ErrorRetry);
         assert_eq!(begin(&mut ledger, WEB), [(Via::ErrorRetry, 1)]);
@@ -119,10 +131,10 @@ mod tests {
 
     #[test]
     fn notes_follow_an_object_that_turns_out_to_have_no_namespace() {
-        let mut ledger = Ledger::new(Limit::default());
+        let mut ledger = Ledger::new(Limit::default(), Scope::Unknown);
         ledger.note(KRef::namespaced("shop", "node-1"), Cause::new(Via::Owns));
         ledger.note(KRef::namespaced("blog", "node-1"), Cause::new(Via::Owns));
-        ledger.set_cluster_scoped();
+        ledger.set_scope(Scope::Cluster);
         assert_eq!(begin(&mut ledger, KRef::new("node-1")), [(Via::Owns, 2)]);
         assert_eq!(ledger.forget(KRef::new("node-1")), Some(0));
     }
@@ -131,7 +143,7 @@ mod tests {
     fn forgetting_every_object_frees_every_byte() {
         let names: Vec<_> = (0..1000).map(|n| format!("web-{n}")).collect();
         let objects = || names.iter().map(|name| KRef::namespaced("shop", name));
-        let mut ledger = Ledger::new(Limit::default());
+        let mut ledger = Ledger::new(Limit::default(), Scope::Unknown);
         let heap = allocation_counter::measure(|| {
             for object in objects() {
                 ledger.note(object, Cause::external(Some("webhook")));
