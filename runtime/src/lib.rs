@@ -51,19 +51,8 @@
 // The crate's own events use its derives, which name it.
 extern crate self as logevent;
 
-mod context;
-mod dispatch;
-mod event;
-mod guarded;
-mod pool;
-#[doc(hidden)]
-mod rank;
-#[doc(hidden)]
-mod site;
-mod tape;
+mod model;
 mod text;
-mod value;
-mod with_fields;
 
 #[cfg(feature = "catalog")]
 pub mod catalog;
@@ -75,8 +64,6 @@ mod encode;
 mod format;
 #[cfg(feature = "logger")]
 mod logger;
-#[cfg(feature = "serde")]
-mod serde_view;
 #[cfg(feature = "logger")]
 mod sink;
 #[cfg(feature = "testing")]
@@ -86,11 +73,11 @@ pub mod testing;
 #[path = "private.rs"]
 pub mod __private;
 
-pub use context::LogContext;
-pub use event::LogEvent;
 pub use logevent_macros::{LogContext, LogEvent, LogValue};
-pub use value::{KRef, Keyed, LogValue, ObjectWriter, Shape, ValueWriter};
-pub use with_fields::{ErrorWithFields, WithFields};
+pub use model::context::LogContext;
+pub use model::event::LogEvent;
+pub use model::value::{KRef, Keyed, LogValue, ObjectWriter, Shape, ValueWriter};
+pub use model::with_fields::{ErrorWithFields, WithFields};
 
 #[cfg(feature = "controller")]
 pub use controller::{ChangeMonitor, Diff, HotLoop, Throttle};
@@ -98,7 +85,7 @@ pub use controller::{ChangeMonitor, Diff, HotLoop, Throttle};
 #[cfg(feature = "catalog")]
 pub use catalog::{Catalog, check::assert_contract};
 #[cfg(feature = "serde")]
-pub use serde_view::SerializeEvent;
+pub use model::serde_view::SerializeEvent;
 
 #[cfg(feature = "logger")]
 pub use {

@@ -2,14 +2,18 @@
 
 #![allow(missing_docs)]
 
-pub use crate::event::Gate;
-pub use crate::rank::Rank;
-pub use crate::site::check::{check_flattened, check_list};
-pub use crate::site::flatten::{Flatten, Part, count, join, join_values, names, write_object};
-pub use crate::site::{Definition, FieldDef, Site};
-pub use crate::value::adapt::{Peel, Serialize, Serialized, debug, deferred, display, serde};
-pub use crate::value::find_error::{FindError, error};
-pub use crate::value::{Reader, Value};
+pub use crate::model::event::Gate;
+pub use crate::model::rank::Rank;
+pub use crate::model::site::check::{check_flattened, check_list};
+pub use crate::model::site::flatten::{
+    Flatten, Part, count, join, join_values, names, write_object,
+};
+pub use crate::model::site::{Definition, FieldDef, Site};
+pub use crate::model::value::adapt::{
+    Peel, Serialize, Serialized, debug, deferred, display, serde,
+};
+pub use crate::model::value::find_error::{FindError, error};
+pub use crate::model::value::{Reader, Value};
 pub use crate::{__register as register, __without_serde as without_serde};
 pub use crate::{LogContext, LogEvent, LogValue, Shape, ValueWriter};
 pub use core::fmt::{Debug, Display};
@@ -19,7 +23,7 @@ pub use core::{concat, error::Error, file, line, module_path};
 pub use tracing::Level;
 
 pub mod shape {
-    pub use crate::value::field_shapes::{any, object, open, redacted, returned_by, text};
+    pub use crate::model::value::field_shapes::{any, object, open, redacted, returned_by, text};
 }
 
 /// The sites of one type, as the catalog finds them.

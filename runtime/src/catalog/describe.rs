@@ -3,9 +3,9 @@
 use super::entry::{Level, Presence, Role};
 use super::{Entry, Field, WireType};
 use crate::Shape;
-use crate::rank::Rank;
-use crate::site::{FieldDef, Site};
-use crate::value::shape::Kind;
+use crate::model::Kind;
+use crate::model::Rank;
+use crate::model::{FieldDef, Site};
 
 /// A line nests no deeper, and at three JSON levels for each, the file stays readable for serde.
 const MAX_DEPTH: usize = 32;
@@ -20,8 +20,13 @@ pub(super) fn entry(site: &Site) -> Entry {
         level: is_event.then_some(level),
         v: (site.rank != level.rank()).then(|| site.rank.verbosity()),
         doc: doc(site.doc),
-        fields: site.fields.iter().map(top_level_field).collect(),
+        fields: written(site.fields).map(top_level_field).collect(),
     }
+}
+
+/// The fields that can be on a line at all.
+fn written(fields: &[FieldDef]) -> impl Iterator<Item = &FieldDef> {
+    fields.iter().filter(|def| !matches!((def.shape)().kind, Kind::Nothing))
 }
 
 fn top_level_field(def: &FieldDef) -> Field {
@@ -78,7 +83,7 @@ impl Walk {
 
     fn value(&mut self, shape: Shape) -> WireType {
         match shape.kind {
-            Kind::Any => WireType::Any,
+            Kind::Any | Kind::Nothing => WireType::Any,
             Kind::Open => WireType::Open,
             Kind::String => WireType::String,
             Kind::Redacted => WireType::Redacted,
@@ -106,7 +111,7 @@ impl Walk {
             }
             Kind::Object { type_name, fields } => self
                 .container(Identity::object(type_name, fields), |walk| {
-                    WireType::Object(fields.iter().map(|def| walk.field(def)).collect())
+                    WireType::Object(written(fields).map(|def| walk.field(def)).collect())
                 }),
         }
     }

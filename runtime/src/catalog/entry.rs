@@ -3,7 +3,7 @@
 //! The private enums here are spelled as in the contract file.
 
 use super::WireType;
-use crate::rank::Rank;
+use crate::model::Rank;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 

@@ -2,7 +2,8 @@
 
 use super::fingerprint::fingerprint;
 use super::keys::Keys;
-use crate::{LogEvent, event};
+use crate::LogEvent;
+use crate::model::event;
 use std::hash::RandomState;
 use std::time::{Duration, Instant};
 

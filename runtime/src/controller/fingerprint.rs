@@ -1,9 +1,9 @@
 //! Hashes what an event would write, without allocating.
 
-use crate::site::Site;
-use crate::tape::{DEFAULT_LIMIT, Node, Tape};
-use crate::value::Value;
-use crate::{dispatch, pool};
+use crate::model::Site;
+use crate::model::tape::{DEFAULT_LIMIT, Node, Tape};
+use crate::model::value::Value;
+use crate::model::{dispatch, pool};
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::{mem, ptr};
 

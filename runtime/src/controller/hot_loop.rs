@@ -3,7 +3,8 @@
 use super::Diff;
 use super::keys::Keys;
 use super::steady_paths::{PathList, SteadyPaths};
-use crate::{LogEvent, event};
+use crate::LogEvent;
+use crate::model::event;
 use serde::Serialize;
 use std::collections::VecDeque;
 use std::panic::Location;

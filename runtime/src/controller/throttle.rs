@@ -1,8 +1,9 @@
 //! One event per key and window, and a count of the rest.
 
 use super::keys::Keys;
-use crate::site::Site;
-use crate::{LogEvent, LogValue, event};
+use crate::model::Site;
+use crate::model::event;
+use crate::{LogEvent, LogValue};
 use std::panic::Location;
 use std::time::{Duration, Instant};
 use tracing::Level;

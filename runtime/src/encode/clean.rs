@@ -5,10 +5,10 @@
 
 use crate::KRef;
 use crate::format::{Streamed, Syntax};
-use crate::site::{FRAGMENT, FieldDef};
+use crate::model::site::{FRAGMENT, FieldDef};
+use crate::model::value::Value;
 use crate::text::scan::{self, BARE, QUOTED, SHORT};
 use crate::text::{duration, number};
-use crate::value::Value;
 
 /// Room for the longest key and reference, and their punctuation.
 pub(super) const WINDOW: usize = 3 * SHORT + 32;

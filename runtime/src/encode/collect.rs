@@ -1,14 +1,14 @@
 //! Turns the fields of an event or a span, typed or not, into encoded pairs.
 
 use super::{Encoder, Key, NameParts, Pairs, Piece, Tag};
-use crate::dispatch::lent::Lent;
 use crate::format::Workspace;
 use crate::logger::Rules;
-use crate::rank::Rank;
-use crate::site::FieldDef;
-use crate::tape::{Node, Recorded, Tape};
+use crate::model::dispatch::lent::Lent;
+use crate::model::rank::Rank;
+use crate::model::site::FieldDef;
+use crate::model::tape::{Node, Recorded, Tape};
+use crate::model::value::Value;
 use crate::text::json;
-use crate::value::Value;
 
 /// The most fields taken from an error, since each is checked against all before it.
 const MAX_ATTACHED: usize = 1024;

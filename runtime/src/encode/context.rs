@@ -3,8 +3,8 @@
 use super::pairs::KeySet;
 use super::{Encoder, Pairs, Piece};
 use crate::format::Workspace;
-use crate::rank::Rank;
-use crate::site::KeyHash;
+use crate::model::rank::Rank;
+use crate::model::site::KeyHash;
 use crate::text::Block;
 
 /// The fields of one span, or of one context bound to the logger, encoded once.

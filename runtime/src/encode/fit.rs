@@ -3,8 +3,8 @@
 use super::pairs::Entry;
 use super::{Draft, Encoder, Header, Key, Piece, TRUNCATED, Tag};
 use crate::format::{LONGEST_WHOLE, Workspace};
-use crate::rank::Rank;
-use crate::tape::Node;
+use crate::model::rank::Rank;
+use crate::model::tape::Node;
 use crate::text::Buf;
 use crate::text::time::Calendar;
 use std::cmp::Reverse;

@@ -16,9 +16,9 @@ pub(crate) use pairs::{Pairs, Piece, Tag};
 pub(crate) use scratch::{Draft, Scratch};
 
 use crate::format::{Caller, Dialect, Layout, Line, Slot, Syntax, Workspace};
-use crate::rank::Rank;
-use crate::site::{FieldDef, KeyHash};
-use crate::tape::Node;
+use crate::model::rank::Rank;
+use crate::model::site::{FieldDef, KeyHash};
+use crate::model::tape::Node;
 use crate::text::time::Calendar;
 use crate::text::{Buf, escape};
 use pairs::{Entry, KeySet};

@@ -1,7 +1,7 @@
 //! Encoded fields, with enough of an index to keep each key to one use.
 
-use crate::rank::Rank;
-use crate::site::KeyHash;
+use crate::model::rank::Rank;
+use crate::model::site::KeyHash;
 use crate::text::Buf;
 use std::ops::{Range, RangeBounds};
 

@@ -3,8 +3,8 @@
 use super::quick::Caches;
 use super::{Context, Pairs, Piece};
 use crate::format::Workspace;
-use crate::pool;
-use crate::tape::Tape;
+use crate::model::pool;
+use crate::model::tape::Tape;
 use crate::text::Buf;
 use crate::text::time::Calendar;
 

@@ -4,13 +4,13 @@
 
 use super::quick::{Progress, Rest};
 use super::{Collector, Encoder, Header, NameParts, Pairs, Scratch, SpanFields};
-use crate::dispatch::Occurrence;
-use crate::dispatch::lent::Lent;
 use crate::format::{Caller, Surroundings, Workspace};
-use crate::rank::Rank;
-use crate::site::{Definition, FieldDef, Site};
-use crate::tape::{DEFAULT_LIMIT, Tape};
-use crate::value::{Value, field_shapes};
+use crate::model::dispatch::Occurrence;
+use crate::model::dispatch::lent::Lent;
+use crate::model::rank::Rank;
+use crate::model::site::{Definition, FieldDef, Site};
+use crate::model::tape::{DEFAULT_LIMIT, Tape};
+use crate::model::value::{Value, field_shapes};
 use crate::{Format, KRef, LogEvent, LogValue, ValueWriter};
 use serde_json::Value as Json;
 use std::panic::Location;

@@ -4,8 +4,8 @@ use super::layout::{Caller, Dialect, Layout, Line, Slot, Streamed, Syntax, by_le
 use super::{Surroundings, cut};
 use crate::encode::Piece;
 use crate::encode::quick::Quick;
-use crate::rank::Rank;
-use crate::tape::Node;
+use crate::model::rank::Rank;
+use crate::model::tape::Node;
 use crate::text::escape::{self, Quoting};
 use crate::text::json::JsonStyle;
 use crate::text::time::{self, Calendar, Timestamp};

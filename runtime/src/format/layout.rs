@@ -2,8 +2,8 @@
 
 use crate::encode::quick::Quick;
 use crate::encode::{Pairs, Piece};
-use crate::rank::Rank;
-use crate::tape::Node;
+use crate::model::rank::Rank;
+use crate::model::tape::Node;
 use crate::text::escape::Quoting;
 use crate::text::time::Calendar;
 use crate::text::{Buf, number};

@@ -4,7 +4,7 @@ use super::layout::{Dialect, Layout, Line, Slot, Syntax, Workspace, by_level};
 use super::{Surroundings, cut};
 use crate::TimeLayout;
 use crate::encode::Piece;
-use crate::tape::Node;
+use crate::model::tape::Node;
 use crate::text::escape::{self, Quoting};
 use crate::text::number::{self, Notation};
 use crate::text::time::{self, Calendar};

@@ -8,6 +8,7 @@ mod logfmt;
 mod logrus;
 mod pretty;
 
+pub(crate) use crate::text::json::JsonStyle;
 pub(crate) use cut::LONGEST_WHOLE;
 pub(crate) use json::JsonSettings;
 pub(crate) use layout::{Caller, Dialect, Layout, Line, Slot, Streamed, Syntax, Workspace};

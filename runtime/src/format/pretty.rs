@@ -3,7 +3,7 @@
 use super::layout::{Dialect, Layout, Line, Slot, Syntax, by_level};
 use super::{Surroundings, cut, logfmt};
 use crate::encode::Piece;
-use crate::tape::{Items, Node};
+use crate::model::tape::{Items, Node};
 use crate::text::Buf;
 use crate::text::escape::{self, Quoting};
 use crate::text::json::{self, JsonStyle};

@@ -2,16 +2,17 @@
 
 use super::rewrite::{Rule, Rules};
 use super::visit::{self, Plain};
-use crate::dispatch::Occurrence;
-use crate::dispatch::lent::Lent;
+use crate::LogEvent;
 use crate::encode::quick::{Progress, Quick, Rest};
 use crate::encode::{Collector, Context, Encoder, Header, NameParts, Pairs, Scratch, SpanFields};
 use crate::format::Workspace;
-use crate::rank::Rank;
-use crate::site::Site;
-use crate::tape::Tape;
-use crate::value::Value;
-use crate::{LogEvent, guarded, pool};
+use crate::model::dispatch::Occurrence;
+use crate::model::dispatch::lent::Lent;
+use crate::model::rank::Rank;
+use crate::model::site::Site;
+use crate::model::tape::Tape;
+use crate::model::value::Value;
+use crate::model::{guarded, pool};
 use std::panic::Location;
 use std::time::SystemTime;
 

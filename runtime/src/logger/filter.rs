@@ -4,8 +4,8 @@
 //! we match whole segments, and take any unknown word for a target.
 
 use super::{Cause, Error};
-use crate::rank::Rank;
-use crate::site;
+use crate::model::rank::Rank;
+use crate::model::site;
 use std::str::FromStr;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{PoisonError, RwLock};

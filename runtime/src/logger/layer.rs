@@ -59,7 +59,7 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
     }
 
     fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, context: Context<'_, S>) {
-        crate::dispatch::watch_thread();
+        crate::model::dispatch::watch_thread();
         let Some(span) = context.span(id) else { return };
         let parent = if attributes.is_contextual() {
             self.current(&context)

@@ -1,7 +1,7 @@
 //! Settings from a command line or a configuration file.
 
 use super::{Builder, Error};
-use crate::rank::Rank;
+use crate::model::rank::Rank;
 use crate::{Format, TimeLayout};
 
 /// A logger's settings as an operator gives them. [`Builder::options`] applies them.

@@ -1,6 +1,7 @@
 //! Panics as error records.
 
-use crate::{LogEvent, Logger, event, sink};
+use crate::model::event;
+use crate::{LogEvent, Logger, sink};
 use std::backtrace::Backtrace;
 use std::{env, panic, thread};
 

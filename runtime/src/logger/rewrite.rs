@@ -1,11 +1,11 @@
 //! Rules that drop or rewrite other crates' fields.
 
 use super::filter::is_within;
-use crate::guarded;
-use crate::rank::Rank;
-use crate::tape::Tape;
+use crate::model::guarded;
+use crate::model::rank::Rank;
+use crate::model::tape::Tape;
+use crate::model::value::Value;
 use crate::text::json;
-use crate::value::Value;
 use std::fmt;
 use tracing::Level;
 

@@ -5,7 +5,7 @@
 
 use super::entered;
 use crate::encode::{self, SpanFields};
-use crate::site::Site;
+use crate::model::site::Site;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use tracing::Metadata;

@@ -2,11 +2,11 @@
 
 use crate::encode::{Collector, NameParts, Piece};
 use crate::format::Caller;
-use crate::guarded;
-use crate::rank::Rank;
-use crate::site::{self, FieldDef, Site};
-use crate::value::Value;
-use crate::value::shape::Kind;
+use crate::model::guarded;
+use crate::model::rank::Rank;
+use crate::model::site::{self, FieldDef, Site};
+use crate::model::value::Value;
+use crate::model::value::shape::Kind;
 use tracing::field::{Field, FieldSet, Visit};
 use tracing::span::Record;
 use tracing::{Event, Metadata};

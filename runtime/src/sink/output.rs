@@ -1,7 +1,8 @@
 //! Gets whole lines into writers that may fail in any way.
 
+use crate::Error;
 use crate::logger::Cause;
-use crate::{Error, guarded};
+use crate::model::guarded;
 use std::any::Any;
 use std::fs::File;
 use std::io::{self, ErrorKind, IsTerminal, Write};

@@ -6,7 +6,7 @@ use super::escape::{self, Quoting};
 use super::number::{self, Notation};
 use super::time::{Calendar, TimeLayout};
 use crate::KRef;
-use crate::tape::Node;
+use crate::model::tape::Node;
 
 /// The choices that tell one JSON writer from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,11 +106,11 @@ pub(crate) fn with_unquoted<R>(node: Node<'_>, read: impl FnOnce(&str) -> R) -> 
     if let Node::Text(text) = node {
         return read(text);
     }
-    crate::pool::with(|out: &mut Buf| {
+    crate::model::pool::with(|out: &mut Buf| {
         out.clear();
         unquoted(out, node);
         read(out.as_str())
     })
 }
 
-crate::pool::pooled!(Buf, new: Buf::with_capacity(4096), size: Buf::capacity);
+crate::model::pool::pooled!(Buf, new: Buf::with_capacity(4096), size: Buf::capacity);

@@ -7,7 +7,7 @@ mod values;
 use super::change::Rule;
 use super::wire_type::Nested;
 use super::{Catalog, Change, Entry, Field, WireType};
-use crate::rank::Rank;
+use crate::model::Rank;
 use std::fmt::Display;
 
 pub(super) fn catalogs(old: &Catalog, new: &Catalog) -> Vec<Change> {

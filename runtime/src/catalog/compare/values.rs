@@ -5,7 +5,7 @@ use crate::catalog::change::Rule;
 use crate::catalog::entry::{Level, Presence};
 use crate::catalog::wire_type::Nested;
 use crate::catalog::{Field, WireType};
-use crate::rank::Rank;
+use crate::model::Rank;
 use std::ptr;
 
 const KEEP_THE_TYPE: &str = "keep the old type, and append the new value under another key";

@@ -7,7 +7,7 @@ use super::error::{Cause, Error};
 use super::{Catalog, Entry, Field};
 use crate::Format;
 use crate::format::JsonSettings;
-use crate::rank::Rank;
+use crate::model::Rank;
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 use values::{Values, any_of};

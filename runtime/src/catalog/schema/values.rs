@@ -3,8 +3,8 @@
 use super::{described, is_required};
 use crate::catalog::{Field, WireType};
 use crate::format::JsonSettings;
-use crate::rank::Rank;
-use crate::text::json::JsonStyle;
+use crate::format::JsonStyle;
+use crate::model::Rank;
 use crate::{DurationStyle, TimeLayout};
 use serde_json::{Map, Value, json};
 

@@ -10,7 +10,7 @@ mod rules;
 mod secrets;
 mod tree;
 
-use crate::tape::Container;
+use crate::model::tape::Container;
 use crate::{LogValue, Shape, ValueWriter};
 use compare::Change;
 use rules::Rules;

@@ -4,8 +4,8 @@
 
 use super::object::Object;
 use super::secrets;
-use crate::tape::{Node, Tape};
-use crate::value::Value;
+use crate::model::tape::{Node, Tape};
+use crate::model::value::Value;
 use crate::{LogValue, ValueWriter};
 use serde::Serialize;
 

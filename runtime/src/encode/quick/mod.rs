@@ -11,10 +11,10 @@ mod typed;
 pub(crate) use cache::Caches;
 
 use super::{Encoder, Pairs, Scratch};
-use crate::dispatch::Occurrence;
 use crate::format::{Layout, Streamed};
-use crate::rank::Rank;
-use crate::tape::Tape;
+use crate::model::dispatch::Occurrence;
+use crate::model::rank::Rank;
+use crate::model::tape::Tape;
 use std::time::SystemTime;
 use tracing::Event;
 

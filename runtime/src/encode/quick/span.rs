@@ -1,11 +1,11 @@
 //! The fields of a typed context, straight into their pairs.
 
-use crate::dispatch::Occurrence;
 use crate::encode::pairs::Entry;
 use crate::encode::{Encoder, Pairs, Tag, clean};
 use crate::format::Streamed;
-use crate::rank::Rank;
-use crate::value::Value;
+use crate::model::dispatch::Occurrence;
+use crate::model::rank::Rank;
+use crate::model::value::Value;
 
 /// Adds fields to empty `pairs` until one needs more care, and says how many it got through.
 #[inline(always)]

@@ -2,15 +2,15 @@
 
 use super::cache::TypedSite;
 use super::{Progress, Rest};
-use crate::dispatch::Occurrence;
 use crate::encode::clean;
 use crate::encode::pairs::KeySet;
 use crate::encode::{Encoder, Key, Piece, Scratch};
 use crate::format::{Caller, Layout, Slot, Streamed};
-use crate::site::FieldDef;
-use crate::tape::{Recorded, Tape};
+use crate::model::dispatch::Occurrence;
+use crate::model::site::FieldDef;
+use crate::model::tape::{Recorded, Tape};
+use crate::model::value::Value;
 use crate::text::{Block, Buf};
-use crate::value::Value;
 use std::ptr;
 use std::time::SystemTime;
 

@@ -1,7 +1,7 @@
 //! What a type looks like on a line, known without a value of it.
 
 use crate::LogValue;
-use crate::site::FieldDef;
+use crate::model::site::FieldDef;
 use std::cell::Cell;
 
 /// What the values of a type look like on a line.
@@ -24,6 +24,8 @@ pub(crate) enum Kind {
     Any,
     /// A field of a generic event: each use decides.
     Open,
+    /// A type that never writes anything, such as `()`.
+    Nothing,
     String,
     Redacted,
     Integer,

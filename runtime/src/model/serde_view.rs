@@ -1,8 +1,8 @@
 //! An event's fields through serde.
 
 use crate::LogEvent;
-use crate::rank::Rank;
-use crate::tape::{Node, Tape};
+use crate::model::rank::Rank;
+use crate::model::tape::{Node, Tape};
 use crate::text::{json, number};
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 use std::fmt;

@@ -1,6 +1,6 @@
 //! A field's value, borrowed for the length of one dispatch.
 
-use crate::tape::{Node, Token};
+use crate::model::tape::{Node, Token};
 use crate::{KRef, LogValue, ValueWriter};
 use std::error::Error;
 use std::fmt::{Debug, Display};

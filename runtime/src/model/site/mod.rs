@@ -7,7 +7,7 @@ pub(crate) mod flatten;
 pub use field::FieldDef;
 pub(crate) use field::{FRAGMENT, KeyHash};
 
-use crate::rank::Rank;
+use crate::model::rank::Rank;
 use tracing::Metadata;
 use tracing::field::FieldSet;
 use tracing::metadata::Kind;

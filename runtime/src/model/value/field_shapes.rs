@@ -1,7 +1,7 @@
 //! The shapes that generated code gives to fields that have no `LogValue` to ask.
 
 use super::shape::Kind;
-use crate::site::FieldDef;
+use crate::model::site::FieldDef;
 use crate::{LogValue, Shape};
 use std::marker::PhantomData;
 use std::ops::Deref;

@@ -1,8 +1,8 @@
 //! Events.
 
-use crate::dispatch::{self, Occurrence};
-use crate::site::Site;
-use crate::value::Reader;
+use crate::model::dispatch::{self, Occurrence};
+use crate::model::site::Site;
+use crate::model::value::Reader;
 use std::panic::Location;
 use tracing::Level;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};

@@ -2,8 +2,8 @@
 
 use super::FieldDef;
 use crate::ValueWriter;
-use crate::rank::Rank;
-use crate::value::{Reader, Value, field_shapes};
+use crate::model::rank::Rank;
+use crate::model::value::{Reader, Value, field_shapes};
 use std::rc::Rc;
 use std::sync::Arc;
 

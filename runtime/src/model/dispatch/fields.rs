@@ -4,11 +4,11 @@
 //! from its docs, but its own macros expand to them, and nothing else takes flattened fields.
 
 use super::Occurrence;
-use crate::pool;
-use crate::rank::Rank;
-use crate::tape::{self, DEFAULT_LIMIT, Node, Tape};
+use crate::model::pool;
+use crate::model::rank::Rank;
+use crate::model::tape::{self, DEFAULT_LIMIT, Node, Tape};
+use crate::model::value::Value;
 use crate::text::{json, number};
-use crate::value::Value;
 use std::fmt;
 use tracing::field::{self, DisplayValue, ValueSet};
 

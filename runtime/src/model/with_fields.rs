@@ -1,10 +1,10 @@
 //! Errors that carry fields up to the line that logs them.
 
 use crate::LogValue;
-use crate::rank::Rank;
-use crate::tape::{DEFAULT_LIMIT, Node, Tape};
-use crate::value::Value;
-use crate::value::shape::Kind;
+use crate::model::rank::Rank;
+use crate::model::tape::{DEFAULT_LIMIT, Node, Tape};
+use crate::model::value::Value;
+use crate::model::value::shape::Kind;
 use std::cell::RefCell;
 use std::error::Error;
 use std::fmt;

@@ -2,7 +2,7 @@
 
 use super::shape::Kind;
 use super::{LogValue, Shape, Value, ValueWriter};
-use crate::tape::Token;
+use crate::model::tape::Token;
 use crate::text::number;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use std::num::NonZero;
@@ -77,4 +77,12 @@ written! {
         Shape::STRING.never_empty(), |value, out| out.display(value);
     Path, PathBuf: Shape::STRING, |path, out| out.display(&path.display());
     std::fmt::Arguments<'_>: Shape::STRING, |text, out| out.display(text);
+}
+
+impl LogValue for () {
+    fn log_value(&self, _: ValueWriter<'_>) {}
+
+    fn log_shape() -> Shape {
+        Shape::of(Kind::Nothing).optional()
+    }
 }

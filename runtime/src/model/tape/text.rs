@@ -1,7 +1,7 @@
 //! The text on a tape, which stops growing at its limit.
 
 use super::{Mark, Span, Tape, Token};
-use crate::guarded;
+use crate::model::guarded;
 use std::fmt::{self, Write};
 
 impl Tape {

@@ -1,10 +1,10 @@
 //! The top-level fields of a tape: each has its own limit, and catches its own panics.
 
 use super::{Fields, Node, Recorded, Tape, Token};
-use crate::rank::Rank;
-use crate::site::FieldDef;
-use crate::value::Value;
-use crate::{guarded, with_fields};
+use crate::model::rank::Rank;
+use crate::model::site::FieldDef;
+use crate::model::value::Value;
+use crate::model::{guarded, with_fields};
 
 impl Tape {
     /// A recording of every field that `detail` admits, to outlive the values.

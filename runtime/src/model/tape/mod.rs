@@ -19,11 +19,12 @@ mod whole;
 pub(crate) use node::{Fields, Items, Node, Recorded};
 pub(crate) use token::{Container, Span, Token};
 
-use crate::rank::Rank;
-use crate::site::FieldDef;
+use crate::model::rank::Rank;
+use crate::model::site::FieldDef;
+use crate::model::value::Value;
+use crate::model::{guarded, with_fields};
 use crate::text::json;
-use crate::value::Value;
-use crate::{KRef, ValueWriter, guarded, with_fields};
+use crate::{KRef, ValueWriter};
 use std::sync::Arc;
 
 /// How much of a value is recorded where no logger sets a limit.
@@ -65,7 +66,7 @@ pub(crate) struct Tape {
     attached: Vec<Arc<with_fields::Attached>>,
 }
 
-crate::pool::pooled!(Tape, new: Tape::warm(), size: Tape::capacity);
+crate::model::pool::pooled!(Tape, new: Tape::warm(), size: Tape::capacity);
 
 impl Tape {
     pub(crate) fn new(limit: usize, detail: Rank) -> Self {
@@ -87,7 +88,7 @@ impl Tape {
     /// A tape with room for any ordinary event.
     pub(crate) fn warm() -> Self {
         // Few values need this buffer, and the first of them may come long after the first event.
-        crate::pool::with(|_: &mut crate::text::Buf| {});
+        crate::model::pool::with(|_: &mut crate::text::Buf| {});
         Self {
             tokens: Vec::with_capacity(256),
             text: String::with_capacity(4096),
@@ -195,7 +196,7 @@ impl Tape {
             self.tokens[mark.tokens] = Token::Key(span);
             return;
         }
-        crate::pool::with(|out: &mut crate::text::Buf| {
+        crate::model::pool::with(|out: &mut crate::text::Buf| {
             out.clear();
             json::unquoted(out, self.node(mark.tokens));
             self.rewind(mark);

@@ -1,8 +1,8 @@
 //! Records a value in order to compare it, which takes more of it than a line does.
 
 use super::{Node, TOO_DEEP, Tape};
-use crate::rank::Rank;
-use crate::value::{Value, adapt};
+use crate::model::rank::Rank;
+use crate::model::value::{Value, adapt};
 use serde::Serialize;
 
 /// Twenty times what etcd stores in one object.

@@ -1,7 +1,7 @@
 //! The static description of one field.
 
 use crate::Shape;
-use crate::rank::Rank;
+use crate::model::rank::Rank;
 
 /// The size of a key's fragment, which is copied as one block.
 pub(crate) const FRAGMENT: usize = 32;

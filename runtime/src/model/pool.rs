@@ -31,7 +31,7 @@ macro_rules! pooled {
                 Box::new($new)
             }
 
-            impl $crate::pool::Pooled for $ty {
+            impl $crate::model::pool::Pooled for $ty {
                 #[inline(always)]
                 fn take() -> Box<Self> {
                     IDLE.try_with(std::cell::Cell::take).ok().flatten().unwrap_or_else(fresh)
@@ -39,7 +39,7 @@ macro_rules! pooled {
 
                 #[inline(always)]
                 fn give_back(self: Box<Self>) {
-                    let small = $size(&*self) <= $crate::pool::LARGEST_KEPT;
+                    let small = $size(&*self) <= $crate::model::pool::LARGEST_KEPT;
                     let kept = if small { self } else { fresh() };
                     _ = IDLE.try_with(|idle| idle.set(Some(kept)));
                 }

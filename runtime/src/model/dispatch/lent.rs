@@ -1,7 +1,7 @@
 //! Lends typed values to our layers for the length of a dispatch.
 
 use super::Occurrence;
-use crate::tape::Tape;
+use crate::model::tape::Tape;
 use tracing::Metadata;
 
 #[derive(Clone, Copy)]

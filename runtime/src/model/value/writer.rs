@@ -1,7 +1,7 @@
 //! How a [`LogValue`] describes itself.
 
 use crate::LogValue;
-use crate::tape::{Container, Tape};
+use crate::model::tape::{Container, Tape};
 use std::fmt::{self, Debug, Display};
 
 /// How far `max` counts the rest of a list of unknown length, which may be endless.

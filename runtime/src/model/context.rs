@@ -1,8 +1,8 @@
 //! Contexts.
 
-use crate::dispatch::{self, Occurrence, Parent};
-use crate::site::Site;
-use crate::value::Reader;
+use crate::model::dispatch::{self, Occurrence, Parent};
+use crate::model::site::Site;
+use crate::model::value::Reader;
 use std::panic::Location;
 use tracing::{Id, Span};
 

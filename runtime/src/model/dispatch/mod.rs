@@ -8,9 +8,9 @@ mod fields;
 #[cfg(feature = "logger")]
 pub(crate) mod lent;
 
-use crate::rank::Rank;
-use crate::site::Site;
-use crate::value::Value;
+use crate::model::rank::Rank;
+use crate::model::site::Site;
+use crate::model::value::Value;
 use std::panic::Location;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
 use tracing::{Dispatch, Event, Id, Span, dispatcher};
