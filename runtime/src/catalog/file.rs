@@ -18,16 +18,10 @@ pub(super) fn read(path: &Path) -> Result<Catalog, Error> {
     text.and_then(|text| parse(&text)).map_err(|cause| cause.in_file(path))
 }
 
-/// Windows PowerShell saves UTF-16.
+/// Follows a byte order mark, since Windows PowerShell saves UTF-16.
 fn decode(bytes: Vec<u8>) -> Result<String, Cause> {
-    let unit = match bytes[..] {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8(bytes).map_err(|_| Cause::Encoding),
-    };
-    let (pairs, []) = bytes.as_chunks() else { return Err(Cause::Encoding) };
-    let characters = char::decode_utf16(pairs.iter().copied().map(unit));
-    characters.collect::<Result<_, _>>().map_err(|_| Cause::Encoding)
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed { Err(Cause::Encoding) } else { Ok(text.into_owned()) }
 }
 
 pub(super) fn parse(text: &str) -> Result<Catalog, Cause> {
