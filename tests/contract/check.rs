@@ -215,6 +215,68 @@ fn the_function_covers_every_crate_but_logevent() {
 }
 
 #[test]
+fn a_key_that_will_hide_a_contexts_is_pointed_out_even_by_an_update() {
+    let (_, current) = releases!(reused:
+        old {}
+        new {
+            #[derive(LogContext)] struct Reconcile { name: String }
+            #[derive(LogEvent)] struct Launched { name: String }
+        }
+    );
+    let mut project = Project::new(|| current.assert_contract(FILE));
+    let note = "`name` will hide the key of the context app::Reconcile";
+    assert!(project.refused("").contains(note));
+
+    let output = project.command.env("LOGEVENT_CONTRACT", "update").output().unwrap();
+    assert!(output.status.success());
+    assert!(String::from_utf8(output.stderr).unwrap().contains(note));
+}
+
+#[test]
+fn what_a_file_already_has_is_accepted() {
+    let (_, current) = releases!(findings:
+        old {}
+        new {
+            #[derive(LogContext)] struct Reconcile { name: String, pod: String }
+            #[derive(LogEvent)]
+            struct Launched {
+                name: String,
+                location: KRef<'static>,
+                #[log(rename = "pod.uid")] uid: String,
+                #[log(max = 2)] ports: Vec<u16>,
+            }
+        }
+    );
+    let findings = current.changes_since(&Catalog::default());
+    assert_eq!(findings.iter().filter(|it| it.rule() == "type-conflict").count(), 3);
+
+    let mut project = Project::released(&(current.clone(), current.clone()));
+    for mode in ["", "update", "accept-breaking"] {
+        project.run(mode).unwrap();
+        assert_eq!(project.text(), Some(current.to_json()));
+    }
+}
+
+#[test]
+fn a_file_with_the_built_in_lines_of_the_first_release_passes_and_is_left_alone() {
+    let released = include_str!("fixtures/built-in-version-1.json");
+    let mut project = Project::new(|| {
+        Catalog::current().filter(|entry| entry.is_builtin()).assert_contract(FILE);
+    });
+    // As if the upgrade had brought an event and a key.
+    let mut older: serde_json::Value = serde_json::from_str(released).unwrap();
+    older["events"].as_array_mut().unwrap().pop();
+    older["events"][0]["fields"].as_array_mut().unwrap().pop().unwrap();
+
+    for text in [released.to_owned(), older.to_string()] {
+        fs::write(project.file(), &text).unwrap();
+        project.run("").unwrap();
+        project.run("update").unwrap();
+        assert_eq!(project.text(), Some(text));
+    }
+}
+
+#[test]
 fn the_method_can_cover_logevent_too() {
     let builtin = Catalog::current().filter(|entry| entry.is_builtin());
     let upgraded = builtin.to_json().replace("\"panicked\"", "\"another message\"");

@@ -20,15 +20,19 @@ macro_rules! releases {
     }};
 }
 
+mod awkward;
 mod catalog;
 mod check;
 mod file;
 mod manual;
+mod mapping;
 mod markdown;
+mod opensearch;
 mod pairing;
 mod properties;
 mod rules;
 mod sample;
+mod scale;
 mod schema;
 
 mod prelude {

@@ -110,7 +110,7 @@ fn a_renamed_context_is_found_by_its_keys() {
     );
     assert_eq!(
         rules(&releases),
-        ["key-moved", "rust-name-changed", "rust-name-changed", "key-appended"]
+        ["key-moved", "key-inserted", "rust-name-changed", "rust-name-changed"]
     );
 }
 

@@ -8,7 +8,7 @@ use logevent::{Diff, ErrorWithFields, ValueWriter, testing};
 use logevent_tests::json_lines;
 use serde_json::{Value, json};
 
-fn formats() -> Vec<Format> {
+pub fn formats() -> Vec<Format> {
     use TimeLayout::{EpochNanos, EpochSeconds, Rfc3339Nanos, Rfc3339Trimmed};
 
     let renamed = Format::json().level_key("severity").message_key("text").error_key("cause");
@@ -79,7 +79,7 @@ fn sparse() -> Launched<'static> {
     }
 }
 
-fn full() -> Launched<'static> {
+pub fn full() -> Launched<'static> {
     let at = SystemTime::UNIX_EPOCH + Duration::new(1_741_338_302, 120_000_001);
     Launched {
         node: KRef::namespaced("shop", "web-0"),
@@ -98,7 +98,7 @@ fn full() -> Launched<'static> {
     }
 }
 
-fn emit_sample() {
+pub fn emit_sample() {
     let object = Keyed::new("Pod", KRef::namespaced("shop", "web-0"));
     let _span = Reconcile { controller: "nodes", object, attempt: 2 }.span().entered();
     full().emit();

@@ -20,6 +20,7 @@ impl Rule {
     pub(super) const KEY_RENAMED: Self = Self::breaking("key-renamed");
     pub(super) const KEY_MOVED: Self = Self::breaking("key-moved");
     pub(super) const KEY_INSERTED: Self = Self::breaking("key-inserted");
+    pub(super) const CONTEXT_KEY_HIDDEN: Self = Self::breaking("context-key-hidden");
     pub(super) const KEY_MADE_OPTIONAL: Self = Self::breaking("key-made-optional");
     pub(super) const KEY_LEVEL_RESTRICTED: Self = Self::breaking("key-level-restricted");
     pub(super) const TYPE_CHANGED: Self = Self::breaking("type-changed");
@@ -29,6 +30,7 @@ impl Rule {
     pub(super) const EVENT_ADDED: Self = Self::compatible("event-added");
     pub(super) const CONTEXT_ADDED: Self = Self::compatible("context-added");
     pub(super) const KEY_APPENDED: Self = Self::compatible("key-appended");
+    pub(super) const CONTEXT_KEY_REUSED: Self = Self::compatible("context-key-reused");
     pub(super) const ENUM_VALUE_ADDED: Self = Self::compatible("enum-value-added");
     pub(super) const TYPE_RESTATED: Self = Self::compatible("type-restated");
     pub(super) const PRESENCE_CHANGED: Self = Self::compatible("presence-changed");
@@ -109,6 +111,10 @@ impl Change {
         let (path, message) = (entry.path.clone(), entry.message.clone());
         let summary = one_line(summary);
         Self { rule, path, message, key: None, summary, before: None, after: None, fix: None }
+    }
+
+    pub(super) fn is(&self, rule: Rule) -> bool {
+        self.rule == rule
     }
 
     pub(super) fn at(&mut self, key: &str) -> &mut Self {

@@ -1,7 +1,9 @@
 //! The contract test.
 
-use super::{Catalog, Change, Entry, file};
+use super::change::Rule;
+use super::{Catalog, Change, Entry, entry, file};
 use std::env;
+use std::io::{self, Write};
 use std::path::Path;
 
 const VARIABLE: &str = "LOGEVENT_CONTRACT";
@@ -69,7 +71,11 @@ pub(super) fn run(current: &Catalog, path: &Path) -> Result<(), String> {
     }
 
     let committed = committed(current, path)?;
-    let changes = current.changes_since(committed.as_ref().unwrap_or(&Catalog::default()));
+    let mut changes = current.changes_since(committed.as_ref().unwrap_or(&Catalog::default()));
+    if committed.is_some() {
+        // An upgrade that only adds to logevent's own lines asks nothing of the user.
+        changes.retain(|change| change.is_breaking() || !entry::is_builtin(change.path()));
+    }
     let is_breaking = changes.iter().any(Change::is_breaking);
     let is_allowed = match mode {
         Mode::Check => changes.is_empty(),
@@ -79,10 +85,18 @@ pub(super) fn run(current: &Catalog, path: &Path) -> Result<(), String> {
     if !is_allowed {
         return Err(report(path, committed.is_some(), changes));
     }
-    if mode != Mode::Check && committed.as_ref() != Some(current) {
+    let is_outdated = match mode {
+        Mode::Check | Mode::Update => !changes.is_empty(),
+        Mode::AcceptBreaking => committed.as_ref() != Some(current),
+    };
+    if is_outdated {
         file::write(path, current).map_err(|error| {
             format!("cannot write the log contract {}: {error}", path.display())
         })?;
+        // The file's diff does not show these. A test harness hides `eprintln!` when a test passes.
+        for change in changes.iter().filter(|change| change.is(Rule::CONTEXT_KEY_REUSED)) {
+            _ = writeln!(io::stderr(), "{change}");
+        }
     }
     Ok(())
 }
@@ -111,7 +125,7 @@ fn report(path: &Path, file_exists: bool, mut changes: Vec<Change>) -> String {
         )
     } else {
         // That every event is new goes without saying.
-        changes.retain(Change::is_breaking);
+        changes.retain(|change| !change.is(Rule::EVENT_ADDED) && !change.is(Rule::CONTEXT_ADDED));
         format!("the log contract {path} does not exist")
     };
     let next_step = if breaking > 0 {

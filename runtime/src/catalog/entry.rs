@@ -60,7 +60,11 @@ impl Entry {
 
     /// Whether it belongs to `logevent` or `logevent-kube`.
     pub fn is_builtin(&self) -> bool {
-        matches!(self.path.split_once("::"), Some(("logevent" | "logevent_kube", _)))
+        is_builtin(&self.path)
+    }
+
+    pub(super) fn has_key_of(&self, field: &Field) -> bool {
+        self.fields.iter().any(|own| own.has_key_of(field))
     }
 
     pub(super) fn is_event(&self) -> bool {
@@ -77,6 +81,10 @@ impl Entry {
         let level = Level::of(self.rank());
         self.v.map_or_else(|| level.to_string(), |v| format!("{level} (v={v})"))
     }
+}
+
+pub(super) fn is_builtin(path: &str) -> bool {
+    matches!(path.split_once("::"), Some(("logevent" | "logevent_kube", _)))
 }
 
 /// A field of an event, of a context or of a nested object.
@@ -143,6 +151,11 @@ impl Field {
         &self.doc
     }
 
+    /// Whether its last item can be `and 55 other(s)`.
+    pub(super) fn ends_in_count(&self) -> bool {
+        self.max.is_some()
+    }
+
     pub(super) fn has_key_of(&self, other: &Self) -> bool {
         (self.role, &self.key) == (other.role, &other.key)
     }
@@ -154,7 +167,7 @@ impl Field {
 }
 
 /// Why a field is not simply written under its key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Role {
     Error,

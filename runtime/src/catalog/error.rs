@@ -34,8 +34,8 @@ pub(super) enum Cause {
     NewerVersion(u64),
     #[error("it is damaged: {path} {problem}")]
     Inconsistent { path: String, problem: String },
-    #[error("a JSON Schema needs a JSON format: json, karpenter, zap or kube-json")]
-    TextFormat,
+    #[error("{0} needs a JSON format: json, karpenter, zap or kube-json")]
+    TextFormat(&'static str),
 }
 
 impl Cause {

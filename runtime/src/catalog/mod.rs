@@ -1,4 +1,5 @@
-//! What a program can log, as data: for a contract test, a reference page or a schema.
+//! What a program can log, as data: for a contract test, a reference page, a schema or an
+//! index mapping.
 //!
 //! Start at [`Catalog`], or at [`assert_contract`](crate::assert_contract).
 
@@ -9,6 +10,8 @@ mod describe;
 mod entry;
 mod error;
 mod file;
+mod index;
+mod json_keys;
 mod markdown;
 mod schema;
 mod version_1;
@@ -54,8 +57,18 @@ pub struct Catalog {
 impl Catalog {
     /// Everything that is linked into this program, logevent's own events included.
     pub fn current() -> Self {
+        Self::linked(|_| true)
+    }
+
+    /// The lines of `logevent` and `logevent-kube` that this program can write.
+    fn builtin() -> Self {
+        Self::linked(entry::is_builtin)
+    }
+
+    fn linked(has_path: impl Fn(&str) -> bool) -> Self {
         let sites = inventory::iter::<Registration>.into_iter().flat_map(|it| it.0);
-        let (events, contexts) = sites.map(describe::entry).partition(Entry::is_event);
+        let entries = sites.filter(|site| has_path(site.path)).map(describe::entry);
+        let (events, contexts) = entries.partition(Entry::is_event);
         Self::sorted(events, contexts)
     }
 
@@ -140,7 +153,32 @@ impl Catalog {
         schema::document(self, format)
     }
 
+    /// The settings and the mapping of an OpenSearch or Elasticsearch index for the lines of a JSON
+    /// format: the body of `PUT /my-index`, or the `template` of an index template.
+    ///
+    /// It covers logevent's own lines too. A key whose type is not known or not always the same is
+    /// kept with its line, and cannot be searched.
+    ///
+    /// ```
+    /// use logevent::{Catalog, Format};
+    ///
+    /// let body = Catalog::current().to_index_mapping(&Format::zap())?;
+    /// let body: serde_json::Value = serde_json::from_str(&body).unwrap();
+    /// assert_eq!(body["mappings"]["properties"]["ts"]["type"], "date");
+    /// # Ok::<(), logevent::catalog::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `format` writes text.
+    pub fn to_index_mapping(&self, format: &Format) -> Result<String, Error> {
+        index::mapping::document(self, format)
+    }
+
     /// What changed from `old` to this catalog, with the breaking changes first.
+    ///
+    /// Keys are also held against those of logevent's own lines, as far as they are linked into
+    /// this program, whether or not either catalog lists them.
     ///
     /// ```
     /// use logevent::{Catalog, LogEvent};

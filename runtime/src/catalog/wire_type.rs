@@ -64,6 +64,11 @@ impl WireType {
     pub(super) fn is_unknown(&self) -> bool {
         matches!(self, Self::Open | Self::Any)
     }
+
+    /// Whether it is a list in which a string would be the odd one out.
+    pub(super) fn is_list_of_no_text(&self) -> bool {
+        matches!(self, Self::List(item) if !item.without_null().is_text() && !item.is_unknown())
+    }
 }
 
 impl fmt::Display for WireType {

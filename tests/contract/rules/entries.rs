@@ -77,9 +77,9 @@ rule! {
     trips:
         {} =>
         { #[derive(LogContext)] struct Reconcile { zone: String } },
-    near ["key-appended"]:
+    near ["rust-name-changed"]:
         { #[derive(LogContext)] struct Reconcile { zone: String } } =>
-        { #[derive(LogContext)] struct Reconcile { zone: String, n: u8 } }
+        { #[derive(LogContext)] struct Pass { zone: String } }
 }
 
 rule! {

@@ -100,22 +100,6 @@ rule! {
 }
 
 rule! {
-    key_inserted_in_a_context: breaking "key-inserted",
-    trips:
-        { #[derive(LogContext)] struct Reconcile { object: Keyed<'static, u8> } } =>
-        {
-            #[derive(LogContext)]
-            struct Reconcile { owner: Keyed<'static, u8>, object: Keyed<'static, u8> }
-        },
-    near ["key-appended"]:
-        { #[derive(LogContext)] struct Reconcile { object: Keyed<'static, u8> } } =>
-        {
-            #[derive(LogContext)]
-            struct Reconcile { object: Keyed<'static, u8>, owner: Keyed<'static, u8> }
-        }
-}
-
-rule! {
     key_appended: compatible "key-appended",
     trips:
         { #[derive(LogEvent)] struct Launched { zone: String } } =>

@@ -44,6 +44,7 @@ fn missed(expected: &[&str], releases: &(Catalog, Catalog)) {
 }
 
 mod conflicts;
+mod contexts;
 mod entries;
 mod keys;
 mod values;

@@ -76,6 +76,14 @@ impl<'a> Comparison<'a> {
                     }
                     self.renamed_or_kept(scope, old[from], now);
                 }
+                // A context's keys come before the event's, so it has no end to append to.
+                (None, _) if !self.entry.is_event() => {
+                    let happened = "is inserted into every line inside the context";
+                    self.note_key(Rule::KEY_INSERTED, &key(now), happened)
+                        .was(&before)
+                        .now(&after)
+                        .advise(format_args!("append `{}` to the events that need it", now.key));
+                }
                 (None, Some(last)) if at < last => {
                     let next = (at..last).find(|&at| origins[at].is_some()).unwrap_or(last);
                     let happened = format!("is inserted before `{}`", new[next].key);

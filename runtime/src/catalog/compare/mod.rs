@@ -1,75 +1,56 @@
 //! Finds what changed between two catalogs, as a reader of the lines would see it.
 
 mod conflicts;
+mod hidden;
 mod keys;
+mod pairing;
 mod values;
 
 use super::change::Rule;
 use super::wire_type::Nested;
-use super::{Catalog, Change, Entry, Field, WireType};
+use super::{Catalog, Change, Entry, WireType};
 use crate::model::Rank;
+use hidden::Inherited;
 use std::fmt::Display;
 
 pub(super) fn catalogs(old: &Catalog, new: &Catalog) -> Vec<Change> {
-    let mut changes = entries(&old.events, &new.events);
-    changes.extend(entries(&old.contexts, &new.contexts));
-    changes.extend(conflicts::introduced(old, new));
+    // These lines share the log with the program's own, whether or not a catalog lists them.
+    let builtin = &Catalog::builtin();
+    let inherited = [old, new].map(|catalog| Inherited::of(catalog, builtin));
+
+    let mut changes = Vec::new();
+    for pair in pairs(&old.events, &new.events).chain(pairs(&old.contexts, &new.contexts)) {
+        changes.extend(entry(pair, &inherited));
+    }
+    changes.extend(conflicts::introduced([old, new, builtin], &changes));
     changes.sort_by_key(|change| !change.is_breaking());
     changes
 }
 
-/// Why two entries may be the same one, from the best reason to the worst.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Likeness {
-    PathAndLine,
-    Path,
-    Line,
+/// An entry as it was and as it is. One that is gone or new lacks a side.
+type Pair<'a> = [Option<&'a Entry>; 2];
+
+fn pairs<'a>(old: &'a [Entry], new: &'a [Entry]) -> impl Iterator<Item = Pair<'a>> {
+    let mut unpaired: Vec<_> = new.iter().map(Some).collect();
+    let successors = old.iter().zip(pairing::successors(old, new));
+    let kept: Vec<_> =
+        successors.map(|(was, to)| [Some(was), to.and_then(|to| unpaired[to].take())]).collect();
+    kept.into_iter().chain(unpaired.into_iter().flatten().map(|now| [None, Some(now)]))
 }
 
-fn entries(old: &[Entry], new: &[Entry]) -> Vec<Change> {
-    let mut candidates = Vec::new();
-    for (from, was) in old.iter().enumerate() {
-        for (to, now) in new.iter().enumerate() {
-            candidates.extend(candidate(was, now).map(|(cost, changes)| (cost, from, to, changes)));
-        }
+fn entry([old, new]: Pair<'_>, inherited: &[Inherited<'_>; 2]) -> Vec<Change> {
+    let Some(new) = new else { return old.map(removed).into_iter().collect() };
+    if old == Some(new) {
+        return Vec::new();
     }
-    candidates.sort_by(|a, b| a.0.cmp(&b.0));
-
-    let (mut paired, mut is_taken) = (vec![None; old.len()], vec![false; new.len()]);
-    for (_, from, to, changes) in candidates {
-        if paired[from].is_none() && !is_taken[to] {
-            (paired[from], is_taken[to]) = (Some(changes), true);
-        }
-    }
-    let kept =
-        old.iter().zip(paired).flat_map(|(was, it)| it.unwrap_or_else(|| vec![removed(was)]));
-    let fresh = new.iter().zip(is_taken).filter(|(_, is_taken)| !is_taken);
-    kept.chain(fresh.map(|(now, _)| added(now))).collect()
+    let mut changes = old.map_or_else(|| vec![added(new)], |old| Comparison::of(old, new));
+    hidden::note(inherited, old, new, &mut changes);
+    changes
 }
 
-/// What it costs to take `new` for `old`, and the changes in that case. Paths and messages can
-/// both be shared, and then the fewest changes decide.
-fn candidate(old: &Entry, new: &Entry) -> Option<((Likeness, usize, usize), Vec<Change>)> {
-    let same_path = old.path == new.path;
-    let same_line = if old.is_event() { old.message == new.message } else { keeps_keys(old, new) };
-    if !same_path && !same_line {
-        return None;
-    }
-    let changes = Comparison::of(old, new);
-    let breaking = changes.iter().filter(|change| change.is_breaking()).count();
-    let likeness = match (same_path, same_line) {
-        (true, true) => Likeness::PathAndLine,
-        (true, false) => Likeness::Path,
-        (false, _) => Likeness::Line,
-    };
-    Some(((likeness, breaking, changes.len()), changes))
-}
-
-fn keeps_keys(old: &Entry, new: &Entry) -> bool {
-    let is_kept = |was: &Field| {
-        new.fields.iter().any(|now| now.has_key_of(was) || keys::differ_in_rust_only(was, now))
-    };
-    old.fields.iter().all(is_kept) && old.fields.is_empty() == new.fields.is_empty()
+/// How to keep `and 55 other(s)` out of the list under `key`.
+fn count_apart(_: &str) -> String {
+    "remove `max`, and shorten the list before it is logged".to_owned()
 }
 
 fn removed(entry: &Entry) -> Change {

@@ -73,12 +73,11 @@ impl<'a> Comparison<'a> {
         if old.max == new.max {
             return;
         }
-        let holds_text = |item: &WireType| item.without_null().is_text() || item.is_unknown();
-        if old.max.is_none() && matches!(ty, WireType::List(item) if !holds_text(item)) {
+        if !old.ends_in_count() && new.ends_in_count() && ty.is_list_of_no_text() {
             self.note_key(Rule::TYPE_CHANGED, key, "can end in a string, because of `max`")
                 .was(ty)
                 .now(format_args!("{ty}, and then \"and 55 other(s)\""))
-                .advise("remove `max`, and shorten the list before it is logged");
+                .advise(super::count_apart(&new.key));
         } else {
             let text =
                 |max: Option<u64>| max.map_or("all".to_owned(), |max| format!("up to {max}"));

@@ -2,8 +2,9 @@
 
 mod values;
 
-use super::entry::{Level, Presence, Role};
+use super::entry::{Level, Presence};
 use super::error::{Cause, Error};
+use super::json_keys::key_of;
 use super::{Catalog, Entry, Field};
 use crate::Format;
 use crate::format::JsonSettings;
@@ -13,7 +14,7 @@ use std::collections::BTreeMap;
 use values::{Values, any_of};
 
 pub(super) fn document(catalog: &Catalog, format: &Format) -> Result<String, Error> {
-    let settings = format.json_settings().ok_or(Cause::TextFormat)?;
+    let settings = format.json_settings().ok_or(Cause::TextFormat("a JSON Schema"))?;
     let mut lines = Lines { settings, values: Values::new(settings), inherited: BTreeMap::new() };
     let contexts = lines.contexts(catalog);
 
@@ -126,15 +127,7 @@ impl Lines<'_> {
 
     /// The fields whose key in this format is known, with that key.
     fn keyed_fields<'e>(&self, entry: &'e Entry) -> Vec<(String, &'e Field)> {
-        let JsonSettings { logger_key, error_key, .. } = self.settings;
-        let others = [logger_key, error_key, "truncated"];
-        let reserved: Vec<&str> = self.settings.header_keys(true).chain(others).collect();
-        let key = |field: &Field| match field.role {
-            Some(Role::Keyed | Role::Logger) => None,
-            Some(Role::Error) => Some(error_key.clone()),
-            None if reserved.contains(&&*field.key) => Some(format!("fields.{}", field.key)),
-            None => Some(field.key.clone()),
-        };
+        let key = |field| key_of(field, self.settings, true);
         let all: Vec<_> = entry.fields.iter().filter_map(|it| Some((key(it)?, it))).collect();
         // Of `msg` and a real `fields.msg`, whichever is written second moves further aside.
         let is_alone = |key: &str| all.iter().filter(|(other, _)| other == key).count() == 1;

@@ -7,6 +7,7 @@ use crate::format::JsonStyle;
 use crate::model::Rank;
 use crate::{DurationStyle, TimeLayout};
 use serde_json::{Map, Value, json};
+use std::collections::HashSet;
 
 pub(super) struct Values<'a> {
     settings: &'a JsonSettings,
@@ -142,11 +143,11 @@ fn reference(name: &str) -> Value {
 
 /// One flat choice, without repeats.
 pub(super) fn any_of(schemas: impl IntoIterator<Item = Value>) -> Value {
-    let mut choices = Vec::new();
+    let (mut choices, mut seen) = (Vec::new(), HashSet::new());
     for mut schema in schemas {
         let nested = schema.get_mut("anyOf").and_then(Value::as_array_mut).map(std::mem::take);
         for choice in nested.unwrap_or_else(|| vec![schema]) {
-            if !choices.contains(&choice) {
+            if seen.insert(choice.clone()) {
                 choices.push(choice);
             }
         }

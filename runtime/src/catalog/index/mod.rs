@@ -1,0 +1,179 @@
+//! The keys of all lines as a search index sees them: one tree, with what each line puts there.
+//!
+//! To an index, `pod.uid` is the key `uid` inside `pod`, and the items of a list are values of the
+//! list's own key.
+
+pub(super) mod mapping;
+
+use super::json_keys::key_of;
+use super::{Entry, WireType};
+use crate::format::JsonSettings;
+use std::collections::BTreeMap;
+use std::mem::discriminant;
+
+/// One key, or the line as a whole.
+#[derive(Default)]
+pub(super) struct Node<'a> {
+    /// The first use of each kind.
+    pub(super) uses: Vec<Use<'a>>,
+    pub(super) children: BTreeMap<String, Node<'a>>,
+    /// The values of a map, which can be under any key.
+    pub(super) any_child: Option<Box<Node<'a>>>,
+}
+
+/// Something that a line puts under a key.
+pub(super) struct Use<'a> {
+    /// Nothing for the header.
+    pub(super) entry: Option<&'a Entry>,
+    /// The key as a report shows it, such as `pods[].name`.
+    pub(super) key: String,
+    /// The type as it was declared.
+    pub(super) declared: &'a WireType,
+    /// How many lists are around `item`.
+    pub(super) lists: usize,
+    pub(super) item: &'a WireType,
+    pub(super) origin: Origin,
+    /// Go's formats write durations and times in another way inside an object or a second list.
+    is_nested: bool,
+}
+
+/// How a value comes to be under a key.
+#[derive(Clone, PartialEq)]
+pub(super) enum Origin {
+    Declared,
+    /// A message or an error, in which people search for words.
+    Prose,
+    /// An object that contains itself, so that there is no end to its keys.
+    Recursion,
+    /// The object that this longer, dotted key implies.
+    Dotted(String),
+    /// The `and 55 other(s)` that ends a list with `max`.
+    Count,
+}
+
+static OBJECT: WireType = WireType::Object(Vec::new());
+
+impl<'a> Node<'a> {
+    /// Adds the lines of `entries`, and their header.
+    pub(super) fn add_lines(
+        &mut self,
+        entries: impl Iterator<Item = &'a Entry>,
+        settings: &JsonSettings,
+        has_caller: bool,
+    ) {
+        for entry in entries {
+            let mut walk = Walk { entry: Some(entry), around: Vec::new() };
+            for field in &entry.fields {
+                if let Some(key) = key_of(field, settings, has_caller) {
+                    let node = walk.descend(self, "", &key);
+                    walk.value(node, key, &field.wire_type, field.ends_in_count());
+                }
+            }
+        }
+        self.add_header(settings, has_caller);
+    }
+
+    fn add_header(&mut self, settings: &JsonSettings, has_caller: bool) {
+        let walk = Walk { entry: None, around: Vec::new() };
+        let others = [&*settings.logger_key, &settings.error_key, "truncated"];
+        for key in settings.header_keys(has_caller).chain(others) {
+            let is_prose = key == settings.message_key || key == settings.error_key;
+            let ty = match key {
+                _ if key == settings.time_key => &WireType::Time,
+                "v" if settings.verbosity => &WireType::Integer,
+                "truncated" => &WireType::Bool,
+                _ => &WireType::String,
+            };
+            let origin = if is_prose { Origin::Prose } else { Origin::Declared };
+            walk.descend(self, "", key).add(walk.usage(key, ty, origin));
+        }
+    }
+
+    fn add(&mut self, new: Use<'a>) {
+        let kind = |it: &Use<'_>| {
+            (it.lists, discriminant(it.item), discriminant(&it.origin), it.is_nested)
+        };
+        if self.uses.iter().all(|known| kind(known) != kind(&new)) {
+            self.uses.push(new);
+        }
+    }
+}
+
+/// The way through the values of one entry.
+struct Walk<'a> {
+    entry: Option<&'a Entry>,
+    /// The containers around the value at hand.
+    around: Vec<&'a WireType>,
+}
+
+impl<'a> Walk<'a> {
+    fn usage(&self, key: &str, ty: &'a WireType, origin: Origin) -> Use<'a> {
+        let is_nested = !matches!(self.around[..], [] | [WireType::List(_)]);
+        let (entry, key) = (self.entry, key.to_owned());
+        Use { entry, key, declared: ty, lists: 0, item: ty, origin, is_nested }
+    }
+
+    /// Goes to the node of `key`, through an object for each dot in it.
+    fn descend<'n>(&self, mut node: &'n mut Node<'a>, prefix: &str, key: &str) -> &'n mut Node<'a> {
+        let parts: Vec<&str> = key.split('.').collect();
+        for (at, &part) in parts.iter().enumerate() {
+            if at > 0 {
+                let outer = format!("{prefix}{}", parts[..at].join("."));
+                node.add(self.usage(&outer, &OBJECT, Origin::Dotted(format!("{prefix}{key}"))));
+            }
+            node = node.children.entry(part.to_owned()).or_default();
+        }
+        node
+    }
+
+    fn value(&mut self, node: &mut Node<'a>, key: String, ty: &'a WireType, ends_in_count: bool) {
+        let (declared, outside) = (ty.without_null(), self.around.len());
+        let mut item = declared;
+        while let WireType::List(inner) = item {
+            self.around.push(item);
+            item = inner.without_null();
+        }
+        let lists = self.around.len() - outside;
+
+        let (resolved, origin) = match item {
+            WireType::Recursive(up) => (self.around[self.around.len() - up], Origin::Recursion),
+            _ => (item, Origin::Declared),
+        };
+        node.add(Use { lists, item: resolved, ..self.usage(&key, declared, origin) });
+        if ends_in_count && declared.is_list_of_no_text() {
+            let count = self.usage(&key, declared, Origin::Count);
+            node.add(Use { lists: 1, item: &WireType::String, ..count });
+        }
+
+        self.around.push(item);
+        self.inside(node, &format!("{key}{}.", "[]".repeat(lists)), item);
+        self.around.truncate(outside);
+    }
+
+    fn inside(&mut self, node: &mut Node<'a>, prefix: &str, ty: &'a WireType) {
+        let mut child = |key: &str, ty, ends_in_count| {
+            let node = self.descend(node, prefix, key);
+            self.value(node, format!("{prefix}{key}"), ty, ends_in_count);
+        };
+        match ty {
+            WireType::Reference => {
+                child("name", &WireType::String, false);
+                child("namespace", &WireType::String, false);
+            }
+            WireType::Object(fields) => {
+                for field in fields.iter().filter(|it| !it.is_keyed()) {
+                    child(&field.key, &field.wire_type, field.ends_in_count());
+                }
+            }
+            WireType::Map { value, .. } => {
+                self.value(
+                    node.any_child.get_or_insert_default(),
+                    format!("{prefix}*"),
+                    value,
+                    false,
+                );
+            }
+            _ => {}
+        }
+    }
+}
