@@ -3,7 +3,7 @@
 //! People parse this line with regexes, so the key has to come last, and an empty `"fleet-id":""`
 //! would mislead them. Here that is one `Option` at the end of a struct.
 
-use logevent::{Format, KRef, LogContext, LogEvent, Logger};
+use logevent::{Builder, Format, KRef, LogContext, LogEvent, Logger};
 use std::time::Duration;
 
 /// An offering is not used for a while, because launching from it failed or was interrupted.
@@ -42,14 +42,16 @@ struct Reconcile<'a> {
     reconcile_id: &'a str,
 }
 
-fn main() -> Result<(), logevent::Error> {
-    let _guard = Logger::builder(Format::karpenter())
+/// What shapes the lines, and so is part of the contract.
+fn logger() -> Builder {
+    Logger::builder(Format::karpenter())
         .name("controller")
-        .filter("debug")
         .caller(true)
         .with(&Build { commit: "434f54c" })
-        .writer(std::io::stdout())
-        .init()?;
+}
+
+fn main() -> Result<(), logevent::Error> {
+    let _guard = logger().filter("debug").writer(std::io::stdout()).init()?;
 
     let reconcile = Reconcile {
         controller: "nodeclaim.lifecycle",
@@ -84,5 +86,6 @@ fn main() -> Result<(), logevent::Error> {
 
 #[test]
 fn log_contract() {
-    logevent::assert_contract("contracts/offering.json");
+    let own = logevent::Catalog::current().filter(|entry| !entry.is_builtin());
+    own.logged_by(&logger()).assert_contract("contracts/offering.json");
 }

@@ -7,7 +7,7 @@
 //! ```
 
 use clap::Parser;
-use logevent::{Format, KRef, LogContext, LogEvent, LogValue, Logger, Options};
+use logevent::{Builder, Format, KRef, LogContext, LogEvent, LogValue, Logger, Options};
 use std::time::Duration;
 
 /// Pretends to schedule three pods.
@@ -157,9 +157,14 @@ fn schedule(pod: &Pod) {
     }
 }
 
+/// What shapes the lines, and so is part of the contract.
+fn logger() -> Builder {
+    Logger::builder(Format::klog())
+}
+
 fn main() -> Result<(), logevent::Error> {
     let flags = Flags::parse();
-    let _guard = Logger::builder(Format::klog()).from_env().options(&flags.log).init()?;
+    let _guard = logger().from_env().options(&flags.log).init()?;
 
     Step::ProfileLoaded { profile: "default", predicates: &PREDICATES }.emit();
     for (name, millicores) in [("web-0", 500), ("batch-7", 16_000), ("cart-0", 250)] {
@@ -170,5 +175,6 @@ fn main() -> Result<(), logevent::Error> {
 
 #[test]
 fn log_contract() {
-    logevent::assert_contract("contracts/scheduler.json");
+    let own = logevent::Catalog::current().filter(|entry| !entry.is_builtin());
+    own.logged_by(&logger()).assert_contract("contracts/scheduler.json");
 }

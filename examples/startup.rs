@@ -3,7 +3,7 @@
 //! Leader election is a library that knows only the `log` crate. Its lines come out in the same
 //! format as the rest, whichever that is: try `LOG_FORMAT=klog`.
 
-use logevent::{Format, LogContext, LogEvent, Logger};
+use logevent::{Builder, Format, LogContext, LogEvent, Logger};
 use std::net::{Ipv4Addr, SocketAddr};
 
 /// One more part of the dotted logger name, as logr's `WithName` adds.
@@ -64,8 +64,13 @@ fn start(controller: Controller<'_>, workers: usize) {
     Startup::Workers { count: workers }.emit();
 }
 
+/// What shapes the lines, and so is part of the contract.
+fn logger() -> Builder {
+    Logger::builder(Format::zap())
+}
+
 fn main() -> Result<(), logevent::Error> {
-    let _guard = Logger::builder(Format::zap()).from_env().init()?;
+    let _guard = logger().from_env().init()?;
     let on_port = |port| SocketAddr::from((Ipv4Addr::LOCALHOST, port));
 
     named("controller-runtime", || {
@@ -88,5 +93,6 @@ fn main() -> Result<(), logevent::Error> {
 
 #[test]
 fn log_contract() {
-    logevent::assert_contract("contracts/startup.json");
+    let own = logevent::Catalog::current().filter(|entry| !entry.is_builtin());
+    own.logged_by(&logger()).assert_contract("contracts/startup.json");
 }

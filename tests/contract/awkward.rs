@@ -96,8 +96,9 @@ pub fn emit() {
     let pod = KRef::namespaced("shop", "web-0");
     BackedUp { location: pod, event: pod, pod: "web-0", pods: 3, weight: 1 }.emit();
     Evicted { uid: "1f", zone: "a", pods: "all", weight: 0.5, by: pod, id: None }.emit();
+    let peers = &[pod, pod];
     let labels = [("app", "web"), ("app.kubernetes.io/name", "web"), ("", "")].into();
-    Listening { node: pod, ports: &[80, 443, 8080], peers: &[pod, pod], labels }.emit();
+    Listening { node: pod, ports: &[80, 443, 8080], peers, labels }.emit();
 
     let text = &"€".repeat(20_000);
     for request in [json!(1), json!({ "a": 1, "a.b": [1, "two", {}] })] {

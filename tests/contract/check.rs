@@ -148,7 +148,7 @@ fn a_file_that_cannot_be_read_is_never_overwritten() {
         ("", "it is empty"),
         ("{\"format_version\": 1,", "it is damaged"),
         ("<<<<<<< HEAD\n", "merge marker on line 1"),
-        ("{\"format_version\": 2}", "upgrade logevent"),
+        ("{\"format_version\": 3}", "upgrade logevent"),
     ] {
         fs::write(project.file(), text).unwrap();
         for mode in ["", "update", "accept-breaking"] {
@@ -274,6 +274,19 @@ fn a_file_with_the_built_in_lines_of_the_first_release_passes_and_is_left_alone(
         project.run("update").unwrap();
         assert_eq!(project.text(), Some(text));
     }
+}
+
+#[test]
+fn a_file_becomes_version_2_only_with_the_set_up() {
+    let (_, plain) = appended();
+    let current = plain.clone().logged_by(&logevent::Logger::builder(logevent::Format::zap()));
+    let mut project = Project::released(&(plain, current));
+    assert!(project.refused("").contains("compatible [setup-added]"));
+    assert!(project.text().unwrap().contains(r#""format_version": 1"#));
+
+    project.run("update").unwrap();
+    assert!(project.text().unwrap().contains(r#""format_version": 2"#));
+    project.run("").unwrap();
 }
 
 #[test]

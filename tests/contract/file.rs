@@ -7,6 +7,30 @@ use serde_json::Value;
 /// What the first release wrote. Users have files like it, so it must never be edited.
 const VERSION_1: &str = include_str!("fixtures/version-1.json");
 
+/// The same goes for this one, which has all that version 2 adds.
+const VERSION_2: &str = include_str!("fixtures/version-2.json");
+
+mod version_2 {
+    use crate::prelude::*;
+    use logevent::{Catalog, Format, Logger};
+
+    #[derive(LogContext)]
+    struct Build {
+        commit: &'static str,
+    }
+
+    #[derive(LogEvent)]
+    struct Listening {
+        ports: Vec<u16>,
+    }
+
+    pub fn catalog() -> Catalog {
+        let builder = Logger::builder(Format::zap().level_key("severity")).name("app");
+        let own = Catalog::current().filter(|it| it.path().starts_with(module_path!()));
+        own.logged_by(&builder.with(&Build { commit: "434f54c" }))
+    }
+}
+
 fn read(bytes: impl AsRef<[u8]>) -> Result<Catalog, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
@@ -22,6 +46,12 @@ fn version_1_still_reads_the_same() {
 #[test]
 fn what_is_written_is_version_1() {
     assert_eq!(sample::catalog().to_json(), VERSION_1.replace("\r\n", "\n"));
+}
+
+#[test]
+fn version_2_reads_and_writes_the_same() {
+    assert_eq!(Catalog::from_json(VERSION_2).unwrap(), version_2::catalog());
+    assert_eq!(version_2::catalog().to_json(), VERSION_2.replace("\r\n", "\n"));
 }
 
 #[test]
@@ -55,6 +85,10 @@ fn errors_name_the_cause() {
         assert!(VERSION_1.contains(from), "{from}");
         VERSION_1.replacen(from, to, 1).into_bytes()
     };
+    let edited_2 = |from: &str, to: &str| {
+        assert!(VERSION_2.contains(from), "{from}");
+        VERSION_2.replacen(from, to, 1).into_bytes()
+    };
     let version = r#""format_version": 1"#;
     let cases = [
         ("empty", b" \n".to_vec()),
@@ -62,7 +96,7 @@ fn errors_name_the_cause() {
         ("Latin-1", b"{\"caf\xe9\": 1}".to_vec()),
         ("odd UTF-16", b"\xff\xfe{".to_vec()),
         ("merge", edited("  \"events\"", "<<<<<<< HEAD\n=======\n>>>>>>> main\n  \"events\"")),
-        ("newer", edited(version, r#""novel": [], "format_version": 2"#)),
+        ("newer", edited(version, r#""novel": [], "format_version": 3"#)),
         ("version as text", edited(version, r#""format_version": "1""#)),
         ("another file", br#"{"name": "package"}"#.to_vec()),
         ("a list", b"[1, [], []]".to_vec()),
@@ -76,6 +110,10 @@ fn errors_name_the_cause() {
         ("context with a message", edited(r#"Reconcile","#, r#"Reconcile", "message": "","#)),
         ("wrong v", edited(r#""v": 2"#, r#""v": 9"#)),
         ("recursion to nowhere", edited(r#""recursive": 2"#, r#""recursive": 3"#)),
+        ("version too old", edited_2(r#""format_version": 2"#, version)),
+        ("unknown format", edited_2(r#""zap""#, r#""yaml""#)),
+        ("JSON settings for text", edited_2(r#""zap""#, r#""klog""#)),
+        ("unknown layout", edited_2(r#""rfc3339""#, r#""kitchen""#)),
         ("endless nesting", b"[".repeat(100_000)),
     ];
     let errors = cases.map(|(name, bytes)| format!("{name}\n  {}", read(bytes).expect_err(name)));

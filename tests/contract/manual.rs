@@ -50,6 +50,7 @@ fn every_rule_is_in_the_manual_and_has_a_test() {
         include_str!("rules/contexts.rs"),
         include_str!("rules/entries.rs"),
         include_str!("rules/keys.rs"),
+        include_str!("rules/setup.rs"),
         include_str!("rules/values.rs"),
     );
     assert_eq!(quoted_after(tests, &[": breaking \"", ": compatible \"", "rule() == \""]), rules);

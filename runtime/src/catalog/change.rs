@@ -16,6 +16,9 @@ impl Rule {
     pub(super) const MESSAGE_CHANGED: Self = Self::breaking("message-changed");
     pub(super) const LEVEL_CHANGED: Self = Self::breaking("level-changed");
     pub(super) const LOGGER_NAME_CHANGED: Self = Self::breaking("logger-name-changed");
+    pub(super) const FORMAT_CHANGED: Self = Self::breaking("format-changed");
+    pub(super) const LOGGER_CONTEXTS_CHANGED: Self = Self::breaking("logger-contexts-changed");
+    pub(super) const SETUP_REMOVED: Self = Self::breaking("setup-removed");
     pub(super) const KEY_REMOVED: Self = Self::breaking("key-removed");
     pub(super) const KEY_RENAMED: Self = Self::breaking("key-renamed");
     pub(super) const KEY_MOVED: Self = Self::breaking("key-moved");
@@ -29,6 +32,7 @@ impl Rule {
 
     pub(super) const EVENT_ADDED: Self = Self::compatible("event-added");
     pub(super) const CONTEXT_ADDED: Self = Self::compatible("context-added");
+    pub(super) const SETUP_ADDED: Self = Self::compatible("setup-added");
     pub(super) const KEY_APPENDED: Self = Self::compatible("key-appended");
     pub(super) const CONTEXT_KEY_REUSED: Self = Self::compatible("context-key-reused");
     pub(super) const ENUM_VALUE_ADDED: Self = Self::compatible("enum-value-added");
@@ -57,12 +61,20 @@ impl Rule {
 pub struct Change {
     rule: Rule,
     path: String,
-    message: Option<String>,
+    subject: Subject,
     key: Option<String>,
     summary: String,
     before: Option<String>,
     after: Option<String>,
     fix: Option<String>,
+}
+
+/// What a change is to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Subject {
+    Event { message: String },
+    Context,
+    Setup,
 }
 
 impl Change {
@@ -76,7 +88,8 @@ impl Change {
         self.rule.is_breaking
     }
 
-    /// The path of the event or context: the new one, unless it was removed.
+    /// The path of the event or context: the new one, unless it was removed. For a change to the
+    /// logger's set-up it is `Logger`.
     pub fn path(&self) -> &str {
         &self.path
     }
@@ -108,9 +121,14 @@ impl Change {
     }
 
     pub(super) fn new(rule: Rule, entry: &Entry, summary: impl Display) -> Self {
-        let (path, message) = (entry.path.clone(), entry.message.clone());
-        let summary = one_line(summary);
-        Self { rule, path, message, key: None, summary, before: None, after: None, fix: None }
+        let subject =
+            entry.message.clone().map_or(Subject::Context, |message| Subject::Event { message });
+        Self { path: entry.path.clone(), subject, ..Self::to_setup(rule, summary) }
+    }
+
+    pub(super) fn to_setup(rule: Rule, summary: impl Display) -> Self {
+        let (path, subject, summary) = ("Logger".to_owned(), Subject::Setup, one_line(summary));
+        Self { rule, path, subject, key: None, summary, before: None, after: None, fix: None }
     }
 
     pub(super) fn is(&self, rule: Rule) -> bool {
@@ -150,9 +168,10 @@ impl Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verdict = if self.is_breaking() { "breaking" } else { "compatible" };
         writeln!(f, "{verdict} [{}]: {}", self.rule.id, self.summary)?;
-        match &self.message {
-            Some(message) => write!(f, "  event: {} {message:?}", self.path)?,
-            None => write!(f, "  context: {}", self.path)?,
+        match &self.subject {
+            Subject::Event { message } => write!(f, "  event: {} {message:?}", self.path)?,
+            Subject::Context => write!(f, "  context: {}", self.path)?,
+            Subject::Setup => write!(f, "  set-up: {}", self.path)?,
         }
         for (label, text) in [("old", &self.before), ("new", &self.after), ("fix", &self.fix)] {
             if let Some(text) = text {

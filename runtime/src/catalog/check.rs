@@ -22,6 +22,7 @@ const VARIABLE: &str = "LOGEVENT_CONTRACT";
 ///
 /// It covers every event and context that is linked into the test, other than logevent's own. A
 /// relative path starts at the working directory, which under `cargo test` is the package's root.
+/// To cover the format and the rest of the logger's set-up too, see [`Catalog::logged_by`].
 ///
 /// | `LOGEVENT_CONTRACT` | Effect |
 /// |---|---|

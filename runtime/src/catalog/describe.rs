@@ -77,6 +77,7 @@ impl Walk {
             present: Self::default().presence(def),
             level: (def.rank != Rank::OFF).then(|| Level::of(def.rank)),
             max: (def.max_items != usize::MAX).then_some(def.max_items as u64),
+            counts_apart: def.counts_apart,
             doc: doc(def.doc),
         }
     }

@@ -96,6 +96,7 @@ pub struct Field {
     pub(super) present: Presence,
     pub(super) level: Option<Level>,
     pub(super) max: Option<u64>,
+    pub(super) counts_apart: bool,
     pub(super) doc: String,
 }
 
@@ -126,6 +127,12 @@ impl Field {
         self.max
     }
 
+    /// Whether the items beyond [`max_items`](Self::max_items) are counted in the next field, as
+    /// `others` asks for, so that the list has no `and 55 other(s)`.
+    pub fn counts_apart(&self) -> bool {
+        self.counts_apart
+    }
+
     /// Whether its value is always `[redacted]`.
     pub fn is_redacted(&self) -> bool {
         self.wire_type == WireType::Redacted
@@ -153,7 +160,7 @@ impl Field {
 
     /// Whether its last item can be `and 55 other(s)`.
     pub(super) fn ends_in_count(&self) -> bool {
-        self.max.is_some()
+        self.max.is_some() && !self.counts_apart
     }
 
     pub(super) fn has_key_of(&self, other: &Self) -> bool {

@@ -32,6 +32,10 @@ pub(super) enum Cause {
          upgrade logevent"
     )]
     NewerVersion(u64),
+    #[error("it is damaged: `format_version` is {stated}, but it has keys of version {needed}")]
+    TooOldVersion { stated: u64, needed: u64 },
+    #[error("it names the format {0:?}, which this release of logevent does not have")]
+    UnknownFormat(String),
     #[error("it is damaged: {path} {problem}")]
     Inconsistent { path: String, problem: String },
     #[error("{0} needs a JSON format: json, karpenter, zap or kube-json")]

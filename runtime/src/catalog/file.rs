@@ -2,7 +2,7 @@
 
 use super::entry::Level;
 use super::error::{Cause, Error};
-use super::version_1::{self, Contract, converted};
+use super::stored::{self, Contract};
 use super::{Catalog, Entry, Field, WireType};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
@@ -11,7 +11,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::{fs, process};
 
-pub(super) const FORMAT_VERSION: u64 = 1;
+/// The newest that can be read.
+pub(super) const FORMAT_VERSION: u64 = 2;
 
 pub(super) fn read(path: &Path) -> Result<Catalog, Error> {
     let text = fs::read(path).map_err(Cause::Io).and_then(decode);
@@ -38,21 +39,20 @@ pub(super) fn parse(text: &str) -> Result<Catalog, Cause> {
     let document: serde_json::Value = serde_json::from_str(text).map_err(Cause::Json)?;
     let version = document.get("format_version").ok_or(Cause::NoVersion)?;
     match version.as_u64() {
-        Some(FORMAT_VERSION) => {}
+        Some(1..=FORMAT_VERSION) => {}
         Some(newer @ 1..) => return Err(Cause::NewerVersion(newer)),
         _ => return Err(Cause::BadVersion(version.clone())),
     }
 
     // From the text again, for line numbers in errors and to notice a repeated key.
-    let Contract { events, contexts, .. } = serde_json::from_str(text).map_err(Cause::Json)?;
-    let [events, contexts] = [events, contexts].map(converted::<_, Entry>);
-    for (entries, are_events) in [(&events, true), (&contexts, false)] {
+    let catalog = Catalog::try_from(serde_json::from_str::<Contract>(text).map_err(Cause::Json)?)?;
+    for (entries, are_events) in [(&catalog.events, true), (&catalog.contexts, false)] {
         for entry in entries {
             let blame = |problem| Cause::Inconsistent { path: entry.path.clone(), problem };
             check_entry(entry, are_events).map_err(blame)?;
         }
     }
-    Ok(Catalog::sorted(events, contexts))
+    Ok(catalog)
 }
 
 fn check_entry(entry: &Entry, is_event: bool) -> Result<(), String> {
@@ -94,30 +94,30 @@ fn check_type(ty: &WireType, depth: usize) -> Result<(), String> {
 }
 
 pub(super) fn print(catalog: &Catalog) -> String {
-    let [events, contexts] = [&catalog.events, &catalog.contexts].map(Vec::clone).map(converted);
     let mut text = Vec::new();
-    Contract { format_version: FORMAT_VERSION, events, contexts }
+    Contract::from(catalog.clone())
         .serialize(&mut Serializer::with_formatter(&mut text, OneFieldALine::default()))
         .expect("a catalog has only string keys");
     String::from_utf8_lossy(&text).into_owned() + "\n"
 }
 
 pub(super) fn compact(entry: &Entry) -> String {
-    let entry = version_1::Entry::from(entry.clone());
+    let entry = stored::Entry::from(entry.clone());
     serde_json::to_string(&entry).expect("an entry has only string keys")
 }
 
-/// Gives a line to each item of an array, and to each key of the file and of an entry.
+/// Gives a line to each item of an array, and to each key but those of a field.
 #[derive(Default)]
 struct OneFieldALine {
     objects: usize,
+    arrays: usize,
     indent: usize,
     is_empty: bool,
 }
 
 impl OneFieldALine {
     fn is_in_field(&self) -> bool {
-        self.objects > 2
+        self.objects > 2 && self.arrays > 0
     }
 
     fn open<W: Write + ?Sized>(&mut self, out: &mut W, bracket: &str) -> io::Result<()> {
@@ -141,6 +141,7 @@ impl OneFieldALine {
 
 impl Formatter for OneFieldALine {
     fn begin_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.arrays += 1;
         self.open(out, "[")
     }
 
@@ -149,6 +150,7 @@ impl Formatter for OneFieldALine {
     }
 
     fn end_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.arrays -= 1;
         self.close(out, "]")
     }
 

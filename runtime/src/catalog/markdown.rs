@@ -2,7 +2,7 @@
 
 use super::change::one_line;
 use super::entry::Role;
-use super::{Catalog, Entry, Field, WireType};
+use super::{Catalog, Entry, Field, Setup, WireType};
 
 const INTRODUCTION: &str = "# The events this program logs\n\n\
     A line has its header, then the fields of the contexts that it is in, then the fields of its \
@@ -10,6 +10,7 @@ const INTRODUCTION: &str = "# The events this program logs\n\n\
 
 pub(super) fn page(catalog: &Catalog) -> String {
     let mut page = INTRODUCTION.to_owned();
+    page.extend(catalog.setup().map(every_line));
     for (title, entries) in [("Events", catalog.events()), ("Contexts", catalog.contexts())] {
         if !entries.is_empty() {
             page += &format!("\n## {title}\n");
@@ -17,6 +18,21 @@ pub(super) fn page(catalog: &Catalog) -> String {
         }
     }
     page
+}
+
+fn every_line(setup: &Setup) -> String {
+    let mut facts = vec![format!("The format is {}.", code(&setup.format_text()))];
+    if setup.has_caller {
+        facts.push("The header has the caller.".to_owned());
+    }
+    if !setup.logger_name.is_empty() {
+        facts.push(format!("The logger's name starts with {}.", code(&setup.logger_name)));
+    }
+    if !setup.contexts.is_empty() {
+        let contexts: Vec<_> = setup.contexts.iter().map(|path| code(path)).collect();
+        facts.push(format!("The first fields are those of {}.", contexts.join(", ")));
+    }
+    format!("\n## Every line\n\n{}\n", facts.join(" "))
 }
 
 fn section(entry: &Entry) -> String {
@@ -54,7 +70,8 @@ fn rows(table: &mut Vec<String>, fields: &[Field], around: &mut Vec<String>) {
         let at = table.len();
         let mut ty = type_text(table, &field.wire_type, &key, around);
         if let Some(max) = field.max {
-            ty += &format!(", up to {max} and then `and N other(s)`");
+            let rest = if field.ends_in_count() { " and then `and N other(s)`" } else { "" };
+            ty += &format!(", up to {max}{rest}");
         }
         let needs = field.level.map(|level| format!(", when {level} is enabled"));
         let present = format!("{}{}", field.present, needs.unwrap_or_default());

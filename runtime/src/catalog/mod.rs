@@ -14,16 +14,18 @@ mod index;
 mod json_keys;
 mod markdown;
 mod schema;
-mod version_1;
+mod setup;
+mod stored;
 mod wire_type;
 
 pub use change::Change;
 pub use entry::{Entry, Field};
 pub use error::Error;
+pub use setup::Setup;
 pub use wire_type::WireType;
 
 use crate::__private::Registration;
-use crate::Format;
+use crate::{Builder, Format};
 use std::path::Path;
 
 /// The events and contexts of a program.
@@ -50,6 +52,7 @@ use std::path::Path;
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Catalog {
+    setup: Option<Setup>,
     events: Vec<Entry>,
     contexts: Vec<Entry>,
 }
@@ -76,7 +79,7 @@ impl Catalog {
     fn sorted(mut events: Vec<Entry>, mut contexts: Vec<Entry>) -> Self {
         events.sort_by_cached_key(|entry| (entry.path.clone(), file::compact(entry)));
         contexts.sort_by_cached_key(|entry| (entry.path.clone(), file::compact(entry)));
-        Self { events, contexts }
+        Self { setup: None, events, contexts }
     }
 
     /// Reads a contract file, written by this release or an earlier one.
@@ -107,6 +110,11 @@ impl Catalog {
         &self.contexts
     }
 
+    /// The logger's settings, if [`logged_by`](Self::logged_by) recorded them.
+    pub fn setup(&self) -> Option<&Setup> {
+        self.setup.as_ref()
+    }
+
     fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.events.iter().chain(&self.contexts)
     }
@@ -121,6 +129,51 @@ impl Catalog {
         self.events.retain(&mut keep);
         self.contexts.retain(keep);
         self
+    }
+
+    /// Adds what `builder` puts on every line: the format with its header settings, the caller, the
+    /// logger's name, and the contexts that were given to `with`, even if a filter left them out.
+    ///
+    /// A filter, an output and the values of a context are no part of it. A builder that picks its
+    /// format by its output counts as `json`, which is what it writes for anything but a terminal.
+    ///
+    /// ```no_run
+    /// use logevent::{Builder, Catalog, Format, Logger};
+    ///
+    /// /// `main` calls `logger().from_env().init()`.
+    /// fn logger() -> Builder {
+    ///     Logger::builder(Format::karpenter()).name("controller")
+    /// }
+    ///
+    /// Catalog::current()
+    ///     .filter(|entry| !entry.is_builtin())
+    ///     .logged_by(&logger())
+    ///     .assert_contract("log-contract.json");
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If a text format was given a JSON setting, so that the builder makes no logger.
+    #[must_use]
+    #[track_caller]
+    pub fn logged_by(mut self, builder: &Builder) -> Self {
+        let outline = builder.outline();
+        let format = outline.format.unwrap_or_else(Format::json);
+        let is_valid = stored::format::nearest_named(&format).is_some();
+        assert!(is_valid, "the builder's text format has a setting that only JSON formats take");
+
+        for context in outline.contexts.iter().map(|site| describe::entry(site)) {
+            if !self.contexts.contains(&context) {
+                self.contexts.push(context);
+            }
+        }
+        let setup = Setup {
+            has_caller: outline.caller.unwrap_or_else(|| format.has_caller_by_default()),
+            format,
+            logger_name: outline.name.to_owned(),
+            contexts: outline.contexts.iter().map(|site| site.path.to_owned()).collect(),
+        };
+        Self { setup: Some(setup), ..Self::sorted(self.events, self.contexts) }
     }
 
     /// The text of a contract file: sorted, with one field a line.

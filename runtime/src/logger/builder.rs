@@ -92,7 +92,24 @@ impl Default for Builder {
     }
 }
 
+/// What a logger would put on every line, as far as the builder was told.
+pub(crate) struct Outline<'a> {
+    pub(crate) format: Option<Format>,
+    pub(crate) name: &'a str,
+    pub(crate) caller: Option<bool>,
+    pub(crate) contexts: Vec<&'static Site>,
+}
+
 impl Builder {
+    pub(crate) fn outline(&self) -> Outline<'_> {
+        Outline {
+            format: self.format.clone(),
+            name: &self.name,
+            caller: self.caller,
+            contexts: self.bound.iter().map(|(site, _)| *site).collect(),
+        }
+    }
+
     /// Sets the format.
     pub fn format(self, format: Format) -> Self {
         Self { format: Some(format), ..self }

@@ -47,4 +47,5 @@ mod conflicts;
 mod contexts;
 mod entries;
 mod keys;
+mod setup;
 mod values;

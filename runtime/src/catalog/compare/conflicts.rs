@@ -16,11 +16,14 @@ type Conflict = (String, [(&'static str, usize); 2]);
 ///
 /// The `builtin` lines are on both sides, so that an upgrade of logevent brings no conflict.
 pub(super) fn introduced([old, new, builtin]: [&Catalog; 3], changes: &[Change]) -> Vec<Change> {
-    let format = Format::json();
-    let settings = format.json_settings().expect("it is a JSON format");
+    // The header's keys are those of `json`, unless the program is known to write another JSON.
+    let (json, setup) = (Format::json(), new.setup.as_ref());
+    let settings = setup.and_then(|it| it.format.json_settings()).or(json.json_settings());
+    let settings = settings.expect("`json` is a JSON format");
+    let has_caller = setup.is_some_and(|it| it.has_caller);
     let [was, now] = [old, new].map(|catalog| {
         let mut line = Node::default();
-        line.add_lines(catalog.entries().chain(builtin.entries()), settings, false);
+        line.add_lines(catalog.entries().chain(builtin.entries()), settings, has_caller);
         line
     });
     let accepted = Conflicts::of(&was).0;
@@ -128,7 +131,7 @@ fn describe(culprit: &Entry, a: &Use<'_>, b: &Use<'_>) -> Change {
     let summary = format!("`{key}` is {first}{} and {second}", if is_count { "," } else { "" });
     let mut change = Change::new(Rule::TYPE_CONFLICT, culprit, summary);
     let remedy = match (&a.origin, &b.origin) {
-        (_, Origin::Count) => super::count_apart(&key),
+        (_, Origin::Count) => super::COUNT_APART.to_owned(),
         (Origin::Dotted(dotted), _) | (_, Origin::Dotted(dotted)) => {
             format!("give `{dotted}` a key without the dot, or make `{key}` an object")
         }

@@ -87,10 +87,15 @@ impl<'a> Comparison<'a> {
                 (None, Some(last)) if at < last => {
                     let next = (at..last).find(|&at| origins[at].is_some()).unwrap_or(last);
                     let happened = format!("is inserted before `{}`", new[next].key);
+                    let fix = if new[..at].last().is_some_and(|list| list.counts_apart) {
+                        "`others` stays next to its list: shorten the list yourself, and append the count".to_owned()
+                    } else {
+                        format!("move `{}` after `{}`", now.key, new[last].key)
+                    };
                     self.note_key(Rule::KEY_INSERTED, &key(now), happened)
                         .was(&before)
                         .now(&after)
-                        .advise(format_args!("move `{}` after `{}`", now.key, new[last].key));
+                        .advise(fix);
                 }
                 (None, _) => {
                     self.note_key(Rule::KEY_APPENDED, &key(now), "is appended")

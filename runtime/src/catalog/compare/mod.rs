@@ -4,6 +4,7 @@ mod conflicts;
 mod hidden;
 mod keys;
 mod pairing;
+mod setup;
 mod values;
 
 use super::change::Rule;
@@ -18,8 +19,9 @@ pub(super) fn catalogs(old: &Catalog, new: &Catalog) -> Vec<Change> {
     let builtin = &Catalog::builtin();
     let inherited = [old, new].map(|catalog| Inherited::of(catalog, builtin));
 
-    let mut changes = Vec::new();
-    for pair in pairs(&old.events, &new.events).chain(pairs(&old.contexts, &new.contexts)) {
+    let contexts: Vec<_> = pairs(&old.contexts, &new.contexts).collect();
+    let mut changes = setup::changes(old, new, &contexts);
+    for pair in pairs(&old.events, &new.events).chain(contexts) {
         changes.extend(entry(pair, &inherited));
     }
     changes.extend(conflicts::introduced([old, new, builtin], &changes));
@@ -48,10 +50,8 @@ fn entry([old, new]: Pair<'_>, inherited: &[Inherited<'_>; 2]) -> Vec<Change> {
     changes
 }
 
-/// How to keep `and 55 other(s)` out of the list under `key`.
-fn count_apart(_: &str) -> String {
-    "remove `max`, and shorten the list before it is logged".to_owned()
-}
+const COUNT_APART: &str =
+    "count the rest under a key of its own, with `others = \"<key>\"` beside `max`";
 
 fn removed(entry: &Entry) -> Change {
     let (rule, summary, fix) = if entry.is_event() {

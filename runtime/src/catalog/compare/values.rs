@@ -70,20 +70,23 @@ impl<'a> Comparison<'a> {
     }
 
     fn max(&mut self, key: &str, old: &Field, new: &Field, ty: &WireType) {
-        if old.max == new.max {
+        if (old.max, old.counts_apart) == (new.max, new.counts_apart) {
             return;
         }
         if !old.ends_in_count() && new.ends_in_count() && ty.is_list_of_no_text() {
             self.note_key(Rule::TYPE_CHANGED, key, "can end in a string, because of `max`")
                 .was(ty)
                 .now(format_args!("{ty}, and then \"and 55 other(s)\""))
-                .advise(super::count_apart(&new.key));
+                .advise(super::COUNT_APART);
         } else {
-            let text =
-                |max: Option<u64>| max.map_or("all".to_owned(), |max| format!("up to {max}"));
+            let text = |field: &Field| match (field.max, field.counts_apart) {
+                (None, _) => "all".to_owned(),
+                (Some(max), false) => format!("up to {max}"),
+                (Some(max), true) => format!("up to {max}, with the rest counted apart"),
+            };
             self.note_key(Rule::MAX_CHANGED, key, "shows another number of items")
-                .was(text(old.max))
-                .now(text(new.max));
+                .was(text(old))
+                .now(text(new));
         }
     }
 

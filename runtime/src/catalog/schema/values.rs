@@ -56,7 +56,12 @@ impl<'a> Values<'a> {
     /// The schema of a field of something that needs the threshold `rank`.
     pub(super) fn field(&mut self, field: &Field, rank: Rank) -> Value {
         let style = self.style(self.around.is_empty());
-        self.value(&field.wire_type, style, field.rank_in(rank), field.max)
+        let max = field.max.filter(|_| field.ends_in_count());
+        let mut schema = self.value(&field.wire_type, style, field.rank_in(rank), max);
+        if let (Some(max), true) = (field.max, field.counts_apart) {
+            schema = json!({ "allOf": [schema], "maxItems": max });
+        }
+        schema
     }
 
     fn style(&self, is_top: bool) -> JsonStyle {

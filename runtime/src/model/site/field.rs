@@ -26,6 +26,8 @@ pub struct FieldDef {
     /// The threshold that the field needs.
     pub(crate) rank: Rank,
     pub(crate) max_items: usize,
+    /// Whether the next field counts what `max_items` leaves out, in place of a last item.
+    pub(crate) counts_apart: bool,
     pub(crate) doc: &'static str,
     pub(crate) shape: fn() -> Shape,
 }
@@ -48,6 +50,7 @@ impl FieldDef {
             is_optional: false,
             rank: Rank::OFF,
             max_items: usize::MAX,
+            counts_apart: false,
             doc: "",
             shape,
         }

@@ -1,0 +1,87 @@
+//! Changes to what the logger itself puts on every line.
+
+use super::{Comparison, Pair, keys};
+use crate::catalog::change::Rule;
+use crate::catalog::{Catalog, Change, Entry, Setup};
+
+/// `contexts` says which new context each old one has become.
+pub(super) fn changes(old: &Catalog, new: &Catalog, contexts: &[Pair<'_>]) -> Vec<Change> {
+    let mut changes = Changes(Vec::new());
+    match (&old.setup, &new.setup) {
+        (None, None) => {}
+        (None, Some(now)) => {
+            changes
+                .note(Rule::SETUP_ADDED, "the logger's set-up is now part of the contract")
+                .now(now.format_text());
+        }
+        (Some(was), None) => changes
+            .note(Rule::SETUP_REMOVED, "the logger's set-up is no longer checked")
+            .was(was.format_text())
+            .advise("keep `.logged_by(&builder)` in the test"),
+        (Some(was), Some(now)) => {
+            changes.header(was, now);
+            changes.bound_contexts([(old, was), (new, now)], contexts);
+        }
+    }
+    changes.0
+}
+
+struct Changes(Vec<Change>);
+
+impl Changes {
+    fn note(&mut self, rule: Rule, summary: &str) -> &mut Change {
+        self.0.push_mut(Change::to_setup(rule, summary))
+    }
+
+    fn header(&mut self, old: &Setup, new: &Setup) {
+        if old.format != new.format {
+            self.note(Rule::FORMAT_CHANGED, "the format changed")
+                .was(old.format_text())
+                .now(new.format_text())
+                .advise("keep the format, and let those who want another one set `LOG_FORMAT`");
+        }
+        if old.has_caller != new.has_caller {
+            let happened = if new.has_caller { "gains" } else { "loses" };
+            self.note(Rule::FORMAT_CHANGED, &format!("the header {happened} the caller"))
+                .advise(format_args!("keep it as it was with `.caller({})`", old.has_caller));
+        }
+        if old.logger_name != new.logger_name {
+            self.note(Rule::LOGGER_NAME_CHANGED, "the logger has another name")
+                .was(format_args!("{:?}", old.logger_name))
+                .now(format_args!("{:?}", new.logger_name))
+                .advise(format_args!("keep it with `.name({:?})`", old.logger_name));
+        }
+    }
+
+    fn bound_contexts(&mut self, sides: [(&Catalog, &Setup); 2], pairs: &[Pair<'_>]) {
+        let [old, new] = sides.map(|(catalog, setup)| {
+            let entry = |path| catalog.contexts.iter().find(|it| it.path == path);
+            Vec::from_iter(setup.contexts.iter().map(|path| (&**path, entry(&**path))))
+        });
+        // What changed inside a context is reported with the context.
+        let is_kept = |(&(was_path, was), &(now_path, now)): (&Bound<'_>, &Bound<'_>)| {
+            was_path == now_path
+                || was.zip(now).is_some_and(|(was, now)| {
+                    pairs.contains(&[Some(was), Some(now)])
+                        || !Comparison::of(was, now).iter().any(Change::is_breaking)
+                })
+        };
+        if old.len() != new.len() || !old.iter().zip(&new).all(is_kept) {
+            self.note(Rule::LOGGER_CONTEXTS_CHANGED, "every line starts with other keys")
+                .was(list(&old))
+                .now(list(&new))
+                .advise("keep the calls of `with` as they were, and in their order");
+        }
+    }
+}
+
+/// The path of a context that was given to `with`, and its entry unless a filter took that out.
+type Bound<'a> = (&'a str, Option<&'a Entry>);
+
+fn list(contexts: &[Bound<'_>]) -> String {
+    let text = |&(path, entry): &Bound<'_>| {
+        entry.map_or(path.to_owned(), |entry| format!("{path} ({})", keys::list(&entry.fields)))
+    };
+    let texts: Vec<_> = contexts.iter().map(text).collect();
+    if texts.is_empty() { "(none)".to_owned() } else { texts.join(", ") }
+}

@@ -1,0 +1,46 @@
+//! What the logger itself puts on every line.
+
+use super::stored::format;
+use crate::Format;
+
+/// The settings of a logger that shape its lines, from
+/// [`Catalog::logged_by`](super::Catalog::logged_by).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setup {
+    pub(super) format: Format,
+    pub(super) has_caller: bool,
+    pub(super) logger_name: String,
+    pub(super) contexts: Vec<String>,
+}
+
+impl Setup {
+    /// The format, with its header settings.
+    pub fn format(&self) -> &Format {
+        &self.format
+    }
+
+    /// Whether the header says where `emit` was called.
+    pub fn has_caller(&self) -> bool {
+        self.has_caller
+    }
+
+    /// The start of the logger's name on every line, which may be empty.
+    pub fn logger_name(&self) -> &str {
+        &self.logger_name
+    }
+
+    /// The [paths](super::Entry::path) of the contexts that were given to `with`, in order.
+    pub fn contexts(&self) -> &[String] {
+        &self.contexts
+    }
+
+    /// `zap`, or `zap with level_key "severity"`.
+    pub(super) fn format_text(&self) -> String {
+        let (name, changed) = format::nearest_named(&self.format).unwrap_or_default();
+        if changed.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{name} with {}", changed.join(", "))
+        }
+    }
+}
