@@ -65,9 +65,9 @@ pub fn child(body: impl FnOnce()) -> Command {
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.arg(std::thread::current().name().unwrap());
     command.args(["--exact", "--nocapture", "--include-ignored"]).env(CHILD, "1");
-    for name in
-        ["LOG_LEVEL", "LOG_FORMAT", "LOG_OUTPUT_PATHS", "RUST_LOG", "RUST_BACKTRACE", "NO_COLOR"]
-    {
+    let ours = std::env::vars_os().map(|(name, _)| name);
+    let ours = ours.filter(|name| name.as_encoded_bytes().starts_with(b"LOG_"));
+    for name in ours.chain(["RUST_LOG", "RUST_BACKTRACE", "NO_COLOR"].map(Into::into)) {
         command.env_remove(name);
     }
     command

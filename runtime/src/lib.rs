@@ -68,6 +68,8 @@ mod logger;
 mod sink;
 #[cfg(feature = "testing")]
 pub mod testing;
+#[cfg(feature = "logger")]
+mod warnings;
 
 #[doc(hidden)]
 #[path = "private.rs"]

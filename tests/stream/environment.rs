@@ -9,14 +9,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// A process that calls `init` and runs `body`, or prints the error.
-fn program(body: fn()) -> Command {
+pub fn program(body: fn()) -> Command {
     child(|| match logevent::init() {
         Ok(_guard) => body(),
         Err(error) => eprint!("{error:?}"),
     })
 }
 
-fn fresh_file(name: &str) -> PathBuf {
+pub fn fresh_file(name: &str) -> PathBuf {
     let name = format!("{}-{name}", std::process::id());
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     _ = std::fs::remove_file(&path);
@@ -86,7 +86,9 @@ fn a_bad_value_names_its_variable_and_what_is_valid() {
     let missing = fresh_file("missing").join("out.log");
     for (name, value, valid) in [
         ("LOG_LEVEL", "degub", "off, error, warn, info, debug, trace"),
-        ("RUST_LOG", "kube=loud", "target=level"),
+        ("LOG_MAX_LINE_BYTES", "16 kilos", "8192, 8k, 8Ki"),
+        ("LOG_BUFFERED", "yes", "off, block, drop"),
+        ("LOG_BUFFER_BYTES", "99999999999999999Mi", "8Mi"),
         ("LOG_FORMAT", "yaml", "json, karpenter, zap, kube-json, klog, logrus, logfmt, pretty"),
         ("LOG_OUTPUT_PATHS", missing.to_str().unwrap(), "stdout, stderr or a file"),
     ] {
@@ -113,6 +115,25 @@ fn from_env_lays_only_what_is_set_over_the_programs_defaults() {
     assert_eq!(messages("klog", &stderr_of(&mut command)), "error warn v0 v1");
     assert_eq!(messages("zap", &stderr_of(command.env("LOG_FORMAT", "zap"))), "error warn v0 v1");
     assert_eq!(messages("zap", &stderr_of(command.env("LOG_LEVEL", "error"))), "error");
+}
+
+#[test]
+fn variables_set_the_line_limit_and_the_buffering() {
+    let mut command = child(|| {
+        let _guard = logevent::init().unwrap();
+        // While this is held, a background thread can write nothing.
+        let stall = std::io::stderr().lock();
+        (0..100).for_each(|_| tracing::info!(pad = "x".repeat(2000)));
+        drop(stall);
+    });
+    let mut lengths = |name, value| -> Vec<usize> {
+        stderr_of(command.env(name, value)).lines().map(str::len).collect()
+    };
+    assert!(lengths("LOG_ERROR_OUTPUT_PATHS", "stderr").iter().all(|&length| length > 2000));
+    assert!(lengths("LOG_MAX_LINE_BYTES", "1Ki").iter().all(|it| (1000..1024).contains(it)));
+    assert_eq!(lengths("LOG_BUFFERED", "drop").len(), 100);
+    assert!(lengths("LOG_BUFFER_BYTES", "4k").len() < 10);
+    assert_eq!(lengths("LOG_BUFFERED", "Off").len(), 100);
 }
 
 #[test]

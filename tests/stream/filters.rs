@@ -48,7 +48,7 @@ fn admitted(filter: &str, body: impl Fn()) -> String {
 fn levels_and_verbosities_are_one_scale() {
     let all = "error warn v0 v1 v2 v4 debug v5 trace v10";
     for (filters, count) in [
-        (&["off", "OFF"][..], 0),
+        (&["off", "OFF", "fatal", "Panic", "dpanic"][..], 0),
         (&["error"], 1),
         (&["warn", "Warning", " WARN "], 2),
         (&["info", "0", "v=0", "", " , "], 3),
@@ -98,6 +98,9 @@ fn targets_match_whole_segments_and_the_longest_wins() {
         ("kube=debug,kube=off", "other"),
         ("kube::=DEBUG,warn", "kube client tls"),
         ("kube=v=3", "other"),
+        ("kube*=debug", "kube client tls kubelet other"),
+        ("kube=off,kube*=debug", "kubelet other"),
+        ("kube=off,kube::*=debug,warn", "client tls"),
     ] {
         assert_eq!(admitted(filter, body), expected, "at {filter:?}");
     }
@@ -133,6 +136,8 @@ fn a_bad_filter_is_an_error_that_quotes_it() {
         ("kube=", "kube=", "not a level"),
         ("=debug", "=debug", "not a target"),
         ("info kube=debug", "info kube=debug", "not a target"),
+        ("*=debug", "*=debug", "not a target"),
+        ("*kube=debug", "*kube=debug", "not a target"),
         ("-1", "-1", "0 to 255"),
         ("v=256", "v=256", "0 to 255"),
         ("kube[span]=debug", "kube[span]=debug", "spans and fields"),

@@ -6,15 +6,18 @@ mod examples;
 mod filters;
 mod forgery;
 mod formats;
+mod go_flags;
 mod harness;
 mod json_settings;
 mod layers;
+mod missed_directives;
 mod options;
 mod panics;
 mod plain;
 mod pretty;
 mod properties;
 mod rewrite;
+mod rust_log;
 #[cfg(target_os = "linux")]
 mod terminal;
 

@@ -17,7 +17,7 @@ struct Flags {
     verbose: bool,
 }
 
-fn flags(line: &str) -> Options {
+pub fn flags(line: &str) -> Options {
     Flags::try_parse_from(["operator"].into_iter().chain(line.split_whitespace())).unwrap().log
 }
 
@@ -25,12 +25,12 @@ fn file(value: Value) -> Options {
     serde_json::from_value(value).unwrap()
 }
 
-fn defaults() -> Builder {
+pub fn defaults() -> Builder {
     logfmt().filter("warn")
 }
 
 #[track_caller]
-fn assert_means(line: &str, format: Format, filter: &str) {
+pub fn assert_means(line: &str, format: Format, filter: &str) {
     let expected = capture(Logger::builder(format).filter(filter), ladder);
     assert_eq!(capture(defaults().options(&flags(line)), ladder), expected, "{line}");
 }
@@ -49,13 +49,14 @@ fn flags_set_the_format_and_the_filter() {
 fn the_flags_of_kubernetes_and_controller_runtime_work() {
     assert_means("--logging-format=text", Format::klog(), "warn");
     assert_means("--logging-format=json", Format::kube_json(), "warn");
-    assert_means("--zap-encoder=json --zap-log-level=2", Format::zap(), "2");
+    assert_means("--zap-encoder=json --zap-log-level=2", Format::zap(), "2+debug");
     assert_means("--zap-encoder=console --zap-log-level=error", Format::pretty(), "error");
     assert_means("--zap-log-level=panic", Format::logfmt(), "off");
     assert_means("--zap-stacktrace-level=panic", Format::logfmt(), "warn");
     assert_means("--zap-devel", Format::pretty(), "debug");
     assert_means("--zap-devel=True", Format::pretty(), "debug");
-    assert_means("--zap-devel=0", Format::logfmt(), "warn");
+    assert_means("--zap-devel=0", Format::zap(), "info");
+    assert_means("--zap-devel=false --zap-encoder=console", Format::pretty(), "info");
     assert_means("--zap-devel --zap-encoder=json --zap-log-level=info", Format::zap(), "info");
 }
 
@@ -97,6 +98,9 @@ fn a_bad_option_names_itself_and_what_is_valid() {
         ("zap-log-level", "debug"),
         ("zap-encoder", "json, console"),
         ("zap-time-encoding", "rfc3339nano"),
+        ("log-max-line-bytes", "8Ki"),
+        ("log-buffered", "off, block, drop"),
+        ("log-buffer-bytes", "8Mi"),
     ] {
         let options = flags(&format!("--{name}=no-such/value"));
         let error = defaults().options(&options).build().unwrap_err().to_string();

@@ -199,7 +199,8 @@ impl Format {
 impl FromStr for Format {
     type Err = Error;
 
-    /// Reads a format's name, in any letter case and with `-` or `_`.
+    /// Reads a format's name, in any letter case and with `-` or `_`. As in Go programs, `text`
+    /// is `logrus`, and `console` is `pretty`.
     fn from_str(name: &str) -> Result<Self, Error> {
         Ok(match name.trim().to_ascii_lowercase().as_str() {
             "json" => Self::json(),
@@ -207,9 +208,9 @@ impl FromStr for Format {
             "zap" => Self::zap(),
             "kube-json" | "kube_json" => Self::kube_json(),
             "klog" => Self::klog(),
-            "logrus" => Self::logrus(),
+            "logrus" | "text" => Self::logrus(),
             "logfmt" => Self::logfmt(),
-            "pretty" => Self::pretty(),
+            "pretty" | "console" => Self::pretty(),
             _ => return Err(Error::unknown("format", name, Self::NAMES)),
         })
     }

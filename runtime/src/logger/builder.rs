@@ -127,8 +127,9 @@ impl Builder {
     /// Sets which events are written. The default is `info`.
     ///
     /// A filter is a level (`debug`), a verbosity (`2` or `v=2`), or `target=level`, mixed with
-    /// commas. A target matches whole `::` segments, and the longest match wins. Other targets get
-    /// the bare level, or info if there is none.
+    /// commas. A target matches whole `::` segments, and the longest match wins. One that ends in
+    /// `*`, as in `kube*=debug`, matches any that starts so. Other targets get the bare level, or
+    /// info if there is none.
     pub fn filter(self, filter: impl AsRef<str>) -> Self {
         self.try_set(filter.as_ref().parse(), Self::directives)
     }
@@ -164,13 +165,14 @@ impl Builder {
         Self { outputs: Outputs::Paths(paths, None), ..self }
     }
 
-    /// Takes paths as an operator writes them, separated by commas.
-    pub(super) fn listed_paths(self, setting: &'static str, list: &str) -> Self {
-        let paths = list.split(',').map(str::trim).filter(|path| !path.is_empty());
-        match paths.map(PathBuf::from).collect::<Vec<_>>() {
-            paths if paths.is_empty() => self,
-            paths => Self { outputs: Outputs::Paths(paths, Some(setting)), ..self },
-        }
+    /// Sets the paths that the variable or flag `setting` gave.
+    pub(super) fn named_paths<'a>(
+        self,
+        setting: &'static str,
+        paths: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let paths = paths.into_iter().map(PathBuf::from).collect();
+        Self { outputs: Outputs::Paths(paths, Some(setting)), ..self }
     }
 
     /// Takes the time of each line from `clock`.
@@ -179,7 +181,7 @@ impl Builder {
     }
 
     /// Sets the longest line, counted after escaping and with its newline. The default is 1 MiB,
-    /// and the least is 256. Use 16384 where a container runtime splits longer lines.
+    /// and the least is 256. containerd and Docker split a line at 16384 bytes, and CRI-O at 8192.
     ///
     /// A longer line has its longest values cut, stays valid, and gains `truncated` = true.
     pub fn max_line_bytes(self, max_line_bytes: usize) -> Self {
@@ -189,7 +191,11 @@ impl Builder {
     /// Has a background thread write the lines in batches. `overflow` says what a caller does
     /// when the buffer is full.
     pub fn buffered(self, overflow: Overflow) -> Self {
-        Self { overflow: Some(overflow), ..self }
+        self.overflow(Some(overflow))
+    }
+
+    pub(super) fn overflow(self, overflow: Option<Overflow>) -> Self {
+        Self { overflow, ..self }
     }
 
     /// Sets the size of each of the two buffers of [`Builder::buffered`]. The default is 1 MiB.
@@ -278,7 +284,10 @@ impl Builder {
         let notice = Box::new(move |count| for_notices.drop_notice(count));
         let buffer = self.overflow.map(|overflow| (overflow, self.buffer_bytes));
         let sink = Sink::start(outputs, buffer, notice).map_err(Cause::Spawn)?;
-        Ok(Logger { core: Arc::new(Core { filter: Filter::new(self.filter), composer, sink }) })
+        let skipped = self.filter.skipped();
+        let core = Arc::new(Core { filter: Filter::new(self.filter), composer, sink });
+        core.warn(skipped);
+        Ok(Logger { core })
     }
 }
 

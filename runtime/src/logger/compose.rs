@@ -234,9 +234,13 @@ impl Composer {
         collect(&mut self.collector(origin, false, pairs, tape, work));
     }
 
-    /// The warning about lost lines. It goes to the sink alone, whatever the filter.
     pub(super) fn drop_notice(&self, dropped: u64) -> Vec<u8> {
-        let (event, time) = (LinesDropped { dropped }, self.now());
+        self.notice(&LinesDropped { dropped })
+    }
+
+    /// A line of the logger's own. It goes to the sink alone, whatever the filter.
+    pub(super) fn notice(&self, event: &impl LogEvent) -> Vec<u8> {
+        let time = self.now();
         pool::with(|scratch: &mut Scratch| {
             self.start_context(&mut scratch.context, || Rank::INFO);
             scratch.context.finish(&self.encoder, &mut scratch.work);

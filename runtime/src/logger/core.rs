@@ -39,6 +39,13 @@ pub(super) trait Find: FnOnce() -> Option<SpanKey> {}
 impl<F: FnOnce() -> Option<SpanKey>> Find for F {}
 
 impl Core {
+    /// Writes a warning about the logger's own settings, if there is one.
+    pub(super) fn warn(&self, warning: Option<impl crate::LogEvent>) {
+        if let Some(warning) = warning {
+            self.sink.write(&self.composer.notice(&warning), false);
+        }
+    }
+
     /// Writes any event that the filter admits.
     #[inline]
     pub(super) fn event(&self, event: &Event<'_>, place: Place<'_, impl Find>) {

@@ -1,8 +1,8 @@
 //! Settings from the environment.
 
-use super::filter::Directives;
+use super::options::{Given, overflow, size};
 use super::{Builder, Cause, Error, Guard};
-use std::env::{self, VarError};
+use std::env;
 
 /// Installs a logger that the environment describes.
 ///
@@ -11,6 +11,9 @@ use std::env::{self, VarError};
 /// | `LOG_LEVEL`, or else `RUST_LOG` | a [filter](Builder::filter) | `info` |
 /// | `LOG_FORMAT` | the name of a [format](crate::Format) | `pretty` on a terminal, else `json` |
 /// | `LOG_OUTPUT_PATHS` | `stdout`, `stderr` or files, separated by commas | `stderr` |
+/// | `LOG_MAX_LINE_BYTES` | the [longest line](Builder::max_line_bytes), such as `16Ki` | `1Mi` |
+/// | `LOG_BUFFERED` | `off`, or `block` or `drop` for a [buffered](Builder::buffered) logger | `off` |
+/// | `LOG_BUFFER_BYTES` | the [size of its buffers](Builder::buffer_bytes) | `1Mi` |
 ///
 /// ```
 /// let _guard = logevent::init()?;
@@ -20,7 +23,8 @@ use std::env::{self, VarError};
 ///
 /// # Errors
 ///
-/// If a variable has a bad value, or a global subscriber is already installed.
+/// If a variable has a bad value, or a global subscriber is already installed. `RUST_LOG` is the
+/// exception: a part of it that cannot be used is skipped, with a warning.
 pub fn init() -> Result<Guard, Error> {
     Builder::default().from_env().init()
 }
@@ -30,34 +34,28 @@ impl Builder {
     /// changes nothing.
     #[allow(clippy::wrong_self_convention, reason = "it reads as one more step of the chain")]
     pub fn from_env(self) -> Self {
-        let filter = match variable("LOG_LEVEL", str::parse) {
-            Ok(None) => variable("RUST_LOG", Directives::from_rust_log),
-            found => found,
-        };
-        self.try_set(filter, |this, filter| match filter {
-            Some(filter) => this.directives(filter),
-            None => this,
-        })
-        .try_set(variable("LOG_FORMAT", str::parse), |this, format| match format {
-            Some(format) => this.format(format),
-            None => this,
-        })
-        .try_set(variable(PATHS, |list| Ok(list.to_owned())), |this, list| {
-            this.listed_paths(PATHS, &list.unwrap_or_default())
-        })
+        self.rust_log()
+            .variable("LOG_LEVEL", |this, it| this.apply(it, str::parse, Self::directives))
+            .variable("LOG_FORMAT", |this, it| this.apply(it, str::parse, Self::format))
+            .variable("LOG_OUTPUT_PATHS", Self::listed_paths)
+            .variable("LOG_MAX_LINE_BYTES", |this, it| this.apply(it, size, Self::max_line_bytes))
+            .variable("LOG_BUFFERED", |this, it| this.apply(it, overflow, Self::overflow))
+            .variable("LOG_BUFFER_BYTES", |this, it| this.apply(it, size, Self::buffer_bytes))
     }
-}
 
-const PATHS: &str = "LOG_OUTPUT_PATHS";
-
-fn variable<T>(
-    name: &'static str,
-    parse: impl FnOnce(&str) -> Result<T, Error>,
-) -> Result<Option<T>, Error> {
-    match env::var(name) {
-        Ok(value) if !value.trim().is_empty() => parse(value.trim()).map(Some),
-        Ok(_) | Err(VarError::NotPresent) => Ok(None),
-        Err(VarError::NotUnicode(_)) => Err(Cause::NotUnicode.into()),
+    fn variable(self, name: &'static str, apply: fn(Self, Given<'_>) -> Self) -> Self {
+        let text = env::var_os(name).unwrap_or_default().into_string();
+        let text = text.map_err(|_| Error::from(Cause::NotUnicode).in_setting(name));
+        self.try_set(text, |this, text| apply(this, Given::new(name, Some(&text))))
     }
-    .map_err(|error| error.in_setting(name))
+
+    /// Other programs read this variable too, so nothing in it is an error.
+    fn rust_log(mut self) -> Self {
+        let text = env::var_os("RUST_LOG").unwrap_or_default();
+        let text = text.to_string_lossy();
+        if !text.trim().is_empty() {
+            self.filter = self.filter.with_rust_log(&text);
+        }
+        self
+    }
 }

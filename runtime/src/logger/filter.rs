@@ -6,23 +6,41 @@
 use super::{Cause, Error};
 use crate::model::rank::Rank;
 use crate::model::site;
+use crate::warnings::{DirectiveMissed, DirectivesSkipped};
 use std::str::FromStr;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
 use tracing::Metadata;
 use tracing::level_filters::LevelFilter;
+use tracing::subscriber::Interest;
 
 /// A parsed filter.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Directives {
     default: Rank,
+    /// Whether debug events pass too, beside a lower `default`. It is written `1+debug`.
+    default_adds_debug: bool,
     /// The longest target first.
-    targets: Vec<(String, Rank)>,
+    targets: Vec<Target>,
+    /// The parts of `RUST_LOG` that could not be used, each with the reason.
+    skipped: Vec<String>,
+}
+
+/// One `target=level`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Target {
+    path: String,
+    /// Whether a `*` followed the path, which then need not end where a segment does.
+    is_prefix: bool,
+    threshold: Rank,
+    /// The level as it was written.
+    level: String,
 }
 
 impl Default for Directives {
     fn default() -> Self {
-        Self { default: Rank::INFO, targets: Vec::new() }
+        let (targets, skipped) = (Vec::new(), Vec::new());
+        Self { default: Rank::INFO, default_adds_debug: false, targets, skipped }
     }
 }
 
@@ -30,61 +48,179 @@ impl FromStr for Directives {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        Self::parse(text, false)
+        let mut this = Self::default();
+        for directive in split(text) {
+            let bad = |problem| Cause::Filter { directive: directive.to_owned(), problem };
+            this.add(directive).map_err(bad)?;
+        }
+        Ok(this)
     }
 }
 
 impl Directives {
-    /// As `RUST_LOG` is read by custom, where a bare word turns on everything in that target.
-    pub(crate) fn from_rust_log(text: &str) -> Result<Self, Error> {
-        Self::parse(text, true)
+    /// Takes what it can from `RUST_LOG`, which other programs read too. If that is nothing, the
+    /// directives so far stay.
+    pub(crate) fn with_rust_log(self, text: &str) -> Self {
+        let (text, pattern) = split_pattern(text);
+        let (mut usable, mut skipped) = (Self::default(), Vec::new());
+        let mut is_used = false;
+        for directive in split(text) {
+            match usable.add_customary(directive) {
+                Ok(()) => is_used = true,
+                Err(problem) => skipped.push(format!("{directive} ({problem})")),
+            }
+        }
+        skipped.extend(pattern.map(|it| format!("/{it} (filters on messages are not supported)")));
+        let kept = if is_used || skipped.is_empty() { usable } else { self };
+        Self { skipped, ..kept }
     }
 
-    fn parse(text: &str, words_are_targets: bool) -> Result<Self, Error> {
-        let mut this = Self::default();
-        for directive in text.split(',').map(str::trim).filter(|part| !part.is_empty()) {
-            let bad = |problem| Cause::Filter { directive: directive.to_owned(), problem };
-            if let Some(rank) = threshold(directive) {
-                this.default = rank.map_err(bad)?;
-                continue;
-            }
-            let (target, rank) = match directive.split_once('=') {
-                Some((target, level)) => (target.trim(), threshold(level)),
-                None => (directive, words_are_targets.then_some(Ok(Rank::ALL))),
-            };
-            if directive.contains(['[', '{']) {
-                return Err(bad("filters on spans and fields are not supported").into());
-            }
-            let rank = rank.unwrap_or(Err("that is not a level")).map_err(bad)?;
-            let target = target.trim_end_matches("::");
-            let is_allowed = |c: char| c.is_alphanumeric() || "_:-./#".contains(c);
-            if target.is_empty() || !target.chars().all(is_allowed) {
-                return Err(bad("that is not a target").into());
-            }
-            this.targets.retain(|(earlier, _)| earlier != target);
-            this.targets.push((target.to_owned(), rank));
+    /// In `RUST_LOG`, a target without a level turns on everything in it.
+    fn add_customary(&mut self, directive: &str) -> Result<(), &'static str> {
+        match directive.strip_suffix('=') {
+            Some(target) => self.add_target(target, "trace"),
+            None if is_above_error(directive) => self.add_target(directive, "trace"),
+            None if directive.contains('=') => self.add(directive),
+            None if threshold(directive).is_some() => self.add(directive),
+            None => self.add(directive).or_else(|_| self.add_target(directive, "trace")),
         }
-        this.targets.sort_by_key(|(target, _)| std::cmp::Reverse(target.len()));
-        Ok(this)
+    }
+
+    fn add(&mut self, directive: &str) -> Result<(), &'static str> {
+        let before_debug = directive.strip_suffix("+debug");
+        if let Some(rank) = threshold(before_debug.unwrap_or(directive)) {
+            (self.default, self.default_adds_debug) = (rank?, before_debug.is_some());
+            return Ok(());
+        }
+        let (target, level) = directive.split_once('=').unwrap_or((directive, ""));
+        self.add_target(target, level)
+    }
+
+    fn add_target(&mut self, target: &str, level: &str) -> Result<(), &'static str> {
+        if target.contains(['[', '{']) {
+            return Err("filters on spans and fields are not supported");
+        }
+        let threshold = threshold(level).unwrap_or(Err("that is not a level"))?;
+        let (path, is_prefix) = match target.trim().strip_suffix('*') {
+            Some(prefix) => (prefix, true),
+            None => (target.trim().trim_end_matches("::"), false),
+        };
+        let is_allowed = |c: char| c.is_alphanumeric() || "_:-./#".contains(c);
+        if path.is_empty() || !path.chars().all(is_allowed) {
+            return Err("that is not a target");
+        }
+        let new = Target { path: path.into(), is_prefix, threshold, level: level.trim().into() };
+        match self.targets.binary_search_by(|it| it.precedence().cmp(&new.precedence())) {
+            Ok(same) => self.targets[same] = new,
+            Err(place) => self.targets.insert(place, new),
+        }
+        Ok(())
     }
 
     /// Sets the threshold of every target that has none of its own.
     pub(crate) fn set_default(&mut self, threshold: Rank) {
-        self.default = threshold;
+        (self.default, self.default_adds_debug) = (threshold, false);
+    }
+
+    /// The warning that is due, if parts of `RUST_LOG` went unused.
+    pub(crate) fn skipped(&self) -> Option<DirectivesSkipped> {
+        (!self.skipped.is_empty())
+            .then(|| DirectivesSkipped { directives: self.skipped.join(", ") })
+    }
+
+    fn covering(&self, target: &str) -> Option<&Target> {
+        self.targets.iter().find(|it| it.covers(target))
     }
 
     fn threshold(&self, target: &str) -> Rank {
-        let found = self.targets.iter().find(|(prefix, _)| is_within(target, prefix));
-        found.map_or(self.default, |(_, rank)| *rank)
+        self.covering(target).map_or(self.default, |it| it.threshold)
+    }
+
+    fn admits(&self, rank: Rank, target: &str) -> bool {
+        match self.covering(target) {
+            Some(directive) => rank <= directive.threshold,
+            None => rank <= self.default || (self.default_adds_debug && rank == Rank::DEBUG),
+        }
+    }
+
+    /// The directive that would change the threshold of `target` if it were spelt right.
+    fn missing(&self, target: &str) -> Option<&Target> {
+        let mut closer = self.targets.iter().take_while(|it| !it.covers(target));
+        let missing = closer.find(|it| it.nearly_covers(target))?;
+        (missing.threshold != self.threshold(target)).then_some(missing)
     }
 
     /// The lowest and the highest threshold, packed so that one atomic holds both.
     fn range(&self) -> u32 {
-        let ranks = || self.targets.iter().map(|(_, rank)| *rank);
+        let debug = self.default_adds_debug.then_some(Rank::DEBUG);
+        let ranks = || self.targets.iter().map(|it| it.threshold).chain(debug);
         let (least, most) =
             (ranks().fold(self.default, Rank::min), ranks().fold(self.default, Rank::max));
         u32::from(least.0) << 16 | u32::from(most.0)
     }
+}
+
+impl Target {
+    fn precedence(&self) -> impl Ord {
+        (std::cmp::Reverse(self.path.len()), self.is_prefix, self.path.as_str())
+    }
+
+    fn covers(&self, target: &str) -> bool {
+        if self.is_prefix { target.starts_with(&self.path) } else { is_within(target, &self.path) }
+    }
+
+    /// Whether this names the package of `target`, as `node-agent` does for `node_agent`, or its
+    /// family, as `kube` does for `kube_runtime`.
+    fn nearly_covers(&self, target: &str) -> bool {
+        let Some((start, rest)) = target.split_at_checked(self.path.len()) else { return false };
+        let as_in_rust = self.path.bytes().map(|byte| if byte == b'-' { b'_' } else { byte });
+        let is_family = || rest.starts_with('_') && !self.path.contains("::");
+        as_in_rust.eq(start.bytes()) && (self.is_prefix || is_within(target, start) || is_family())
+    }
+
+    fn warning(&self, missed: &str) -> DirectiveMissed {
+        let path = self.path.replace('-', "_");
+        let spell = |path: &str, is_prefix: bool| {
+            format!("{path}{}={}", if is_prefix { "*" } else { "" }, self.level)
+        };
+        DirectiveMissed {
+            directive: spell(&self.path, self.is_prefix),
+            missed: missed.split_once("::").map_or(missed, |(name, _)| name).to_owned(),
+            suggestion: spell(&path, self.is_prefix || !is_within(missed, &path)),
+        }
+    }
+}
+
+/// Splits a filter at its commas, except those between brackets.
+fn split(text: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0_usize;
+    let is_separator = move |c| {
+        match c {
+            '[' => depth += 1,
+            ']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == ',' && depth == 0
+    };
+    text.split(is_separator).map(str::trim).filter(|directive| !directive.is_empty())
+}
+
+/// Splits off env_logger's pattern for messages, as in `info/timeout`. Only a slash after a level
+/// starts one, since a target may have slashes too.
+fn split_pattern(text: &str) -> (&str, Option<&str>) {
+    let ends_in_level = |it: &str| it.rsplit([',', '=']).next().and_then(threshold).is_some();
+    let is_in_brackets = |it: &str| it.rfind('[') > it.rfind(']');
+    match text.rsplit_once('/') {
+        Some((directives, pattern)) if ends_in_level(directives) && !is_in_brackets(directives) => {
+            (directives, Some(pattern))
+        }
+        _ => (text, None),
+    }
+}
+
+/// Go's levels at which a program ends. Only a panic compares, and no filter makes that silent.
+fn is_above_error(level: &str) -> bool {
+    ["dpanic", "panic", "fatal"].iter().any(|name| level.eq_ignore_ascii_case(name))
 }
 
 /// Reads a level or a verbosity. `None` means that the text looks like neither.
@@ -100,6 +236,7 @@ fn threshold(text: &str) -> Option<Result<Rank, &'static str>> {
         "info" => Rank::INFO,
         "debug" => Rank::DEBUG,
         "trace" => Rank::ALL,
+        _ if is_above_error(&text) => Rank::OFF,
         _ if text.parse::<i128>().is_ok() => return Some(verbosity(&text)),
         _ => {
             let (_, digits) = text.split_once('=').filter(|(key, _)| key.trim() == "v")?;
@@ -119,11 +256,18 @@ pub(super) struct Filter {
     /// Answers most questions without the lock.
     range: AtomicU32,
     directives: RwLock<Directives>,
+    /// The paths of the directives that a warning has named.
+    reported: Mutex<Vec<String>>,
 }
 
 impl Filter {
     pub(super) fn new(directives: Directives) -> Self {
-        Self { range: AtomicU32::new(directives.range()), directives: RwLock::new(directives) }
+        let range = AtomicU32::new(directives.range());
+        Self { range, directives: RwLock::new(directives), reported: Mutex::default() }
+    }
+
+    fn directives(&self) -> RwLockReadGuard<'_, Directives> {
+        self.directives.read().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn replace(&self, directives: Directives) {
@@ -142,20 +286,43 @@ impl Filter {
     pub(super) fn threshold(&self, target: &str) -> Rank {
         match self.range() {
             (least, most) if least == most => least,
-            _ => self.directives.read().unwrap_or_else(PoisonError::into_inner).threshold(target),
+            _ => self.directives().threshold(target),
         }
     }
 
     #[inline]
     pub(super) fn admits(&self, rank: Rank, target: &str) -> bool {
         let (least, most) = self.range();
-        rank <= least || (rank <= most && rank <= self.threshold(target))
+        rank <= least || (rank <= most && self.directives().admits(rank, target))
     }
 
     /// Spans at info and above always count, so that an error names its object at any filter.
     pub(super) fn wants(&self, metadata: &Metadata<'_>) -> bool {
         let rank = site::rank_of(metadata);
         (metadata.is_span() && rank <= Rank::INFO) || self.admits(rank, metadata.target())
+    }
+
+    /// A callsite that a directive misses is asked about each time, so that [`Self::missed`] hears
+    /// of it. Nothing can be logged from here, where tracing holds a lock.
+    pub(super) fn interest(&self, metadata: &Metadata<'_>) -> Interest {
+        let is_missed = self.directives().missing(metadata.target()).is_some();
+        match self.wants(metadata) {
+            _ if is_missed => Interest::sometimes(),
+            true => Interest::always(),
+            false => Interest::never(),
+        }
+    }
+
+    /// The warning that is due, the first time that a directive misses a target that logs.
+    pub(super) fn missed(&self, target: &str) -> Option<DirectiveMissed> {
+        let (least, most) = self.range();
+        let directives = (least != most).then(|| self.directives())?;
+        let directive = directives.missing(target)?;
+        let mut reported = self.reported.lock().unwrap_or_else(PoisonError::into_inner);
+        (!reported.contains(&directive.path)).then(|| {
+            reported.push(directive.path.clone());
+            directive.warning(target)
+        })
     }
 
     pub(super) fn max_level(&self) -> LevelFilter {

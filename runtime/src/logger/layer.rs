@@ -106,12 +106,13 @@ struct Wanted(Arc<Core>);
 impl<S> Filter<S> for Wanted {
     /// [`Writing`] decides for itself. A "no" here would be kept for the next event, and would
     /// swallow it if it came from a mere question, such as `log_enabled!`.
-    fn enabled(&self, _: &Metadata<'_>, _: &Context<'_, S>) -> bool {
+    fn enabled(&self, metadata: &Metadata<'_>, _: &Context<'_, S>) -> bool {
+        self.0.warn(self.0.filter.missed(metadata.target()));
         true
     }
 
     fn callsite_enabled(&self, metadata: &'static Metadata<'static>) -> Interest {
-        if self.0.filter.wants(metadata) { Interest::always() } else { Interest::never() }
+        self.0.filter.interest(metadata)
     }
 
     fn max_level_hint(&self) -> Option<LevelFilter> {

@@ -60,7 +60,7 @@ impl Solo {
     #[inline(always)]
     pub(crate) fn typed_event(&self, event: &Occurrence<'_>, always_wanted: bool) -> bool {
         let site = event.site;
-        let wanted = always_wanted || self.core.filter.admits(site.rank, site.metadata.target());
+        let wanted = always_wanted || self.enabled(&site.metadata);
         if wanted {
             let place =
                 Place { spans: &self.spans, is_current: true, innermost: || self.current() };
@@ -88,10 +88,11 @@ fn key(id: &Id) -> SpanKey {
 
 impl Subscriber for Solo {
     fn register_callsite(&self, metadata: &'static Metadata<'static>) -> Interest {
-        if self.enabled(metadata) { Interest::always() } else { Interest::never() }
+        self.core.filter.interest(metadata)
     }
 
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
+        self.core.warn(self.core.filter.missed(metadata.target()));
         self.core.filter.wants(metadata)
     }
 
