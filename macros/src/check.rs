@@ -2,7 +2,8 @@
 
 use crate::errors::Errors;
 use crate::model::{Body, Capture, Derive, Field, Item, Record};
-use crate::options::{FIELD_OPTIONS, Options, Written};
+use crate::names::{FIELD_OPTIONS, Name, Name::*};
+use crate::options::{Options, Written};
 use crate::types;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
@@ -11,29 +12,29 @@ use syn::Generics;
 const HEADER_KEYS: [&str; 11] =
     ["level", "time", "ts", "logger", "caller", "msg", "message", "v", "error", "err", "truncated"];
 
-const CAPTURES: &[&str] = &["display", "debug", "serde", "with", "flatten"];
+const CAPTURES: &[Name] = &[Display, Debug, Serde, With, Flatten];
 const ONE_CAPTURE: &str = "a field is captured in one way";
 
 /// Options, those that they cannot stand with, and why.
-const CONFLICTS: [(&[&str], &[&str], &str); 7] = [
-    (&["level"], &["v"], "a verbosity already implies a level"),
+const CONFLICTS: [(&[Name], &[Name], &str); 7] = [
+    (&[Level], &[V], "a verbosity already implies a level"),
     (CAPTURES, CAPTURES, ONE_CAPTURE),
-    (&["error"], &["debug", "serde", "with", "flatten"], ONE_CAPTURE),
-    (&["error"], &["rename"], "the error goes under the format's own key"),
-    (&["flatten"], &["rename", "redact"], "a flattened field has no key or value of its own"),
-    (&["max"], &["display", "debug", "error", "flatten"], "`max` counts the items of a list"),
+    (&[Error], &[Debug, Serde, With, Flatten], ONE_CAPTURE),
+    (&[Error], &[Rename], "the error goes under the format's own key"),
+    (&[Flatten], &[Rename, Redact], "a flattened field has no key or value of its own"),
+    (&[Max], &[Display, Debug, Error, Flatten], "`max` counts the items of a list"),
     (
-        &["logger"],
-        &["rename", "keep_empty", "serde", "error", "flatten", "level", "redact", "max"],
+        &[Logger],
+        &[Rename, KeepEmpty, Serde, Error, Flatten, Level, Redact, Max],
         "the value goes into the logger's name, and is not a field",
     ),
 ];
 
 /// Options that override others. That is a mistake within one attribute, but useful from a
 /// `cfg_attr` of its own.
-const OVERRIDES: [(&[&str], &[&str], &str); 2] = [
-    (&["skip"], FIELD_OPTIONS, "a skipped field is never written"),
-    (&["redact"], &["display", "debug", "serde", "with", "max"], "a redacted value is never read"),
+const OVERRIDES: [(&[Name], &[Name], &str); 2] = [
+    (&[Skip], FIELD_OPTIONS, "a skipped field is never written"),
+    (&[Redact], &[Display, Debug, Serde, With, Max], "a redacted value is never read"),
 ];
 
 pub fn item(item: &mut Item<'_>, errors: &mut Errors) {
@@ -54,7 +55,8 @@ fn record(record: &mut Record<'_>, generics: &Generics, is_line: bool, errors: &
     for index in 0..record.fields.len() {
         conflicts(&mut record.fields[index].options, errors);
         let (earlier, field) = (&record.fields[..index], &record.fields[index]);
-        let outcome = flattened_type(field, generics).and_then(|()| key(field, earlier, is_line));
+        let outcome = flattened_type(field, generics).and_then(|()| others(field));
+        let outcome = outcome.and_then(|()| key(field, earlier, is_line));
         if let Err((at, mistake)) = outcome {
             errors.add(at, mistake);
             record.fields[index].options.is_broken = true;
@@ -67,7 +69,7 @@ fn conflicts(options: &mut Options, errors: &mut Errors) {
     for (index, later) in options.written.iter().enumerate() {
         let mut earlier = options.written[..index].iter();
         if let Some((earlier, why)) = earlier.find_map(|it| Some((it, conflict(it, later)?))) {
-            let (earlier, later) = (&earlier.name, &later.name);
+            let (earlier, later) = (&earlier.ident, &later.ident);
             errors.add(later, format!("`{later}` conflicts with `{earlier}`: {why}; remove one"));
             options.is_broken = true;
         }
@@ -77,7 +79,7 @@ fn conflicts(options: &mut Options, errors: &mut Errors) {
 /// Why two options cannot stand together, if they cannot.
 fn conflict(a: &Written, b: &Written) -> Option<&'static str> {
     let overrides = if a.attribute == b.attribute { &OVERRIDES[..] } else { &[] };
-    let is_in = |option: &Written, names: &[&str]| names.iter().any(|name| option.name == name);
+    let is_in = |option: &Written, names: &[Name]| names.contains(&option.name);
     CONFLICTS.iter().chain(overrides).find_map(|&(these, those, why)| {
         let applies = (is_in(a, these) && is_in(b, those)) || (is_in(b, these) && is_in(a, those));
         applies.then_some(why)
@@ -97,6 +99,14 @@ fn flattened_type(field: &Field<'_>, generics: &Generics) -> Outcome {
     Err((field.ty.to_token_stream(), mistake.to_owned()))
 }
 
+fn others(field: &Field<'_>) -> Outcome {
+    let Some(key) = field.options.others.as_ref().filter(|_| field.options.max.is_none()) else {
+        return Ok(());
+    };
+    let mistake = "`others` counts the items that `max` leaves out; add `max = 5`, or remove it";
+    if field.options.is_broken { Ok(()) } else { Err((key.to_token_stream(), mistake.to_owned())) }
+}
+
 fn key(field: &Field<'_>, earlier: &[Field<'_>], is_line: bool) -> Outcome {
     if !has_key(field) {
         return Ok(());
@@ -113,7 +123,7 @@ fn key(field: &Field<'_>, earlier: &[Field<'_>], is_line: bool) -> Outcome {
 }
 
 fn has_key(field: &Field<'_>) -> bool {
-    !matches!(field.capture(), Capture::Skip | Capture::Flatten) && !field.options.has("logger")
+    !matches!(field.capture(), Capture::Skip | Capture::Flatten) && field.options.logger.is_none()
 }
 
 /// The tokens that chose the field's key.
@@ -134,7 +144,10 @@ fn key_text(field: &Field<'_>) -> Outcome {
 
 fn header_key(field: &Field<'_>) -> Outcome {
     let key = field.key.as_str();
-    if field.options.has("rename") || field.options.has("error") || !HEADER_KEYS.contains(&key) {
+    if field.options.rename.is_some()
+        || field.options.error.is_some()
+        || !HEADER_KEYS.contains(&key)
+    {
         return Ok(());
     }
     let fix = match key {
@@ -150,18 +163,19 @@ fn header_key(field: &Field<'_>) -> Outcome {
 }
 
 fn one_error(field: &Field<'_>, earlier: &Field<'_>) -> Outcome {
-    let Some(option) = field.options.find("error").filter(|_| earlier.options.has("error")) else {
+    let Some(option) = field.options.error.as_ref().filter(|_| earlier.options.error.is_some())
+    else {
         return Ok(());
     };
     let first = earlier.member.to_token_stream();
     let mistake =
         format!("a line has one error, and that is `{first}`; capture this one with `display`");
-    Err((option.name.to_token_stream(), mistake))
+    Err((option.to_token_stream(), mistake))
 }
 
 fn repeated_key(field: &Field<'_>, earlier: &Field<'_>, is_line: bool) -> Outcome {
     // In a line, the error has the format's key, and a field renamed to that moves aside.
-    let moves_aside = is_line && field.options.has("error") != earlier.options.has("error");
+    let moves_aside = is_line && field.options.error.is_some() != earlier.options.error.is_some();
     if field.key != earlier.key || moves_aside {
         return Ok(());
     }

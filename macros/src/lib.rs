@@ -10,6 +10,7 @@ mod errors;
 mod expand;
 mod message;
 mod model;
+mod names;
 mod options;
 #[cfg(test)]
 mod snapshots;

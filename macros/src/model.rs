@@ -2,7 +2,8 @@
 
 use crate::case::{self, Case};
 use crate::errors::Errors;
-use crate::options::{Level, Options, Place};
+use crate::names::Place;
+use crate::options::{Level, Options};
 use crate::types;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -55,6 +56,8 @@ pub struct Field<'a> {
     pub keep_empty: bool,
     pub doc: Option<TokenStream>,
     pub options: Options,
+    /// Whether this is no field of the type, but the count that the one before has `others` for.
+    pub is_count: bool,
 }
 
 /// How a field's value is obtained.
@@ -67,6 +70,7 @@ pub enum Capture<'a> {
     Serde,
     Error,
     With(&'a ExprPath),
+    Count,
     Plain,
 }
 
@@ -177,12 +181,13 @@ impl<'a> Parser<'a, '_> {
         }
         let place = if self.derive == Derive::Context { Place::ContextField } else { Place::Field };
         let case = own.rename_all.or(self.options.rename_all);
-        let keep_empty = own.has("keep_empty") || self.options.has("keep_empty");
+        let keep_empty = own.keep_empty.is_some() || self.options.keep_empty.is_some();
         let parse = |field| {
             let field = Field::parse(field, place, case, errors);
-            Field { keep_empty: field.keep_empty || keep_empty, ..field }
+            let count = field.count();
+            [Some(Field { keep_empty: field.keep_empty || keep_empty, ..field }), count]
         };
-        fields.iter().map(parse).collect()
+        fields.iter().flat_map(parse).flatten().collect()
     }
 
     fn names(&self, data: &'a DataEnum, errors: &mut Errors) -> Body<'a> {
@@ -207,7 +212,7 @@ impl<'a> Field<'a> {
         let options = Options::parse(&field.attrs, place, errors);
         let name = field.ident.as_ref().map(|ident| ident.unraw().to_string()).unwrap_or_default();
         let key = match (&options.rename, case) {
-            _ if options.has("error") => "error".to_owned(),
+            _ if options.error.is_some() => "error".to_owned(),
             (Some(key), _) => key.value(),
             (None, Some(case)) => case.field(&name),
             (None, None) => name,
@@ -216,23 +221,39 @@ impl<'a> Field<'a> {
             member: field.ident.clone().map_or(Member::from(0), Member::Named),
             ty: &field.ty,
             key,
-            keep_empty: options.has("keep_empty"),
+            keep_empty: options.keep_empty.is_some(),
             doc: doc(&field.attrs),
             options,
+            is_count: false,
         }
     }
 
+    fn count(&self) -> Option<Self> {
+        let key = self.options.others.clone().filter(|_| self.options.skip.is_none())?;
+        let doc = format!("How many items of `{}` are left out.", self.key);
+        Some(Self {
+            member: self.member.clone(),
+            ty: self.ty,
+            key: key.value(),
+            keep_empty: false,
+            doc: Some(doc.to_token_stream()),
+            options: Options { rename: Some(key), level: self.options.level, ..Options::default() },
+            is_count: true,
+        })
+    }
+
     pub fn capture(&self) -> Capture<'_> {
-        let has = |name| self.options.has(name);
-        match &self.options.with {
-            _ if self.options.is_broken || has("skip") => Capture::Skip,
-            _ if has("redact") => Capture::Redact,
+        let options = &self.options;
+        match &options.with {
+            _ if options.is_broken || options.skip.is_some() => Capture::Skip,
+            _ if self.is_count => Capture::Count,
+            _ if options.redact.is_some() => Capture::Redact,
             Some(path) => Capture::With(path),
-            _ if has("flatten") => Capture::Flatten,
-            _ if has("display") => Capture::Display,
-            _ if has("debug") => Capture::Debug,
-            _ if has("serde") => Capture::Serde,
-            _ if has("error") => Capture::Error,
+            _ if options.flatten.is_some() => Capture::Flatten,
+            _ if options.display.is_some() => Capture::Display,
+            _ if options.debug.is_some() => Capture::Debug,
+            _ if options.serde.is_some() => Capture::Serde,
+            _ if options.error.is_some() => Capture::Error,
             _ => Capture::Plain,
         }
     }

@@ -3,98 +3,11 @@
 use crate::case::Case;
 use crate::errors::{Errors, suggest};
 use crate::message;
+use crate::names::{Name, Place};
 use proc_macro2::TokenTree;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, ExprPath, Ident, LitInt, LitStr, Meta, Path, Token, token};
-
-/// Where an attribute stands.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
-    Event,
-    EventVariant,
-    Context,
-    Object,
-    Newtype,
-    Enum,
-    EnumVariant,
-    Field,
-    ContextField,
-    NewtypeField,
-}
-
-/// `logger` is last, since only a context takes it.
-pub const FIELD_OPTIONS: &[&str] = &[
-    "rename",
-    "skip",
-    "keep_empty",
-    "display",
-    "debug",
-    "serde",
-    "error",
-    "with",
-    "flatten",
-    "level",
-    "redact",
-    "max",
-    "logger",
-];
-
-impl Place {
-    fn options(self) -> &'static [&'static str] {
-        match self {
-            Self::Event => {
-                &["level", "v", "message", "target", "rename_all", "keep_empty", "crate"]
-            }
-            Self::EventVariant => &["level", "v", "message", "target", "rename_all", "keep_empty"],
-            Self::Context => &["target", "rename_all", "keep_empty", "crate"],
-            Self::Object => &["rename_all", "keep_empty", "crate"],
-            Self::Newtype => &["crate"],
-            Self::Enum => &["rename_all", "crate"],
-            Self::EnumVariant => &["rename"],
-            Self::Field => &FIELD_OPTIONS[..FIELD_OPTIONS.len() - 1],
-            Self::ContextField => FIELD_OPTIONS,
-            Self::NewtypeField => &["display", "debug", "serde", "with", "redact"],
-        }
-    }
-
-    fn description(self) -> &'static str {
-        match self {
-            Self::Event => "an event",
-            Self::EventVariant => "a variant",
-            Self::Context => "a context",
-            Self::Object => "a `LogValue` struct",
-            Self::Newtype => "a newtype",
-            Self::Enum => "a `LogValue` enum",
-            Self::EnumVariant => "a variant of a `LogValue` enum",
-            Self::Field | Self::ContextField => "this field",
-            Self::NewtypeField => "the field of a newtype",
-        }
-    }
-
-    /// Why `option`, which this place does not take, is a mistake.
-    fn refusal(self, option: &str) -> String {
-        let home = match option {
-            "crate" => "the type itself",
-            "rename_all" => "a type with named fields or variants",
-            "keep_empty" => "a named field, or the type that has it",
-            "level" => "an event, or a named field",
-            "target" => "an event or a context",
-            "v" | "message" => "a type or variant with `#[derive(LogEvent)]`",
-            "logger" => "a field of a `LogContext`",
-            _ if FIELD_OPTIONS.contains(&option) => "a named field",
-            // The nearest option is `skip`, which would lose the field altogether.
-            _ if option.starts_with("skip_") || option.starts_with("omit") => {
-                return format!("unknown option `{option}`; empty fields are left out without it");
-            }
-            _ => {
-                let suggestion = suggest(option, self.options(), '`');
-                return format!("unknown option `{option}`; {suggestion}");
-            }
-        };
-        format!("`{option}` does not apply to {}; it goes on {home}", self.description())
-    }
-}
 
 /// A level or a verbosity. The order is from severe to verbose.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -126,13 +39,19 @@ impl Level {
 
 /// One option as it was written.
 pub struct Written {
-    pub name: Ident,
+    pub name: Name,
+    pub ident: Ident,
     /// Which of the item's `#[log]` attributes it is in.
     pub attribute: usize,
 }
 
+/// An option that takes no value: its name as written, if it was given.
+pub type Flag = Option<Ident>;
+
+/// A slot for each option.
 #[derive(Default)]
 pub struct Options {
+    /// In order, for finding conflicts.
     pub written: Vec<Written>,
     /// Whether a mistake was reported, so that what was meant is not known.
     pub is_broken: bool,
@@ -144,7 +63,17 @@ pub struct Options {
     pub krate: Option<Path>,
     pub rename: Option<LitStr>,
     pub with: Option<ExprPath>,
-    pub max: Option<usize>,
+    pub max: Option<(Ident, usize)>,
+    pub others: Option<LitStr>,
+    pub skip: Flag,
+    pub keep_empty: Flag,
+    pub display: Flag,
+    pub debug: Flag,
+    pub serde: Flag,
+    pub error: Flag,
+    pub flatten: Flag,
+    pub redact: Flag,
+    pub logger: Flag,
 }
 
 impl Options {
@@ -172,45 +101,45 @@ impl Options {
         options
     }
 
-    pub fn find(&self, name: &str) -> Option<&Written> {
-        self.written.iter().find(|written| written.name == name)
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.find(name).is_some()
-    }
-
     fn one(&mut self, input: ParseStream<'_>, attribute: usize, place: Place, errors: &mut Errors) {
         let next = next_token(input);
-        let Ok(name) = Ident::parse_any(input) else {
-            let suggestion = suggest("", place.options(), '`');
-            return errors.add(next, format!("not an option; {suggestion}"));
+        let Ok(ident) = Ident::parse_any(input) else {
+            return errors.add(next, format!("not an option; {}", place.suggestion("")));
         };
-        let text = name.to_string();
-        if !place.options().contains(&text.as_str()) {
-            return errors.add(name, place.refusal(&text));
-        }
-        if self.has(&text) {
-            return errors.add(name, format!("`{text}` is given twice; remove one"));
+        let name = match place.option(&ident.to_string()) {
+            Ok(name) => name,
+            Err(mistake) => return errors.add(ident, mistake),
+        };
+        if self.written.iter().any(|earlier| earlier.name == name) {
+            return errors.add(&ident, format!("`{ident}` is given twice; remove one"));
         }
 
-        let mut value = Value { name: &name, input, errors };
-        match text.as_str() {
-            "level" => self.level = value.choice("level", &Level::ALL, "\"debug\""),
-            "v" => self.v = value.number("2", "`v` is a number from 0 to 255"),
-            "message" => self.message = value.message(),
-            "target" => self.target = value.target(),
-            "rename_all" => self.rename_all = value.choice("case", &Case::ALL, "\"kebab-case\""),
-            "crate" => self.krate = value.crate_path(),
-            "rename" => self.rename = value.parse("\"key\""),
-            "with" => self.with = value.parse("path::to::function"),
-            "max" => self.max = value.number("5", "`max` is a number of items"),
-            _ if input.peek(Token![=]) || input.peek(token::Paren) => {
-                errors.add(&name, format!("`{text}` takes no value; write `{text}` alone"));
+        let mut value = Value { name: &ident, input, errors };
+        match name {
+            Name::Level => self.level = value.choice("level", &Level::ALL, "\"debug\""),
+            Name::V => self.v = value.number("2", "`v` is a number from 0 to 255"),
+            Name::Message => self.message = value.message(),
+            Name::Target => self.target = value.target(),
+            Name::RenameAll => self.rename_all = value.choice("case", &Case::ALL, "\"kebab-case\""),
+            Name::Crate => self.krate = value.crate_path(),
+            Name::Rename => self.rename = value.parse("\"key\""),
+            Name::With => self.with = value.parse("path::to::function"),
+            Name::Max => {
+                let max = value.number("5", "`max` is a number of items");
+                self.max = max.map(|max| (ident.clone(), max));
             }
-            _ => {}
+            Name::Others => self.others = value.parse("\"key\""),
+            Name::Skip => self.skip = Some(value.none()),
+            Name::KeepEmpty => self.keep_empty = Some(value.none()),
+            Name::Display => self.display = Some(value.none()),
+            Name::Debug => self.debug = Some(value.none()),
+            Name::Serde => self.serde = Some(value.none()),
+            Name::Error => self.error = Some(value.none()),
+            Name::Flatten => self.flatten = Some(value.none()),
+            Name::Redact => self.redact = Some(value.none()),
+            Name::Logger => self.logger = Some(value.none()),
         }
-        self.written.push(Written { name, attribute });
+        self.written.push(Written { name, ident, attribute });
     }
 }
 
@@ -237,6 +166,14 @@ struct Value<'a> {
 }
 
 impl Value<'_> {
+    fn none(&mut self) -> Ident {
+        let name = self.name;
+        if self.input.peek(Token![=]) || self.input.peek(token::Paren) {
+            self.errors.add(name, format!("`{name}` takes no value; write `{name}` alone"));
+        }
+        name.clone()
+    }
+
     fn parse<T: Parse>(&mut self, example: &str) -> Option<T> {
         let mut at = TokenTree::from(self.name.clone());
         if self.input.parse::<Token![=]>().is_ok() {

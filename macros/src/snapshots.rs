@@ -13,7 +13,10 @@ fn event() {
         #[log(level = "debug", rename_all = "kebab-case")]
         struct OfferingUnavailable<'a> {
             zone: &'a str,
+            attempts: u32,
             fleet_id: Option<String>,
+            #[log(level = "trace", debug)]
+            request: &'a Request,
         }
     };
     insta::assert_snapshot!(expansion(Derive::Event, &input));

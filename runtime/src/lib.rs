@@ -59,13 +59,19 @@ pub mod catalog;
 #[cfg(feature = "controller")]
 mod controller;
 #[cfg(feature = "logger")]
-mod encode;
+mod error;
 #[cfg(feature = "logger")]
 mod format;
 #[cfg(feature = "logger")]
 mod logger;
 #[cfg(feature = "logger")]
+mod pipeline;
+#[cfg(feature = "logger")]
+mod scope;
+#[cfg(feature = "logger")]
 mod sink;
+#[cfg(feature = "logger")]
+mod subscriber;
 #[cfg(feature = "testing")]
 pub mod testing;
 #[cfg(feature = "logger")]
@@ -78,7 +84,8 @@ pub mod __private;
 pub use logevent_macros::{LogContext, LogEvent, LogValue};
 pub use model::context::LogContext;
 pub use model::event::LogEvent;
-pub use model::value::{KRef, Keyed, LogValue, ObjectWriter, Shape, ValueWriter};
+pub use model::value::{KRef, Keyed, LogValue, Shape};
+pub use model::walk::{ObjectWriter, ValueWriter};
 pub use model::with_fields::{ErrorWithFields, WithFields};
 
 #[cfg(feature = "controller")]
@@ -91,8 +98,10 @@ pub use model::serde_view::SerializeEvent;
 
 #[cfg(feature = "logger")]
 pub use {
+    error::Error,
     format::{Format, LevelCase},
-    logger::{Builder, Error, Guard, LoggedField, Logger, Options, Rewrite, init},
+    logger::{Builder, Guard, Logger, Options, init},
+    pipeline::{LoggedField, Rewrite},
     sink::{Overflow, Stats},
     text::{duration::DurationStyle, time::TimeLayout},
 };

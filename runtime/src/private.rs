@@ -2,18 +2,16 @@
 
 #![allow(missing_docs)]
 
+pub use crate::model::error_chain::write_error;
 pub use crate::model::event::Gate;
-pub use crate::model::rank::Rank;
+pub use crate::model::fields::{REDACTED, wants, write_others};
+pub use crate::model::site::Definition;
 pub use crate::model::site::check::{check_flattened, check_list};
-pub use crate::model::site::flatten::{
-    Flatten, Part, count, join, join_values, names, write_object,
-};
-pub use crate::model::site::{Definition, FieldDef, Site};
-pub use crate::model::value::adapt::{
-    Peel, Serialize, Serialized, debug, deferred, display, serde,
-};
+pub use crate::model::site::flatten::{Flatten, Part, count, join, names, offset, write_object};
+pub use crate::model::value::adapt::{Peel, Serialize, debug, deferred, display, error_text};
+pub use crate::model::value::adapt::{Serialized, serde, write_inner, write_made};
 pub use crate::model::value::find_error::{FindError, error};
-pub use crate::model::value::{Reader, Value};
+pub use crate::model::{FieldDef, Fields, Rank, Site, Slot};
 pub use crate::{__register as register, __without_serde as without_serde};
 pub use crate::{LogContext, LogEvent, LogValue, Shape, ValueWriter};
 pub use core::fmt::{Debug, Display};

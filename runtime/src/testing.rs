@@ -1,7 +1,7 @@
 //! Helps to test what a program logs.
 
 use crate::Builder;
-use crate::logger::scoped_dispatch;
+use crate::subscriber::interest::scoped_dispatch;
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, UNIX_EPOCH};
@@ -39,7 +39,7 @@ pub fn capture(mut builder: Builder, body: impl FnOnce()) -> String {
         Ok(logger) => logger,
         Err(error) => panic!("cannot capture logs: {error}"),
     };
-    tracing::dispatcher::with_default(&scoped_dispatch(&logger), body);
+    tracing::dispatcher::with_default(&scoped_dispatch(&logger.core), body);
     _ = logger.flush();
     String::from_utf8_lossy(&lines.lock()).into_owned()
 }

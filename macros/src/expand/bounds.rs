@@ -43,7 +43,8 @@ impl<'a> Need<'a> {
             Capture::Display => parse_quote!(Display),
             Capture::Debug => parse_quote!(Debug),
             Capture::Error => parse_quote!(Error),
-            Capture::Skip | Capture::Redact | Capture::Flatten | Capture::With(_) => return None,
+            Capture::Skip | Capture::Redact | Capture::Flatten | Capture::Count => return None,
+            Capture::With(_) => return None,
         };
         // Tokens do not tell an alias of `Option<T>` from a wrapper, and `Option<T>: Display` never
         // holds. So where the user has bound the parameters, that stands in place of a guess.

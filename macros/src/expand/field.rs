@@ -1,4 +1,4 @@
-//! The value and the description of one field.
+//! The emitter's call and the description of one field.
 //!
 //! A field's type is always named as `<Type as Trait>::item`. If it lacks the trait, each use then
 //! gives the very same error, which the compiler shows once.
@@ -44,17 +44,38 @@ impl<'a> Expander<'a> {
         self.detached(field.ty)
     }
 
-    /// An expression of type `Value`.
+    /// The statement that writes a field to `__out`. `def` is an expression for its `FieldDef`.
+    pub fn write(&self, field: &Field<'_>, binding: &Ident, def: &TokenStream) -> TokenStream {
+        let here = at(field.ty);
+        let (ty, located) = (self.ty(field), Ident::new(&binding.to_string(), here));
+        let call = match field.capture() {
+            Capture::Plain => {
+                quote!(<#ty as __log::LogValue>::__write_field(#located, &#def, __out))
+            }
+            Capture::Redact => quote!(__out.text(&#def, __log::REDACTED)),
+            Capture::Count => quote!(__log::write_others(&#def, __out)),
+            _ => {
+                let value = self.value(field, binding);
+                match field.options.error {
+                    Some(_) => quote!(__log::write_error(#value, &#def, __out)),
+                    None => quote!(__log::write_made(#value, &#def, __out)),
+                }
+            }
+        };
+        if_wanted(field, &call)
+    }
+
+    /// An expression for what a field is written as.
     pub fn value(&self, field: &Field<'_>, binding: &Ident) -> TokenStream {
         let here = at(field.ty);
         let binding = Ident::new(&binding.to_string(), here);
         let peeled = quote_spanned!(here=> __log::Peel::new(#binding).peeled());
         match field.capture() {
-            Capture::Skip | Capture::Flatten => quote!(__log::Value::Absent),
-            Capture::Redact => quote!(__log::Value::REDACTED),
-            Capture::Plain => {
-                let ty = self.ty(field);
-                quote!(<#ty as __log::LogValue>::__capture(#binding))
+            Capture::Skip | Capture::Flatten | Capture::Count => quote!(()),
+            Capture::Redact => quote!(__log::REDACTED),
+            Capture::Plain => quote!(#binding),
+            Capture::Display if field.options.error.is_some() => {
+                quote_spanned!(here=> __log::error_text(#peeled))
             }
             Capture::Display => quote_spanned!(here=> __log::display(#peeled)),
             Capture::Debug => quote_spanned!(here=> __log::debug(#peeled)),
@@ -64,9 +85,7 @@ impl<'a> Expander<'a> {
             }
             Capture::With(path) => {
                 let call = self.call(path, &binding);
-                quote_spanned! {at(path)=>
-                    __log::Value::Lazy(&__log::deferred(|__out| __out.value(&#call)))
-                }
+                quote_spanned!(at(path)=> __log::deferred(|__out| __out.value(&#call)))
             }
         }
     }
@@ -90,6 +109,7 @@ impl<'a> Expander<'a> {
         let ty = self.ty(field);
         match field.capture() {
             Capture::Redact => quote!(__log::shape::redacted),
+            Capture::Count => quote!(<__log::Option<__log::usize> as __log::LogValue>::log_shape),
             Capture::Skip | Capture::Flatten | Capture::Serde => quote!(__log::shape::any),
             Capture::Display | Capture::Debug | Capture::Error if self.can_name(field) => {
                 quote!(|| __log::shape::text(__log::Peel::<#ty>::TYPE_ONLY.is_optional()))
@@ -109,29 +129,33 @@ impl<'a> Expander<'a> {
     }
 
     /// An expression of type `FieldDef`.
-    pub fn definition(&self, field: &Field<'_>) -> TokenStream {
+    pub fn definition(&self, field: &Field<'_>, index: usize) -> TokenStream {
         let (key, shape, options) = (&field.key, self.shape(field), &field.options);
-        let fragment = fragment(key);
-        let mut tokens = quote!(__log::FieldDef::new(#key, #fragment, #shape));
-        tokens.extend(options.has("rename").then(|| quote!(.renamed())));
-        tokens.extend(options.has("error").then(|| quote!(.error())));
-        tokens.extend(options.has("logger").then(|| quote!(.logger())));
+        let (index, fragment) = (Literal::usize_unsuffixed(index), fragment(key));
+        let is_formatted =
+            matches!(field.capture(), Capture::Display | Capture::Debug | Capture::Error);
+        let mut tokens = quote!(__log::FieldDef::new(#index, #key, #fragment, #shape));
+        tokens.extend(options.rename.is_some().then(|| quote!(.renamed())));
+        tokens.extend(options.error.is_some().then(|| quote!(.error())));
+        tokens.extend(options.logger.is_some().then(|| quote!(.logger())));
+        tokens.extend(is_formatted.then(|| quote!(.formatted())));
         tokens.extend(inherited_options(field));
-        tokens.extend(options.max.map(|max| quote!(.max(#max))));
+        tokens.extend(options.max.as_ref().map(|(_, max)| quote!(.max(#max))));
+        tokens.extend(options.others.is_some().then(|| quote!(.counts_apart())));
         tokens.extend(field.doc.as_ref().map(|doc| quote!(.doc(#doc))));
         tokens
     }
 
     /// An item that fails to compile if the field has `max` and is certainly no list.
     pub fn list_check(&self, field: &Field<'_>) -> Option<TokenStream> {
-        let option = field.options.find("max")?;
+        let (option, _) = field.options.max.as_ref()?;
         let is_generic = types::mentions_parameter(field.ty, self.item.generics);
         if is_generic || !matches!(field.capture(), Capture::Plain) {
             return None;
         }
         let ty = self.ty(field);
         let may_be_list = quote!(<#ty as __log::LogValue>::__MAY_BE_LIST);
-        Some(quote_spanned!(at(&option.name)=> const _: () = __log::check_list(#may_be_list);))
+        Some(quote_spanned!(at(option)=> const _: () = __log::check_list(#may_be_list);))
     }
 }
 
@@ -141,7 +165,7 @@ fn fragment(key: &str) -> Literal {
     const SIZE: usize = 32;
 
     let is_word = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
-    let text = Some(format!(r#","{key}":""#)).filter(|text| is_word && text.len() <= SIZE);
+    let text = Some(format!(r#","{key}":"#)).filter(|text| is_word && text.len() < SIZE);
     Literal::byte_string(format!("{:SIZE$}", text.unwrap_or_default()).as_bytes())
 }
 
@@ -150,4 +174,12 @@ pub fn inherited_options(field: &Field<'_>) -> TokenStream {
     let keep_empty = field.keep_empty.then(|| quote!(.keep_empty()));
     let level = field.options.level.map(level_name).map(|name| quote!(.level(__log::Rank::#name)));
     quote!(#keep_empty #level)
+}
+
+/// `call` as a statement, under the test of the field's own `level` if it has one.
+pub fn if_wanted(field: &Field<'_>, call: &TokenStream) -> TokenStream {
+    match field.options.level.map(level_name) {
+        Some(level) => quote!(if __log::wants(__out, __log::Rank::#level) { #call; }),
+        None => quote!(#call;),
+    }
 }

@@ -11,7 +11,7 @@ use syn::Ident;
 use syn::ext::IdentExt;
 
 pub fn event(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
-    let (sites, with_values) = sites(item, records);
+    let (sites, emitter) = sites(item, records);
     let most_severe = records.iter().map(|record| record.level).min().unwrap_or(Level::Trace);
     let level = level_name(most_severe);
     let patterns = records.iter().filter_map(|record| record.variant);
@@ -38,15 +38,15 @@ pub fn event(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
             #site
 
             #[inline]
-            fn __with_values(&self, __read: &mut __log::Reader<'_>) {
-                #with_values
+            fn __write<'__v>(&'__v self, __out: &mut dyn __log::Fields<'__v>) {
+                #emitter
             }
         }
     }
 }
 
 pub fn context(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
-    let (sites, with_values) = sites(item, records);
+    let (sites, emitter) = sites(item, records);
     let header = impl_header(item, &quote!(LogContext));
     quote! {
         #sites
@@ -57,20 +57,20 @@ pub fn context(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
             }
 
             #[inline]
-            fn __with_context(&self, __read: &mut __log::Reader<'_>) {
-                #with_values
+            fn __write_context<'__v>(&'__v self, __out: &mut dyn __log::Fields<'__v>) {
+                #emitter
             }
         }
     }
 }
 
-/// The static `__SITES`, and the body that lends the values of any of them.
+/// The static `__SITES`, and the body of the emitter.
 fn sites(item: &Item<'_>, records: &[Record<'_>]) -> (TokenStream, TokenStream) {
     let (mut items, mut sites, mut arms) = (TokenStream::new(), Vec::new(), Vec::new());
     for (index, record) in records.iter().enumerate() {
-        let Expanded { support, fields, arm } =
-            record::expand(&Expander::outside(item), record, index);
         let name = format_ident!("__FIELDS_{index}");
+        let Expanded { support, fields, arm } =
+            record::expand(&Expander::outside(item), record, index, &name);
         items.extend(quote!(#support const #name: &[__log::FieldDef] = #fields;));
         let definition = definition(item, record, &name);
         sites.push(quote!(__log::Site::new(&__SITES[#index], #definition)));

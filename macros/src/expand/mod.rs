@@ -1,4 +1,4 @@
-//! Writes the impls: a static description, and one short call a field.
+//! Writes the impls: a static description, and an emitter that makes one typed call a field.
 //!
 //! Generated code names nothing but the user's own tokens and `__log`, the runtime's hidden module.
 //! So no name in the user's scope can shadow it, and the user needs no other dependency.
@@ -22,9 +22,9 @@ pub fn item(item: &Item<'_>) -> TokenStream {
         (Body::Newtype(field), _) => value::newtype(item, field),
         (Body::Names(names), _) => value::names(item, names),
     };
-    if let Some(serde) = item.fields().iter().find_map(|field| field.options.find("serde")) {
+    if let Some(serde) = item.fields().iter().find_map(|field| field.options.serde.as_ref()) {
         let missing = "`#[log(serde)]` needs logevent's `serde` feature";
-        let error = syn::Error::new(serde.name.span(), missing).into_compile_error();
+        let error = syn::Error::new(serde.span(), missing).into_compile_error();
         body.extend(quote!(__log::without_serde! { #error }));
     }
     // Only where it is needed, since an `allow` is an error under the user's `forbid`.

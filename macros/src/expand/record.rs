@@ -2,7 +2,7 @@
 
 use super::field::{self, Expander};
 use crate::model::{Capture, Derive, Field, Record};
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::Ident;
 
@@ -11,7 +11,7 @@ pub struct Expanded {
     pub support: TokenStream,
     /// An expression of type `&'static [FieldDef]`.
     pub fields: TokenStream,
-    /// The arm of a `match *self` that gives the values to `__read`.
+    /// The arm of a `match *self` that writes the fields to `__out`.
     pub arm: TokenStream,
 }
 
@@ -27,8 +27,13 @@ impl Bound<'_> {
     }
 }
 
-/// `index` tells the records of one enum apart.
-pub fn expand(expander: &Expander<'_>, record: &Record<'_>, index: usize) -> Expanded {
+/// `index` tells the records of one enum apart, and `defs` is what the arm calls `fields`.
+pub fn expand(
+    expander: &Expander<'_>,
+    record: &Record<'_>,
+    index: usize,
+    defs: &Ident,
+) -> Expanded {
     let fields = record.fields.iter().enumerate();
     let mut bound: Vec<_> =
         fields.map(|(at, field)| Bound { field, binding: field::binding(at) }).collect();
@@ -38,16 +43,15 @@ pub fn expand(expander: &Expander<'_>, record: &Record<'_>, index: usize) -> Exp
 
     let mut support = bound.iter().filter_map(|it| expander.list_check(it.field)).collect();
     let (fields, body) = if bound.iter().any(Bound::is_flattened) {
-        joined(expander, &bound, index, &mut support)
+        joined(expander, &bound, index, defs, &mut support)
     } else {
-        let (fields, values) = run(expander, &bound);
-        (fields, quote!(__read(#values)))
+        run(expander, &bound, |at| quote!(#defs[#at]))
     };
-    Expanded { support, fields, arm: quote!(#pattern => #body,) }
+    Expanded { support, fields, arm: quote!(#pattern => { #body }) }
 }
 
 fn pattern(record: &Record<'_>, bound: &[Bound<'_>]) -> TokenStream {
-    let members = bound.iter().map(|Bound { field, binding }| {
+    let members = bound.iter().filter(|it| !it.field.is_count).map(|Bound { field, binding }| {
         let member = &field.member;
         quote!(#member: ref #binding)
     });
@@ -58,40 +62,48 @@ fn pattern(record: &Record<'_>, bound: &[Bound<'_>]) -> TokenStream {
     }
 }
 
-/// A slice of definitions, and a slice of values.
-fn run(expander: &Expander<'_>, fields: &[Bound<'_>]) -> (TokenStream, TokenStream) {
-    let definitions = fields.iter().map(|it| expander.definition(it.field));
-    let values = fields.iter().map(|it| expander.value(it.field, &it.binding));
-    (quote!(&[#(#definitions),*]), quote!(&[#(#values),*]))
+/// A slice of definitions, and the statements that write them. `def` finds the one at an index.
+fn run(
+    expander: &Expander<'_>,
+    fields: &[Bound<'_>],
+    def: impl Fn(Literal) -> TokenStream,
+) -> (TokenStream, TokenStream) {
+    let definitions = fields.iter().enumerate().map(|(at, it)| expander.definition(it.field, at));
+    let write = |(at, it): (usize, &Bound<'_>)| {
+        expander.write(it.field, &it.binding, &def(Literal::usize_unsuffixed(at)))
+    };
+    (quote!(&[#(#definitions),*]), fields.iter().enumerate().map(write).collect())
 }
 
-/// The definitions of a record that flattens, and the expression that lends its values.
+/// The definitions of a record that flattens, and the statements that write them.
 ///
 /// It is cut into parts: each `flatten` field is one, and so is each run of fields between them.
 fn joined(
     expander: &Expander<'_>,
     bound: &[Bound<'_>],
     index: usize,
+    defs: &Ident,
     support: &mut TokenStream,
 ) -> (TokenStream, TokenStream) {
     let [parts, count, joined] =
         ["PARTS", "COUNT", "JOINED"].map(|name| format_ident!("__{name}_{index}"));
     let is_line = expander.item.derive != Derive::Value;
 
-    let (mut part_list, mut runs, mut lenders) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut part_list, mut body) = (Vec::new(), TokenStream::new());
     for (at, group) in bound.chunk_by(|a, b| !a.is_flattened() && !b.is_flattened()).enumerate() {
+        let offset = quote!(const { __log::offset(#parts, #at) });
         if !group[0].is_flattened() {
-            let (fields, values) = run(expander, group);
+            let (fields, calls) = run(expander, group, |at| quote!(#defs[#offset..][#at]));
             part_list.push(quote!(__log::Part::own(#fields)));
-            runs.push(values);
+            body.extend(calls);
             continue;
         }
         let Bound { field, binding } = &group[0];
         let (ty, options) = (expander.ty(field), field::inherited_options(field));
         let ty = quote!(<#ty as __log::Flatten>);
         part_list.push(quote!(__log::Part::flattened(#ty::FIELDS, #ty::OPTIONAL) #options));
-        runs.push(quote!(#binding));
-        lenders.push((ty, binding));
+        let call = quote!(#ty::write_fields(#binding, &#defs[#offset..], __out));
+        body.extend(field::if_wanted(field, &call));
         support.extend(quote_spanned! {field::at(&field.member)=>
             const _: () = __log::check_flattened(#parts, #at, #is_line);
         });
@@ -101,11 +113,5 @@ fn joined(
         const #count: __log::usize = __log::count(#parts);
         const #joined: &[__log::FieldDef] = &__log::join::<#count>(#parts);
     });
-
-    // Each flattened struct lends its values to a closure, in which the next one is asked.
-    let mut body = quote!(__read(&__log::join_values::<#count>(#parts, &[#(#runs),*])));
-    for (ty, binding) in lenders.iter().rev() {
-        body = quote!(#ty::with_values(#binding, &mut |#binding| #body));
-    }
     (quote!(#joined), body)
 }

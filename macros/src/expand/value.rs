@@ -5,14 +5,15 @@ use super::impl_header;
 use super::record::{self, Expanded};
 use crate::model::{Capture, Field, Item, Record};
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::Ident;
 
 pub fn object(item: &Item<'_>, record: &Record<'_>) -> TokenStream {
     // Joining needs the number of fields as a constant, which only a free item can give.
     let flattens = record.fields.iter().any(|field| matches!(field.capture(), Capture::Flatten));
     let expander = if flattens { Expander::outside(item) } else { Expander::inside(item) };
-    let Expanded { support, fields, arm } = record::expand(&expander, record, 0);
+    let defs = format_ident!("__defs");
+    let Expanded { support, fields, arm } = record::expand(&expander, record, 0, &defs);
     let flatten = impl_header(item, &quote!(Flatten));
     let value = impl_header(item, &quote!(LogValue));
     quote! {
@@ -21,7 +22,11 @@ pub fn object(item: &Item<'_>, record: &Record<'_>) -> TokenStream {
             const FIELDS: &'static [__log::FieldDef] = #fields;
 
             #[inline]
-            fn with_values(&self, __read: &mut __log::Reader<'_>) {
+            fn write_fields<'__v>(
+                &'__v self,
+                #defs: &[__log::FieldDef],
+                __out: &mut dyn __log::Fields<'__v>,
+            ) {
                 match *self { #arm }
             }
         }
@@ -44,20 +49,20 @@ pub fn newtype(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
     let (expander, binding) = (Expander::inside(item), field::binding(0));
     let (value, shape) = (expander.value(field, &binding), expander.shape(field));
     let ty = expander.ty(field);
-    let plain = matches!(field.capture(), Capture::Plain).then(|| {
-        quote! {
-            #[inline]
-            fn __plain(&self) -> __log::Option<__log::Value<'_>> {
-                <#ty as __log::LogValue>::__plain(&self.0)
-            }
-        }
+    let is_plain = matches!(field.capture(), Capture::Plain);
+    let plain = is_plain.then(|| {
+        as_field(&quote!(<#ty as __log::LogValue>::__write_field(&self.0, __slot, __out)))
     });
+    let write = match is_plain {
+        true => quote!(__log::write_inner(#value, <#ty as __log::LogValue>::log_value, __out)),
+        false => quote!(__out.value(&#value)),
+    };
     let header = impl_header(item, &quote!(LogValue));
     quote! {
         #header {
             fn log_value(&self, __out: __log::ValueWriter<'_>) {
                 let #binding = &self.0;
-                __log::Value::write(#value, __out);
+                #write;
             }
 
             fn log_shape() -> __log::Shape {
@@ -70,9 +75,12 @@ pub fn newtype(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
 }
 
 pub fn names(item: &Item<'_>, names: &[(&Ident, String)]) -> TokenStream {
-    let arms = names.iter().map(
-        |(variant, name)| quote!(Self::#variant { .. } => __log::Some(__log::Value::Str(#name)),),
-    );
+    let arms = names.iter().map(|(variant, name)| quote!(Self::#variant { .. } => #name,));
+    let name = quote!(match *self { #(#arms)* });
+    let (write, as_field) = match names {
+        [] => (name, None),
+        _ => (quote!(__out.value(#name)), Some(as_field(&quote!(__out.text(__slot, #name))))),
+    };
     let names = names.iter().map(|(_, name)| name);
     let header = impl_header(item, &quote!(LogValue));
     quote! {
@@ -80,17 +88,28 @@ pub fn names(item: &Item<'_>, names: &[(&Ident, String)]) -> TokenStream {
             const __MAY_BE_LIST: __log::bool = false;
 
             fn log_value(&self, __out: __log::ValueWriter<'_>) {
-                __log::Value::write(__log::LogValue::__capture(self), __out);
+                #write
             }
 
             fn log_shape() -> __log::Shape {
                 __log::Shape::one_of(&[#(#names),*])
             }
 
-            #[inline]
-            fn __plain(&self) -> __log::Option<__log::Value<'_>> {
-                match *self { #(#arms)* }
-            }
+            #as_field
+        }
+    }
+}
+
+/// Lets a value that has no code of its own be written as directly as a string or a number.
+fn as_field(write: &TokenStream) -> TokenStream {
+    quote! {
+        #[inline]
+        fn __write_field<'__v>(
+            &'__v self,
+            __slot: &__log::Slot<'_>,
+            __out: &mut dyn __log::Fields<'__v>,
+        ) {
+            #write;
         }
     }
 }

@@ -77,11 +77,7 @@ impl ChangeMonitor {
         if !event::may_be_wanted(event) {
             return;
         }
-        let mut content = 0;
-        event.__with_values(&mut |values| {
-            content = fingerprint(&self.hasher, event.__site(), values);
-        });
-        let this = Seen { content, at: self.keys.now() };
+        let this = Seen { content: fingerprint(&self.hasher, event), at: self.keys.now() };
         // Noted first and undone if need be, so that of two threads only one writes the event.
         let (replaced, _) = self.keys.update(key, Option::default, |last| {
             last.is_none_or(|last| self.is_news(this, last)).then(|| last.replace(this))

@@ -1,25 +1,22 @@
 //! Hashes what an event would write, without allocating.
 
-use crate::model::Site;
-use crate::model::tape::{DEFAULT_LIMIT, Node, Tape};
-use crate::model::value::Value;
-use crate::model::{dispatch, pool};
+use crate::LogEvent;
+use crate::model::event::FieldsOf;
+use crate::model::recording::{self, Node};
+use crate::model::walk::{Container, Pen};
+use crate::model::{Scalar, dispatch, pool};
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::{mem, ptr};
 
 /// Fields too verbose for the current filter are not read, so lowering it changes the result.
-pub(super) fn fingerprint(hasher: &RandomState, site: &'static Site, values: &[Value<'_>]) -> u64 {
-    pool::with(|tape: &mut Tape| {
-        tape.reset(DEFAULT_LIMIT, dispatch::detail(site));
-        site.fields.iter().zip(values).for_each(|(def, value)| tape.record_declared(def, *value));
-
+pub(super) fn fingerprint<E: LogEvent + ?Sized>(hasher: &RandomState, event: &E) -> u64 {
+    pool::with(|pen: &mut Pen| {
+        pen.start(recording::limit_for_any_line(), dispatch::threshold(event.__site()));
         let mut state = hasher.build_hasher();
-        ptr::hash(site, &mut state);
-        for (def, field) in site.fields.iter().zip(tape.fields()) {
-            let is_written = !field.node.is_left_out(def.keep_empty);
-            is_written.then_some((field.key, Content(hasher, field.node))).hash(&mut state);
+        ptr::hash(event.__site(), &mut state);
+        for field in pen.record_fields(&FieldsOf(event)) {
+            (field.slot.key, Content(hasher, field.node)).hash(&mut state);
         }
-        tape.attached().for_each(|(key, node)| (key, Content(hasher, node)).hash(&mut state));
         state.finish()
     })
 }
@@ -31,26 +28,33 @@ impl Hash for Content<'_> {
         let Self(hasher, node) = *self;
         mem::discriminant(&node).hash(state);
         match node {
-            Node::Null => {}
-            Node::Bool(value) => value.hash(state),
-            Node::I64(n) => n.hash(state),
-            Node::U64(n) => n.hash(state),
-            Node::I128(n) => n.hash(state),
-            Node::U128(n) => n.hash(state),
-            Node::Float(x) => x.to_bits().hash(state),
             Node::Text(text) => text.hash(state),
-            Node::Duration(duration) => duration.hash(state),
-            Node::Time(time) => time.hash(state),
-            Node::Ref(reference) => (reference.namespace(), reference.name()).hash(state),
-            Node::List(items) => {
-                items.count().hash(state);
-                items.for_each(|item| Self(hasher, item).hash(state));
-            }
+            Node::Scalar(scalar) => hash_scalar(scalar, state),
             // A sum ignores order, which for a serialized `HashMap` changes from map to map.
-            Node::Object(entries) => entries
-                .map(|(key, value)| hasher.hash_one((key, Self(hasher, value))))
+            Node::Nested(Container::Object, entries) => entries
+                .map(|entry| hasher.hash_one((entry.slot.key, Self(hasher, entry.node))))
                 .fold(0, u64::wrapping_add)
                 .hash(state),
+            Node::Nested(_, items) => {
+                (items.count() + 1).hash(state);
+                items.for_each(|item| Self(hasher, item.node).hash(state));
+            }
         }
+    }
+}
+
+fn hash_scalar(scalar: Scalar<'_>, state: &mut impl Hasher) {
+    mem::discriminant(&scalar).hash(state);
+    match scalar {
+        Scalar::Null => {}
+        Scalar::Bool(value) => value.hash(state),
+        Scalar::I64(n) => n.hash(state),
+        Scalar::U64(n) => n.hash(state),
+        Scalar::I128(n) => n.hash(state),
+        Scalar::U128(n) => n.hash(state),
+        Scalar::Float(x) => x.to_bits().hash(state),
+        Scalar::Duration(duration) => duration.hash(state),
+        Scalar::Time(time) => time.hash(state),
+        Scalar::Ref(reference) => (reference.namespace(), reference.name()).hash(state),
     }
 }

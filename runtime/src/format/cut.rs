@@ -7,7 +7,7 @@ use crate::text::Buf;
 
 /// Values up to this length are never cut. That spares every time, duration and integer, of
 /// which a part would be a wrong value and not a shorter one.
-pub(crate) const LONGEST_WHOLE: usize = 48;
+pub(super) const LONGEST_WHOLE: usize = 48;
 
 pub(super) fn starts_character(byte: u8) -> bool {
     byte & 0xc0 != 0x80

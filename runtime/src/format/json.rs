@@ -1,21 +1,15 @@
 //! One JSON encoder, of which Karpenter's, zap's and Kubernetes' formats are settings.
 
-use super::layout::{Caller, Dialect, Layout, Line, Slot, Streamed, Syntax, by_level};
-use super::{LevelCase, Surroundings, cut};
-use crate::encode::Piece;
-use crate::encode::quick::Quick;
-use crate::logger::Cause;
-use crate::model::rank::Rank;
-use crate::model::tape::Node;
+use super::line::{Caller, HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::{LevelCase, Surroundings, cut, key};
+use crate::error::Cause;
+use crate::model::walk::{Container, JsonStyle, Nest, Pen, Syntax};
+use crate::model::{Rank, Scalar, Slot};
 use crate::text::escape::{self, Quoting};
-use crate::text::json::{self, JsonStyle};
 use crate::text::number::{self, Notation};
-use crate::text::scan::{self, QUOTED};
-use crate::text::time::Calendar;
+use crate::text::scan::{self, Quoted};
 use crate::text::{Block, Buf};
 use crate::{DurationStyle, Error, TimeLayout};
-use std::sync::Arc;
-use std::time::SystemTime;
 
 /// Short enough for a header to fit the smallest line limit.
 const LONGEST_HEADER_KEY: usize = 48;
@@ -120,7 +114,7 @@ impl JsonSettings {
         for (at, key) in keys.iter().enumerate() {
             let problem = if key.is_empty() || key.len() > LONGEST_HEADER_KEY {
                 "it must have 1 to 48 bytes"
-            } else if key.bytes().any(scan::is_suspect::<QUOTED>) {
+            } else if key.bytes().any(scan::is_suspect::<Quoted>) {
                 "it must be printable ASCII, without quotes or backslashes"
             } else if keys[..at].contains(key) {
                 "another part of the header has it"
@@ -136,18 +130,20 @@ impl JsonSettings {
 pub(super) struct Json {
     settings: JsonSettings,
     around: Surroundings,
-    top: JsonStyle,
-    nested: JsonStyle,
+    values: Values,
     /// For each level, everything before the time.
     starts: [Block<128>; 5],
-    caller_key: Block<128>,
-    message_key: Block<128>,
+    logger_key: Block<64>,
+    caller_key: Block<64>,
+    message_key: Block<64>,
 }
 
 impl Json {
     pub(super) fn new(settings: &JsonSettings, around: Surroundings) -> Result<Self, Error> {
         settings.check_keys()?;
-        let fragment = |text: String| Block::new(text.as_bytes()).expect("the keys are short");
+        fn fragment<const N: usize>(text: String) -> Block<N> {
+            Block::new(text.as_bytes()).expect("the keys are short")
+        }
         let time = &settings.time_key;
         let starts = settings.level_names().map(|name| match &settings.level_key {
             Some(level) => fragment(format!(r#"{{"{level}":"{name}","{time}":"#)),
@@ -156,100 +152,133 @@ impl Json {
         Ok(Self {
             settings: settings.clone(),
             around,
-            top: settings.top_style(),
-            nested: settings.nested_style(),
+            values: Values { top: settings.top_style(), nested: settings.nested_style() },
             starts,
+            logger_key: fragment(format!(r#","{}":"#, settings.logger_key)),
             caller_key: fragment(format!(r#","{}":""#, settings.caller_key)),
             message_key: fragment(format!(r#","{}":"#, settings.message_key)),
         })
     }
 }
 
+/// The values of a line's fields, and the items of a field that is a list.
+struct Values {
+    top: JsonStyle,
+    nested: JsonStyle,
+}
+
+impl Syntax for Values {
+    #[inline(always)]
+    fn key(&self, pen: &mut Pen, _: &Slot<'_>) {
+        let comma = usize::from(pen.nest.len > 0);
+        pen.out().push_prefix(b",", comma);
+    }
+
+    #[inline(always)]
+    fn text(&self, pen: &mut Pen, text: &str) {
+        self.top.text(pen, text);
+    }
+
+    #[inline(always)]
+    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
+        let style = if matches!(scalar, Scalar::Ref(_)) { &self.nested } else { &self.top };
+        style.write(pen.out(), scalar);
+    }
+
+    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
+        let inside = self.nested.open(pen, container);
+        if pen.nest.depth == 0 && container != Container::Object { self } else { inside }
+    }
+
+    fn close(&self, pen: &mut Pen, inner: &Nest) {
+        self.nested.close(pen, inner);
+    }
+}
+
+impl Syntax for Json {
+    #[inline(always)]
+    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
+        key::json(pen, slot, &self.settings.error_key, &self.values.top);
+    }
+
+    #[inline(always)]
+    fn text(&self, pen: &mut Pen, text: &str) {
+        self.values.text(pen, text);
+    }
+
+    #[inline(always)]
+    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
+        self.values.scalar(pen, scalar);
+    }
+
+    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
+        self.values.open(pen, container)
+    }
+
+    fn close(&self, pen: &mut Pen, inner: &Nest) {
+        self.values.close(pen, inner);
+    }
+}
+
 impl Layout for Json {
-    fn dialect(&self) -> Dialect {
-        Dialect {
-            syntax: Syntax::Json,
-            quoting: self.top.quoting,
-            logger_key: self.settings.logger_key.clone(),
-            error_key: self.settings.error_key.clone(),
-            header_keys: self.settings.header_keys(self.around.caller).map(Into::into).collect(),
-            sorts: false,
+    fn keys(&self) -> HeaderKeys {
+        let header = self.settings.header_keys(self.around.caller);
+        HeaderKeys {
+            error: self.settings.error_key.clone(),
+            header: header.chain([&*self.settings.logger_key]).map(Into::into).collect(),
             keeps_identical: false,
         }
     }
 
-    fn value(&self, Slot { out, .. }: Slot<'_>, node: Node<'_>) {
-        let item = |out: &mut Buf, node| match node {
-            Node::Ref(_) | Node::List(_) | Node::Object(_) => self.nested.write(out, node),
-            _ => self.top.write(out, node),
-        };
-        match node {
-            Node::List(items) => json::joined(out, *b"[,]", items, item),
-            _ => item(out, node),
+    fn name(&self, part: &mut HeaderPart, name: &str) {
+        self.logger_key.write(part.start());
+        self.values.top.string(part.value(), name);
+    }
+
+    fn message(&self, part: &mut HeaderPart, text: &str) {
+        self.message_key.write(part.start());
+        escape::quoted(part.value(), text, self.values.top.quoting);
+    }
+
+    fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
+        let (header, times) = (line.header, self.values.top.times);
+        by_level(header.rank, &self.starts).write(out);
+        if times == TimeLayout::Rfc3339Millis {
+            let (text, window) = (calendar.millisecond(header.time), out.window::<26>());
+            window[1..25].copy_from_slice(text);
+            (window[0], window[25]) = (b'"', b'"');
+            out.advance(26);
+        } else {
+            calendar.json(out, header.time.into(), times);
         }
-    }
-
-    fn message(&self, piece: &mut Piece, text: &str) {
-        self.message_key.write(piece.start());
-        self.top.string(piece.value(), text);
-    }
-
-    fn line(&self, out: &mut Buf, calendar: &mut Calendar, line: &Line<'_>) {
-        self.in_order(out, calendar, line);
+        line.name.write(out);
+        if let Some(caller) = header.caller {
+            self.caller(out, caller);
+        }
+        line.message.write(out);
+        out.push(line.context.bytes);
+        if self.settings.verbosity && header.rank != Rank::ERROR {
+            out.push(b",\"v\":");
+            number::integer(out, header.rank.verbosity());
+        }
+        out.push(line.own.bytes);
+        out.push(b"}\n");
     }
 
     fn cut(&self, out: &mut Buf, _: u8, encoded: &[u8], room: usize) -> bool {
         cut::json(out, encoded, room)
     }
-
-    fn quick(self: Arc<Self>) -> Option<Arc<dyn Quick>> {
-        Some(self)
-    }
 }
 
-impl Streamed for Json {
-    const SYNTAX: Syntax = Syntax::Json;
-
+impl Json {
     #[inline(always)]
-    fn start(&self, out: &mut Buf, calendar: &mut Calendar, rank: Rank, time: SystemTime) {
-        by_level(rank, &self.starts).write(out);
-        if self.top.times != TimeLayout::Rfc3339Millis {
-            return calendar.json(out, time.into(), self.top.times);
+    fn caller(&self, out: &mut Buf, caller: Caller<'_>) {
+        self.caller_key.write(out);
+        let file = caller.tail(1);
+        if !scan::push_clean::<Quoted>(out, file) {
+            escape::escaped(out, file, self.values.top.quoting);
         }
-        let text = calendar.millisecond(time);
-        let window = out.window::<26>();
-        window[1..25].copy_from_slice(text);
-        (window[0], window[25]) = (b'"', b'"');
-        out.advance(26);
-    }
-
-    fn caller(&self, out: &mut Buf, caller: Option<Caller<'_>>) {
-        if let Some(caller) = caller {
-            self.caller_key.write(out);
-            let file = caller.tail(1);
-            if !scan::copy_clean::<QUOTED>(out, file) {
-                escape::escaped(out, file, self.top.quoting);
-            }
-            caller.write_line(out);
-            out.byte(b'"');
-        }
-    }
-
-    #[inline(always)]
-    fn after_context(&self, out: &mut Buf, rank: Rank) {
-        if self.settings.verbosity && rank != Rank::ERROR {
-            out.push(b",\"v\":");
-            number::integer(out, rank.verbosity());
-        }
-    }
-
-    #[inline(always)]
-    fn has_text_durations(&self) -> bool {
-        self.top.durations == DurationStyle::Text
-    }
-
-    #[inline(always)]
-    fn end(&self, out: &mut Buf) {
-        out.push(b"}\n");
+        caller.write_line(out);
+        out.byte(b'"');
     }
 }

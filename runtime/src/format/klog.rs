@@ -1,18 +1,15 @@
 //! klog's structured text, as of klog 2.140.
 
-use super::layout::{Caller, Dialect, Layout, Line, Slot, Streamed, Syntax, by_level};
-use super::{Surroundings, cut};
-use crate::encode::Piece;
-use crate::encode::quick::Quick;
-use crate::model::rank::Rank;
-use crate::model::tape::Node;
+use super::line::{Caller, Header, HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::{Surroundings, cut, key};
+use crate::model::walk::{Container, JsonStyle, Nest, Pen, Syntax};
+use crate::model::{Rank, Scalar, Slot};
 use crate::text::escape::{self, Quoting};
-use crate::text::json::JsonStyle;
+use crate::text::scan::Quoted;
 use crate::text::time::{self, Calendar, Timestamp};
 use crate::text::{Block, Buf, duration, number};
-use std::sync::Arc;
-use std::time::SystemTime;
 
+const ERROR_KEY: &str = "err";
 const NESTED: JsonStyle = JsonStyle { quoting: Quoting::GoJsonHtml, ..JsonStyle::GO_STRUCT };
 const BLOCK_END: &[u8] = b"\n >";
 
@@ -28,9 +25,17 @@ impl Klog {
     }
 }
 
+#[inline(always)]
+fn string(out: &mut Buf, text: &str) {
+    if !escape::quoted_if_clean::<Quoted>(out, text) {
+        unusual_string(out, text);
+    }
+}
+
 /// Text of several lines is a block. A block is not escaped, so unlike Go we quote text that has
 /// other controls in it: a carriage return or an escape code could forge a record on a terminal.
-fn string(out: &mut Buf, text: &str) {
+#[inline(never)]
+fn unusual_string(out: &mut Buf, text: &str) {
     let is_unsafe = |byte: u8| byte < b' ' && !matches!(byte, b'\n' | b'\t');
     if !text.contains('\n') || text.bytes().any(is_unsafe) {
         return escape::quoted(out, text, Quoting::Go);
@@ -43,45 +48,78 @@ fn string(out: &mut Buf, text: &str) {
     out.push(BLOCK_END);
 }
 
-impl Layout for Klog {
-    fn dialect(&self) -> Dialect {
-        Dialect { keeps_identical: true, ..Dialect::text(Syntax::Quoted, "err", &[], false) }
+impl Syntax for Klog {
+    #[inline(always)]
+    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
+        key::word(pen, slot, ERROR_KEY);
     }
 
-    fn value(&self, Slot { out, .. }: Slot<'_>, node: Node<'_>) {
-        match node {
-            Node::Text(text) => string(out, text),
-            Node::Duration(value) => duration::quoted(out, value),
-            Node::Time(value) => {
+    #[inline(always)]
+    fn text(&self, pen: &mut Pen, text: &str) {
+        string(pen.out(), text);
+    }
+
+    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
+        let out = pen.out();
+        match *scalar {
+            Scalar::Duration(value) => duration::quoted(out, value),
+            Scalar::Time(value) => {
                 out.byte(b'"');
                 time::go_text(out, value);
                 out.byte(b'"');
             }
-            Node::Ref(reference) => {
+            Scalar::Ref(reference) => {
                 out.byte(b'"');
                 reference.parts().iter().for_each(|part| escape::escaped(out, part, Quoting::Go));
                 out.byte(b'"');
             }
-            _ => NESTED.write(out, node),
+            _ => NESTED.write(out, scalar),
         }
     }
 
-    fn message(&self, piece: &mut Piece, text: &str) {
-        piece.start().byte(b' ');
-        escape::quoted(piece.value(), text, Quoting::Go);
+    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
+        NESTED.open(pen, container)
     }
 
-    fn line(&self, out: &mut Buf, calendar: &mut Calendar, line: &Line<'_>) {
-        self.start(out, calendar, line.rank, line.time);
-        self.caller(out, line.caller);
-        out.push(line.message);
-        let pairs = line.pairs.as_bytes();
-        let first = line.pairs.error().filter(|_| line.rank == Rank::ERROR).unwrap_or(0..0);
-        out.push(&pairs[first.clone()]);
-        out.push(line.name);
-        out.push(&pairs[..first.start]);
-        out.push(&pairs[first.end..]);
-        self.end(out);
+    fn close(&self, pen: &mut Pen, inner: &Nest) {
+        NESTED.close(pen, inner);
+    }
+}
+
+impl Layout for Klog {
+    fn keys(&self) -> HeaderKeys {
+        HeaderKeys { keeps_identical: true, ..HeaderKeys::of_text(ERROR_KEY, &[], false) }
+    }
+
+    fn name(&self, part: &mut HeaderPart, name: &str) {
+        part.start().push(b" logger=");
+        string(part.value(), name);
+    }
+
+    fn message(&self, part: &mut HeaderPart, text: &str) {
+        part.start().byte(b' ');
+        escape::quoted(part.value(), text, Quoting::Go);
+    }
+
+    fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
+        self.header(out, calendar, line.header);
+        line.message.write(out);
+        if line.header.rank != Rank::ERROR {
+            line.name.write(out);
+            out.push(line.context.bytes);
+            out.push(line.own.bytes);
+        } else {
+            // The error comes first.
+            let runs =
+                [&line.context, &line.own].map(|run| (run.bytes, run.error().unwrap_or(0..0)));
+            runs.iter().for_each(|(bytes, error)| out.push(&bytes[error.clone()]));
+            line.name.write(out);
+            for (bytes, error) in runs {
+                out.push(&bytes[..error.start]);
+                out.push(&bytes[error.end..]);
+            }
+        }
+        out.byte(b'\n');
     }
 
     fn cut(&self, out: &mut Buf, _: u8, encoded: &[u8], room: usize) -> bool {
@@ -93,19 +131,12 @@ impl Layout for Klog {
         out.push(BLOCK_END);
         kept.starts_with(b"<\n\t")
     }
-
-    fn quick(self: Arc<Self>) -> Option<Arc<dyn Quick>> {
-        Some(self)
-    }
 }
 
-impl Streamed for Klog {
-    const SYNTAX: Syntax = Syntax::Quoted;
-    const NAME_FOLLOWS_MESSAGE: bool = true;
-
+impl Klog {
     #[inline(always)]
-    fn start(&self, out: &mut Buf, calendar: &mut Calendar, rank: Rank, time: SystemTime) {
-        let time = Timestamp::from(time);
+    fn header(&self, out: &mut Buf, calendar: &mut Calendar, at: &Header<'_>) {
+        let (rank, time) = (at.rank, Timestamp::from(at.time));
         let date = calendar.text(time);
         let header = out.window::<21>();
         header[0] = *by_level(rank, b"EWIII");
@@ -115,11 +146,8 @@ impl Streamed for Klog {
         header[15..].copy_from_slice(&number::padded::<6>(time.nanos / 1_000));
         out.advance(21);
         self.pid.write(out);
-    }
-
-    fn caller(&self, out: &mut Buf, caller: Option<Caller<'_>>) {
-        let caller = caller.unwrap_or(Caller { file: "???", line: 1 });
-        escape::word(out, caller.tail(0));
+        let caller = at.caller.unwrap_or(Caller { file: "???", line: 1 });
+        escape::word(out, caller.tail(0), usize::MAX);
         caller.write_line(out);
         out.byte(b']');
     }

@@ -1,19 +1,16 @@
 //! logfmt: `key=value` pairs in declared order, with nested values as dotted keys.
 
-use super::layout::{Caller, Dialect, Layout, Line, Slot, Streamed, Syntax, by_level};
-use super::{Surroundings, cut};
+use super::line::{Caller, HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::{Surroundings, cut, key};
 use crate::TimeLayout;
-use crate::encode::Piece;
-use crate::encode::quick::Quick;
-use crate::model::rank::Rank;
-use crate::model::tape::Node;
+use crate::model::walk::{Container, Nest, Pen, Syntax, unquoted};
+use crate::model::{Scalar, Slot};
 use crate::text::escape::{self, Quoting};
-use crate::text::scan::{self, BARE};
+use crate::text::scan::{self, Bare};
 use crate::text::time::Calendar;
-use crate::text::{Buf, duration, json, number};
-use std::ops::Range;
-use std::sync::Arc;
-use std::time::SystemTime;
+use crate::text::{Buf, number};
+
+pub(super) const ERROR_KEY: &str = "error";
 
 pub(super) struct Logfmt {
     around: Surroundings,
@@ -32,7 +29,7 @@ fn needs_quotes(text: &str) -> bool {
 
 #[inline(always)]
 pub(super) fn string(out: &mut Buf, text: &str) {
-    if text.is_empty() || !scan::copy_clean::<BARE>(out, text) {
+    if text.is_empty() || !scan::push_clean::<Bare>(out, text) {
         unusual_string(out, text);
     }
 }
@@ -46,65 +43,109 @@ fn unusual_string(out: &mut Buf, text: &str) {
     }
 }
 
-pub(super) fn scalar(out: &mut Buf, node: Node<'_>) {
-    match node {
-        Node::Text(text) => string(out, text),
-        Node::Duration(value) => duration::text(out, value),
-        Node::Time(time) => Calendar::default().rfc3339(out, time, TimeLayout::Rfc3339Millis),
-        Node::Ref(reference) => {
-            let parts = reference.parts();
+pub(super) fn scalar(out: &mut Buf, scalar: &Scalar<'_>) {
+    match *scalar {
+        Scalar::Time(time) => Calendar::default().rfc3339(out, time, TimeLayout::Rfc3339Millis),
+        Scalar::Ref(reference) => {
+            let (parts, start) = (reference.parts(), out.len());
+            if parts != [""; 3] && parts.iter().all(|part| scan::push_clean::<Bare>(out, part)) {
+                return;
+            }
+            out.truncate(start);
             if parts == [""; 3] || parts.into_iter().any(needs_quotes) {
                 out.byte(b'"');
                 parts.iter().for_each(|part| escape::escaped(out, part, Quoting::Strict));
                 out.byte(b'"');
             } else {
-                json::unquoted(out, node);
+                unquoted(out, scalar);
             }
         }
-        _ => json::unquoted(out, node),
+        _ => unquoted(out, scalar),
     }
 }
 
 pub(super) fn caller(out: &mut Buf, caller: Caller<'_>) {
-    escape::word(out, caller.tail(1));
+    escape::word(out, caller.tail(1), usize::MAX);
     caller.write_line(out);
 }
 
-/// Writes a pair for each leaf of `node`. `out` ends with the key so far, which is at `key`.
-fn dotted(out: &mut Buf, key: Range<usize>, stop: usize, node: Node<'_>) {
-    let mut child = |index: usize, name: Option<&str>, node| {
-        // Each leaf repeats its parents' keys, so this can outgrow the value by far.
-        if index > 0 && out.len() > stop {
-            return None;
+pub(super) fn name(part: &mut HeaderPart, name: &str) {
+    part.start().push(b" logger=");
+    string(part.value(), name);
+}
+
+/// The inside of a list or an object: a pair for each leaf. The pen's path is ` key.inner`.
+struct Dotted;
+
+impl Dotted {
+    fn leaf(pen: &mut Pen) -> &mut Buf {
+        pen.pairs.bytes.push_short::<32>(&pen.path);
+        pen.out().byte(b'=');
+        pen.out()
+    }
+}
+
+impl Syntax for Dotted {
+    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
+        pen.path.truncate(pen.nest.path);
+        pen.path.byte(b'.');
+        match pen.nest.container {
+            Container::Object => escape::word(&mut pen.path, slot.key, pen.limit),
+            _ => number::integer(&mut pen.path, pen.nest.len),
         }
-        let start = if index == 0 { key.start } else { out.len() + 1 };
-        if index > 0 {
-            out.byte(b' ');
-            out.repeat(key.clone());
-        }
-        out.byte(b'.');
-        match name {
-            Some(name) => escape::word(out, name),
-            None => number::integer(out, index),
-        }
-        dotted(out, start..out.len(), stop, node);
-        Some(())
-    };
-    match node {
-        Node::List(items) if !items.is_empty() => {
-            items.enumerate().try_for_each(|(index, item)| child(index, None, item));
-        }
-        Node::Object(entries) if !entries.is_empty() => {
-            entries.enumerate().try_for_each(|(at, (key, value))| child(at, Some(key), value));
-        }
-        _ => {
-            out.byte(b'=');
-            scalar(out, node);
+    }
+
+    fn text(&self, pen: &mut Pen, text: &str) {
+        string(Self::leaf(pen), text);
+    }
+
+    fn scalar(&self, pen: &mut Pen, value: &Scalar<'_>) {
+        scalar(Self::leaf(pen), value);
+    }
+
+    fn open(&self, _: &mut Pen, _: Container) -> &dyn Syntax {
+        self
+    }
+
+    fn close(&self, pen: &mut Pen, inner: &Nest) {
+        if inner.len == 0 {
+            pen.path.truncate(inner.path);
+            Self::leaf(pen).push(&inner.container.brackets());
         }
     }
 }
 
-/// Cuts the pairs that [`dotted`] wrote. The first of them lacks the start of its key.
+impl Syntax for Logfmt {
+    #[inline(always)]
+    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
+        key::word(pen, slot, ERROR_KEY);
+    }
+
+    #[inline(always)]
+    fn text(&self, pen: &mut Pen, text: &str) {
+        string(pen.out(), text);
+    }
+
+    fn scalar(&self, pen: &mut Pen, value: &Scalar<'_>) {
+        scalar(pen.out(), value);
+    }
+
+    /// Takes the key back, for the first leaf to write it as every other does.
+    fn open(&self, pen: &mut Pen, _: Container) -> &dyn Syntax {
+        let start = pen.pairs.start(pen.pairs.len() - 1);
+        let written = pen.pairs.bytes.as_bytes();
+        pen.path.clear();
+        pen.path.push(&written[start..written.len() - 1]);
+        pen.out().truncate(start);
+        &Dotted
+    }
+
+    fn close(&self, pen: &mut Pen, inner: &Nest) {
+        Dotted.close(pen, inner);
+    }
+}
+
+/// Cuts the pairs that [`Dotted`] wrote. The first of them lacks the start of its key.
 fn cut_dotted(out: &mut Buf, mut rest: &[u8], room: usize) -> bool {
     let start = out.len();
     while let Some(equals) = rest.iter().position(|&byte| byte == b'=') {
@@ -128,39 +169,20 @@ fn cut_dotted(out: &mut Buf, mut rest: &[u8], room: usize) -> bool {
 }
 
 impl Layout for Logfmt {
-    fn dialect(&self) -> Dialect {
-        Dialect::text(Syntax::Bare, "error", &["time", "level", "msg"], self.around.caller)
+    fn keys(&self) -> HeaderKeys {
+        HeaderKeys::of_text(ERROR_KEY, &["time", "level", "msg"], self.around.caller)
     }
 
-    fn value(&self, Slot { out, key, limit, .. }: Slot<'_>, node: Node<'_>) {
-        out.truncate(key.end);
-        dotted(out, key.clone(), key.end.saturating_add(limit), node);
+    fn name(&self, part: &mut HeaderPart, text: &str) {
+        name(part, text);
     }
 
-    fn message(&self, piece: &mut Piece, text: &str) {
-        piece.start().push(b" msg=");
-        string(piece.value(), text);
+    fn message(&self, part: &mut HeaderPart, text: &str) {
+        part.start().push(b" msg=");
+        string(part.value(), text);
     }
 
-    fn line(&self, out: &mut Buf, calendar: &mut Calendar, line: &Line<'_>) {
-        self.in_order(out, calendar, line);
-    }
-
-    fn cut(&self, out: &mut Buf, separator: u8, encoded: &[u8], room: usize) -> bool {
-        let cut = if separator == b'.' { cut_dotted } else { cut::text };
-        cut(out, encoded, room)
-    }
-
-    fn quick(self: Arc<Self>) -> Option<Arc<dyn Quick>> {
-        Some(self)
-    }
-}
-
-impl Streamed for Logfmt {
-    const SYNTAX: Syntax = Syntax::Bare;
-
-    #[inline(always)]
-    fn start(&self, out: &mut Buf, calendar: &mut Calendar, rank: Rank, time: SystemTime) {
+    fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
         const LEVELS: [(&[u8; 12], usize); 5] = [
             (b" level=error", 12),
             (b" level=warn ", 11),
@@ -169,15 +191,22 @@ impl Streamed for Logfmt {
             (b" level=trace", 12),
         ];
         out.push(b"time=");
-        out.push(calendar.millisecond(time));
-        let (level, len) = *by_level(rank, &LEVELS);
+        out.push(calendar.millisecond(line.header.time));
+        let (level, len) = *by_level(line.header.rank, &LEVELS);
         out.push_prefix(level, len);
-    }
-
-    fn caller(&self, out: &mut Buf, known: Option<Caller<'_>>) {
-        if let Some(known) = known {
+        line.name.write(out);
+        if let Some(known) = line.header.caller {
             out.push(b" caller=");
             caller(out, known);
         }
+        line.message.write(out);
+        out.push(line.context.bytes);
+        out.push(line.own.bytes);
+        out.byte(b'\n');
+    }
+
+    fn cut(&self, out: &mut Buf, separator: u8, encoded: &[u8], room: usize) -> bool {
+        let cut = if separator == b'.' { cut_dotted } else { cut::text };
+        cut(out, encoded, room)
     }
 }

@@ -1,14 +1,16 @@
 //! logrus' `TextFormatter`, without colours.
 
-use super::layout::{Dialect, Layout, Line, Slot, Syntax, Workspace, by_level};
-use super::{Surroundings, cut};
+use super::line::{HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::{Surroundings, cut, key};
 use crate::TimeLayout;
-use crate::encode::Piece;
-use crate::model::tape::Node;
+use crate::model::pairs::{Note, Tag};
+use crate::model::walk::{Container, Nest, Pen, Syntax, unquoted};
+use crate::model::{Scalar, Slot};
 use crate::text::escape::{self, Quoting};
 use crate::text::number::{self, Notation};
-use crate::text::time::{self, Calendar};
-use crate::text::{Buf, json};
+use crate::text::{Buf, scan, time};
+
+const ERROR_KEY: &str = "error";
 
 pub(super) struct Logrus {
     around: Surroundings,
@@ -20,95 +22,171 @@ impl Logrus {
     }
 }
 
+scan::clean! {
+    Unquoted: b'a'..=b'z', b'@'..=b'Z', b'-'..=b'9', b'^'..=b'_', b'+'..=b'+' except b"";
+}
+
+#[inline(always)]
 fn string(out: &mut Buf, text: &str) {
-    const IS_BARE: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0_u8);
-        while byte < 128 {
-            let is_mark = matches!(byte, b'-' | b'.' | b'_' | b'/' | b'@' | b'^' | b'+');
-            table[byte as usize] = byte.is_ascii_alphanumeric() || is_mark;
-            byte += 1;
-        }
-        table
-    };
-    if text.bytes().all(|byte| IS_BARE[usize::from(byte)]) {
-        out.push_str(text);
-    } else {
-        escape::quoted(out, text, Quoting::Go);
+    if !scan::push_clean::<Unquoted>(out, text) {
+        quoted(out, text);
     }
 }
 
-/// What Go's `%v` gives. `order` is a stack, on which each open object sorts its entries.
-fn go_value(out: &mut Buf, order: &mut Vec<usize>, node: Node<'_>) {
-    match node {
-        Node::Null => out.push(b"<nil>"),
-        Node::Float(x) => number::float(out, x, Notation::General),
-        Node::Time(value) => time::go_text(out, value),
-        Node::List(items) => json::joined(out, *b"[ ]", items, |out, it| go_value(out, order, it)),
-        Node::Object(entries) => {
-            let base = order.len();
-            let mut rest = entries;
-            while !rest.is_empty() {
-                order.push(rest.position());
-                rest.next();
-            }
-            order[base..].sort_unstable_by_key(|&at| (entries.at(at).map(|(key, _)| key), at));
-            out.push(b"map");
-            json::joined(out, *b"[ ]", base..order.len(), |out, index| {
-                if let Some((key, value)) = entries.at(order[index]) {
-                    out.push_str(key);
-                    out.byte(b':');
-                    go_value(out, order, value);
-                }
-            });
-            order.truncate(base);
+#[inline(never)]
+fn quoted(out: &mut Buf, text: &str) {
+    escape::quoted(out, text, Quoting::Go);
+}
+
+/// Quotes what was written from `start` on, if it needs that.
+fn quote_from(pen: &mut Pen, start: usize) {
+    if pen.out().as_bytes()[start..].iter().any(|&byte| scan::is_suspect::<Unquoted>(byte)) {
+        pen.rewrite(start, |pen, text| quoted(pen.out(), text));
+    }
+}
+
+/// Fills `order` with the indexes below `len`, by their keys.
+#[inline]
+pub(super) fn sort<'a>(order: &mut Vec<(u64, usize)>, len: usize, key: impl Fn(usize) -> &'a [u8]) {
+    // Most keys differ in their first eight bytes, which are compared as one number.
+    let start = |key: &[u8]| match key.first_chunk() {
+        Some(start) => u64::from_be_bytes(*start),
+        None => {
+            key.iter().zip((0..8).rev()).fold(0, |n, (&byte, at)| n | u64::from(byte) << (8 * at))
         }
-        _ => json::unquoted(out, node),
+    };
+    order.clear();
+    order.extend((0..len).map(|index| (start(key(index)), index)));
+    order.sort_unstable_by_key(|it| it.0);
+    for tied in order.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1) {
+        tied.sort_unstable_by_key(|&(_, index)| (key(index), index));
+    }
+}
+
+/// What Go's `%v` gives: `[a b]`, and `map[a:1 b:2]` with sorted keys.
+struct GoValue;
+
+impl Syntax for GoValue {
+    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
+        let (start, limit) = (pen.out().len(), pen.limit);
+        if pen.nest.container != Container::Object {
+            let space = usize::from(pen.nest.len > 0);
+            return pen.out().push_prefix(b" ", space);
+        }
+        // An entry is noted as a pair until its map closes, so that it can be sorted.
+        pen.out().byte(b' ');
+        pen.out().push_str(escape::clip(slot.key, limit));
+        pen.out().byte(b':');
+        let value = pen.out().len();
+        pen.pairs.notes.push(Note { start, value, tag: Tag::PLAIN });
+    }
+
+    fn text(&self, pen: &mut Pen, text: &str) {
+        pen.out().push_str(text);
+    }
+
+    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
+        match *scalar {
+            Scalar::Null => pen.out().push(b"<nil>"),
+            Scalar::Float(x) => number::float(pen.out(), x, Notation::General),
+            Scalar::Time(value) => time::go_text(pen.out(), value),
+            _ => unquoted(pen.out(), scalar),
+        }
+    }
+
+    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
+        pen.out().push(if container == Container::Object { b"map[" } else { b"[" });
+        self
+    }
+
+    fn close(&self, pen: &mut Pen, inner: &Nest) {
+        let Pen { pairs, order, path: sorted, .. } = pen;
+        if pairs.len() > inner.notes {
+            let entry = |index| pairs.get(inner.notes + index);
+            sort(order, pairs.len() - inner.notes, |index| entry(index).key());
+            sorted.clear();
+            order.iter().for_each(|&(_, index)| sorted.push(entry(index).bytes));
+            pairs.bytes.truncate(pairs.start(inner.notes));
+            pairs.notes.truncate(inner.notes);
+            pairs.bytes.push(&sorted.as_bytes()[1..]);
+        }
+        pen.out().byte(b']');
+    }
+}
+
+impl Syntax for Logrus {
+    #[inline(always)]
+    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
+        key::word(pen, slot, ERROR_KEY);
+    }
+
+    #[inline(always)]
+    fn text(&self, pen: &mut Pen, text: &str) {
+        string(pen.out(), text);
+    }
+
+    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
+        let start = pen.out().len();
+        GoValue.scalar(pen, scalar);
+        quote_from(pen, start);
+    }
+
+    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
+        GoValue.open(pen, container)
+    }
+
+    fn close(&self, pen: &mut Pen, inner: &Nest) {
+        GoValue.close(pen, inner);
+        quote_from(pen, inner.start);
     }
 }
 
 impl Layout for Logrus {
-    fn dialect(&self) -> Dialect {
-        let header = ["time", "level", "msg", "logrus_error"];
-        Dialect {
-            sorts: true,
-            ..Dialect::text(Syntax::Other, "error", &header, self.around.caller)
-        }
+    fn keys(&self) -> HeaderKeys {
+        HeaderKeys::of_text(
+            ERROR_KEY,
+            &["time", "level", "msg", "logrus_error"],
+            self.around.caller,
+        )
     }
 
-    fn value(&self, slot: Slot<'_>, node: Node<'_>) {
-        if let Node::Text(text) = node {
-            return string(slot.out, text);
-        }
-        let Workspace { text, order } = slot.work;
-        text.clear();
-        go_value(text, order, node);
-        string(slot.out, text.as_str());
+    fn name(&self, part: &mut HeaderPart, name: &str) {
+        part.start().push(b" logger=");
+        string(part.value(), name);
     }
 
-    fn message(&self, piece: &mut Piece, text: &str) {
-        piece.start().push(if text.is_empty() { b"" } else { b" msg=" });
-        string(piece.value(), text);
+    fn message(&self, part: &mut HeaderPart, text: &str) {
+        part.start().push(if text.is_empty() { b"" } else { b" msg=" });
+        string(part.value(), text);
     }
 
-    fn line(&self, out: &mut Buf, calendar: &mut Calendar, line: &Line<'_>) {
+    fn line(&self, LineBuf { bytes: out, calendar, order }: &mut LineBuf, line: &Line<'_>) {
+        const LEVELS: [&str; 5] = ["error", "warning", "info", "debug", "trace"];
         out.push(b"time=\"");
-        calendar.rfc3339(out, line.time.into(), TimeLayout::Rfc3339);
+        calendar.rfc3339(out, line.header.time.into(), TimeLayout::Rfc3339);
         out.push(b"\" level=");
-        out.push(by_level(line.rank, &["error", "warning", "info", "debug", "trace"]).as_bytes());
-        out.push(line.message);
+        out.push_str(by_level::<&str>(line.header.rank, &LEVELS));
+        line.message.write(out);
 
         // To logrus, the caller and the name are ordinary fields, and are sorted with the rest.
-        let [caller_at, name_at] = [b"caller", b"logger"].map(|key| line.pairs.sorted_place(key));
-        line.pairs.write(out, 0..caller_at);
-        if let Some(caller) = line.caller {
-            out.push(b" caller=\"");
-            escape::escaped(out, caller.tail(1), Quoting::Go);
-            caller.write_line(out);
-            out.byte(b'"');
+        let (caller, name) = (line.len(), line.len() + 1);
+        sort(order, name + 1, |index| match index {
+            _ if index == caller => b"caller",
+            _ if index == name => b"logger",
+            _ => line.get(index).key(),
+        });
+        for &(_, index) in &*order {
+            if index < caller {
+                out.push(line.get(index).bytes);
+            } else if index == name {
+                line.name.write(out);
+            } else if let Some(caller) = line.header.caller {
+                out.push(b" caller=\"");
+                escape::escaped(out, caller.tail(1), Quoting::Go);
+                caller.write_line(out);
+                out.byte(b'"');
+            }
         }
-        line.pairs.write(out, caller_at..name_at);
-        out.push(line.name);
-        line.pairs.write(out, name_at..);
         out.byte(b'\n');
     }
 

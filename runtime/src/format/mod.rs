@@ -1,22 +1,28 @@
 //! The formats of a line.
 
 mod cut;
+mod encoder;
+mod fit;
 mod json;
+mod key;
 mod klog;
-mod layout;
+mod line;
 mod logfmt;
 mod logrus;
 mod pretty;
+mod repeats;
+#[cfg(test)]
+mod vectors;
 
-pub(crate) use crate::text::json::JsonStyle;
-pub(crate) use cut::LONGEST_WHOLE;
+pub(crate) use crate::model::walk::JsonStyle;
+pub(crate) use encoder::{Draft, Encoder, Inherited};
 pub(crate) use json::JsonSettings;
-pub(crate) use layout::{Caller, Dialect, Layout, Line, Slot, Streamed, Syntax, Workspace};
+pub(crate) use line::{Caller, Header, HeaderPart};
 
-use crate::logger::Cause;
+use crate::error::Cause;
 use crate::{DurationStyle, Error, TimeLayout};
+use line::Layout;
 use std::str::FromStr;
-use std::sync::Arc;
 
 /// How a [`Logger`](crate::Logger) writes its lines.
 ///
@@ -182,17 +188,19 @@ impl Format {
         self.kind == Kind::Klog || self.json_settings().is_some_and(|json| json.verbosity)
     }
 
-    pub(crate) fn layout(&self, around: Surroundings) -> Result<Arc<dyn Layout>, Error> {
+    /// `limit` is the longest line.
+    pub(crate) fn encoder(&self, around: Surroundings, limit: usize) -> Result<Encoder, Error> {
         if let Some(setting) = self.misplaced {
             return Err(Cause::JsonOnly(setting).into());
         }
-        Ok(match &self.kind {
-            Kind::Json(settings) => Arc::new(json::Json::new(settings, around)?),
-            Kind::Klog => Arc::new(klog::Klog::new(around)),
-            Kind::Logrus => Arc::new(logrus::Logrus::new(around)),
-            Kind::Logfmt => Arc::new(logfmt::Logfmt::new(around)),
-            Kind::Pretty => Arc::new(pretty::Pretty::new(around)),
-        })
+        let layout: Box<dyn Layout> = match &self.kind {
+            Kind::Json(settings) => Box::new(json::Json::new(settings, around)?),
+            Kind::Klog => Box::new(klog::Klog::new(around)),
+            Kind::Logrus => Box::new(logrus::Logrus::new(around)),
+            Kind::Logfmt => Box::new(logfmt::Logfmt::new(around)),
+            Kind::Pretty => Box::new(pretty::Pretty::new(around)),
+        };
+        Ok(Encoder::new(layout, limit, around.caller))
     }
 }
 

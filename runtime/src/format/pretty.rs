@@ -1,13 +1,12 @@
 //! Aligned, coloured text for a person at a terminal.
 
-use super::layout::{Dialect, Layout, Line, Slot, Syntax, by_level};
-use super::{Surroundings, cut, logfmt};
-use crate::encode::Piece;
-use crate::model::tape::{Items, Node};
+mod values;
+
+use super::line::{HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::logfmt::{self, ERROR_KEY};
+use super::{Surroundings, cut};
 use crate::text::Buf;
 use crate::text::escape::{self, Quoting};
-use crate::text::json::{self, JsonStyle};
-use crate::text::time::Calendar;
 use anstyle::{AnsiColor, Style};
 
 /// The column at which fields start, counted from the start of the message.
@@ -107,123 +106,62 @@ fn further_lines(out: &mut Buf, text: &str) {
     }
 }
 
-/// A value on one line, with only the quotes that it needs: `{pods: [shop/web-0], ttl: 3m0s}`.
-fn inline(out: &mut Buf, node: Node<'_>) {
-    match node {
-        Node::List(items) => separated(out, *b"[]", items, nested),
-        Node::Object(entries) => separated(out, *b"{}", entries, |out, (key, value)| {
-            nested(out, Node::Text(key));
-            out.push(b": ");
-            nested(out, value);
-        }),
-        _ => logfmt::scalar(out, node),
-    }
-}
-
-/// Inside a list or an object, their punctuation calls for quotes too.
-fn nested(out: &mut Buf, node: Node<'_>) {
-    let is_ambiguous = |text: &str| text.contains([',', '[', ']', '{', '}']);
-    let needs_quotes = match node {
-        Node::Text(text) => is_ambiguous(text),
-        Node::Ref(reference) => reference.parts().into_iter().any(is_ambiguous),
-        _ => false,
-    };
-    if needs_quotes {
-        json::with_unquoted(node, |text| escape::quoted(out, text, Quoting::Strict));
-    } else {
-        inline(out, node);
-    }
-}
-
-fn separated<T>(
-    out: &mut Buf,
-    [open, close]: [u8; 2],
-    items: impl Iterator<Item = T>,
-    write: impl Fn(&mut Buf, T),
-) {
-    json::joined(out, [open, b',', close], items.enumerate(), |out, (index, item)| {
-        if index > 0 {
-            out.byte(b' ');
-        }
-        write(out, item);
-    });
-}
-
-fn changes(out: &mut Buf, changes: Items<'_>) {
-    for change in changes {
-        let Node::Object(entries) = change else {
-            out.push_str(GUTTER);
-            json::with_unquoted(change, |text| harmless(out, text));
-            continue;
-        };
-        let find = |wanted| { entries }.find(|(key, _)| *key == wanted).map(|(_, value)| value);
-        for (sign, side) in [("- ", "old"), ("+ ", "new")] {
-            let Some(value) = find(side) else { continue };
-            out.push_str(GUTTER);
-            out.push_str(sign);
-            if let Some(Node::Text(path)) = find("path").filter(|path| !path.is_left_out(false)) {
-                harmless(out, path);
-                out.push(b": ");
-            }
-            JsonStyle::READABLE.write(out, value);
-        }
-    }
-}
-
 impl Layout for Pretty {
-    fn dialect(&self) -> Dialect {
-        Dialect::text(Syntax::Bare, "error", &[], self.around.caller)
+    fn keys(&self) -> HeaderKeys {
+        HeaderKeys::of_text(ERROR_KEY, &[], self.around.caller)
     }
 
-    fn value(&self, Slot { out, .. }: Slot<'_>, node: Node<'_>) {
-        match node {
-            Node::Text(text) if text.contains('\n') => further_lines(out, text),
-            Node::List(items) if items.are_changes() && !items.is_empty() => changes(out, items),
-            _ => inline(out, node),
+    fn name(&self, part: &mut HeaderPart, name: &str) {
+        if !name.contains('\n') {
+            return logfmt::name(part, name);
         }
+        part.start().push(b" logger=");
+        further_lines(part.value(), name);
     }
 
-    fn message(&self, piece: &mut Piece, text: &str) {
+    fn message(&self, part: &mut HeaderPart, text: &str) {
         let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-        piece.start().byte(b' ');
-        let out = piece.value();
+        part.start().byte(b' ');
+        let out = part.value();
         harmless(out, first);
         further_lines(out, rest);
     }
 
-    fn line(&self, out: &mut Buf, calendar: &mut Calendar, line: &Line<'_>) {
+    fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
+        let (header, message) = (line.header, line.message.bytes.as_bytes());
         out.push_str(&self.faint.on);
-        out.push(&calendar.millisecond(line.time)[11..23]);
+        out.push(&calendar.millisecond(header.time)[11..23]);
         out.push_str(&self.faint.off);
         out.byte(b' ');
-        let level = by_level(line.rank, &[b"ERROR", b"WARN ", b"INFO ", b"DEBUG", b"TRACE"]);
-        by_level(line.rank, &self.levels).paint(out, *level);
-        self.paint_lines(out, &self.bold, line.message);
+        let level = by_level(header.rank, &[b"ERROR", b"WARN ", b"INFO ", b"DEBUG", b"TRACE"]);
+        by_level(header.rank, &self.levels).paint(out, *level);
+        self.paint_lines(out, &self.bold, message);
 
-        let after_block = &mut line.message.contains(&b'\n');
-        let name = line.name.strip_prefix(b" logger=");
-        let first = name.or(line.pairs.iter().next().map(|pair| pair.value));
-        if !*after_block && (line.caller.is_some() || first.is_some_and(|v| !v.starts_with(b"\n")))
+        let after_block = &mut message.contains(&b'\n');
+        let name = line.name.bytes.as_bytes().strip_prefix(b" logger=");
+        let first = name.or((line.len() > 0).then(|| line.get(0).value()));
+        if !*after_block
+            && (header.caller.is_some() || first.is_some_and(|v| !v.starts_with(b"\n")))
         {
-            let width = line.message.iter().filter(|&&byte| cut::starts_character(byte)).count();
+            let width = message.iter().filter(|&&byte| cut::starts_character(byte)).count();
             (width..=MESSAGE_WIDTH).for_each(|_| out.byte(b' '));
         }
         if let Some(name) = name {
             self.pair(out, after_block, [&self.faint; 2], [b"logger", name]);
         }
-        if let Some(caller) = line.caller {
+        if let Some(caller) = header.caller {
             self.pair(out, after_block, [&self.faint, &self.plain], [b"caller", b""]);
             out.push_str(&self.faint.on);
             logfmt::caller(out, caller);
             out.push_str(&self.faint.off);
         }
-        for pair in line.pairs.iter() {
-            let inks = match (pair.tag.is_error, pair.tag.is_own) {
-                (true, _) => [&self.red; 2],
-                (false, true) => [&self.key, &self.plain],
-                (false, false) => [&self.faint; 2],
-            };
-            self.pair(out, after_block, inks, [pair.key, pair.value]);
+        for (run, inks) in
+            [(&line.context, [&self.faint; 2]), (&line.own, [&self.key, &self.plain])]
+        {
+            for pair in run.iter() {
+                let inks = if pair.tag.is_error { [&self.red; 2] } else { inks };
+                self.pair(out, after_block, inks, [pair.key(), pair.value()]);
+            }
         }
         out.byte(b'\n');
     }

@@ -1,17 +1,15 @@
 //! Setting a logger up.
 
-use super::compose::{Clock, Composer};
-use super::core::Core;
-use super::filter::{Directives, Filter};
-use super::rewrite::Rule;
-use super::{Cause, Error, LoggedField, Logger, Rewrite};
-use crate::encode::Encoder;
+use super::{Logger, compose};
+use crate::error::{Cause, Error};
 use crate::format::Surroundings;
-use crate::model::rank::Rank;
-use crate::model::site::Site;
-use crate::model::tape::{DEFAULT_LIMIT, Tape};
+use crate::model::context::FieldsOf;
+use crate::model::recording::{self, OwnedSnapshot};
+use crate::model::walk::{DEFAULT_LIMIT, LARGEST_READ, Pen};
+use crate::model::{Rank, Site};
+use crate::pipeline::{Clock, Composer, Core, Directives, Filter, Rule};
 use crate::sink::{self, Destination, Sink};
-use crate::{Format, LogContext, Overflow, TimeLayout};
+use crate::{Format, LogContext, LoggedField, Overflow, Rewrite, TimeLayout};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -55,7 +53,7 @@ pub struct Builder {
     json_time: Option<TimeLayout>,
     name: String,
     caller: Option<bool>,
-    bound: Vec<(&'static Site, Tape)>,
+    bound: Vec<(&'static Site, OwnedSnapshot)>,
     outputs: Outputs,
     max_line_bytes: usize,
     overflow: Option<Overflow>,
@@ -147,10 +145,9 @@ impl Builder {
     /// Adds the fields of `context` to every line, before those of any span.
     pub fn with<C: LogContext + ?Sized>(mut self, context: &C) -> Self {
         let site = C::__context_site();
-        let limit = self.max_line_bytes.max(DEFAULT_LIMIT);
-        context.__with_context(&mut |values| {
-            self.bound.push((site, Tape::of(site.fields, values, limit, Rank::ALL)));
-        });
+        // The line's limit may be set later.
+        let pen = &mut Pen::new(LARGEST_READ.max(self.max_line_bytes), Rank::ALL);
+        self.bound.push((site, OwnedSnapshot::take(site.fields, &FieldsOf(context), pen)));
         self
     }
 
@@ -276,12 +273,13 @@ impl Builder {
             color: on_terminal && color_is_welcome(),
             pid: std::process::id(),
         };
-        let encoder = Encoder::new(format.layout(around)?, self.max_line_bytes, around.caller);
+        let encoder = format.encoder(around, self.max_line_bytes)?;
+        recording::allow_for_lines_of(self.max_line_bytes);
         let composer =
-            Arc::new(Composer::new(encoder, self.clock, self.name, &self.bound, self.rules));
+            Arc::new(Composer::new(encoder, self.clock, &self.name, &self.bound, self.rules));
 
         let for_notices = Arc::clone(&composer);
-        let notice = Box::new(move |count| for_notices.drop_notice(count));
+        let notice = Box::new(move |count| compose::drop_notice(&for_notices, count));
         let buffer = self.overflow.map(|overflow| (overflow, self.buffer_bytes));
         let sink = Sink::start(outputs, buffer, notice).map_err(Cause::Spawn)?;
         let skipped = self.filter.skipped();

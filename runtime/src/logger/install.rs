@@ -1,6 +1,8 @@
 //! Installing a logger for the whole process.
 
-use super::{Builder, Cause, Error, Logger, Solo, interest, panic};
+use super::{Builder, Logger, panic};
+use crate::error::{Cause, Error};
+use crate::subscriber::{Standalone, interest};
 use std::ops::Deref;
 use tracing::Subscriber;
 use tracing::subscriber::{SetGlobalDefaultError, set_global_default};
@@ -22,7 +24,7 @@ impl Builder {
     ///
     /// As [`Builder::build`], and if a global subscriber is already installed.
     pub fn init(self) -> Result<Guard, Error> {
-        self.install(Solo::install)
+        self.install(|logger| Standalone::install(&logger.core))
     }
 
     /// As [`Builder::init`], for a program with layers of its own: the global subscriber is

@@ -1,35 +1,20 @@
-//! The logger: a filter, an encoder and a sink, behind `tracing`.
+//! Setting a logger up: the builder, flags, variables and the panic hook.
 
 mod builder;
 mod compose;
-mod core;
-mod entered;
 mod env;
-mod error;
-mod filter;
 mod install;
-mod interest;
-mod layer;
 mod options;
 mod panic;
-mod rewrite;
-mod solo;
-mod spans;
-mod visit;
 
 pub use builder::Builder;
 pub use env::init;
-pub use error::Error;
 pub use install::Guard;
 pub use options::Options;
-pub use rewrite::{LoggedField, Rewrite};
 
-pub(crate) use error::Cause;
-#[cfg(feature = "testing")]
-pub(crate) use interest::scoped_dispatch;
-pub(crate) use rewrite::Rules;
-pub(crate) use solo::Solo;
-
+use crate::error::{Cause, Error};
+use crate::pipeline::Core;
+use crate::subscriber::{interest, layer};
 use crate::{Format, Stats};
 use std::fmt;
 use std::sync::Arc;
@@ -58,7 +43,7 @@ use tracing_subscriber::registry::LookupSpan;
 /// ```
 #[derive(Clone)]
 pub struct Logger {
-    core: Arc<core::Core>,
+    pub(crate) core: Arc<Core>,
 }
 
 impl Logger {

@@ -1,8 +1,8 @@
 //! Contexts.
 
-use crate::model::dispatch::{self, Occurrence, Parent};
-use crate::model::site::Site;
-use crate::model::value::Reader;
+use super::dispatch::{self, Occurrence, Parent};
+use super::fields::Record;
+use super::{Fields, Site};
 use std::panic::Location;
 use tracing::{Id, Span};
 
@@ -44,18 +44,21 @@ pub trait LogContext {
     #[doc(hidden)]
     fn __context_site() -> &'static Site;
 
-    /// Lends a value for each field of the site.
+    /// The emitter: one call for each field of the site.
     #[doc(hidden)]
-    fn __with_context(&self, read: &mut Reader<'_>);
+    fn __write_context<'v>(&'v self, out: &mut dyn Fields<'v>);
+}
+
+/// A context's emitter, as a trait object.
+pub(crate) struct FieldsOf<'a, C: ?Sized>(pub(crate) &'a C);
+
+impl<C: LogContext + ?Sized> Record for FieldsOf<'_, C> {
+    fn write<'v>(&'v self, out: &mut dyn Fields<'v>) {
+        self.0.__write_context(out);
+    }
 }
 
 fn open<C: LogContext + ?Sized>(context: &C, parent: &Parent) -> Span {
     let (site, caller) = (C::__context_site(), Location::caller());
-    let mut span = Span::none();
-    if !site.callsite.interest().is_never() {
-        context.__with_context(&mut |values| {
-            span = dispatch::span(&Occurrence { site, values, caller }, parent);
-        });
-    }
-    span
+    dispatch::span(&Occurrence { site, fields: &FieldsOf(context), caller }, parent)
 }

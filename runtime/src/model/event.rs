@@ -1,8 +1,8 @@
 //! Events.
 
-use crate::model::dispatch::{self, Occurrence};
-use crate::model::site::Site;
-use crate::model::value::Reader;
+use super::dispatch::{self, Occurrence, Reach};
+use super::fields::Record;
+use super::{Fields, Site};
 use std::panic::Location;
 use tracing::Level;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
@@ -73,9 +73,9 @@ pub trait LogEvent {
         &Self::__sites()[0]
     }
 
-    /// Lends a value for each field of [`LogEvent::__site`].
+    /// The emitter: one call for each field of [`LogEvent::__site`].
     #[doc(hidden)]
-    fn __with_values(&self, read: &mut Reader<'_>);
+    fn __write<'v>(&'v self, out: &mut dyn Fields<'v>);
 }
 
 impl<E: LogEvent + ?Sized> LogEvent for &E {
@@ -92,8 +92,8 @@ impl<E: LogEvent + ?Sized> LogEvent for &E {
     }
 
     #[inline]
-    fn __with_values(&self, read: &mut Reader<'_>) {
-        E::__with_values(self, read);
+    fn __write<'v>(&'v self, out: &mut dyn Fields<'v>) {
+        E::__write(self, out);
     }
 }
 
@@ -121,16 +121,29 @@ pub(crate) fn emit_from<E: LogEvent + ?Sized>(
     event: &E,
     caller: &'static Location<'static>,
 ) -> bool {
+    deliver(event, caller).is_taken
+}
+
+/// Emits `event` as from `caller`, and says who got it.
+#[inline]
+pub(crate) fn deliver<E: LogEvent + ?Sized>(
+    event: &E,
+    caller: &'static Location<'static>,
+) -> Reach {
     let site = event.__site();
-    let interest = site.callsite.interest();
-    if interest.is_never() {
-        return false;
+    if site.callsite.interest().is_never() {
+        return Reach::NOBODY;
     }
-    let mut taken = false;
-    event.__with_values(&mut |values| {
-        taken = dispatch::event(&Occurrence { site, values, caller }, interest.is_always());
-    });
-    taken
+    dispatch::event(&Occurrence { site, fields: &FieldsOf(event), caller })
+}
+
+/// An event's emitter, as a trait object.
+pub(crate) struct FieldsOf<'a, E: ?Sized>(pub(crate) &'a E);
+
+impl<E: LogEvent + ?Sized> Record for FieldsOf<'_, E> {
+    fn write<'v>(&'v self, out: &mut dyn Fields<'v>) {
+        self.0.__write(out);
+    }
 }
 
 /// Carries an event's type from the expression in [`emit!`](crate::emit) back to the check that
@@ -144,7 +157,7 @@ impl<E> Gate<E> {
     where
         E: LogEvent,
     {
-        let wanted = level_enabled::<E>() && dispatch::may_any_be_wanted(E::__sites());
+        let wanted = level_enabled::<E>() && E::__sites().iter().any(dispatch::may_be_wanted);
         wanted.then_some(Self(emit_from))
     }
 

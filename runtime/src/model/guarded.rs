@@ -27,7 +27,7 @@ impl Fault {
 }
 
 /// Runs code that may panic, or log and so come back here.
-#[inline]
+#[inline(always)]
 pub(crate) fn run<R>(code: impl FnOnce() -> R) -> Result<R, Fault> {
     let nesting = NESTING.get();
     if nesting >= MAX_NESTING {

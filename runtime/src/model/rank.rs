@@ -26,6 +26,12 @@ impl Rank {
         self.0.saturating_sub(Self::INFO.0) as u8
     }
 
+    /// Its place among the levels that a field can have, for which all verbosities of trace are one.
+    #[inline]
+    pub(crate) const fn step(self) -> u8 {
+        (if self.0 < Self::TRACE.0 { self.0 } else { Self::TRACE.0 }) as u8
+    }
+
     #[inline]
     pub const fn level(self) -> Level {
         match self.0 {

@@ -1,9 +1,11 @@
 //! An event's fields through serde.
 
+use super::event::FieldsOf;
+use super::recording::{Child, Node};
+use super::walk::{Container, LARGEST_READ, Pen, unquoted};
+use super::{Rank, Scalar};
 use crate::LogEvent;
-use crate::model::rank::Rank;
-use crate::model::tape::{Node, Tape};
-use crate::text::{json, number};
+use crate::text::Buf;
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 use std::fmt;
 
@@ -17,28 +19,14 @@ impl<E: ?Sized> fmt::Debug for SerializeEvent<'_, E> {
     }
 }
 
-/// The most that is kept of one field, so that an endless value ends.
-const LIMIT: usize = 64 << 20;
-
 impl<E: LogEvent + ?Sized> Serialize for SerializeEvent<'_, E> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let defs = self.0.__site().fields;
-        let mut tape = Tape::new(LIMIT, Rank::ALL);
-        self.0.__with_values(&mut |values| tape = Tape::of(defs, values, LIMIT, Rank::ALL));
-
-        let mut entries: Vec<(&str, Node<'_>)> = Vec::with_capacity(defs.len());
-        let mut add = |key, node, is_error: bool| {
-            let key = if key == "error" && !is_error { "fields.error" } else { key };
+        let mut pen = Pen::new(LARGEST_READ, Rank::ALL);
+        let mut entries: Vec<(&str, Node<'_>)> = Vec::new();
+        for Child { slot, node, .. } in pen.record_fields(&FieldsOf(self.0)) {
+            let key = if slot.key == "error" && !slot.is_error { "fields.error" } else { slot.key };
             entries.retain(|(earlier, _)| *earlier != key);
             entries.push((key, node));
-        };
-        for (def, field) in defs.iter().zip(tape.fields()) {
-            if def.is_error {
-                tape.attached().for_each(|(key, node)| add(key, node, false));
-            }
-            if !field.node.is_left_out(def.keep_empty) {
-                add(field.key.unwrap_or(def.key), field.node, def.is_error);
-            }
         }
         serializer.collect_map(entries)
     }
@@ -47,38 +35,39 @@ impl<E: LogEvent + ?Sized> Serialize for SerializeEvent<'_, E> {
 impl Serialize for Node<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match *self {
-            Node::Null => serializer.serialize_none(),
-            Node::Bool(value) => serializer.serialize_bool(value),
-            Node::I64(n) => serializer.serialize_i64(n),
-            Node::U64(n) => serializer.serialize_u64(n),
-            Node::I128(n) => serializer.serialize_i128(n),
-            Node::U128(n) => serializer.serialize_u128(n),
-            Node::Float(x) => match number::non_finite(x) {
-                Some(name) => serializer.serialize_str(name),
-                None => serializer.serialize_f64(x),
-            },
-            Node::Text(_) | Node::Duration(_) | Node::Time(_) => {
-                json::with_unquoted(*self, |text| serializer.serialize_str(text))
-            }
-            Node::Ref(reference) => {
-                let namespace = reference.namespace();
-                let mut map = serializer.serialize_map(Some(1 + namespace.iter().len()))?;
-                map.serialize_entry("name", reference.name())?;
-                if let Some(namespace) = namespace {
-                    map.serialize_entry("namespace", namespace)?;
-                }
+            Node::Text(text) => serializer.serialize_str(text),
+            Node::Scalar(scalar) => serialize_scalar(scalar, serializer),
+            Node::Nested(Container::Object, mut entries) => {
+                let mut map = serializer.serialize_map(Some(entries.count()))?;
+                entries.try_for_each(|entry| map.serialize_entry(entry.slot.key, &entry.node))?;
                 map.end()
             }
-            Node::List(mut items) => {
+            Node::Nested(_, mut items) => {
                 let mut list = serializer.serialize_seq(Some(items.count()))?;
-                items.try_for_each(|item| list.serialize_element(&item))?;
+                items.try_for_each(|item| list.serialize_element(&item.node))?;
                 list.end()
             }
-            Node::Object(mut entries) => {
-                let mut map = serializer.serialize_map(Some(entries.count()))?;
-                entries.try_for_each(|(key, value)| map.serialize_entry(key, &value))?;
-                map.end()
-            }
+        }
+    }
+}
+
+fn serialize_scalar<S: Serializer>(scalar: Scalar<'_>, serializer: S) -> Result<S::Ok, S::Error> {
+    match scalar {
+        Scalar::Null => serializer.serialize_none(),
+        Scalar::Bool(value) => serializer.serialize_bool(value),
+        Scalar::I64(n) => serializer.serialize_i64(n),
+        Scalar::U64(n) => serializer.serialize_u64(n),
+        Scalar::I128(n) => serializer.serialize_i128(n),
+        Scalar::U128(n) => serializer.serialize_u128(n),
+        Scalar::Float(x) if x.is_finite() => serializer.serialize_f64(x),
+        Scalar::Float(_) | Scalar::Duration(_) | Scalar::Time(_) => {
+            let mut text = Buf::default();
+            unquoted(&mut text, &scalar);
+            serializer.serialize_str(text.as_str())
+        }
+        Scalar::Ref(reference) => {
+            let namespace = reference.namespace().map(|it| ("namespace", it));
+            serializer.collect_map([("name", reference.name())].into_iter().chain(namespace))
         }
     }
 }

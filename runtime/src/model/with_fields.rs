@@ -1,10 +1,10 @@
 //! Errors that carry fields up to the line that logs them.
 
+use super::fields::AnyFields;
+use super::recording::{self, Node, Recording};
+use super::walk::Container;
+use super::{Rank, Slot};
 use crate::LogValue;
-use crate::model::rank::Rank;
-use crate::model::tape::{DEFAULT_LIMIT, Node, Tape};
-use crate::model::value::Value;
-use crate::model::value::shape::Kind;
 use std::cell::RefCell;
 use std::error::Error;
 use std::fmt;
@@ -70,13 +70,13 @@ impl<T, E: Into<BoxError>> WithFields<T> for Result<T, E> {
 /// It displays as the original does, and has the original as its `source`.
 pub struct ErrorWithFields {
     error: BoxError,
-    fields: Arc<Attached>,
+    fields: Attached,
 }
 
 impl ErrorWithFields {
     /// Attaches `fields` to `error`, as [`WithFields::with_fields`] does.
     pub fn new(error: impl Into<Box<dyn Error + Send + Sync>>, fields: impl LogValue) -> Self {
-        Self { error: error.into(), fields: Arc::new(Attached::new(&fields)) }
+        Self { error: error.into(), fields: Attached::new(&fields) }
     }
 
     /// The original error, if it is an `E`, however many times fields were attached to it.
@@ -101,9 +101,9 @@ impl fmt::Display for ErrorWithFields {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         FOUND.with_borrow_mut(|found| {
             if let Some(found) = &mut **found
-                && !found.iter().any(|fields| Arc::ptr_eq(fields, &self.fields))
+                && !found.iter().any(|known| Arc::ptr_eq(&known.0, &self.fields.0))
             {
-                found.push(Arc::clone(&self.fields));
+                found.push(self.fields.clone());
             }
         });
         self.error.fmt(f)
@@ -124,52 +124,51 @@ impl Error for ErrorWithFields {
 
 thread_local! {
     /// `Some` only inside [`collect`], so it needs no destructor and outlives those that log.
-    static FOUND: RefCell<ManuallyDrop<Option<Vec<Arc<Attached>>>>> =
+    static FOUND: RefCell<ManuallyDrop<Option<Vec<Attached>>>> =
         const { RefCell::new(ManuallyDrop::new(None)) };
 }
 
 /// Adds to `found` the fields of every error that `display` displays. It must not unwind.
-pub(crate) fn collect(found: Vec<Arc<Attached>>, display: impl FnOnce()) -> Vec<Arc<Attached>> {
+#[inline]
+pub(super) fn collect<R>(found: Vec<Attached>, display: impl FnOnce() -> R) -> (R, Vec<Attached>) {
     let outer = FOUND.replace(ManuallyDrop::new(Some(found)));
-    display();
-    ManuallyDrop::into_inner(FOUND.replace(outer)).unwrap_or_default()
+    let result = display();
+    (result, ManuallyDrop::into_inner(FOUND.replace(outer)).unwrap_or_default())
 }
+
+/// The most fields taken from an error, since each may have to be checked against all before it.
+const MAX_FIELDS: usize = 1024;
 
 /// The fields of one [`ErrorWithFields`], copied so that they outlive what they borrowed.
-#[derive(Debug)]
-pub(crate) struct Attached {
-    tape: Tape,
-    kind: Kind,
-}
+#[derive(Clone, Debug)]
+pub(crate) struct Attached(Arc<Recording>);
 
 impl Attached {
-    fn new<F: LogValue>(fields: &F) -> Self {
-        let mut tape = Tape::new(DEFAULT_LIMIT, Rank::wanted());
-        tape.record(Value::Lazy(fields), usize::MAX);
-        Self { tape, kind: F::log_shape().kind }
+    fn new(fields: &impl LogValue) -> Self {
+        Self(Arc::new(Recording::of(fields, recording::limit_for_any_line(), Rank::wanted())))
     }
+}
 
-    /// Whether the filter has a say in what [`Attached::entries`] gives.
-    pub(crate) fn is_partial(&self) -> bool {
-        self.tape.is_partial()
-    }
-
-    /// The keys and values for a line whose most verbose field is `detail`.
-    pub(crate) fn entries(&self, detail: Rank) -> impl Iterator<Item = (&str, Node<'_>)> {
-        let entries = self.tape.fields().flat_map(|field| {
-            let (object, single) = match (field.key, field.node) {
-                (None, Node::Object(entries)) => (Some(entries), None),
-                (key, node) => (None, Some((key.unwrap_or("detail"), node))),
-            };
-            let single = single.filter(|(_, node)| !node.is_left_out(false));
-            object.into_iter().flatten().chain(single)
-        });
-        entries.filter(move |(key, node)| match self.kind {
-            Kind::Object { fields, .. } => {
-                !fields.iter().any(|def| def.rank > detail && def.key == *key)
+/// Writes the fields that the error in `error` carried, outermost first.
+pub(crate) fn write(attached: &[Attached], error: &Slot<'_>, out: &mut AnyFields<'_>) {
+    let mut count = 0;
+    for recorded in attached.iter().map(|fields| fields.0.value()) {
+        let start = out.pen().out().len();
+        let mut add = |slot: Slot<'_>, node: Node<'_>| {
+            count += 1;
+            if count > MAX_FIELDS {
+                out.pen().pairs.is_incomplete = true;
+            } else if out.pen().wants(slot.rank) {
+                out.lazy(&slot.at(error.tag.index.into()).level(error.rank), &node);
             }
-            // A map keeps its empty values, but here they become fields.
-            kind => !node.is_left_out(!matches!(kind, Kind::Map { .. })),
-        })
+        };
+        match recorded.field().map(|it| (it.is_keyed.then_some(it.slot.key), it.node)) {
+            Some((None, Node::Nested(Container::Object, fields))) => {
+                fields.for_each(|field| add(field.slot.as_field(), field.node));
+            }
+            Some((key, node)) => add(Slot::named(key.unwrap_or("detail")), node),
+            None => {}
+        }
+        out.pen().note_cut(start, recorded.is_cut);
     }
 }

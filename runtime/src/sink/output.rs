@@ -1,7 +1,6 @@
 //! Gets whole lines into writers that may fail in any way.
 
-use crate::Error;
-use crate::logger::Cause;
+use crate::error::{Cause, Error};
 use crate::model::guarded;
 use std::any::Any;
 use std::fs::File;

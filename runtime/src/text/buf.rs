@@ -1,6 +1,5 @@
 //! A byte buffer for building lines.
 
-use std::fmt;
 use std::ops::Range;
 
 /// A cursor over initialised bytes.
@@ -33,9 +32,13 @@ impl Buf {
         &self.bytes[..self.len]
     }
 
-    /// The contents as text. Every writer appends whole characters, so none is ever invalid.
     pub(crate) fn as_str(&self) -> &str {
-        str::from_utf8(self.as_bytes()).unwrap_or_default()
+        self.text_from(0)
+    }
+
+    /// The contents from `start` on. Every writer appends whole characters, so it is valid text.
+    pub(crate) fn text_from(&self, start: usize) -> &str {
+        str::from_utf8(&self.as_bytes()[start..]).unwrap_or_default()
     }
 
     #[inline]
@@ -54,26 +57,38 @@ impl Buf {
         self.len & isize::MAX as usize
     }
 
-    /// The next `N` bytes, to be filled and then kept with [`Buf::advance`]. Its fixed size lets
-    /// the compiler drop the bounds checks inside it.
+    /// The next `len` bytes, to be filled and then kept with [`Buf::advance`].
+    #[inline(always)]
+    pub(crate) fn room(&mut self, len: usize) -> &mut [u8] {
+        let start = self.bounded_len();
+        if start + len > self.bytes.len() {
+            return &mut self.grow(len)[..len];
+        }
+        &mut self.bytes[start..start + len]
+    }
+
+    /// [`Buf::room`] of a fixed size, which lets the compiler drop the bounds checks inside it.
     #[inline(always)]
     pub(crate) fn window<const N: usize>(&mut self) -> &mut [u8; N] {
-        let start = self.bounded_len();
-        if start + N > self.bytes.len() {
-            return self.grown_window();
-        }
-        self.bytes[start..start + N].first_chunk_mut().expect("the room was just checked")
+        self.room(N).first_chunk_mut().expect("there is that much room")
     }
 
     #[cold]
     #[inline(never)]
-    fn grown_window<const N: usize>(&mut self) -> &mut [u8; N] {
-        self.reserve(N).first_chunk_mut().expect("the room was just made")
+    fn grow(&mut self, extra: usize) -> &mut [u8] {
+        self.bytes.resize((self.len + extra).max(self.bytes.len() * 2), 0);
+        &mut self.bytes[self.len..]
     }
 
     #[inline(always)]
     pub(crate) fn advance(&mut self, len: usize) {
         self.len += len;
+    }
+
+    /// [`Buf::advance`], for a caller that has the new length at hand.
+    #[inline(always)]
+    pub(crate) fn set_len(&mut self, len: usize) {
+        self.len = len;
     }
 
     #[inline(always)]
@@ -83,19 +98,9 @@ impl Buf {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, bytes: &[u8]) {
-        let start = self.bounded_len();
-        let len = start + bytes.len();
-        match self.bytes.get_mut(start..len) {
-            Some(spare) => spare.copy_from_slice(bytes),
-            None => self.grow_and_copy(bytes),
-        }
+        let len = self.len + bytes.len();
+        self.room(bytes.len()).copy_from_slice(bytes);
         self.len = len;
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn grow_and_copy(&mut self, bytes: &[u8]) {
-        self.reserve(bytes.len()).copy_from_slice(bytes);
     }
 
     #[inline(always)]
@@ -120,11 +125,8 @@ impl Buf {
         }
     }
 
-    /// Appends a copy of bytes already written.
-    pub(crate) fn repeat(&mut self, range: Range<usize>) {
-        self.reserve(range.len());
-        self.bytes.copy_within(range.clone(), self.len);
-        self.len += range.len();
+    pub(crate) fn overwrite(&mut self, at: usize, bytes: &[u8]) {
+        self.bytes[at..at + bytes.len()].copy_from_slice(bytes);
     }
 
     pub(crate) fn insert(&mut self, at: usize, bytes: &[u8]) {
@@ -135,20 +137,5 @@ impl Buf {
     pub(crate) fn remove(&mut self, range: Range<usize>) {
         self.bytes.copy_within(range.end..self.len, range.start);
         self.len -= range.len();
-    }
-
-    fn reserve(&mut self, extra: usize) -> &mut [u8] {
-        let end = self.len + extra;
-        if end > self.bytes.len() {
-            self.bytes.resize(end.max(self.bytes.len() * 2).max(512), 0);
-        }
-        &mut self.bytes[self.len..end]
-    }
-}
-
-impl fmt::Write for Buf {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.push_str(text);
-        Ok(())
     }
 }

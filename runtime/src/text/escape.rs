@@ -1,6 +1,6 @@
 //! Quoted strings, in each style that the formats use.
 
-use super::scan::{self, QUOTED, SHORT};
+use super::scan::{self, Bare, Clean, Quoted};
 use super::{Buf, printable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,28 +17,42 @@ pub(crate) enum Quoting {
     Go,
 }
 
+scan::clean! {
+    InZap: b' '..=0xff except b"\"\\";
+    /// The C1 controls start with 0xc2.
+    InStrict: b' '..=0xff except b"\"\\\x7f\xc2";
+    /// The line and paragraph separators start with 0xe2.
+    InGoJson: b' '..=0xff except b"\"\\\xe2";
+    InGoJsonHtml: b' '..=0xff except b"\"\\\xe2<>&";
+    AsciiInHtml: b' '..=b'~' except b"\"\\<>&";
+}
+
 #[inline(always)]
 pub(crate) fn quoted(out: &mut Buf, text: &str, quoting: Quoting) {
-    if quoting == Quoting::GoJsonHtml || !quoted_if_clean(out, text) {
-        quoted_slowly(out, text, quoting);
+    let is_done = match quoting {
+        Quoting::GoJsonHtml => quoted_if_clean::<AsciiInHtml>(out, text),
+        _ => quoted_if_clean::<Quoted>(out, text),
+    };
+    if !is_done {
+        quoted_with_escapes(out, text, quoting);
     }
 }
 
-/// Quotes `text` if it is short and has nothing that any style escapes, HTML aside.
+/// Writes `text` between quotes if it is clean, and says whether it was.
 #[inline(always)]
-fn quoted_if_clean(out: &mut Buf, text: &str) -> bool {
-    let window = out.window::<{ SHORT + 2 }>();
-    window[0] = b'"';
-    let clean = scan::copy_short::<QUOTED>(&mut window[1..], text.as_bytes());
-    if clean {
-        window[1 + text.len()] = b'"';
-        out.advance(text.len() + 2);
+pub(crate) fn quoted_if_clean<C: Clean>(out: &mut Buf, text: &str) -> bool {
+    let (len, end) = (text.len(), out.len() + text.len() + 2);
+    let to = out.room(len + 2);
+    (to[0], to[len + 1]) = (b'"', b'"');
+    let is_clean = scan::copy::<C>(&mut to[1..], text.as_bytes());
+    if is_clean {
+        out.set_len(end);
     }
-    clean
+    is_clean
 }
 
 #[inline(never)]
-fn quoted_slowly(out: &mut Buf, text: &str, quoting: Quoting) {
+fn quoted_with_escapes(out: &mut Buf, text: &str, quoting: Quoting) {
     out.byte(b'"');
     escaped(out, text, quoting);
     out.byte(b'"');
@@ -46,26 +60,24 @@ fn quoted_slowly(out: &mut Buf, text: &str, quoting: Quoting) {
 
 /// The text of a quoted string, without the quotes.
 pub(crate) fn escaped(out: &mut Buf, text: &str, quoting: Quoting) {
-    if quoting != Quoting::GoJsonHtml {
-        return runs(out, text, quoting);
+    match quoting {
+        Quoting::Zap => runs::<InZap>(out, text, quoting),
+        Quoting::Strict => runs::<InStrict>(out, text, quoting),
+        Quoting::GoJson => runs::<InGoJson>(out, text, quoting),
+        Quoting::GoJsonHtml => runs::<InGoJsonHtml>(out, text, quoting),
+        Quoting::Go => runs::<Quoted>(out, text, quoting),
     }
-    let mut rest = text;
-    while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'<' | b'>' | b'&')) {
-        runs(out, &rest[..at], quoting);
-        hex::<4>(out, b'u', rest.as_bytes()[at].into());
-        rest = &rest[at + 1..];
-    }
-    runs(out, rest, quoting);
 }
 
-fn runs(out: &mut Buf, mut rest: &str, quoting: Quoting) {
+#[inline(always)]
+fn runs<C: Clean>(out: &mut Buf, mut rest: &str, quoting: Quoting) {
     loop {
-        let mut chars = rest[scan::copy_run::<QUOTED>(out, rest.as_bytes())..].chars();
+        let mut chars = rest[scan::push_run::<C>(out, rest.as_bytes())..].chars();
         loop {
             let Some(suspect) = chars.next() else { return };
             character(out, suspect, quoting);
             rest = chars.as_str();
-            if rest.bytes().next().is_some_and(|byte| !scan::is_suspect::<QUOTED>(byte)) {
+            if rest.bytes().next().is_some_and(|byte| !scan::is_suspect::<C>(byte)) {
                 break;
             }
         }
@@ -89,6 +101,7 @@ fn character(out: &mut Buf, c: char, quoting: Quoting) {
         (..' ' | '\x7f', Go) => hex::<2>(out, b'x', c.into()),
         (..' ', _)
         | ('\x7f'..='\u{9f}', Strict)
+        | ('<' | '>' | '&', GoJsonHtml)
         | ('\u{2028}' | '\u{2029}', GoJson | GoJsonHtml) => hex::<4>(out, b'u', c.into()),
         (..='\u{ffff}', Go) if !printable::in_go(c) => hex::<4>(out, b'u', c.into()),
         (_, Go) if !printable::in_go(c) => hex::<8>(out, b'U', c.into()),
@@ -108,13 +121,21 @@ fn hex<const DIGITS: usize>(out: &mut Buf, marker: u8, code: u32) {
     out.push(&std::array::from_fn::<u8, DIGITS, _>(digit));
 }
 
-/// Text that stands without quotes, such as a key: whatever could end it becomes `_`.
-pub(crate) fn word(out: &mut Buf, text: &str) {
+/// Text that stands without quotes, such as a key: whatever could end it becomes `_`. It stops
+/// after `most` characters, which is too many for the line already.
+#[inline]
+pub(crate) fn word(out: &mut Buf, text: &str, most: usize) {
     if text.is_empty() {
         out.byte(b'_');
-    } else if !scan::copy_clean::<{ scan::BARE }>(out, text) {
-        text.chars().for_each(|c| push_char(out, if ends_word(c) { '_' } else { c }));
+    } else if text.len() > most || !scan::push_clean::<Bare>(out, text) {
+        text.chars().take(most).for_each(|c| push_char(out, if ends_word(c) { '_' } else { c }));
     }
+}
+
+/// As much of `text` as a line of `limit` bytes could hold, and enough more to show that it cannot.
+#[inline(always)]
+pub(crate) fn clip(text: &str, limit: usize) -> &str {
+    if text.len() <= limit { text } else { &text[..text.ceil_char_boundary(limit + 1)] }
 }
 
 pub(crate) fn ends_word(c: char) -> bool {

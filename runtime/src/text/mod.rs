@@ -4,7 +4,6 @@ mod block;
 mod buf;
 pub(crate) mod duration;
 pub(crate) mod escape;
-pub(crate) mod json;
 pub(crate) mod number;
 mod printable;
 pub(crate) mod scan;

@@ -1,147 +1,188 @@
-//! Finds the bytes that may need escaping, sixteen at a time, while copying them.
+//! Finds the bytes that need a closer look, sixteen at a time, while copying them.
 //!
 //! Written by hand because log values are short: the escaping crates spend longer setting up
-//! than this takes to finish. The scan is conservative, and one test serves every quoting style:
-//! anything but printable ASCII is suspect, and `escape` takes a closer look.
+//! than this takes to finish.
 
 use super::Buf;
 
-/// Scan for text that goes between quotes.
-pub(crate) const QUOTED: bool = false;
-/// Scan for text that goes without quotes, where a space and `=` are suspect too.
-pub(crate) const BARE: bool = true;
+/// The bytes that can be copied as they are. Every other byte is a *suspect*.
+pub(crate) trait Clean {
+    /// Inclusive ranges.
+    const RANGES: &[(u8, u8)];
+    const EXCEPT: &[u8];
 
-/// The longest text that [`copy_short`] takes.
-pub(crate) const SHORT: usize = 64;
-
-#[inline(always)]
-pub(crate) const fn is_suspect<const BARE: bool>(byte: u8) -> bool {
-    matches!(byte, ..b' ' | b'"' | b'\\' | 0x7f..) || (BARE && matches!(byte, b' ' | b'='))
+    const SUSPECTS: [bool; 256] = {
+        let mut table = [true; 256];
+        let (mut ranges, mut except) = (Self::RANGES, Self::EXCEPT);
+        while let [(first, last), rest @ ..] = ranges {
+            let mut byte = *first as usize;
+            while byte <= *last as usize {
+                table[byte] = false;
+                byte += 1;
+            }
+            ranges = rest;
+        }
+        while let [byte, rest @ ..] = except {
+            table[*byte as usize] = true;
+            except = rest;
+        }
+        table
+    };
 }
 
-/// One bit for each suspect byte of a block, given as two little-endian words.
+/// Declares sets of [`Clean`] bytes.
+macro_rules! clean {
+    ($($(#[$doc:meta])* $name:ident: $($first:literal..=$last:literal),+ except $except:literal;)*) => {$(
+        $(#[$doc])*
+        pub(crate) enum $name {}
+
+        impl $crate::text::scan::Clean for $name {
+            const RANGES: &[(u8, u8)] = &[$(($first, $last)),+];
+            const EXCEPT: &[u8] = $except;
+        }
+    )*};
+}
+
+pub(crate) use clean;
+
+clean! {
+    /// What needs no escape between quotes, HTML aside.
+    Quoted: b' '..=b'~' except b"\"\\";
+    /// What needs no quotes in a key or a value of logfmt.
+    Bare: b'!'..=b'~' except b"\"\\=";
+}
+
+#[inline(always)]
+pub(crate) fn is_suspect<C: Clean>(byte: u8) -> bool {
+    C::SUSPECTS[usize::from(byte)]
+}
+
+/// One bit for each suspect of a block.
 #[cfg(feature = "logger")]
 #[inline(always)]
-fn suspects<const BARE: bool>(words: [u64; 2]) -> u32 {
+pub(crate) fn suspects<C: Clean>(block: [u8; 16]) -> u32 {
     use wide::i8x16;
 
-    let block: i8x16 = wide::bytemuck::cast(words.map(u64::to_le));
-    let is = |byte: u8| block.simd_eq(i8x16::splat(byte.cast_signed()));
-    // Adding one wraps DEL and everything above it below zero, so one comparison finds both ends.
-    let first_clean = if BARE { 0x22 } else { 0x21 };
-    let outside = (block + i8x16::splat(1)).simd_lt(i8x16::splat(first_clean));
-    let found = outside | is(b'"') | is(b'\\');
-    if BARE { found | is(b'=') } else { found }.to_bitmask()
+    let block: i8x16 = wide::bytemuck::cast(block);
+    let all = |byte: u8| i8x16::splat(byte.cast_signed());
+    let mut found = all(0xff);
+    for &(first, last) in C::RANGES {
+        // Moved to the top of the signed bytes, a range takes one comparison to rule out.
+        let shift = 0x7f_u8.wrapping_sub(last);
+        found &= (block + all(shift)).simd_lt(all(first.wrapping_add(shift)));
+    }
+    for &byte in C::EXCEPT {
+        found |= block.simd_eq(all(byte));
+    }
+    found.to_bitmask()
 }
 
 #[cfg(not(feature = "logger"))]
-fn suspects<const BARE: bool>(words: [u64; 2]) -> u32 {
-    let bytes = words.into_iter().flat_map(u64::to_le_bytes);
-    bytes.rfold(0, |bits, byte| bits << 1 | u32::from(is_suspect::<BARE>(byte)))
+pub(crate) fn suspects<C: Clean>(block: [u8; 16]) -> u32 {
+    block.into_iter().rfold(0, |bits, byte| bits << 1 | u32::from(is_suspect::<C>(byte)))
 }
 
 #[inline(always)]
-fn copy<const N: usize>(to: &mut [u8], from: &[u8], at: usize) -> [u8; N] {
+fn copy_at<const N: usize>(to: &mut [u8], from: &[u8], at: usize) -> [u8; N] {
     let block = *from[at..].first_chunk().expect("the caller checked the length");
     to[at..at + N].copy_from_slice(&block);
     block
 }
 
-/// Copies sixteen bytes, and gives a bit for each that is suspect.
+/// Copies `from` to the start of `to` with loads that overlap, and says whether it was clean.
 #[inline(always)]
-fn copy_block<const BARE: bool>(to: &mut [u8], from: &[u8], at: usize) -> u32 {
-    let block = copy::<16>(to, from, at);
-    let (halves, _) = block.as_chunks();
-    suspects::<BARE>([u64::from_le_bytes(halves[0]), u64::from_le_bytes(halves[1])])
-}
-
-/// Copies up to [`SHORT`] bytes with overlapping loads, and says whether it could and none was
-/// suspect. `to` must have room for that many.
-#[inline(always)]
-pub(crate) fn copy_short<const BARE: bool>(to: &mut [u8], from: &[u8]) -> bool {
-    let (to, len) = (&mut to[..SHORT], from.len());
+pub(crate) fn copy<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
+    let len = from.len();
+    let to = &mut to[..len];
+    let of_words = |low: u64, high: u64| (u128::from(high) << 64 | u128::from(low)).to_le_bytes();
     let found = if len > 16 {
-        if len > SHORT {
-            return false;
+        let mut block = |at| suspects::<C>(copy_at(to, from, at));
+        let mut found = block(0) | block(len - 16);
+        if len > 32 {
+            for (to, block) in to[16..].as_chunks_mut().0.iter_mut().zip(from[16..].as_chunks().0) {
+                *to = *block;
+                found |= suspects::<C>(*block);
+            }
         }
-        let mut block = |at| copy_block::<BARE>(to, from, at);
-        let ends = block(0) | block(len - 16);
-        if len > 32 { ends | block(16) | block(len - 32) } else { ends }
+        found
     } else if len >= 8 {
-        let mut word = |at| u64::from_le_bytes(copy(to, from, at));
-        suspects::<BARE>([word(0), word(len - 8)])
+        let mut word = |at| u64::from_le_bytes(copy_at(to, from, at));
+        suspects::<C>(of_words(word(0), word(len - 8)))
     } else if len >= 4 {
-        let mut half = |at| u64::from(u32::from_le_bytes(copy(to, from, at)));
-        suspects::<BARE>([half(0) | half(len - 4) << 32, 0]) & 0xff
+        let mut half = |at| u64::from(u32::from_le_bytes(copy_at(to, from, at)));
+        suspects::<C>(of_words(half(0) | half(len - 4) << 32, 0)) & 0xff
     } else if len >= 1 {
-        let mut byte = |at| u64::from(copy::<1>(to, from, at)[0]);
-        suspects::<BARE>([byte(0) | byte(len / 2) << 8 | byte(len - 1) << 16, 0]) & 0b111
+        let mut byte = |at| u32::from(is_suspect::<C>(copy_at::<1>(to, from, at)[0]));
+        byte(0) | byte(len / 2) | byte(len - 1)
     } else {
         0
     };
     found == 0
 }
 
-/// Appends `text` up to its first suspect byte, and gives the number of bytes appended.
+/// Appends `text` if it is clean, and says whether it was.
 #[inline(always)]
-pub(crate) fn copy_run<const BARE: bool>(out: &mut Buf, text: &[u8]) -> usize {
-    let mut rest = text;
-    while rest.len() >= 16 {
-        let found = copy_block::<BARE>(out.window::<16>(), rest, 0);
-        if found != 0 {
-            let clean = found.trailing_zeros() as usize;
-            out.advance(clean);
-            return text.len() - rest.len() + clean;
-        }
-        out.advance(16);
-        rest = &rest[16..];
-    }
-    let to = out.window::<SHORT>();
-    let clean = match copy_short::<BARE>(to, rest) {
-        true => rest.len(),
-        false => rest.iter().take_while(|&&byte| !is_suspect::<BARE>(byte)).count(),
-    };
-    out.advance(clean);
-    text.len() - rest.len() + clean
-}
-
-/// Appends `text` if it is short and no byte of it is suspect.
-#[inline(always)]
-pub(crate) fn copy_clean<const BARE: bool>(out: &mut Buf, text: &str) -> bool {
-    let clean = copy_short::<BARE>(out.window::<SHORT>(), text.as_bytes());
-    if clean {
+pub(crate) fn push_clean<C: Clean>(out: &mut Buf, text: &str) -> bool {
+    let is_clean = copy::<C>(out.room(text.len()), text.as_bytes());
+    if is_clean {
         out.advance(text.len());
     }
-    clean
+    is_clean
+}
+
+/// Appends `text` up to its first suspect, and gives the number of bytes appended.
+#[inline(always)]
+pub(crate) fn push_run<C: Clean>(out: &mut Buf, text: &[u8]) -> usize {
+    let to = out.room(text.len());
+    let mut len = 0;
+    'run: {
+        while len + 16 <= text.len() {
+            let found = suspects::<C>(copy_at(to, text, len));
+            if found != 0 {
+                len += found.trailing_zeros() as usize;
+                break 'run;
+            }
+            len += 16;
+        }
+        while len < text.len() && !is_suspect::<C>(text[len]) {
+            to[len] = text[len];
+            len += 1;
+        }
+    }
+    out.advance(len);
+    len
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn check<const BARE: bool>(text: &[u8]) {
-        let run = text.iter().position(|&byte| is_suspect::<BARE>(byte)).unwrap_or(text.len());
+    clean! {
+        Scattered: b'a'..=b'z', b'!'..=b'!', 0x80..=0xff except b"q";
+    }
+
+    fn check<C: Clean>(text: &[u8]) {
+        let run = text.iter().position(|&byte| is_suspect::<C>(byte)).unwrap_or(text.len());
         let mut out = Buf::default();
-        assert_eq!(copy_run::<BARE>(&mut out, text), run);
+        assert_eq!(push_run::<C>(&mut out, text), run);
         assert_eq!(out.as_bytes(), &text[..run]);
-        if text.len() <= SHORT {
-            let mut to = [0; SHORT];
-            assert_eq!(copy_short::<BARE>(&mut to, text), run == text.len(), "{text:?}");
-            assert_eq!(&to[..text.len()], text);
-        }
+        let mut to = vec![0; text.len()];
+        assert_eq!(copy::<C>(&mut to, text), run == text.len(), "{text:?}");
+        assert_eq!(to, text);
     }
 
     #[test]
     fn finds_a_byte_at_any_position_of_any_length() {
-        for len in 0..=SHORT + 20 {
-            let clean: Vec<u8> = (b'a'..=b'z').cycle().take(len).collect();
-            check::<QUOTED>(&clean);
+        for len in 0..=84 {
+            let clean: Vec<u8> = (b'a'..=b'p').cycle().take(len).collect();
+            check::<Quoted>(&clean);
             for at in 0..len {
-                for byte in [0, 0x1f, b' ', b'!', b'"', b'=', b'\\', b'~', 0x7f, 0x80, 0xff] {
+                for byte in *b"\0\x1f !\"=\\q~\x7f\x80\xff" {
                     let mut text = clean.clone();
                     text[at] = byte;
-                    check::<QUOTED>(&text);
-                    check::<BARE>(&text);
+                    check::<Quoted>(&text);
+                    check::<Bare>(&text);
+                    check::<Scattered>(&text);
                 }
             }
         }

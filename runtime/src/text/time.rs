@@ -29,7 +29,7 @@ pub enum TimeLayout {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Timestamp {
-    seconds: i64,
+    pub(crate) seconds: i64,
     pub(crate) nanos: u32,
 }
 

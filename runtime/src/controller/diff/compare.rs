@@ -4,8 +4,7 @@ use super::object::Object;
 use super::path::Step;
 use super::secrets;
 use super::tree::{Data, Leaf, Treatment, Tree};
-use crate::model::value::Value;
-use crate::model::value::adapt::deferred;
+use crate::model::walk::Container;
 use crate::{LogValue, ValueWriter};
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -23,10 +22,14 @@ pub(super) struct Change {
 impl LogValue for Change {
     fn log_value(&self, out: ValueWriter<'_>) {
         // A map keeps `null` and `""`, which are not the same as absent.
-        let sides = [("old", &self.old), ("new", &self.new)].into_iter();
-        let sides = sides.filter_map(|(key, side)| Some((key, Value::Lazy(side.as_ref()?))));
-        let entries = [("path", Value::Str(&self.path))].into_iter().chain(sides);
-        out.map(entries.map(|(key, value)| (key, deferred(move |out| value.write(out)))));
+        out.nested(Container::Object, |inside| {
+            inside.entry(|out| out.text("path"), |out| out.text(&self.path));
+            for (key, side) in [("old", &self.old), ("new", &self.new)] {
+                if let Some(side) = side.as_ref().filter(|_| !inside.pen.is_full()) {
+                    inside.entry(|out| out.text(key), |out| side.log_value(out));
+                }
+            }
+        });
     }
 }
 

@@ -10,7 +10,7 @@ mod rules;
 mod secrets;
 mod tree;
 
-use crate::model::tape::Container;
+use crate::model::walk::Container;
 use crate::{LogValue, Shape, ValueWriter};
 use compare::Change;
 use rules::Rules;
@@ -158,8 +158,7 @@ impl<T: Serialize + ?Sized> LogValue for Diff<'_, T> {
         }
         let Comparison { complaints, changes } = self.comparison();
         let items = complaints.iter().map(Item::Complaint).chain(changes.iter().map(Item::Change));
-        out.at_most(self.max_changes.saturating_add(complaints.len()))
-            .items(Container::Changes, items);
+        out.items(Container::Changes, self.max_changes.saturating_add(complaints.len()), items);
     }
 
     fn log_shape() -> Shape {

@@ -4,10 +4,18 @@
 
 use super::object::Object;
 use super::secrets;
-use crate::model::tape::{Node, Tape};
-use crate::model::value::Value;
+use crate::model::fields::REDACTED;
+use crate::model::recording::{Child, Node, Recorded};
+use crate::model::value::adapt::Serialized;
+use crate::model::walk::{Container, Pen, TOO_DEEP};
+use crate::model::{Rank, Scalar, Slot};
 use crate::{LogValue, ValueWriter};
 use serde::Serialize;
+
+/// Twenty times what etcd stores in one object.
+const LIMIT: usize = 32 << 20;
+/// As deep as serde_json reads.
+const MAX_DEPTH: u16 = 128;
 
 #[derive(Clone)]
 pub(super) struct Tree {
@@ -47,21 +55,32 @@ pub(super) enum Leaf {
 
 impl Tree {
     pub(super) fn of<T: Serialize + ?Sized>(value: &T) -> Self {
-        let tape = Tape::whole(value);
-        Self::read(&tape, tape.root())
+        let mut pen = Pen::new(LIMIT, Rank::ALL);
+        pen.max_depth = MAX_DEPTH;
+        if pen.record(&Slot::named(""), &Serialized(&value)) {
+            return Self::shown(Data::Unreadable("[error: too large to compare]".into()));
+        }
+        let root = Recorded { text: pen.pairs.bytes.as_str(), is_cut: false }.field();
+        Self::read(root.map_or(Node::Scalar(Scalar::Null), |root| root.node), pen.has_failed)
     }
 
-    fn read(tape: &Tape, node: Node<'_>) -> Self {
+    /// `has_failed` says that some text may be a placeholder.
+    fn read(node: Node<'_>, has_failed: bool) -> Self {
+        let read = |child: Child<'_>| Self::read(child.node, has_failed);
         Self::shown(match node {
-            Node::List(items) => Data::List(items.map(|item| Self::read(tape, item)).collect()),
-            Node::Object(entries) => {
-                let entry = |(key, value): (&str, _)| (key.into(), Self::read(tape, value));
-                let mut object = entries.map(entry).collect();
+            Node::Nested(Container::Object, entries) => {
+                let mut object = entries.map(|it| (it.slot.key.into(), read(it))).collect();
                 secrets::hide(&mut object);
                 Data::Object(object)
             }
-            Node::Text(text) if tape.is_placeholder(text) => Data::Unreadable(text.into()),
-            _ => Data::Leaf(Leaf::read(node)),
+            Node::Nested(_, items) => Data::List(items.map(read).collect()),
+            Node::Text(text)
+                if has_failed && (text == TOO_DEEP || text.starts_with("[error: ")) =>
+            {
+                Data::Unreadable(text.into())
+            }
+            Node::Text(text) => Data::Leaf(Leaf::Text(text.into())),
+            Node::Scalar(scalar) => Data::Leaf(Leaf::read(scalar)),
         })
     }
 
@@ -99,16 +118,15 @@ impl Tree {
 }
 
 impl Leaf {
-    fn read(node: Node<'_>) -> Self {
-        match node {
-            Node::Bool(value) => Self::Bool(value),
-            Node::I64(n) => Self::Integer(n.into()),
-            Node::U64(n) => Self::Integer(n.into()),
-            Node::I128(n) => Self::Integer(n),
-            Node::U128(n) => n.try_into().map_or(Self::Huge(n), Self::Integer),
-            Node::Float(x) if x.is_nan() => Self::NotANumber,
-            Node::Float(x) => Self::Float(x),
-            Node::Text(text) => Self::Text(text.into()),
+    fn read(scalar: Scalar<'_>) -> Self {
+        match scalar {
+            Scalar::Bool(value) => Self::Bool(value),
+            Scalar::I64(n) => Self::Integer(n.into()),
+            Scalar::U64(n) => Self::Integer(n.into()),
+            Scalar::I128(n) => Self::Integer(n),
+            Scalar::U128(n) => n.try_into().map_or(Self::Huge(n), Self::Integer),
+            Scalar::Float(x) if x.is_nan() => Self::NotANumber,
+            Scalar::Float(x) => Self::Float(x),
             // serde has no durations, times or references.
             _ => Self::Null,
         }
@@ -118,7 +136,7 @@ impl Leaf {
 impl LogValue for Tree {
     fn log_value(&self, out: ValueWriter<'_>) {
         if self.treatment != Treatment::Shown {
-            return Value::REDACTED.write(out);
+            return out.text(REDACTED);
         }
         match &self.data {
             Data::Leaf(Leaf::Null) => {}

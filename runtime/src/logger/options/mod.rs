@@ -7,9 +7,9 @@ mod flags;
 #[cfg_attr(not(all(feature = "clap", feature = "serde")), allow(dead_code))]
 mod names;
 
-use super::filter::Directives;
 use super::{Builder, Error};
-use crate::model::rank::Rank;
+use crate::model::Rank;
+use crate::pipeline::Directives;
 use crate::{Format, Overflow, TimeLayout};
 use std::collections::BTreeMap;
 

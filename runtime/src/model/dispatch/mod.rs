@@ -1,27 +1,30 @@
 //! Hands a typed event or context to the current `tracing` subscriber.
 //!
 //! There are two roads. The subscriber that `init` installs has no other layer to serve, so it
-//! takes the typed values directly. Any other gets an ordinary tracing event with real fields,
-//! and while that is dispatched the typed values are lent to our layers inside it.
+//! runs the emitter itself. Any other gets an ordinary tracing event with real fields, and while
+//! that is dispatched the typed fields are lent to our layers inside it.
 
-mod fields;
+mod bridge;
 #[cfg(feature = "logger")]
-pub(crate) mod lent;
+pub(crate) mod in_flight;
 
-use crate::model::rank::Rank;
-use crate::model::site::Site;
-use crate::model::value::Value;
+pub(crate) use bridge::Room;
+
+use super::fields::Record;
+use super::{Rank, Site, recording};
+use std::cell::Cell;
 use std::panic::Location;
+use std::ptr;
+use std::sync::{Arc, OnceLock};
+use tracing::field::ValueSet;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
 use tracing::{Dispatch, Event, Id, Span, dispatcher};
 
-#[cfg(feature = "logger")]
-use crate::logger::Solo;
-
 /// One emitted event, or one opened context.
+#[derive(Clone, Copy)]
 pub(crate) struct Occurrence<'a> {
     pub(crate) site: &'static Site,
-    pub(crate) values: &'a [Value<'a>],
+    pub(crate) fields: &'a dyn Record,
     pub(crate) caller: &'static Location<'static>,
 }
 
@@ -30,91 +33,134 @@ pub(crate) enum Parent {
     Explicit(Option<Id>),
 }
 
+/// Who got an event.
+#[derive(Clone, Copy)]
+pub(crate) struct Reach {
+    /// Whether the subscriber took it, be it only for someone else's layer.
+    pub(crate) is_taken: bool,
+    /// How many of our loggers wrote it.
+    #[expect(dead_code, reason = "a throttle is yet to ask")]
+    pub(crate) loggers: u8,
+}
+
+impl Reach {
+    pub(crate) const NOBODY: Self = Self { is_taken: false, loggers: 0 };
+}
+
+/// A subscriber that takes typed events as they are.
+pub(crate) trait Receiver: Send + Sync {
+    /// Says whether the event was written.
+    fn event(&self, event: &Occurrence<'_>) -> bool;
+
+    /// The most verbose field of this event that would be written.
+    fn threshold(&self, site: &Site) -> Rank;
+}
+
+/// Gives the [`Receiver`] that a dispatcher is, if it is one.
+pub(crate) type Downcast = fn(&Dispatch) -> Option<&dyn Receiver>;
+
+static DOWNCAST: OnceLock<Downcast> = OnceLock::new();
+
+/// The global subscriber, if it is ours, and the address of the static in which tracing keeps it.
+/// Comparing addresses saves each event the virtual calls of a downcast.
+static INSTALLED: OnceLock<(usize, Arc<dyn Receiver>)> = OnceLock::new();
+
+/// To be called before a [`Receiver`] becomes anyone's subscriber.
+pub(crate) fn recognise_receivers(downcast: Downcast) {
+    DOWNCAST.get_or_init(|| downcast);
+}
+
+/// To be called once `receiver` is the global subscriber.
+pub(crate) fn note_installed(receiver: Arc<dyn Receiver>) {
+    let current = || dispatcher::get_default(|current| ptr::from_ref(current).addr());
+    // The address must be one that no scoped subscriber can have. Downcasting works regardless.
+    if current() != dispatcher::with_default(&Dispatch::none(), current) {
+        _ = INSTALLED.set((current(), receiver));
+    }
+}
+
+/// Asks the current subscriber, if it is a [`Receiver`].
+#[inline(always)]
+fn with_receiver<R>(ask: impl Fn(&dyn Receiver) -> R) -> Option<R> {
+    if let Some((address, installed)) = INSTALLED.get()
+        && *address == dispatcher::get_default(|current| ptr::from_ref(current).addr())
+    {
+        return Some(ask(&**installed));
+    }
+    let downcast = DOWNCAST.get()?;
+    dispatcher::get_default(|current| downcast(current).map(&ask))
+}
+
 /// Whether an event could be wanted, found without `Subscriber::enabled`.
 ///
 /// Per-layer filters keep the answer of `enabled` for the event that they expect next, so asking
 /// it with no event to follow makes them swallow someone else's.
-#[inline]
+#[inline(always)]
 pub(crate) fn may_be_wanted(site: &'static Site) -> bool {
     let interest = site.callsite.interest();
-    interest.is_always()
-        || (!interest.is_never() && dispatcher::get_default(|current| may_want(current, site)))
-}
-
-pub(crate) fn may_any_be_wanted(sites: &'static [Site]) -> bool {
-    sites.iter().any(may_be_wanted)
-}
-
-fn may_want(current: &Dispatch, site: &'static Site) -> bool {
-    !current.register_callsite(&site.metadata).is_never()
-}
-
-/// The most verbose field of this event that the current subscriber may write.
-pub(crate) fn detail(
-    #[cfg_attr(not(feature = "logger"), expect(unused_variables))] site: &Site,
-) -> Rank {
-    #[cfg(feature = "logger")]
-    if let Some(detail) =
-        dispatcher::get_default(|current| Some(current.downcast_ref::<Solo>()?.detail(site)))
-    {
-        return detail;
-    }
-    Rank::wanted()
-}
-
-/// Says whether a subscriber took the event.
-pub(crate) fn event(event: &Occurrence<'_>, always_wanted: bool) -> bool {
-    if *event.site.metadata.level() > STATIC_MAX_LEVEL {
-        return false;
-    }
-    #[cfg(feature = "logger")]
-    if let Some(solo) = Solo::installed() {
-        return solo.typed_event(event, always_wanted);
-    }
-    other_event(event, always_wanted)
+    !interest.is_never() && (interest.is_always() || current_may_want(site))
 }
 
 #[inline(never)]
-fn other_event(event: &Occurrence<'_>, always_wanted: bool) -> bool {
-    #[cfg(feature = "logger")]
-    if let Some(taken) = dispatcher::get_default(|current| {
-        current.downcast_ref::<Solo>().map(|solo| solo.typed_event(event, always_wanted))
-    }) {
-        return taken;
+fn current_may_want(site: &'static Site) -> bool {
+    dispatcher::get_default(|current| !current.register_callsite(&site.metadata).is_never())
+}
+
+/// The most verbose field of this event that the current subscriber may write.
+pub(crate) fn threshold(site: &Site) -> Rank {
+    with_receiver(|receiver| receiver.threshold(site)).unwrap_or_else(Rank::wanted)
+}
+
+pub(crate) fn event(event: &Occurrence<'_>) -> Reach {
+    if *event.site.metadata.level() > STATIC_MAX_LEVEL {
+        return Reach::NOBODY;
     }
-    let metadata = &event.site.metadata;
-    if *metadata.level() > LevelFilter::current() || !may_be_wanted(event.site) {
-        return false;
+    match with_receiver(|receiver| receiver.event(event)) {
+        Some(is_taken) => Reach { is_taken, loggers: is_taken.into() },
+        None => tracing_event(event),
     }
-    // Users' code runs in `with_value_set`, and may log, so `enabled` must come after it.
-    fields::with_value_set(event, |values| {
+}
+
+#[inline(never)]
+fn tracing_event(event: &Occurrence<'_>) -> Reach {
+    let (site, metadata) = (event.site, &event.site.metadata);
+    if *metadata.level() > LevelFilter::current() || !may_be_wanted(site) {
+        return Reach::NOBODY;
+    }
+    // Users' code runs first, and may log, so `enabled` must come after it.
+    let (is_taken, loggers) = bridge::with_values(event, Rank::wanted(), |values| {
         dispatcher::get_default(|current| {
-            let wanted = always_wanted || current.enabled(metadata);
-            if wanted {
+            let is_wanted = site.callsite.interest().is_always() || current.enabled(metadata);
+            if is_wanted {
                 current.event(&Event::new(metadata, values));
             }
-            wanted
+            is_wanted
         })
-    })
+    });
+    Reach { is_taken, loggers }
 }
 
 pub(crate) fn span(context: &Occurrence<'_>, parent: &Parent) -> Span {
-    let metadata = &context.site.metadata;
-    let open = |values: &tracing::field::ValueSet<'_>| match parent {
+    let (metadata, interest) = (&context.site.metadata, context.site.callsite.interest());
+    let open = |values: &ValueSet<'_>| match parent {
         Parent::Current => Span::new(metadata, values),
         Parent::Explicit(parent) => Span::child_of(parent.clone(), metadata, values),
     };
-    #[cfg(feature = "logger")]
-    if dispatcher::get_default(Dispatch::is::<Solo>) {
-        return lent::lend(context, None, || fields::with_no_values(metadata, open));
-    }
-    if thread_is_ending() {
+    if interest.is_never() {
         return Span::none();
     }
-    let span = fields::with_value_set(context, |values| {
-        let always_wanted = context.site.callsite.interest().is_always();
-        let wanted = always_wanted || dispatcher::get_default(|current| current.enabled(metadata));
-        if wanted { open(values) } else { Span::none() }
+    if with_receiver(|_| ()).is_some() {
+        return bridge::with_no_values(context, open);
+    }
+    if IS_ENDING.get() {
+        return Span::none();
+    }
+    // A logger keeps a span's verbose fields, because each later event decides for itself.
+    let threshold = if recording::is_any_logger_built() { Rank::ALL } else { Rank::wanted() };
+    let (span, _) = bridge::with_values(context, threshold, |values| {
+        let is_wanted =
+            interest.is_always() || dispatcher::get_default(|current| current.enabled(metadata));
+        if is_wanted { open(values) } else { Span::none() }
     });
     watch_thread();
     span
@@ -126,20 +172,16 @@ struct Canary;
 
 impl Drop for Canary {
     fn drop(&mut self) {
-        ENDING.set(true);
+        IS_ENDING.set(true);
     }
 }
 
 thread_local! {
     static CANARY: Canary = const { Canary };
-    static ENDING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+    static IS_ENDING: Cell<bool> = const { Cell::new(false) };
 }
 
 /// To be called once a registry has opened a span on this thread.
 pub(crate) fn watch_thread() {
     _ = CANARY.try_with(|_| ());
-}
-
-fn thread_is_ending() -> bool {
-    ENDING.get()
 }

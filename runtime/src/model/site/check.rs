@@ -58,7 +58,7 @@ const fn is_taken(field: &FieldDef, parts: &[Part], at: usize, is_line: bool) ->
         let part = &parts[index];
         let mut others = if index < at || !part.is_flattened { part.fields } else { &[] };
         while let [other, rest @ ..] = others {
-            if field.hash.byte == other.hash.byte && clash(field, other, is_line) {
+            if field.tag.hash.byte == other.tag.hash.byte && clash(field, other, is_line) {
                 return true;
             }
             others = rest;

@@ -2,8 +2,8 @@
 
 use super::FieldDef;
 use crate::ValueWriter;
-use crate::model::rank::Rank;
-use crate::model::value::{Reader, Value, field_shapes};
+use crate::model::walk::Container;
+use crate::model::{Fields, Rank};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -18,8 +18,8 @@ pub trait Flatten {
     const FIELDS: &'static [FieldDef];
     const OPTIONAL: bool = false;
 
-    /// Lends a value for each of `FIELDS`, or none at all.
-    fn with_values(&self, read: &mut Reader<'_>);
+    /// The emitter. `defs` are `FIELDS`, with the options of any `flatten` field that brought them.
+    fn write_fields<'v>(&'v self, defs: &[FieldDef], out: &mut dyn Fields<'v>);
 }
 
 macro_rules! pointers {
@@ -29,8 +29,8 @@ macro_rules! pointers {
             const OPTIONAL: bool = T::OPTIONAL;
 
             #[inline]
-            fn with_values(&self, read: &mut Reader<'_>) {
-                T::with_values(self, read);
+            fn write_fields<'v>(&'v self, defs: &[FieldDef], out: &mut dyn Fields<'v>) {
+                T::write_fields(self, defs, out);
             }
         }
     )*};
@@ -43,19 +43,16 @@ impl<T: Flatten> Flatten for Option<T> {
     const OPTIONAL: bool = true;
 
     #[inline]
-    fn with_values(&self, read: &mut Reader<'_>) {
-        match self {
-            Some(inner) => inner.with_values(read),
-            None => read(&[]),
+    fn write_fields<'v>(&'v self, defs: &[FieldDef], out: &mut dyn Fields<'v>) {
+        if let Some(inner) = self {
+            inner.write_fields(defs, out);
         }
     }
 }
 
 /// Writes a struct as a nested object.
 pub fn write_object<T: Flatten>(value: &T, out: ValueWriter<'_>) {
-    out.object(|object| {
-        value.with_values(&mut |values| object.tape.struct_fields(T::FIELDS, values));
-    });
+    out.nested(Container::Object, |inside| value.write_fields(T::FIELDS, inside));
 }
 
 /// A run of fields, and the options of the `flatten` field that brought them.
@@ -93,12 +90,12 @@ pub const fn count(parts: &[Part]) -> usize {
 }
 
 pub const fn join<const N: usize>(mut parts: &[Part]) -> [FieldDef; N] {
-    let mut joined = [FieldDef::new("", &[0; _], field_shapes::any); N];
+    let mut joined = [FieldDef::named(""); N];
     let mut len = 0;
     while let [part, rest @ ..] = parts {
         let mut fields = part.fields;
         while let [field, rest @ ..] = fields {
-            joined[len] = field.level(part.rank);
+            joined[len] = field.level(part.rank).at(len);
             joined[len].is_optional |= part.optional;
             joined[len].keep_empty |= part.keep_empty;
             (fields, len) = (rest, len + 1);
@@ -108,15 +105,9 @@ pub const fn join<const N: usize>(mut parts: &[Part]) -> [FieldDef; N] {
     joined
 }
 
-#[inline]
-pub fn join_values<'a, const N: usize>(parts: &[Part], runs: &[&[Value<'a>]]) -> [Value<'a>; N] {
-    let mut joined = [Value::Absent; N];
-    let mut at = 0;
-    for (part, run) in parts.iter().zip(runs) {
-        joined[at..at + run.len()].copy_from_slice(run);
-        at += part.fields.len();
-    }
-    joined
+/// Where the fields of `parts[at]` start among the joined ones.
+pub const fn offset(parts: &[Part], at: usize) -> usize {
+    count(parts.split_at(at).0)
 }
 
 /// The names that tracing gets. An event's `N` has one more place, for its message.

@@ -1,13 +1,14 @@
 //! The static description of an event or a context, as the derives write it.
 
 pub(crate) mod check;
-mod field;
 pub(crate) mod flatten;
+mod slot;
 
-pub use field::FieldDef;
-pub(crate) use field::{FRAGMENT, KeyHash};
+pub(crate) use slot::{FRAGMENT, Position};
+pub use slot::{FieldDef, Slot};
 
-use crate::model::rank::Rank;
+use super::Rank;
+use std::sync::atomic::AtomicU64;
 use tracing::Metadata;
 use tracing::field::FieldSet;
 use tracing::metadata::Kind;
@@ -41,6 +42,8 @@ pub struct Site {
     pub(crate) rank: Rank,
     pub(crate) doc: &'static str,
     pub(crate) fields: &'static [FieldDef],
+    /// For a filter to keep its threshold for this target in.
+    pub(crate) threshold: AtomicU64,
 }
 
 impl Site {
@@ -63,6 +66,7 @@ impl Site {
             rank,
             doc,
             fields,
+            threshold: AtomicU64::new(0),
         }
     }
 }

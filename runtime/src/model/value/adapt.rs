@@ -1,6 +1,8 @@
 //! What generated code calls for `display`, `debug`, `serde` and `with`.
 
-use super::{LogValue, Value, ValueWriter};
+use super::{LogValue, ValueWriter};
+use crate::model::error_chain::Failure;
+use crate::model::{Fields, Lazy, Slot};
 use std::fmt::{Debug, Display};
 use std::ops::Deref;
 
@@ -58,22 +60,58 @@ macro_rules! options {
 
 options!(Option<T>, &Option<T>, &mut Option<T>);
 
+/// Writes a field whose value is made on the spot, unless there is none.
 #[inline]
-pub fn display<T: Display>(field: Option<&T>) -> Value<'_> {
-    field.map_or(Value::Absent, |value| Value::Display(value))
+pub fn write_made<T: LogValue>(value: Option<T>, slot: &Slot<'_>, out: &mut dyn Fields<'_>) {
+    if let Some(value) = value {
+        out.lazy(slot, &value);
+    }
+}
+
+/// Writes the field of a newtype. `write` names its type, so that a mistake is reported once.
+#[inline]
+pub fn write_inner<T: ?Sized>(inner: &T, write: fn(&T, ValueWriter<'_>), out: ValueWriter<'_>) {
+    out.delegate(|out| write(inner, out));
+}
+
+#[derive(Clone, Copy)]
+pub enum Captured<'a> {
+    Display(&'a dyn Display),
+    Debug(&'a dyn Debug),
+    Serialized(&'a dyn Lazy),
+}
+
+impl LogValue for Captured<'_> {
+    fn log_value(&self, out: ValueWriter<'_>) {
+        match *self {
+            Self::Display(value) => out.display(value),
+            Self::Debug(value) => out.debug(value),
+            Self::Serialized(value) => value.write(out),
+        }
+    }
 }
 
 #[inline]
-pub fn debug<T: Debug>(field: Option<&T>) -> Value<'_> {
-    field.map_or(Value::Absent, |value| Value::Debug(value))
+pub fn display<T: Display>(field: Option<&T>) -> Option<Captured<'_>> {
+    field.map(|value| Captured::Display(value))
+}
+
+#[inline]
+pub fn debug<T: Debug>(field: Option<&T>) -> Option<Captured<'_>> {
+    field.map(|value| Captured::Debug(value))
+}
+
+#[inline]
+pub fn error_text<T: Display>(field: Option<&T>) -> Option<Failure<'_>> {
+    field.map(|value| Failure::Text(value))
 }
 
 /// A value that a closure writes, so that a `with` function runs only if its field is wanted.
 pub struct Deferred<F>(F);
 
 #[inline]
-pub fn deferred<F: Fn(ValueWriter<'_>)>(write: F) -> Deferred<F> {
-    Deferred(write)
+pub fn deferred<F: Fn(ValueWriter<'_>)>(write: F) -> Option<Deferred<F>> {
+    Some(Deferred(write))
 }
 
 impl<F: Fn(ValueWriter<'_>)> LogValue for Deferred<F> {
@@ -92,12 +130,12 @@ pub trait Serialize {}
 #[cfg(not(feature = "serde"))]
 impl<T: ?Sized> Serialize for T {}
 
-/// Has no bound of its own, so that a type without `Serialize` gives one error and not two.
 pub struct Serialized<'a, T>(pub &'a T);
 
+/// The result does not name `T`, so that a type without `Serialize` gives one error.
 #[inline]
-pub fn serde<'a, T: Serialize>(field: &'a Serialized<'_, T>) -> Value<'a> {
-    Value::Lazy(field)
+pub fn serde<'a, T: Serialize>(field: &'a Serialized<'_, T>) -> Option<Captured<'a>> {
+    Some(Captured::Serialized(field))
 }
 
 impl<T: Serialize> LogValue for Serialized<'_, T> {

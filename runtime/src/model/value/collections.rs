@@ -1,6 +1,6 @@
 //! [`LogValue`] for lists, sets and maps.
 
-use super::{LogValue, Shape, ValueWriter};
+use super::{Fields, LogValue, Shape, Slot, ValueWriter};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
 
 macro_rules! lists {
@@ -32,6 +32,13 @@ impl<T: LogValue, const N: usize> LogValue for [T; N] {
 
     fn log_shape() -> Shape {
         if N == 0 { Shape::list::<T>() } else { Shape::list::<T>().never_empty() }
+    }
+
+    #[inline]
+    fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
+        if !slot.leaves_out(N == 0) {
+            out.lazy(slot, self);
+        }
     }
 }
 

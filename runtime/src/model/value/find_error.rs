@@ -4,7 +4,7 @@
 //! both kinds would overlap. So each struct here has a method `found` for one depth of pointers,
 //! and derefs to the struct for the next: a call reaches the first whose bounds hold.
 
-use super::Value;
+use crate::model::error_chain::Failure;
 use std::error::Error;
 use std::ops::Deref;
 
@@ -92,6 +92,6 @@ impl<'a, T> Nowhere<'a, T> {
 
 /// Takes a reference to the reference, since only a sized type can become a `dyn Error`.
 #[inline]
-pub fn error<'a, E: Error + ?Sized>(found: &'a Option<&E>) -> Value<'a> {
-    found.as_ref().map_or(Value::Absent, |error| Value::Error(error))
+pub fn error<'a, E: Error + ?Sized>(found: &'a Option<&E>) -> Option<Failure<'a>> {
+    found.as_ref().map(|error| Failure::Chain(error))
 }

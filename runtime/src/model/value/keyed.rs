@@ -1,6 +1,6 @@
 //! Fields whose key is known only at run time.
 
-use super::{LogValue, Shape, ValueWriter};
+use super::{Fields, LogValue, Shape, Slot, ValueWriter};
 
 /// A value that brings its own key, in place of its field's name.
 ///
@@ -36,16 +36,19 @@ impl<'a, T> Keyed<'a, T> {
 impl<T: LogValue> LogValue for Keyed<'_, T> {
     const __MAY_BE_LIST: bool = T::__MAY_BE_LIST;
 
-    fn log_value(&self, mut out: ValueWriter<'_>) {
-        if std::mem::take(&mut out.is_field) {
-            out.tape.rekey(self.key);
-            self.value.log_value(out);
-        } else {
-            out.map([(self.key, &self.value)]);
-        }
+    fn log_value(&self, out: ValueWriter<'_>) {
+        out.keyed(self.key, &self.value);
     }
 
     fn log_shape() -> Shape {
         Shape { keyed: true, ..T::log_shape() }
+    }
+
+    #[inline]
+    fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
+        match slot.keyed(self.key) {
+            Some(keyed) => self.value.__write_field(&keyed, out),
+            None => out.lazy(slot, self),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! References to Kubernetes objects.
 
+use crate::text::escape::clip;
 use std::fmt;
 
 /// A reference to a Kubernetes object, written as klog's `KRef` is.
@@ -37,6 +38,16 @@ impl<'a> KRef<'a> {
     /// The object's namespace, if it has one.
     pub const fn namespace(&self) -> Option<&'a str> {
         if self.namespace.is_empty() { None } else { Some(self.namespace) }
+    }
+
+    /// The length of the longer of its two names.
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.namespace.len().max(self.name.len())
+    }
+
+    pub(crate) fn clipped(&self, limit: usize) -> Self {
+        Self { namespace: clip(self.namespace, limit), name: clip(self.name, limit) }
     }
 
     /// The pieces of the text form.

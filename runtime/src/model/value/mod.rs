@@ -2,8 +2,6 @@
 
 #[doc(hidden)]
 pub(crate) mod adapt;
-#[doc(hidden)]
-mod captured;
 mod collections;
 #[doc(hidden)]
 pub(crate) mod field_shapes;
@@ -14,13 +12,13 @@ mod kref;
 mod scalars;
 pub(crate) mod shape;
 mod wrappers;
-mod writer;
 
-pub use captured::{Reader, Value};
 pub use keyed::Keyed;
 pub use kref::KRef;
 pub use shape::Shape;
-pub use writer::{ObjectWriter, ValueWriter};
+
+use super::walk::ValueWriter;
+use super::{Fields, Slot};
 
 /// A type that can be a field of an event, of a context, or of another value.
 ///
@@ -64,22 +62,11 @@ pub trait LogValue {
     #[doc(hidden)]
     const __MAY_BE_LIST: bool = true;
 
-    /// The value, if the encoder can have it without running any code of the user's.
+    /// Writes this value as a field. A type that needs no code of the user's to read picks a
+    /// cheaper method of `out`, and one that can be absent tests for that here.
     #[doc(hidden)]
     #[inline]
-    fn __plain(&self) -> Option<Value<'_>> {
-        None
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    fn __capture(&self) -> Value<'_>
-    where
-        Self: Sized,
-    {
-        match self.__plain() {
-            Some(value) => value,
-            None => Value::Lazy(self),
-        }
+    fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
+        out.lazy(slot, &self);
     }
 }

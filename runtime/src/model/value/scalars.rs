@@ -1,17 +1,18 @@
 //! [`LogValue`] for the standard library's single values.
 
 use super::shape::Kind;
-use super::{LogValue, Shape, Value, ValueWriter};
-use crate::model::tape::Token;
+use super::{Fields, LogValue, Shape, Slot, ValueWriter};
+use crate::model::Scalar;
 use crate::text::number;
+use std::marker::PhantomData;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-/// Types that are a [`Value`] as they stand.
+/// Types that take no code of the user's to read, each with the method that writes it.
 macro_rules! plain {
-    ($($($ty:ty),+: $shape:expr, |$this:ident| $value:expr;)*) => {$($(
+    ($($($ty:ty),+: $shape:expr, |$this:ident| $method:ident($value:expr);)*) => {$($(
         #[allow(clippy::unnecessary_cast, reason = "one cast serves every width")]
         impl LogValue for $ty {
             const __MAY_BE_LIST: bool = false;
@@ -19,7 +20,7 @@ macro_rules! plain {
             #[inline]
             fn log_value(&self, out: ValueWriter<'_>) {
                 let $this = self;
-                $value.write(out);
+                out.$method($value);
             }
 
             fn log_shape() -> Shape {
@@ -27,28 +28,30 @@ macro_rules! plain {
             }
 
             #[inline]
-            fn __plain(&self) -> Option<Value<'_>> {
+            fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
                 let $this = self;
-                Some($value)
+                out.$method(slot, $value);
             }
         }
     )+)*};
 }
 
 plain! {
-    str, String: Shape::STRING, |text| Value::Str(text);
-    bool: Shape::BOOL, |value| Value::Bool(*value);
-    i8, i16, i32, i64, isize: Shape::INTEGER, |n| Value::I64(*n as i64);
-    u8, u16, u32, u64, usize: Shape::INTEGER, |n| Value::U64(*n as u64);
+    str, String: Shape::STRING, |it| text(it);
+    bool: Shape::BOOL, |it| scalar(Scalar::Bool(*it));
+    i8, i16, i32, i64, isize: Shape::INTEGER, |n| scalar(Scalar::I64(*n as i64));
+    u8, u16, u32, u64, usize: Shape::INTEGER, |n| scalar(Scalar::U64(*n as u64));
+    i128: Shape::INTEGER, |n| scalar(Scalar::I128(*n));
+    u128: Shape::INTEGER, |n| scalar(Scalar::U128(*n));
     NonZero<i8>, NonZero<i16>, NonZero<i32>, NonZero<i64>, NonZero<isize>:
-        Shape::INTEGER, |n| Value::I64(n.get() as i64);
+        Shape::INTEGER, |n| scalar(Scalar::I64(n.get() as i64));
     NonZero<u8>, NonZero<u16>, NonZero<u32>, NonZero<u64>, NonZero<usize>:
-        Shape::INTEGER, |n| Value::U64(n.get() as u64);
-    f32: Shape::FLOAT, |x| Value::Float(number::widen(*x));
-    f64: Shape::FLOAT, |x| Value::Float(*x);
-    Duration: Shape::of(Kind::Duration).never_empty(), |duration| Value::Duration(*duration);
-    SystemTime: Shape::of(Kind::Time).never_empty(), |time| Value::Time(*time);
-    super::KRef<'_>: Shape::of(Kind::Reference).never_empty(), |reference| Value::Ref(reference);
+        Shape::INTEGER, |n| scalar(Scalar::U64(n.get() as u64));
+    f32: Shape::FLOAT, |x| scalar(Scalar::Float(number::widen(*x)));
+    f64: Shape::FLOAT, |x| scalar(Scalar::Float(*x));
+    Duration: Shape::of(Kind::Duration).never_empty(), |it| scalar(Scalar::Duration(*it));
+    SystemTime: Shape::of(Kind::Time).never_empty(), |it| scalar(Scalar::Time((*it).into()));
+    super::KRef<'_>: Shape::of(Kind::Reference).never_empty(), |it| scalar(Scalar::Ref(*it));
 }
 
 /// Types that need a step of their own.
@@ -70,8 +73,6 @@ macro_rules! written {
 }
 
 written! {
-    i128: Shape::INTEGER, |n, out| out.tape.push(Token::I128(*n));
-    u128: Shape::INTEGER, |n, out| out.tape.push(Token::U128(*n));
     NonZero<i128>, NonZero<u128>: Shape::INTEGER, |n, out| n.get().log_value(out);
     char, IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6:
         Shape::STRING.never_empty(), |value, out| out.display(value);
@@ -79,10 +80,25 @@ written! {
     std::fmt::Arguments<'_>: Shape::STRING, |text, out| out.display(text);
 }
 
-impl LogValue for () {
-    fn log_value(&self, _: ValueWriter<'_>) {}
+/// Types that are always empty, and so write nothing and cost nothing.
+macro_rules! nothing {
+    ($(impl[$($generics:tt)*] $ty:ty;)*) => {$(
+        impl<$($generics)*> LogValue for $ty {
+            const __MAY_BE_LIST: bool = false;
 
-    fn log_shape() -> Shape {
-        Shape::of(Kind::Nothing).optional()
-    }
+            fn log_value(&self, _: ValueWriter<'_>) {}
+
+            fn log_shape() -> Shape {
+                Shape::of(Kind::Nothing).optional()
+            }
+
+            #[inline(always)]
+            fn __write_field<'v>(&'v self, _: &Slot<'_>, _: &mut dyn Fields<'v>) {}
+        }
+    )*};
+}
+
+nothing! {
+    impl[] ();
+    impl[T: ?Sized] PhantomData<T>;
 }

@@ -1,6 +1,6 @@
 //! [`LogValue`] for types that stand for another value.
 
-use super::{LogValue, Shape, Value, ValueWriter};
+use super::{Fields, LogValue, Shape, Slot, ValueWriter};
 use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -20,8 +20,8 @@ macro_rules! pointers {
             }
 
             #[inline]
-            fn __plain(&self) -> Option<Value<'_>> {
-                T::__plain(self)
+            fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
+                T::__write_field(self, slot, out);
             }
         }
     )*};
@@ -51,10 +51,9 @@ impl<T: LogValue> LogValue for Option<T> {
     }
 
     #[inline]
-    fn __plain(&self) -> Option<Value<'_>> {
-        match self {
-            Some(value) => value.__plain(),
-            None => Some(Value::Absent),
+    fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
+        if let Some(value) = self {
+            value.__write_field(slot, out);
         }
     }
 }

@@ -1,0 +1,128 @@
+//! The options of `#[log(..)]`, and where each may stand.
+
+use crate::errors::suggest;
+
+macro_rules! names {
+    ($($name:ident = $text:literal,)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Name {
+            $($name,)*
+        }
+
+        impl Name {
+            const ALL: &[Self] = &[$(Self::$name,)*];
+
+            pub fn text(self) -> &'static str {
+                match self {
+                    $(Self::$name => $text,)*
+                }
+            }
+        }
+    };
+}
+
+names! {
+    Crate = "crate",
+    Debug = "debug",
+    Display = "display",
+    Error = "error",
+    Flatten = "flatten",
+    KeepEmpty = "keep_empty",
+    Level = "level",
+    Logger = "logger",
+    Max = "max",
+    Message = "message",
+    Others = "others",
+    Redact = "redact",
+    Rename = "rename",
+    RenameAll = "rename_all",
+    Serde = "serde",
+    Skip = "skip",
+    Target = "target",
+    V = "v",
+    With = "with",
+}
+
+/// Where an attribute stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Event,
+    EventVariant,
+    Context,
+    Object,
+    Newtype,
+    Enum,
+    EnumVariant,
+    Field,
+    ContextField,
+    NewtypeField,
+}
+
+/// `logger` is last, since only a context takes it.
+pub const FIELD_OPTIONS: &[Name] = {
+    use Name::*;
+    &[
+        Rename, Skip, KeepEmpty, Display, Debug, Serde, Error, With, Flatten, Level, Redact, Max,
+        Others, Logger,
+    ]
+};
+
+impl Place {
+    fn options(self) -> &'static [Name] {
+        use Name::*;
+        match self {
+            Self::Event => &[Level, V, Message, Target, RenameAll, KeepEmpty, Crate],
+            Self::EventVariant => &[Level, V, Message, Target, RenameAll, KeepEmpty],
+            Self::Context => &[Target, RenameAll, KeepEmpty, Crate],
+            Self::Object => &[RenameAll, KeepEmpty, Crate],
+            Self::Newtype => &[Crate],
+            Self::Enum => &[RenameAll, Crate],
+            Self::EnumVariant => &[Rename],
+            Self::Field => &FIELD_OPTIONS[..FIELD_OPTIONS.len() - 1],
+            Self::ContextField => FIELD_OPTIONS,
+            Self::NewtypeField => &[Display, Debug, Serde, With, Redact],
+        }
+    }
+
+    fn description(self) -> &'static str {
+        match self {
+            Self::Event => "an event",
+            Self::EventVariant => "a variant",
+            Self::Context => "a context",
+            Self::Object => "a `LogValue` struct",
+            Self::Newtype => "a newtype",
+            Self::Enum => "a `LogValue` enum",
+            Self::EnumVariant => "a variant of a `LogValue` enum",
+            Self::Field | Self::ContextField => "this field",
+            Self::NewtypeField => "the field of a newtype",
+        }
+    }
+
+    /// The option that `text` names here, or else why it is a mistake.
+    pub fn option(self, text: &str) -> Result<Name, String> {
+        let Some(&name) = Name::ALL.iter().find(|name| name.text() == text) else {
+            // The nearest option is `skip`, which would lose the field altogether.
+            return Err(if text.starts_with("skip_") || text.starts_with("omit") {
+                format!("unknown option `{text}`; empty fields are left out without it")
+            } else {
+                format!("unknown option `{text}`; {}", self.suggestion(text))
+            });
+        };
+        let home = match name {
+            _ if self.options().contains(&name) => return Ok(name),
+            Name::Crate => "the type itself",
+            Name::RenameAll => "a type with named fields or variants",
+            Name::KeepEmpty => "a named field, or the type that has it",
+            Name::Level => "an event, or a named field",
+            Name::Target => "an event or a context",
+            Name::V | Name::Message => "a type or variant with `#[derive(LogEvent)]`",
+            Name::Logger => "a field of a `LogContext`",
+            _ => "a named field",
+        };
+        Err(format!("`{text}` does not apply to {}; it goes on {home}", self.description()))
+    }
+
+    pub fn suggestion(self, text: &str) -> String {
+        suggest(text, &Vec::from_iter(self.options().iter().map(|name| name.text())), '`')
+    }
+}

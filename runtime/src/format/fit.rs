@@ -1,0 +1,131 @@
+//! Makes a line that is too long fit, at the cost of its longest values.
+
+use super::cut::LONGEST_WHOLE;
+use super::encoder::Encoder;
+use super::line::{Header, HeaderPart, Line, LineBuf, Run};
+use super::repeats::TRUNCATED;
+use crate::model::pairs::{Note, Pair};
+use crate::model::walk::Pen;
+use crate::model::{Rank, Scalar, Slot};
+use crate::text::Buf;
+use std::cmp::Reverse;
+
+/// Which fields stay, and how long each value may be.
+struct Cuts {
+    field_cap: usize,
+    header_cap: usize,
+    dropped: Vec<bool>,
+}
+
+/// The parts of a line, after [`Cuts`].
+struct Shortened {
+    name: HeaderPart,
+    message: HeaderPart,
+    pen: Pen,
+    /// How many of the pairs are the context's.
+    inherited: usize,
+}
+
+impl Encoder {
+    /// `out` holds the whole line. What a format adds around the parts is found by trial, so that
+    /// no format has to predict its own size.
+    #[cold]
+    pub(super) fn fit(&self, out: &mut LineBuf, whole: &Line<'_>) {
+        let (mut budget, mut header): (_, Header<'_>) = (self.limit, *whole.header);
+        loop {
+            let Shortened { name, message, pen, inherited } =
+                &self.apply(&self.choose_cuts(whole, budget), whole);
+            let (context, own) = Run::split(&pen.pairs, *inherited);
+            out.bytes.clear();
+            self.layout.line(out, &Line { header: &header, name, message, context, own });
+            if out.bytes.len() <= self.limit || (budget == 0 && header.caller.is_none()) {
+                return;
+            }
+            let used = budget.min(pen.pairs.bytes.len() + name.bytes.len() + message.bytes.len());
+            let excess = out.bytes.len() - self.limit;
+            if budget == 0 {
+                (header.caller, budget) = (None, self.limit);
+            } else {
+                // Some of the excess goes with the bytes that are cut, so never take it all at once.
+                budget = used.saturating_sub(excess.min(used / 2 + 1));
+            }
+        }
+    }
+
+    fn choose_cuts(&self, whole: &Line<'_>, budget: usize) -> Cuts {
+        let pairs: Vec<_> = whole.context.iter().chain(whole.own.iter()).collect();
+        let size = |pair: &Pair<'_>, cap: usize| pair.value + pair.value().len().min(cap);
+        let header_cap = |cap: usize| cap.max((self.limit / 8).min(budget / 2));
+        let header = |cap| {
+            [whole.name, whole.message].map(|it| it.bytes.len().min(it.value + header_cap(cap)))
+        };
+        let total = |cap, dropped: &[bool]| {
+            let kept = pairs.iter().zip(dropped).filter(|(_, dropped)| !**dropped);
+            kept.map(|(pair, _)| size(pair, cap)).chain(header(cap)).sum::<usize>()
+        };
+
+        // Fields go altogether only when cutting every one is not enough: the longest first.
+        let mut dropped = vec![false; pairs.len()];
+        let mut by_size: Vec<usize> = (0..pairs.len()).collect();
+        by_size.sort_by_key(|&at| Reverse((size(&pairs[at], LONGEST_WHOLE), at)));
+        let mut least = total(LONGEST_WHOLE, &dropped);
+        for at in by_size {
+            if least > budget {
+                dropped[at] = true;
+                least -= size(&pairs[at], LONGEST_WHOLE);
+            }
+        }
+
+        let (mut fits, mut too_big) = (0, budget.saturating_add(1));
+        while too_big - fits > 1 {
+            let cap = fits + (too_big - fits) / 2;
+            *(if total(cap, &dropped) <= budget { &mut fits } else { &mut too_big }) = cap;
+        }
+        Cuts { field_cap: fits, header_cap: header_cap(fits), dropped }
+    }
+
+    fn apply(&self, cuts: &Cuts, whole: &Line<'_>) -> Shortened {
+        let (mut name, mut message) = (HeaderPart::default(), HeaderPart::default());
+        if !self.cut_piece(whole.name, &mut name, cuts.header_cap) {
+            name.start();
+        }
+        if !self.cut_piece(whole.message, &mut message, cuts.header_cap) {
+            self.layout.message(&mut message, "");
+        }
+
+        let mut pen = Pen::new(self.limit, Rank::ALL);
+        let mut dropped = cuts.dropped.iter();
+        let mut add = |run: &Run<'_>| {
+            for (pair, _) in run.iter().zip(&mut dropped).filter(|(_, dropped)| !**dropped) {
+                let start = pen.out().len();
+                if self.cut(pen.out(), pair.bytes, pair.value, cuts.field_cap) {
+                    pen.pairs.notes.push(Note { start, value: start + pair.value, tag: pair.tag });
+                } else {
+                    pen.out().truncate(start);
+                }
+            }
+            pen.pairs.len()
+        };
+        let inherited = add(&whole.context);
+        add(&whole.own);
+        self.layout.put_scalar(&mut pen, &Slot::named(TRUNCATED), &Scalar::Bool(true));
+        Shortened { name, message, pen, inherited }
+    }
+
+    fn cut_piece(&self, whole: &HeaderPart, short: &mut HeaderPart, cap: usize) -> bool {
+        let fits = self.cut(short.start(), whole.bytes.as_bytes(), whole.value, cap);
+        short.value = whole.value;
+        fits
+    }
+
+    /// Copies a pair whose value starts at `value`, with at most `cap` bytes of that.
+    fn cut(&self, out: &mut Buf, pair: &[u8], value: usize, cap: usize) -> bool {
+        let (lead, value) = pair.split_at(value);
+        if value.len() <= cap {
+            out.push(pair);
+            return true;
+        }
+        out.push(lead);
+        self.layout.cut(out, lead.last().copied().unwrap_or_default(), value, cap)
+    }
+}

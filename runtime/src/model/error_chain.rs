@@ -1,0 +1,126 @@
+//! An error and its sources as one text: `outer: inner: root`.
+
+use super::walk::{Bounded, FORMATTING_FAILED, Walk};
+use super::{Fields, Slot, guarded, with_fields};
+use crate::{LogValue, ValueWriter};
+use std::error::Error;
+use std::fmt::{self, Display, Write};
+use std::mem;
+
+/// How many errors of a chain are read. This is also what ends a cycle.
+const MAX_CHAIN: usize = 32;
+/// At how many places a cause is compared with the text before it, which keeps time linear.
+const MAX_COMPARED: usize = 32;
+/// How many of the pieces that errors write are remembered.
+const MAX_PIECES: usize = 128;
+const SEPARATOR: &str = ": ";
+
+/// What an `error` field holds.
+#[derive(Clone, Copy)]
+pub enum Failure<'a> {
+    Chain(&'a dyn Error),
+    Text(&'a dyn Display),
+}
+
+impl LogValue for Failure<'_> {
+    fn log_value(&self, ValueWriter { pen, syntax, slot }: ValueWriter<'_>) {
+        write_error(Some(*self), slot, &mut Walk { pen, syntax });
+    }
+}
+
+/// Writes an error's text, with the fields that it carries if it is the line's own error.
+pub fn write_error(failure: Option<Failure<'_>>, slot: &Slot<'_>, out: &mut dyn Fields<'_>) {
+    let Some(failure) = failure else { return };
+    let pen = out.pen();
+    let mut text = mem::take(&mut pen.text);
+    text.clear();
+    pen.order.clear();
+    let bounded = Bounded { text: &mut text, limit: pen.limit };
+    let mut chain = Chain { text: bounded, pieces: &mut pen.order };
+    let (outcome, mut attached) = with_fields::collect(mem::take(&mut pen.attached), || {
+        guarded::run(|| match failure {
+            Failure::Chain(error) => chain.add_all(error),
+            Failure::Text(text) => chain.add(text),
+        })
+    });
+    let shown = outcome.map_or_else(|fault| fault.placeholder(), |()| &text);
+    out.error(slot, shown, if slot.is_error { attached.as_slice() } else { &[] });
+    attached.clear();
+    let pen = out.pen();
+    (pen.text, pen.attached) = (text, attached);
+}
+
+struct Chain<'a> {
+    text: Bounded<'a>,
+    /// The address of each piece that an error wrote, and where it is in the text.
+    pieces: &'a mut Vec<(u64, usize)>,
+}
+
+impl Write for Chain<'_> {
+    fn write_str(&mut self, piece: &str) -> fmt::Result {
+        if self.pieces.len() < MAX_PIECES {
+            self.pieces.push((piece.as_ptr().addr() as u64, self.text.text.len()));
+        }
+        self.text.write_str(piece)
+    }
+}
+
+impl Chain<'_> {
+    fn add_all(&mut self, error: &dyn Error) {
+        let mut next = Some(error);
+        for _ in 0..MAX_CHAIN {
+            let Some(error) = next.filter(|_| !self.text.is_full()) else { return };
+            self.add(error);
+            next = error.source();
+        }
+        if next.is_some() {
+            self.text.text.extend([SEPARATOR, "[more causes]"]);
+        }
+    }
+
+    fn add(&mut self, error: &dyn Display) {
+        let (before, earlier_pieces) = (self.text.text.len(), self.pieces.len());
+        if before > 0 {
+            self.text.text.push_str(SEPARATOR);
+        }
+        let own = self.text.text.len();
+        if write!(self, "{error}").is_err() && !self.text.is_full() {
+            self.text.text.truncate(own);
+            self.text.text.push_str(FORMATTING_FAILED);
+        }
+        if before > 0 && !self.text.is_full() && self.is_printed(before, own, earlier_pieces) {
+            self.text.text.truncate(before);
+            self.pieces.truncate(earlier_pieces);
+        }
+    }
+
+    /// Many errors print their source as well as returning it, and others only share its words.
+    /// It was printed if its text is there, and either came from the very same memory or stands
+    /// as a clause of its own.
+    fn is_printed(&self, before: usize, own: usize, earlier_pieces: usize) -> bool {
+        let text = self.text.text.as_bytes();
+        let (outer, cause) = (&text[..before], &text[own..]);
+        let (Some(last), Some(first_byte)) = (before.checked_sub(cause.len()), cause.first())
+        else {
+            return cause.is_empty();
+        };
+        let (theirs, ours) = self.pieces.split_at(earlier_pieces);
+        let shared = ours.iter().flat_map(|&(address, at)| {
+            let same = theirs.iter().filter(move |piece| piece.0 == address);
+            same.filter_map(move |piece| piece.1.checked_sub(at - own))
+        });
+        let clauses = (0..last + 1).rev().filter(|&at| {
+            outer[at] == *first_byte && is_clause(&outer[..at], &outer[at + cause.len()..])
+        });
+        let is_at = |at: usize| outer.get(at..).is_some_and(|rest| rest.starts_with(cause));
+        clauses.take(MAX_COMPARED).any(is_at) || shared.take(MAX_COMPARED).any(is_at)
+    }
+}
+
+/// Whether what stands between these two is set apart, as in `a: cause`, `cause (b)` or `a (cause)`.
+fn is_clause(before: &[u8], after: &[u8]) -> bool {
+    let starts = matches!(before, [] | [.., b':', b' '] | [.., b'\n']);
+    let ends = matches!(after, [] | [b':', b' ', ..] | [b'\n', ..] | [b' ', b'(', ..]);
+    (starts && ends)
+        || matches!((before, after), ([.., b'('], [b')', ..]) | ([.., b'['], [b']', ..]))
+}

@@ -1,0 +1,86 @@
+//! What an emitter calls: a method for each kind of value.
+
+use super::walk::Pen;
+use super::with_fields::Attached;
+use super::{Rank, Slot};
+use crate::text::time::Timestamp;
+use crate::{KRef, LogValue, ValueWriter};
+use std::time::Duration;
+
+/// What stands for the value of a `redact` field.
+pub const REDACTED: &str = "[redacted]";
+
+/// Takes the fields of an event, a context or a nested object, in order.
+///
+/// The field's type picks the method. Text and scalars are borrowed for `'v`, so that they can be
+/// kept for other subscribers without a copy.
+#[expect(private_interfaces, reason = "it is public for the derives alone")]
+pub trait Fields<'v> {
+    fn text(&mut self, slot: &Slot<'_>, text: &'v str);
+
+    fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>);
+
+    /// A value that takes code to read, which may fail, panic or log. It is run once at most.
+    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy);
+
+    /// The text of an error, and the fields that it carried.
+    fn error(&mut self, slot: &Slot<'_>, text: &str, attached: &[Attached]);
+
+    /// The pen behind these fields, which knows how much is wanted.
+    fn pen(&mut self) -> &mut Pen;
+}
+
+/// [`Fields`] that keep nothing, and so take values of any lifetime.
+pub(crate) type AnyFields<'a> = dyn for<'v> Fields<'v> + 'a;
+
+/// Whether a field with this `level` of its own is written.
+#[inline]
+pub fn wants(out: &mut dyn Fields<'_>, level: Rank) -> bool {
+    out.pen().wants(level)
+}
+
+/// Writes how many items `max` left out of the list just before, for a field with `others`.
+pub fn write_others(slot: &Slot<'_>, out: &mut dyn Fields<'_>) {
+    if let count @ 1.. = std::mem::take(&mut out.pen().others) {
+        out.scalar(slot, Scalar::U64(count as u64));
+    }
+}
+
+/// The fields of one event or context.
+pub(crate) trait Record {
+    fn write<'v>(&'v self, out: &mut dyn Fields<'v>);
+}
+
+/// A single value that is never empty.
+#[derive(Clone, Copy, Debug)]
+#[expect(private_interfaces, reason = "it is public for the derives alone")]
+pub enum Scalar<'a> {
+    /// Only inside a list or a map, since a field is left out instead.
+    Null,
+    Bool(bool),
+    I64(i64),
+    U64(u64),
+    I128(i128),
+    U128(u128),
+    Float(f64),
+    Duration(Duration),
+    Time(Timestamp),
+    Ref(KRef<'a>),
+}
+
+/// [`LogValue`], as a trait object.
+pub trait Lazy {
+    fn write(&self, out: ValueWriter<'_>);
+}
+
+impl<T: LogValue> Lazy for T {
+    fn write(&self, out: ValueWriter<'_>) {
+        self.log_value(out);
+    }
+}
+
+impl LogValue for Scalar<'_> {
+    fn log_value(&self, out: ValueWriter<'_>) {
+        out.scalar(*self);
+    }
+}

@@ -1,0 +1,108 @@
+//! Values that are kept: for a second consumer, or for later.
+//!
+//! A recording is one more syntax, so the walk has bounded it and no user code is left in it. It
+//! reads back as a tree of [`Node`]s, each of which can be walked again in any other syntax.
+
+mod node;
+mod recorder;
+mod snapshot;
+
+pub(crate) use node::{Child, Children, Node};
+pub(crate) use snapshot::{Kept, KeptFields, OwnedSnapshot, Snapshot};
+
+use super::fields::Record;
+use super::walk::{DEFAULT_LIMIT, Pen, Walk};
+use super::{Fields, Lazy, Rank, Slot};
+use crate::{LogValue, ValueWriter};
+use recorder::Recorder;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// The longest line of any logger that this process has built, or 0.
+static LONGEST_LINE: AtomicUsize = AtomicUsize::new(0);
+
+pub(crate) fn allow_for_lines_of(limit: usize) {
+    LONGEST_LINE.fetch_max(limit, Relaxed);
+}
+
+pub(crate) fn is_any_logger_built() -> bool {
+    LONGEST_LINE.load(Relaxed) > 0
+}
+
+/// How much of a value to keep when it is not known which logger will write it.
+#[inline]
+pub(crate) fn limit_for_any_line() -> usize {
+    LONGEST_LINE.load(Relaxed).max(DEFAULT_LIMIT)
+}
+
+impl Pen {
+    /// Adds a recording of one field's value, even an empty one, and says whether it was cut.
+    pub(crate) fn record(&mut self, slot: &Slot<'_>, value: &dyn Lazy) -> bool {
+        self.is_cut = false;
+        Walk { pen: self, syntax: &Recorder }.lazy(&slot.keep_empty(), value);
+        self.is_cut
+    }
+
+    /// Records the fields that a line would have, and reads them back.
+    pub(crate) fn record_fields(&mut self, record: &dyn Record) -> Children<'_> {
+        record.write(&mut Walk { pen: self, syntax: &Recorder });
+        Children::new(self.out().as_str())
+    }
+}
+
+/// The recording of one field's value. As a value itself, it writes what that one did.
+#[derive(Clone, Copy)]
+pub(crate) struct Recorded<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) is_cut: bool,
+}
+
+impl<'a> Recorded<'a> {
+    /// `None` if the value wrote nothing.
+    #[inline]
+    pub(crate) fn field(self) -> Option<Child<'a>> {
+        Children::new(self.text).next()
+    }
+}
+
+impl LogValue for Recorded<'_> {
+    fn log_value(&self, mut out: ValueWriter<'_>) {
+        let Some(field) = self.field() else { return };
+        let start = out.pen.out().len();
+        match field.is_keyed {
+            true => out.reborrow().keyed(field.slot.key, &field.node),
+            false => field.node.log_value(out.reborrow()),
+        }
+        out.pen.note_cut(start, self.is_cut);
+    }
+}
+
+impl Pen {
+    /// Sees to it that a line says so if what was replayed from `start` on had been cut. Anything
+    /// longer than the limit is cut again by its line.
+    pub(crate) fn note_cut(&mut self, start: usize, was_cut: bool) {
+        self.is_cut |= was_cut;
+        self.pairs.is_incomplete |= was_cut && self.out().len().saturating_sub(start) <= self.limit;
+    }
+}
+
+/// A [`Recorded`] value that owns its text.
+#[derive(Clone, Debug)]
+pub(crate) struct Recording {
+    text: Box<str>,
+    is_cut: bool,
+}
+
+impl Recording {
+    pub(crate) fn new(pen: &mut Pen, slot: &Slot<'_>, value: &dyn Lazy) -> Self {
+        let is_cut = pen.record(slot, value);
+        Self { text: pen.out().as_str().into(), is_cut }
+    }
+
+    pub(crate) fn of(value: &dyn Lazy, limit: usize, threshold: Rank) -> Self {
+        Self::new(&mut Pen::new(limit, threshold), &Slot::named(""), value)
+    }
+
+    pub(crate) fn value(&self) -> Recorded<'_> {
+        Recorded { text: &self.text, is_cut: self.is_cut }
+    }
+}

@@ -1,0 +1,144 @@
+//! The fields of an event or a context, read once for several consumers.
+
+use super::Recorded;
+use crate::model::fields::Record;
+use crate::model::walk::Pen;
+use crate::model::with_fields::Attached;
+use crate::model::{FieldDef, Fields, Lazy, Scalar, Slot};
+use std::ops::Range;
+
+/// What is kept of one field: its value itself, or where that is in the recording.
+#[derive(Clone)]
+pub(crate) enum Kept<'v> {
+    Text(&'v str),
+    Scalar(Scalar<'v>),
+    Recorded { at: Range<usize>, is_cut: bool },
+    Error { at: Range<usize> },
+}
+
+/// Each field that has a value, with its index.
+pub(crate) type KeptFields<'v> = Vec<(usize, Kept<'v>)>;
+
+pub(crate) struct Snapshot<'a> {
+    pub(crate) defs: &'static [FieldDef],
+    pub(crate) fields: &'a [(usize, Kept<'a>)],
+    pub(crate) recorded: &'a str,
+    pub(crate) attached: &'a [Attached],
+}
+
+impl<'a> Snapshot<'a> {
+    /// Runs the code of `record`'s values. Whatever needs none is borrowed, not copied.
+    #[inline]
+    pub(crate) fn take<'v: 'a>(
+        defs: &'static [FieldDef],
+        record: &'v dyn Record,
+        pen: &'a mut Pen,
+        fields: &'a mut KeptFields<'v>,
+        attached: &'a mut Vec<Attached>,
+    ) -> Self {
+        record.write(&mut Keeper { pen, fields, attached });
+        Self { defs, fields, recorded: pen.out().as_str(), attached }
+    }
+
+    pub(crate) fn value(&self, at: &Range<usize>, is_cut: bool) -> Recorded<'a> {
+        Recorded { text: &self.recorded[at.clone()], is_cut }
+    }
+}
+
+impl Record for Snapshot<'_> {
+    fn write<'v>(&'v self, out: &mut dyn Fields<'v>) {
+        for (index, kept) in self.fields {
+            let def = &self.defs[*index];
+            if def.tag.has_level() && !out.pen().wants(def.rank) {
+                continue;
+            }
+            match kept {
+                Kept::Text(text) => out.text(def, text),
+                Kept::Scalar(scalar) => out.scalar(def, *scalar),
+                // `max` was applied as it was recorded.
+                Kept::Recorded { at, is_cut } => {
+                    out.lazy(&def.max(usize::MAX), &self.value(at, *is_cut));
+                }
+                Kept::Error { at } => out.error(def, &self.recorded[at.clone()], self.attached),
+            }
+        }
+    }
+}
+
+struct Keeper<'a, 'v> {
+    pen: &'a mut Pen,
+    fields: &'a mut KeptFields<'v>,
+    attached: &'a mut Vec<Attached>,
+}
+
+impl<'v> Keeper<'_, 'v> {
+    #[inline(always)]
+    fn keep(&mut self, slot: &Slot<'_>, kept: Kept<'v>) {
+        self.fields.push((slot.tag.index.into(), kept));
+    }
+}
+
+impl<'v> Fields<'v> for Keeper<'_, 'v> {
+    fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
+        match slot.declared {
+            None => self.keep(slot, Kept::Text(text)),
+            Some(_) => self.lazy(slot, &text),
+        }
+    }
+
+    fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
+        match slot.declared {
+            None => self.keep(slot, Kept::Scalar(scalar)),
+            Some(_) => self.lazy(slot, &scalar),
+        }
+    }
+
+    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy) {
+        let start = self.pen.out().len();
+        let is_cut = self.pen.record(slot, value);
+        let at = start..self.pen.out().len();
+        self.keep(slot, Kept::Recorded { at, is_cut });
+    }
+
+    fn error(&mut self, slot: &Slot<'_>, text: &str, attached: &[Attached]) {
+        let start = self.pen.out().len();
+        self.pen.out().push_str(text);
+        self.attached.extend_from_slice(attached);
+        self.keep(slot, Kept::Error { at: start..start + text.len() });
+    }
+
+    fn pen(&mut self) -> &mut Pen {
+        self.pen
+    }
+}
+
+/// A [`Snapshot`] that outlives its record.
+pub(crate) struct OwnedSnapshot {
+    defs: &'static [FieldDef],
+    fields: KeptFields<'static>,
+    recorded: String,
+    attached: Vec<Attached>,
+}
+
+impl OwnedSnapshot {
+    pub(crate) fn take(defs: &'static [FieldDef], record: &dyn Record, pen: &mut Pen) -> Self {
+        let (mut borrowed, mut fields, mut attached) = (Vec::new(), Vec::new(), Vec::new());
+        Snapshot::take(defs, record, pen, &mut borrowed, &mut attached);
+        let mut keeper = Keeper { pen, fields: &mut fields, attached: &mut attached };
+        for (index, kept) in borrowed {
+            let def = &defs[index];
+            match kept {
+                Kept::Text(text) => keeper.lazy(def, &text),
+                Kept::Scalar(scalar) => keeper.lazy(def, &scalar),
+                Kept::Recorded { at, is_cut } => keeper.keep(def, Kept::Recorded { at, is_cut }),
+                Kept::Error { at } => keeper.keep(def, Kept::Error { at }),
+            }
+        }
+        Self { defs, fields, recorded: pen.out().as_str().to_owned(), attached }
+    }
+
+    pub(crate) fn get(&self) -> Snapshot<'_> {
+        let Self { defs, fields, recorded, attached } = self;
+        Snapshot { defs, fields, recorded, attached }
+    }
+}

@@ -1,0 +1,84 @@
+//! The one walk over a record's fields.
+//!
+//! `Display`, `Serialize` and `LogValue` implementations can fail, panic, log or never end, and a
+//! field can be empty, too verbose or too long. All of that is decided here, once, whoever the
+//! output is for. What is left goes to a [`Syntax`], which only spells it.
+
+mod json;
+#[cfg(feature = "serde")]
+mod json_text;
+mod pen;
+#[cfg(feature = "serde")]
+mod serializer;
+mod syntax;
+mod unquoted;
+mod writer;
+
+pub(crate) use json::JsonStyle;
+pub(crate) use pen::{
+    Bounded, Container, DEFAULT_LIMIT, FORMATTING_FAILED, LARGEST_READ, Nest, Pen,
+};
+pub(crate) use syntax::Syntax;
+pub(crate) use unquoted::{unquoted, with_text};
+pub(crate) use writer::TOO_DEEP;
+pub use writer::{ObjectWriter, ValueWriter};
+
+use super::with_fields::{self, Attached};
+use super::{Fields, Lazy, Scalar, Slot};
+
+/// Writes the fields of a line, a span or an object in one syntax.
+pub(crate) struct Walk<'a> {
+    pub(crate) pen: &'a mut Pen,
+    pub(crate) syntax: &'a dyn Syntax,
+}
+
+impl Walk<'_> {
+    #[inline(always)]
+    pub(crate) fn writer<'s>(&'s mut self, slot: &'s Slot<'s>) -> ValueWriter<'s> {
+        ValueWriter { pen: self.pen, syntax: self.syntax, slot }
+    }
+
+    /// Has `write` add exactly one value, which is null if it adds none.
+    #[inline(always)]
+    fn fill(&mut self, slot: &Slot<'_>, write: impl FnOnce(ValueWriter<'_>)) {
+        let before = self.pen.nest.len;
+        write(self.writer(slot));
+        if self.pen.nest.len == before {
+            self.writer(slot).scalar(Scalar::Null);
+        }
+    }
+
+    /// Starts an entry of a map, whose key is the text of whatever `write` adds.
+    #[inline]
+    fn entry_key(&mut self, write: impl FnOnce(ValueWriter<'_>)) {
+        Walk { pen: self.pen, syntax: &unquoted::AsKey(self.syntax) }.fill(&Slot::KEY, write);
+        self.pen.nest.len -= 1;
+    }
+}
+
+impl<'v> Fields<'v> for Walk<'_> {
+    #[inline]
+    fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
+        self.writer(slot).text(text);
+    }
+
+    #[inline]
+    fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
+        self.writer(slot).scalar(scalar);
+    }
+
+    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy) {
+        self.writer(slot).guarded(value);
+    }
+
+    fn error(&mut self, slot: &Slot<'_>, text: &str, attached: &[Attached]) {
+        if !attached.is_empty() && self.pen.nest.depth == 0 {
+            with_fields::write(attached, slot, self);
+        }
+        self.text(slot, text);
+    }
+
+    fn pen(&mut self) -> &mut Pen {
+        self.pen
+    }
+}

@@ -1,0 +1,255 @@
+//! The text of a filter, and what it means.
+//!
+//! tracing-subscriber's filters do not serve here: they know no verbosity, match a prefix where
+//! we match whole segments, and take any unknown word for a target.
+
+use crate::error::{Cause, Error};
+use crate::model::Rank;
+use crate::warnings::{DirectiveMissed, DirectivesSkipped};
+use std::str::FromStr;
+
+/// What a filter admits from one target.
+#[derive(Clone, Copy)]
+pub(crate) struct Threshold {
+    pub(crate) rank: Rank,
+    /// Whether debug itself is admitted too, without the verbosities that lie before it.
+    pub(super) adds_debug: bool,
+}
+
+impl Threshold {
+    #[inline(always)]
+    pub(crate) fn admits(self, rank: Rank) -> bool {
+        rank <= self.rank || (self.adds_debug && rank == Rank::DEBUG)
+    }
+}
+
+/// A parsed filter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Directives {
+    default: Rank,
+    /// Whether debug events pass too, beside a lower `default`. It is written `1+debug`.
+    default_adds_debug: bool,
+    /// The longest target first.
+    targets: Vec<Target>,
+    /// The parts of `RUST_LOG` that could not be used, each with the reason.
+    skipped: Vec<String>,
+}
+
+/// One `target=level`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Target {
+    pub(super) path: String,
+    /// Whether a `*` followed the path, which then need not end where a segment does.
+    is_prefix: bool,
+    threshold: Rank,
+    /// The level as it was written.
+    level: String,
+}
+
+impl Default for Directives {
+    fn default() -> Self {
+        let (targets, skipped) = (Vec::new(), Vec::new());
+        Self { default: Rank::INFO, default_adds_debug: false, targets, skipped }
+    }
+}
+
+impl FromStr for Directives {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let mut this = Self::default();
+        for directive in split(text) {
+            let bad = |problem| Cause::Filter { directive: directive.to_owned(), problem };
+            this.add(directive).map_err(bad)?;
+        }
+        Ok(this)
+    }
+}
+
+impl Directives {
+    /// Takes what it can from `RUST_LOG`, which other programs read too. If that is nothing, the
+    /// directives so far stay.
+    pub(crate) fn with_rust_log(self, text: &str) -> Self {
+        let (text, pattern) = split_pattern(text);
+        let (mut usable, mut skipped) = (Self::default(), Vec::new());
+        let mut is_used = false;
+        for directive in split(text) {
+            match usable.add_customary(directive) {
+                Ok(()) => is_used = true,
+                Err(problem) => skipped.push(format!("{directive} ({problem})")),
+            }
+        }
+        skipped.extend(pattern.map(|it| format!("/{it} (filters on messages are not supported)")));
+        let kept = if is_used || skipped.is_empty() { usable } else { self };
+        Self { skipped, ..kept }
+    }
+
+    /// In `RUST_LOG`, a target without a level turns on everything in it.
+    fn add_customary(&mut self, directive: &str) -> Result<(), &'static str> {
+        match directive.strip_suffix('=') {
+            Some(target) => self.add_target(target, "trace"),
+            None if is_above_error(directive) => self.add_target(directive, "trace"),
+            None if directive.contains('=') => self.add(directive),
+            None if threshold(directive).is_some() => self.add(directive),
+            None => self.add(directive).or_else(|_| self.add_target(directive, "trace")),
+        }
+    }
+
+    fn add(&mut self, directive: &str) -> Result<(), &'static str> {
+        let before_debug = directive.strip_suffix("+debug");
+        if let Some(rank) = threshold(before_debug.unwrap_or(directive)) {
+            (self.default, self.default_adds_debug) = (rank?, before_debug.is_some());
+            return Ok(());
+        }
+        let (target, level) = directive.split_once('=').unwrap_or((directive, ""));
+        self.add_target(target, level)
+    }
+
+    fn add_target(&mut self, target: &str, level: &str) -> Result<(), &'static str> {
+        if target.contains(['[', '{']) {
+            return Err("filters on spans and fields are not supported");
+        }
+        let threshold = threshold(level).unwrap_or(Err("that is not a level"))?;
+        let (path, is_prefix) = match target.trim().strip_suffix('*') {
+            Some(prefix) => (prefix, true),
+            None => (target.trim().trim_end_matches("::"), false),
+        };
+        let is_allowed = |c: char| c.is_alphanumeric() || "_:-./#".contains(c);
+        if path.is_empty() || !path.chars().all(is_allowed) {
+            return Err("that is not a target");
+        }
+        let new = Target { path: path.into(), is_prefix, threshold, level: level.trim().into() };
+        match self.targets.binary_search_by(|it| it.precedence().cmp(&new.precedence())) {
+            Ok(same) => self.targets[same] = new,
+            Err(place) => self.targets.insert(place, new),
+        }
+        Ok(())
+    }
+
+    /// Sets the threshold of every target that has none of its own.
+    pub(crate) fn set_default(&mut self, threshold: Rank) {
+        (self.default, self.default_adds_debug) = (threshold, false);
+    }
+
+    /// The warning that is due, if parts of `RUST_LOG` went unused.
+    pub(crate) fn skipped(&self) -> Option<DirectivesSkipped> {
+        (!self.skipped.is_empty())
+            .then(|| DirectivesSkipped { directives: self.skipped.join(", ") })
+    }
+
+    fn covering(&self, target: &str) -> Option<&Target> {
+        self.targets.iter().find(|it| it.covers(target))
+    }
+
+    pub(super) fn threshold(&self, target: &str) -> Threshold {
+        match self.covering(target) {
+            Some(directive) => Threshold { rank: directive.threshold, adds_debug: false },
+            None => Threshold { rank: self.default, adds_debug: self.default_adds_debug },
+        }
+    }
+
+    /// The directive that would change the threshold of `target` if it were spelt right.
+    pub(super) fn missing(&self, target: &str) -> Option<&Target> {
+        let mut closer = self.targets.iter().take_while(|it| !it.covers(target));
+        let missing = closer.find(|it| it.nearly_covers(target))?;
+        (missing.threshold != self.threshold(target).rank).then_some(missing)
+    }
+
+    /// The lowest and the highest threshold.
+    pub(super) fn range(&self) -> (Rank, Rank) {
+        let debug = self.default_adds_debug.then_some(Rank::DEBUG);
+        let ranks = || self.targets.iter().map(|it| it.threshold).chain(debug);
+        (ranks().fold(self.default, Rank::min), ranks().fold(self.default, Rank::max))
+    }
+}
+
+impl Target {
+    fn precedence(&self) -> impl Ord {
+        (std::cmp::Reverse(self.path.len()), self.is_prefix, self.path.as_str())
+    }
+
+    fn covers(&self, target: &str) -> bool {
+        if self.is_prefix { target.starts_with(&self.path) } else { is_within(target, &self.path) }
+    }
+
+    /// Whether this names the package of `target`, as `node-agent` does for `node_agent`, or its
+    /// family, as `kube` does for `kube_runtime`.
+    fn nearly_covers(&self, target: &str) -> bool {
+        let Some((start, rest)) = target.split_at_checked(self.path.len()) else { return false };
+        let as_in_rust = self.path.bytes().map(|byte| if byte == b'-' { b'_' } else { byte });
+        let is_family = || rest.starts_with('_') && !self.path.contains("::");
+        as_in_rust.eq(start.bytes()) && (self.is_prefix || is_within(target, start) || is_family())
+    }
+
+    pub(super) fn warning(&self, missed: &str) -> DirectiveMissed {
+        let path = self.path.replace('-', "_");
+        let spell = |path: &str, is_prefix: bool| {
+            format!("{path}{}={}", if is_prefix { "*" } else { "" }, self.level)
+        };
+        DirectiveMissed {
+            directive: spell(&self.path, self.is_prefix),
+            missed: missed.split_once("::").map_or(missed, |(name, _)| name).to_owned(),
+            suggestion: spell(&path, self.is_prefix || !is_within(missed, &path)),
+        }
+    }
+}
+
+/// Splits a filter at its commas, except those between brackets.
+fn split(text: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0_usize;
+    let is_separator = move |c| {
+        match c {
+            '[' => depth += 1,
+            ']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == ',' && depth == 0
+    };
+    text.split(is_separator).map(str::trim).filter(|directive| !directive.is_empty())
+}
+
+/// Splits off env_logger's pattern for messages, as in `info/timeout`. Only a slash after a level
+/// starts one, since a target may have slashes too.
+fn split_pattern(text: &str) -> (&str, Option<&str>) {
+    let ends_in_level = |it: &str| it.rsplit([',', '=']).next().and_then(threshold).is_some();
+    let is_in_brackets = |it: &str| it.rfind('[') > it.rfind(']');
+    match text.rsplit_once('/') {
+        Some((directives, pattern)) if ends_in_level(directives) && !is_in_brackets(directives) => {
+            (directives, Some(pattern))
+        }
+        _ => (text, None),
+    }
+}
+
+/// Go's levels at which a program ends. Only a panic compares, and no filter makes that silent.
+fn is_above_error(level: &str) -> bool {
+    ["dpanic", "panic", "fatal"].iter().any(|name| level.eq_ignore_ascii_case(name))
+}
+
+/// Reads a level or a verbosity. `None` means that the text looks like neither.
+fn threshold(text: &str) -> Option<Result<Rank, &'static str>> {
+    let verbosity = |digits: &str| {
+        digits.trim().parse().map(Rank::v).map_err(|_| "a verbosity is a number from 0 to 255")
+    };
+    let text = text.trim().to_ascii_lowercase();
+    Some(Ok(match text.as_str() {
+        "off" => Rank::OFF,
+        "error" => Rank::ERROR,
+        "warn" | "warning" => Rank::WARN,
+        "info" => Rank::INFO,
+        "debug" => Rank::DEBUG,
+        "trace" => Rank::ALL,
+        _ if is_above_error(&text) => Rank::OFF,
+        _ if text.parse::<i128>().is_ok() => return Some(verbosity(&text)),
+        _ => {
+            let (_, digits) = text.split_once('=').filter(|(key, _)| key.trim() == "v")?;
+            return Some(verbosity(digits));
+        }
+    }))
+}
+
+/// Whether `target` is `prefix`, or a path inside it.
+#[inline]
+pub(super) fn is_within(target: &str, prefix: &str) -> bool {
+    target.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
+}

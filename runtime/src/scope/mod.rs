@@ -1,0 +1,186 @@
+//! Open spans, and what a line inherits from them.
+//!
+//! A span's fields are encoded when it opens. They are merged with its ancestors' at its first
+//! line, and kept that way, so a span that writes nothing merges nothing and neither does a poll.
+
+mod entered;
+mod fields;
+mod store;
+
+pub(crate) use fields::{SpanFields, SpanWriter};
+pub(crate) use store::{SpanKey, Spans};
+
+use crate::format::{Encoder, Inherited};
+use crate::model::{Rank, Site};
+use std::sync::atomic::Ordering::{Acquire, Release};
+use tracing::Metadata;
+
+/// Room for the keys of a span's ancestors. It is empty between uses.
+pub(crate) type Chain = Vec<SpanKey>;
+
+#[derive(Default)]
+pub(crate) struct Span {
+    pub(crate) fields: SpanFields,
+    /// `None` for a span that only another layer wants.
+    pub(crate) metadata: Option<&'static Metadata<'static>>,
+    /// Set if the span is a typed context.
+    pub(crate) site: Option<&'static Site>,
+    parent: Option<SpanKey>,
+    /// Whether a descendant has merged its fields.
+    is_inherited: bool,
+    merged: Option<Box<Merged>>,
+}
+
+/// The logger's own fields and those of a span and its ancestors.
+struct Merged {
+    context: Inherited,
+    /// [`Spans::edits`] when it was made, or 0 if it is of no use.
+    edits: u64,
+    /// The [`Rank::step`] of the threshold that it was made for, if that made a difference.
+    step: Option<u8>,
+}
+
+/// What the outermost span inherits: the logger's name, and the contexts given to `with`.
+pub(crate) struct Root(Box<[Inherited]>);
+
+impl Root {
+    pub(crate) fn new(encoder: &Encoder, name: &str, bound: &[SpanFields]) -> Self {
+        let steps = if bound.iter().any(SpanFields::has_levels) { Rank::ALL.step() } else { 0 };
+        let under = |step: u8| {
+            let mut context = encoder.context();
+            encoder.extend_name(&mut context, name);
+            bound.iter().for_each(|it| it.add_to(&mut context, encoder, Rank(step.into())));
+            context
+        };
+        Self((0..=steps).map(under).collect())
+    }
+
+    #[inline(always)]
+    pub(crate) fn under(&self, threshold: Rank) -> &Inherited {
+        self.0.get(usize::from(threshold.step())).unwrap_or(&self.0[0])
+    }
+}
+
+/// What a context is merged for.
+#[derive(Clone, Copy)]
+pub(crate) struct Inheritance<'a> {
+    pub(crate) encoder: &'a Encoder,
+    pub(crate) root: &'a Root,
+    pub(crate) threshold: Rank,
+}
+
+impl Merged {
+    fn new(is_warm: bool) -> Box<Self> {
+        Box::new(Self { context: Inherited::new(is_warm), edits: 0, step: None })
+    }
+
+    #[inline]
+    fn start(&mut self, outer: Option<&Self>, of: Inheritance<'_>) {
+        self.context.copy_from(outer.map_or(of.root.under(of.threshold), |outer| &outer.context));
+        self.step =
+            outer.map_or((of.root.0.len() > 1).then_some(of.threshold.step()), |it| it.step);
+    }
+
+    #[inline]
+    fn add(&mut self, fields: &SpanFields, of: Inheritance<'_>) {
+        fields.add_to(&mut self.context, of.encoder, of.threshold);
+        self.step = self.step.or(fields.has_levels().then_some(of.threshold.step()));
+    }
+}
+
+impl Span {
+    /// A warm span has room for its merged context, so that its first line allocates nothing.
+    fn new(is_warm: bool) -> Self {
+        Self { merged: is_warm.then(|| Merged::new(true)), ..Self::default() }
+    }
+
+    fn reopen(&mut self, parent: Option<SpanKey>) {
+        (self.parent, self.is_inherited) = (parent, false);
+        self.forget_merged();
+    }
+
+    fn forget_merged(&mut self) {
+        self.merged.iter_mut().for_each(|merged| merged.edits = 0);
+    }
+
+    fn capacity(&self) -> usize {
+        self.fields.capacity() + self.merged.as_ref().map_or(0, |it| it.context.capacity())
+    }
+
+    #[inline(always)]
+    fn merged(&self, edits: u64, threshold: Rank) -> Option<&Merged> {
+        let holds =
+            |it: &&Merged| it.edits == edits && it.step.is_none_or(|it| it == threshold.step());
+        self.merged.as_deref().filter(holds)
+    }
+}
+
+impl Spans {
+    /// Lends what a line in the span `key` inherits. The span is locked meanwhile.
+    #[inline(always)]
+    pub(crate) fn with_context<R>(
+        &self,
+        key: Option<SpanKey>,
+        of: Inheritance<'_>,
+        chain: &mut Chain,
+        read: impl FnOnce(&Inherited) -> R,
+    ) -> R {
+        let (mut span, edits) = (key.and_then(|key| self.get(key)), self.edits.load(Acquire));
+        read(match span.as_deref_mut() {
+            None => of.root.under(of.threshold),
+            Some(span) => {
+                if span.merged(edits, of.threshold).is_none() {
+                    self.merge(span, edits, of, chain);
+                }
+                span.merged.as_ref().map_or(of.root.under(of.threshold), |it| &it.context)
+            }
+        })
+    }
+
+    /// The parent keeps its merged context too, for the sake of its other children.
+    #[inline(never)]
+    fn merge(&self, span: &mut Span, edits: u64, of: Inheritance<'_>, chain: &mut Chain) {
+        let mut parent = span.parent.and_then(|key| self.get(key));
+        if let Some(parent) = parent.as_deref_mut() {
+            parent.is_inherited = true;
+            if parent.merged(edits, of.threshold).is_none() {
+                self.merge_chain(parent, edits, of, chain);
+            }
+        }
+        let merged = span.merged.get_or_insert_with(|| Merged::new(false));
+        merged.start(parent.as_ref().and_then(|parent| parent.merged.as_deref()), of);
+        drop(parent);
+        merged.add(&span.fields, of);
+        merged.edits = edits;
+    }
+
+    /// Goes up to the nearest ancestor that is merged, and back down, without recursion.
+    fn merge_chain(&self, span: &mut Span, edits: u64, of: Inheritance<'_>, chain: &mut Chain) {
+        let merged = span.merged.get_or_insert_with(|| Merged::new(false));
+        merged.start(None, of);
+        let mut next = span.parent;
+        while let Some((key, mut outer)) = next.and_then(|key| Some((key, self.get(key)?))) {
+            outer.is_inherited = true;
+            if let Some(outer) = outer.merged(edits, of.threshold) {
+                merged.start(Some(outer), of);
+                break;
+            }
+            chain.push(key);
+            next = outer.parent;
+        }
+        let outers = chain.drain(..).rev().filter_map(|key| self.get(key));
+        outers.for_each(|outer| merged.add(&outer.fields, of));
+        merged.add(&span.fields, of);
+        merged.edits = edits;
+    }
+
+    /// Changes an open span, for every thread that is in it or in one of its descendants.
+    pub(crate) fn edit(&self, key: SpanKey, change: impl FnOnce(&mut Span)) {
+        let Some(mut span) = self.get(key) else { return };
+        change(&mut span);
+        span.forget_merged();
+        if span.is_inherited {
+            self.edits.fetch_add(1, Release);
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! The open spans of one subscriber.
+//!
+//! sharded-slab does not serve here: it cannot be used from a thread-local's destructor, and a
+//! slot of ours keeps its buffers for the next span.
+
+use super::Span;
+use super::entered::{self, Name};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::num::NonZero;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use tracing::Id;
+
+/// The size of the first page, and the number of its first slot.
+const FIRST_PAGE: u32 = 32;
+/// The slots below this keep their buffers when their span closes.
+const KEPT_SLOTS: u32 = FIRST_PAGE + 1024;
+/// Unless the buffers have grown past this.
+const LARGEST_KEPT: usize = 8192;
+
+/// Names one span: its slot, and how many spans had that slot before it. So once the span has
+/// closed, its key names nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SpanKey(NonZero<u64>);
+
+impl SpanKey {
+    #[inline(always)]
+    fn slot(self) -> u32 {
+        self.0.get() as u32
+    }
+
+    /// How many references the span has, if its slot is in this state.
+    #[inline(always)]
+    fn references(self, state: u64) -> u32 {
+        if state >> 32 == self.0.get() >> 32 { state as u32 } else { 0 }
+    }
+}
+
+impl From<&Id> for SpanKey {
+    #[inline(always)]
+    fn from(id: &Id) -> Self {
+        Self(id.into_non_zero_u64())
+    }
+}
+
+impl From<SpanKey> for Id {
+    fn from(key: SpanKey) -> Self {
+        Self::from_non_zero_u64(key.0)
+    }
+}
+
+#[derive(Default)]
+struct SpanCell {
+    /// The generation, above a count of the span's handles, its children and its entries.
+    state: AtomicU64,
+    /// No code of the user's runs under this lock. It may be held while an ancestor's is taken.
+    span: Mutex<Option<Box<Span>>>,
+}
+
+/// An open span, locked.
+pub(crate) struct Locked<'a>(MutexGuard<'a, Option<Box<Span>>>);
+
+impl std::ops::Deref for Locked<'_> {
+    type Target = Span;
+
+    #[inline(always)]
+    fn deref(&self) -> &Span {
+        self.0.as_ref().expect("an open span is in its slot")
+    }
+}
+
+impl std::ops::DerefMut for Locked<'_> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Span {
+        self.0.as_mut().expect("an open span is in its slot")
+    }
+}
+
+pub(crate) struct Spans {
+    id: u64,
+    /// Each twice the size of the one before, so that a slot never moves.
+    pages: [OnceLock<Box<[SpanCell]>>; 27],
+    vacant: Mutex<Vacant>,
+    /// Counts the changes to spans that others inherit from.
+    pub(super) edits: AtomicU64,
+}
+
+struct Vacant {
+    /// The lowest is used first, since it may still have its buffers.
+    closed: BinaryHeap<Reverse<u32>>,
+    never_used: u32,
+}
+
+#[inline(always)]
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Spans {
+    pub(crate) fn new() -> Self {
+        static STORES: AtomicU64 = AtomicU64::new(0);
+        let vacant = Vacant { closed: BinaryHeap::with_capacity(64), never_used: FIRST_PAGE };
+        Self {
+            id: STORES.fetch_add(1, Relaxed),
+            pages: Default::default(),
+            vacant: Mutex::new(vacant),
+            edits: AtomicU64::new(1),
+        }
+    }
+
+    /// Tells this store from all others in the process.
+    pub(crate) fn id(&self) -> u64 {
+        self.id
+    }
+
+    #[inline(always)]
+    fn place(&self, slot: u32) -> Option<(&OnceLock<Box<[SpanCell]>>, usize)> {
+        let page = (slot / FIRST_PAGE).checked_ilog2()?;
+        Some((self.pages.get(page as usize)?, (slot - (FIRST_PAGE << page)) as usize))
+    }
+
+    #[inline(always)]
+    fn slot(&self, key: SpanKey) -> Option<&SpanCell> {
+        let (page, index) = self.place(key.slot())?;
+        page.get()?.get(index)
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, key: SpanKey) -> Option<Locked<'_>> {
+        let slot = self.slot(key)?;
+        let span = lock(&slot.span);
+        (key.references(slot.state.load(Acquire)) > 0).then_some(Locked(span))
+    }
+
+    /// Opens a span with one reference, and has `fill` write what is in it.
+    #[inline]
+    pub(crate) fn open(&self, parent: Option<SpanKey>, fill: impl FnOnce(&mut Span)) -> SpanKey {
+        let parent = parent.filter(|&parent| self.retain(parent));
+        let number = {
+            let vacant = &mut *lock(&self.vacant);
+            let closed = vacant.closed.pop().map(|lowest| lowest.0);
+            closed.unwrap_or_else(|| {
+                vacant.never_used += 1;
+                vacant.never_used - 1
+            })
+        };
+        let (page, index) = self.place(number).expect("memory runs out before the slots do");
+        let len = 1_usize << number.ilog2();
+        let slot = &page.get_or_init(|| (0..len).map(|_| SpanCell::default()).collect())[index];
+
+        let mut span = lock(&slot.span);
+        let span = span.get_or_insert_with(|| Box::new(Span::new(number < KEPT_SLOTS)));
+        span.reopen(parent);
+        fill(span);
+        let generation = (slot.state.load(Relaxed) >> 32).wrapping_add(1) << 32;
+        slot.state.store(generation | 1, Release);
+        SpanKey(generation | NonZero::new(number.into()).expect("slots do not count from 0"))
+    }
+
+    /// Adds a reference, if the span is open.
+    #[inline(always)]
+    pub(crate) fn retain(&self, key: SpanKey) -> bool {
+        let one_more = |state| (1..u32::MAX).contains(&key.references(state)).then(|| state + 1);
+        self.slot(key).is_some_and(|it| it.state.fetch_update(Relaxed, Relaxed, one_more).is_ok())
+    }
+
+    /// Drops a reference, and says whether that closed the span.
+    #[inline(always)]
+    pub(crate) fn release(&self, key: SpanKey) -> bool {
+        self.drop_reference(key).inspect(|slot| self.close(key, slot)).is_some()
+    }
+
+    /// Gives the span's slot if that was its last reference.
+    #[inline(always)]
+    fn drop_reference(&self, key: SpanKey) -> Option<&SpanCell> {
+        let one_less = |state| (key.references(state) > 0).then(|| state - 1);
+        let slot = self.slot(key)?;
+        let before = slot.state.fetch_update(AcqRel, Relaxed, one_less).ok()?;
+        (key.references(before) == 1).then_some(slot)
+    }
+
+    /// Frees a slot, and those of the ancestors that only it kept open.
+    fn close(&self, key: SpanKey, slot: &SpanCell) {
+        let mut closing = Some((key, slot));
+        while let Some((key, slot)) = closing {
+            let mut span = lock(&slot.span);
+            let parent = span.as_ref().and_then(|span| span.parent);
+            span.take_if(|span| key.slot() >= KEPT_SLOTS || span.capacity() > LARGEST_KEPT);
+            drop(span);
+            lock(&self.vacant).closed.push(Reverse(key.slot()));
+            closing = parent.and_then(|parent| Some((parent, self.drop_reference(parent)?)));
+        }
+    }
+
+    /// The span that this thread entered last.
+    #[inline(always)]
+    pub(crate) fn current(&self) -> Option<SpanKey> {
+        entered::innermost(self.id)
+    }
+
+    /// As in the registry, a span stays open until each thread that entered it has left it.
+    #[inline]
+    pub(crate) fn enter(&self, id: &Id, key: SpanKey) {
+        if self.retain(key) {
+            entered::push(Name { store: self.id, id: id.into_u64() }, key);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn exit(&self, id: &Id) {
+        if let Some(key) = entered::remove(Name { store: self.id, id: id.into_u64() }) {
+            self.release(key);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! A logger as one layer among others.
+
+use crate::model::dispatch;
+use crate::pipeline::{Core, Pipeline};
+use crate::scope::SpanKey;
+use std::any::type_name;
+use std::sync::Arc;
+use tracing::level_filters::LevelFilter;
+use tracing::span::{Attributes, Id, Record};
+use tracing::subscriber::Interest;
+use tracing::{Dispatch, Event, Metadata, Subscriber, dispatcher};
+use tracing_subscriber::layer::{Context, Filter};
+use tracing_subscriber::registry::{LookupSpan, SpanRef};
+use tracing_subscriber::{Layer, Registry};
+
+pub(crate) fn new<S>(core: &Arc<Core>) -> Box<dyn Layer<S> + Send + Sync>
+where
+    S: Subscriber + for<'span> LookupSpan<'span>,
+{
+    let layer = Writing(Pipeline::new(core));
+    match takes_per_layer_filters::<S>() {
+        true => Box::new(layer.with_filter(Wanted(Arc::clone(core)))),
+        false => Box::new(layer),
+    }
+}
+
+/// A per-layer filter panics unless a registry numbered it while the subscriber was put together,
+/// and tracing-subscriber cannot be asked beforehand. That rules out a subscriber such as `fmt`'s,
+/// and a layer made for `reload` when the registry is already running.
+fn takes_per_layer_filters<S>() -> bool {
+    type_name::<S>().trim_end_matches('>').ends_with(type_name::<Registry>())
+        && !dispatcher::get_default(Dispatch::is::<Registry>)
+}
+
+struct Writing(Pipeline);
+
+/// A span's key in each of our layers. They share it, since extensions are found by type.
+struct SpanKeys {
+    first: (u64, SpanKey),
+    others: Vec<(u64, SpanKey)>,
+}
+
+impl Writing {
+    fn key<S: for<'span> LookupSpan<'span>>(
+        &self,
+        span: Option<SpanRef<'_, S>>,
+    ) -> Option<SpanKey> {
+        let span = span?;
+        let extensions = span.extensions();
+        let SpanKeys { first, others } = extensions.get()?;
+        [first].into_iter().chain(others).find(|it| it.0 == self.0.spans.id()).map(|it| it.1)
+    }
+}
+
+impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
+    fn on_event(&self, event: &Event<'_>, context: Context<'_, S>) {
+        let span = match event.is_contextual() {
+            true => self.0.spans.current(),
+            false => self.key(context.event_span(event)),
+        };
+        self.0.event(event, span);
+    }
+
+    fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, context: Context<'_, S>) {
+        dispatch::watch_thread();
+        let Some(span) = context.span(id) else { return };
+        let parent = match attributes.is_contextual() {
+            true => self.0.spans.current(),
+            false => self.key(span.parent()),
+        };
+        let key = match self.0.core.filter.wants(attributes.metadata()) {
+            true => self.0.open_span(attributes, parent),
+            false => self.0.open_empty_span(parent),
+        };
+        let (entry, mut extensions) = ((self.0.spans.id(), key), span.extensions_mut());
+        match extensions.get_mut::<SpanKeys>() {
+            Some(keys) => keys.others.push(entry),
+            None => extensions.insert(SpanKeys { first: entry, others: Vec::new() }),
+        }
+    }
+
+    fn on_record(&self, id: &Id, values: &Record<'_>, context: Context<'_, S>) {
+        if let Some(key) = self.key(context.span(id)) {
+            self.0.record(key, values);
+        }
+    }
+
+    fn on_enter(&self, id: &Id, context: Context<'_, S>) {
+        if let Some(key) = self.key(context.span(id)) {
+            self.0.spans.enter(id, key);
+        }
+    }
+
+    fn on_exit(&self, id: &Id, _: Context<'_, S>) {
+        self.0.spans.exit(id);
+    }
+
+    fn on_close(&self, id: Id, context: Context<'_, S>) {
+        if let Some(key) = self.key(context.span(&id)) {
+            self.0.spans.release(key);
+        }
+    }
+}
+
+/// Tells tracing which callsites this layer wants, without turning any off for other layers.
+struct Wanted(Arc<Core>);
+
+impl<S> Filter<S> for Wanted {
+    /// [`Writing`] decides for itself. A "no" here would be kept for the next event, and would
+    /// swallow it if it came from a mere question, such as `log_enabled!`.
+    fn enabled(&self, metadata: &Metadata<'_>, _: &Context<'_, S>) -> bool {
+        self.0.warn_if_missed(metadata.target());
+        true
+    }
+
+    fn callsite_enabled(&self, metadata: &'static Metadata<'static>) -> Interest {
+        self.0.filter.interest(metadata)
+    }
+
+    fn max_level_hint(&self) -> Option<LevelFilter> {
+        Some(self.0.filter.max_level())
+    }
+}
