@@ -4,9 +4,36 @@ use std::path::PathBuf;
 use std::{fmt, io};
 
 /// A logger could not be set up, changed or flushed. The text names the cause.
-#[derive(thiserror::Error)]
-#[error(transparent)]
+///
+/// [`Error::kind`] tells a program what went wrong. If the operating system or a writer failed,
+/// the error's `source` is that [`io::Error`].
+///
+/// ```
+/// use logevent::{ErrorKind, Format, Logger};
+/// use std::{error::Error, io};
+///
+/// let error = Logger::builder(Format::json()).output_paths(["/no/such/log"]).build().unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Output);
+/// let source = error.source().and_then(|source| source.downcast_ref::<io::Error>());
+/// assert_eq!(source.map(io::Error::kind), Some(io::ErrorKind::NotFound));
+/// ```
 pub struct Error(Box<Cause>);
+
+/// What kind of thing an [`Error`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A filter is not valid.
+    Filter,
+    /// Another setting is not valid, such as a format's name or a size.
+    Setting,
+    /// An output cannot be opened, or its buffers or thread cannot be had.
+    Output,
+    /// The process already has a global subscriber.
+    AlreadyInstalled,
+    /// The writer failed to flush, or took too long.
+    Flush,
+}
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Cause {
@@ -38,6 +65,19 @@ pub(crate) enum Cause {
 }
 
 impl Error {
+    /// What went wrong, whichever flag, variable or method it came through.
+    #[must_use]
+    pub fn kind(&self) -> ErrorKind {
+        match &*self.0 {
+            Cause::Setting { cause, .. } => cause.kind(),
+            Cause::Filter { .. } => ErrorKind::Filter,
+            Cause::Open { .. } | Cause::Spawn(_) => ErrorKind::Output,
+            Cause::AlreadyInstalled => ErrorKind::AlreadyInstalled,
+            Cause::Flush(_) => ErrorKind::Flush,
+            _ => ErrorKind::Setting,
+        }
+    }
+
     pub(crate) fn unknown(what: &'static str, found: &str, expected: &'static str) -> Self {
         Cause::Unknown { what, found: found.to_owned(), expected }.into()
     }
@@ -51,6 +91,22 @@ impl Error {
 impl From<Cause> for Error {
     fn from(cause: Cause) -> Self {
         Self(Box::new(cause))
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match &*self.0 {
+            Cause::Setting { cause, .. } => cause.source(),
+            Cause::Open { cause, .. } | Cause::Spawn(cause) | Cause::Flush(cause) => Some(cause),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0, f)
     }
 }
 

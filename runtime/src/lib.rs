@@ -98,7 +98,7 @@ pub use model::serde_view::SerializeEvent;
 
 #[cfg(feature = "logger")]
 pub use {
-    error::Error,
+    error::{Error, ErrorKind},
     format::{Format, LevelCase},
     logger::{Builder, Guard, Logger, Options, init},
     pipeline::{LoggedField, Rewrite},

@@ -10,7 +10,7 @@ use std::time::Duration;
 const EVENTUALLY: Duration = Duration::from_secs(60);
 
 /// A writer that says when it is called, and then waits until the sender is dropped.
-fn gated(out: &Shared) -> (impl Write + Send + use<>, Receiver<()>, Sender<()>) {
+pub fn gated(out: &Shared) -> (impl Write + Send + use<>, Receiver<()>, Sender<()>) {
     let (mut out, (called, calls), (gate, opened)) =
         (out.clone(), mpsc::channel(), mpsc::channel());
     let writer = write_with(move |bytes| {

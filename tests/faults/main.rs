@@ -2,8 +2,13 @@
 
 mod any_line;
 mod buffered;
+mod flushing;
 mod limits;
+mod locks;
 mod memory;
+#[cfg(unix)]
+mod paths;
+mod process;
 mod properties;
 mod reentry;
 mod stress;

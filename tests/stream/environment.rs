@@ -143,6 +143,7 @@ fn a_second_init_is_an_error_and_leaves_the_first_at_work() {
         let _guard = logfmt().init().unwrap();
         let error = Logger::builder(Format::klog()).filter("trace").init().unwrap_err();
         assert!(error.to_string().contains("already installed"), "{error}");
+        assert_eq!(error.kind(), logevent::ErrorKind::AlreadyInstalled);
         ladder();
         log::info!("record");
     });

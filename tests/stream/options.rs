@@ -109,6 +109,23 @@ fn a_bad_option_names_itself_and_what_is_valid() {
 }
 
 #[test]
+fn an_error_has_the_kind_and_the_source_of_what_the_option_named() {
+    use logevent::ErrorKind::{Filter, Output, Setting};
+    use std::error::Error;
+
+    for (line, kind, io_kind) in [
+        ("--log-level=degub", Filter, None),
+        ("--log-format=yaml", Setting, None),
+        ("--log-max-line-bytes=1", Setting, None),
+        ("--log-output-paths=no-such/log", Output, Some(std::io::ErrorKind::NotFound)),
+    ] {
+        let error = defaults().options(&flags(line)).build().unwrap_err();
+        let source = error.source().map(|it| it.downcast_ref::<std::io::Error>().unwrap().kind());
+        assert_eq!((error.kind(), source), (kind, io_kind), "{line}");
+    }
+}
+
+#[test]
 fn the_help_keeps_the_programs_own_text_and_flags() {
     Flags::command().debug_assert();
     insta::assert_snapshot!(Flags::command().render_long_help());

@@ -156,7 +156,8 @@ impl Builder {
         Self { outputs: Outputs::Writer(Destination::custom(writer)), ..self }
     }
 
-    /// Sends every line to each of `paths`: `stdout`, `stderr`, or a file to append to.
+    /// Sends every line to each of `paths`: `stdout`, `stderr`, or a file to append to. A file
+    /// can be a `file://` URL. `/dev/stdout`, `/dev/fd/2` and the like are the standard streams.
     pub fn output_paths(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let paths = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
         Self { outputs: Outputs::Paths(paths, None), ..self }

@@ -82,6 +82,16 @@ impl Logger {
         self.core.sink.flush().map_err(|error| Cause::Flush(error).into())
     }
 
+    /// Opens the files of [`Builder::output_paths`] again, after a tool such as logrotate has moved
+    /// or removed them. No line is lost or split meanwhile. Other outputs stay as they are.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be opened. Its lines then still go to the old one.
+    pub fn reopen(&self) -> Result<(), Error> {
+        self.core.sink.reopen()
+    }
+
     /// What has become of the lines so far.
     #[must_use]
     pub fn stats(&self) -> Stats {

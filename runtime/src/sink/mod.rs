@@ -1,23 +1,35 @@
 //! Where finished lines go.
+//!
+//! Locks are taken in this order: a standard stream's, the spare batch, the outputs, and then the
+//! queue's state or the backlog. The stream's comes first because a caller may already hold it.
 
+mod batch;
+mod destination;
+mod direct;
 mod output;
 mod queue;
 mod reentry;
 
-pub(crate) use output::{Destination, open};
+pub(crate) use destination::{Destination, open};
 pub(crate) use reentry::while_panicking;
 
+use crate::Error;
+use crate::error::Cause;
+use destination::{Kind, Stream};
+use direct::Backlog;
 use output::Outputs;
 use queue::Queue;
 use reentry::Stage;
-use std::io;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
-use std::thread;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError, mpsc};
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 /// How long a flush waits for a writer that is busy.
 const FLUSH_PATIENCE: Duration = Duration::from_secs(5);
+/// How long a writer may go without taking a byte before it counts as stalled.
+const STALL_PATIENCE: Duration = Duration::from_secs(1);
 
 /// What a caller does when the buffer of a [buffered](crate::Builder::buffered) logger is full.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +64,7 @@ struct Counters {
     dropped: AtomicU64,
     truncated: AtomicU64,
     write_errors: AtomicU64,
-    /// The dropped lines that no warning has mentioned yet.
+    /// The dropped lines that neither a warning nor a gap in a batch has mentioned yet.
     unreported: AtomicU64,
 }
 
@@ -64,6 +76,11 @@ impl Counters {
         if failed > 0 {
             self.write_errors.fetch_add(failed, Relaxed);
         }
+    }
+
+    /// The lines that the outputs are done with.
+    fn finished(&self) -> u64 {
+        self.written.load(Relaxed) + self.write_errors.load(Relaxed)
     }
 
     fn drop_line(&self) {
@@ -80,9 +97,15 @@ pub(crate) struct Sink {
     counters: Counters,
     /// In a buffered sink, what stands between the callers and the outputs.
     queue: Option<Queue>,
+    backlog: Backlog,
     notice: Notice,
-    /// Whether writing runs users' code on the caller's thread.
-    may_panic: bool,
+    /// The standard stream among the outputs, if there is one.
+    stream: Option<Stream>,
+    has_custom_writer: bool,
+    /// The outputs that can be reopened, by their index.
+    files: Vec<(usize, PathBuf)>,
+    /// Whether the process may end at any moment, so that each line is flushed.
+    is_wound_down: AtomicBool,
 }
 
 impl Sink {
@@ -91,16 +114,24 @@ impl Sink {
         buffer: Option<(Overflow, usize)>,
         notice: Notice,
     ) -> io::Result<Arc<Self>> {
+        let kinds = || destinations.iter().map(|it| &it.kind);
         let sink = Arc::new(Self {
-            may_panic: buffer.is_none() && destinations.iter().any(|it| it.is_custom),
+            stream: kinds().find_map(Kind::stream),
+            has_custom_writer: kinds().any(|kind| *kind == Kind::Custom),
+            files: kinds()
+                .enumerate()
+                .filter_map(|(at, it)| Some((at, it.path()?.into())))
+                .collect(),
             outputs: Mutex::new(Outputs::new(destinations)),
             counters: Counters::default(),
             queue: buffer.map(|(overflow, bytes)| Queue::new(overflow, bytes)).transpose()?,
+            backlog: Backlog::default(),
             notice,
+            is_wound_down: AtomicBool::new(false),
         });
-        if let Some(queue) = &sink.queue {
-            let (sink, spare) = (Arc::clone(&sink), queue.new_batch()?);
-            thread::Builder::new().name("logevent".into()).spawn(move || sink.drain(spare))?;
+        if sink.queue.is_some() {
+            let sink = Arc::clone(&sink);
+            thread::Builder::new().name("logevent".into()).spawn(move || sink.drain())?;
         }
         Ok(sink)
     }
@@ -114,20 +145,13 @@ impl Sink {
             return reentry::hold(self, line);
         }
         match &self.queue {
-            Some(queue) => queue.push(line, &self.counters),
+            Some(queue) => self.push(queue, line),
             None => reentry::writing(
                 Stage::Writing,
                 #[inline(always)]
                 || self.write_now(line),
             ),
         }
-    }
-
-    #[inline(always)]
-    fn write_now(&self, line: &[u8]) {
-        let mut outputs = self.outputs();
-        let is_written = outputs.write_line(line);
-        self.counters.tally(is_written.into(), (!is_written).into());
     }
 
     /// Writes a line that was held back, without ever waiting for room.
@@ -139,53 +163,74 @@ impl Sink {
     }
 
     #[inline(always)]
-    fn outputs(&self) -> MutexGuard<'_, Outputs> {
-        self.outputs.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock_stream(&self) -> Option<impl Sized> {
+        self.stream.map(Stream::lock)
+    }
+
+    #[inline(always)]
+    fn try_outputs(&self) -> Option<MutexGuard<'_, Outputs>> {
+        match self.outputs.try_lock() {
+            Ok(outputs) => Some(outputs),
+            Err(TryLockError::Poisoned(outputs)) => Some(outputs.into_inner()),
+            Err(TryLockError::WouldBlock) => None,
+        }
+    }
+
+    /// Polls, since the standard library's lock has no timeout.
+    fn outputs_within(&self, patience: Duration) -> Option<MutexGuard<'_, Outputs>> {
+        const PAUSE: Duration = Duration::from_micros(50);
+        let start = Instant::now();
+        loop {
+            match (self.try_outputs(), start.elapsed()) {
+                (Some(outputs), _) => return Some(outputs),
+                (None, waited) if waited >= patience => return None,
+                (None, waited) if waited < PAUSE => thread::yield_now(),
+                (None, waited) => thread::sleep(PAUSE.max(waited / 16)),
+            }
+        }
     }
 
     fn report(&self, dropped: u64) {
-        if dropped > 0 {
-            let write = || {
-                let line = (self.notice)(dropped);
-                self.outputs().write_line(&line)
-            };
-            if !reentry::writing(Stage::Muted, write) {
-                self.counters.unreported.fetch_add(dropped, Relaxed);
-            }
+        let write = || {
+            let (line, _stream) = ((self.notice)(dropped), self.lock_stream());
+            let outputs = self.outputs_within(STALL_PATIENCE);
+            let is_written = outputs.is_some_and(|mut outputs| outputs.write_line(&line));
+            self.catch_up();
+            is_written
+        };
+        if dropped > 0 && !reentry::writing(Stage::Muted, write) {
+            self.counters.unreported.fetch_add(dropped, Relaxed);
         }
     }
 
-    pub(crate) fn flush(&self) -> io::Result<()> {
+    pub(crate) fn flush(self: &Arc<Self>) -> io::Result<()> {
         if reentry::stage() != Stage::Outside {
             return Err(io::Error::other("a writer cannot wait for itself"));
         }
-        if let Some(queue) = &self.queue {
-            return queue.flush();
-        }
-        reentry::writing(Stage::Writing, || {
-            let start = Instant::now();
-            loop {
-                match self.outputs.try_lock() {
-                    Ok(mut outputs) => return outputs.flush(),
-                    Err(TryLockError::Poisoned(outputs)) => return outputs.into_inner().flush(),
-                    Err(_) if start.elapsed() > FLUSH_PATIENCE => return Err(timed_out()),
-                    Err(_) => thread::sleep(Duration::from_micros(50)),
-                }
-            }
-        })
+        self.queue.as_ref().map_or_else(|| self.flush_direct(), Queue::flush)
+    }
+
+    /// Opens each file again. One that fails keeps its old file, and does not stop the others.
+    pub(crate) fn reopen(&self) -> Result<(), Error> {
+        let reopen = |(index, path): &(usize, PathBuf)| {
+            let replace = |file| {
+                let outputs = self.outputs_within(FLUSH_PATIENCE).ok_or_else(timed_out);
+                outputs.map(|mut outputs| outputs.replace(*index, file))
+            };
+            let result = destination::append_to(path).and_then(replace);
+            result.map_err(|cause| Cause::Open { path: path.clone(), cause }.into())
+        };
+        self.files.iter().map(reopen).fold(Ok(()), Result::and)
     }
 
     /// Flushes, and has every later line flushed too: the process may end at any moment now.
-    pub(crate) fn wind_down(&self) {
-        if self.flush().is_ok()
-            && let Some(queue) = &self.queue
-        {
-            queue.write_through();
-        }
+    pub(crate) fn wind_down(self: &Arc<Self>) {
+        self.is_wound_down.store(true, Relaxed);
+        _ = self.flush();
     }
 
     /// Flushes, and lets the background thread end.
-    pub(crate) fn stop(&self) {
+    pub(crate) fn stop(self: &Arc<Self>) {
         _ = self.flush();
         if let Some(queue) = &self.queue {
             queue.close();
@@ -197,6 +242,23 @@ impl Sink {
         let [written, dropped, truncated, write_errors] =
             [written, dropped, truncated, write_errors].map(|counter| counter.load(Relaxed));
         Stats { written, dropped, truncated, write_errors }
+    }
+}
+
+#[inline(always)]
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `job`, and gives up on it after `patience`. If no thread can be had, it runs here.
+fn on_another_thread<R: Send + 'static>(
+    patience: Duration,
+    job: impl FnOnce() -> R + Clone + Send + 'static,
+) -> Option<R> {
+    let ((send, result), theirs) = (mpsc::channel(), job.clone());
+    match thread::Builder::new().name("logevent-flush".into()).spawn(move || send.send(theirs())) {
+        Ok(_) => result.recv_timeout(patience).ok(),
+        Err(_) => Some(job()),
     }
 }
 

@@ -1,66 +1,16 @@
 //! Gets whole lines into writers that may fail in any way.
 
-use crate::error::{Cause, Error};
+use super::STALL_PATIENCE;
+use super::destination::{Destination, Kind};
 use crate::model::guarded;
-use std::any::Any;
 use std::fs::File;
-use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::path::PathBuf;
+use std::io::{self, ErrorKind, Write};
 use std::time::{Duration, Instant};
-
-/// How long a writer may answer "try again" without taking a byte.
-const RETRY_PATIENCE: Duration = Duration::from_secs(1);
-
-pub(crate) struct Destination {
-    writer: Box<dyn Write + Send>,
-    pub(crate) is_terminal: bool,
-    /// Whether the writer is the user's own.
-    pub(super) is_custom: bool,
-}
-
-impl Destination {
-    pub(crate) fn custom(writer: impl Write + Send + 'static) -> Self {
-        fn ask<T: IsTerminal + 'static>(writer: &dyn Any) -> Option<bool> {
-            writer.downcast_ref().map(T::is_terminal)
-        }
-        let known = [ask::<io::Stderr>, ask::<io::Stdout>, ask::<File>];
-        let answer = known.iter().find_map(|ask| ask(&writer));
-        Self {
-            writer: Box::new(writer),
-            is_terminal: answer == Some(true),
-            is_custom: answer.is_none(),
-        }
-    }
-}
-
-/// Opens `stdout`, `stderr` and files, each once. With no paths, it is standard error.
-pub(crate) fn open(paths: &[PathBuf]) -> Result<Vec<Destination>, Error> {
-    let mut opened = Vec::new();
-    let mut seen = Vec::new();
-    for path in paths {
-        let is = |name: &str| path.as_os_str().eq_ignore_ascii_case(name);
-        let (identity, destination) = if is("stdout") {
-            ("stdout".into(), Destination::custom(io::stdout()))
-        } else if is("stderr") {
-            ("stderr".into(), Destination::custom(io::stderr()))
-        } else {
-            let file = File::options().create(true).append(true).open(path);
-            let file = file.map_err(|cause| Cause::Open { path: path.clone(), cause })?;
-            (path.canonicalize().unwrap_or_else(|_| path.clone()), Destination::custom(file))
-        };
-        if !seen.contains(&identity) {
-            seen.push(identity);
-            opened.push(destination);
-        }
-    }
-    if opened.is_empty() {
-        opened.push(Destination::custom(io::stderr()));
-    }
-    Ok(opened)
-}
 
 struct Output {
     writer: Box<dyn Write + Send>,
+    /// Only a user's writer can. Flushing a standard stream would just wait for its lock.
+    may_buffer: bool,
     /// Whether the last bytes that it took ended in the middle of a line.
     is_torn: bool,
     /// Whether it has used up its patience, so that later lines do not each wait as long again.
@@ -68,6 +18,10 @@ struct Output {
 }
 
 impl Output {
+    fn new(writer: Box<dyn Write + Send>, may_buffer: bool) -> Self {
+        Self { writer, may_buffer, is_torn: false, is_stalled: false }
+    }
+
     /// Writes whole lines, or gives the number of bytes that were taken before it failed.
     #[inline(always)]
     fn write(&mut self, lines: &[u8]) -> Result<(), usize> {
@@ -112,7 +66,7 @@ impl Output {
                     if !self.is_stalled =>
                 {
                     let since = *waiting_since.get_or_insert_with(Instant::now);
-                    self.is_stalled = since.elapsed() > RETRY_PATIENCE;
+                    self.is_stalled = since.elapsed() > STALL_PATIENCE;
                     if kind == ErrorKind::WouldBlock {
                         std::thread::sleep(Duration::from_millis(1));
                     }
@@ -132,9 +86,14 @@ pub(super) struct Outputs(Vec<Output>);
 
 impl Outputs {
     pub(super) fn new(destinations: Vec<Destination>) -> Self {
-        let start =
-            |it: Destination| Output { writer: it.writer, is_torn: false, is_stalled: false };
+        let start = |it: Destination| Output::new(it.writer, it.kind == Kind::Custom);
         Self(destinations.into_iter().map(start).collect())
+    }
+
+    pub(super) fn replace(&mut self, index: usize, file: File) {
+        let is_empty = file.metadata().is_ok_and(|it| it.len() == 0);
+        let is_torn = self.0[index].is_torn && !is_empty;
+        self.0[index] = Output { is_torn, ..Output::new(Box::new(file), false) };
     }
 
     /// Says whether every output took the line. One that fails does not keep it from the others.
@@ -151,11 +110,11 @@ impl Outputs {
         self.0.iter_mut().filter_map(|output| output.write(line).err()).count() == 0
     }
 
-    /// Writes the lines that end at `ends`, and gives how many an output failed on.
-    pub(super) fn write_batch(&mut self, bytes: &[u8], ends: &[usize]) -> u64 {
-        let mut failed = Vec::new();
+    /// Writes the lines from `first` that end at `ends`, and gives how many an output failed on.
+    pub(super) fn write_batch(&mut self, bytes: &[u8], first: usize, ends: &[usize]) -> u64 {
+        let (bytes, mut failed) = (&bytes[..*ends.last().unwrap_or(&first)], Vec::new());
         for output in &mut self.0 {
-            let mut start = 0;
+            let mut start = first;
             while start < bytes.len() {
                 let Err(taken) = output.write(&bytes[start..]) else { break };
                 // A failure costs the line that it hit, and the rest get another try.
@@ -174,7 +133,6 @@ impl Outputs {
             guarded::catching(|| output.writer.flush())
                 .unwrap_or_else(|_| Err(io::Error::other("the writer panicked")))
         };
-        let results: Vec<_> = self.0.iter_mut().map(flush).collect();
-        results.into_iter().collect()
+        self.0.iter_mut().filter(|output| output.may_buffer).map(flush).fold(Ok(()), Result::and)
     }
 }

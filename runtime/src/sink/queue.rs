@@ -1,24 +1,16 @@
 //! The buffered sink: callers fill one buffer while a background thread writes the other.
 
+use super::batch::Batch;
 use super::reentry::{self, Stage};
-use super::{Counters, FLUSH_PATIENCE, Overflow, Sink, timed_out};
+use super::{Counters, FLUSH_PATIENCE, Overflow, STALL_PATIENCE, Sink, lock, timed_out};
 use std::io;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 /// How long the first line of a batch waits for company.
 const LINGER: Duration = Duration::from_millis(10);
-/// Hardly a line is shorter, so this sizes the index of a batch.
-const SHORT_LINE: usize = 32;
-
-pub(super) struct Batch {
-    bytes: Vec<u8>,
-    /// Where each line ends. A newline cannot tell, since some formats have them inside a line.
-    ends: Vec<usize>,
-    /// Whether every line was logged by a writer.
-    is_echo: bool,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Thread {
@@ -35,93 +27,56 @@ struct State {
     /// Whether the thread should write what there is, now.
     is_urgent: bool,
     is_closed: bool,
-    is_write_through: bool,
+    /// Whether a caller has waited in vain for room in `filling`.
+    is_stalled: bool,
     flushes_asked: u64,
     flushes_done: u64,
-    flush_error: Option<(io::ErrorKind, String)>,
+    /// The last flush that timed out. Until it is done, the writer is known to hang.
+    flush_given_up: u64,
+    flush_error: Option<io::Error>,
 }
 
 pub(super) struct Queue {
     overflow: Overflow,
-    capacity: usize,
     state: Mutex<State>,
+    /// The other buffer, which is locked for as long as it is being written.
+    spare: Mutex<Batch>,
     /// Wakes the thread.
     work: Condvar,
     /// Wakes those who wait for room or for a flush.
     progress: Condvar,
 }
 
-fn batch(capacity: usize) -> io::Result<Batch> {
-    let mut batch = Batch { bytes: Vec::new(), ends: Vec::new(), is_echo: true };
-    batch.bytes.try_reserve_exact(capacity).map_err(io::Error::other)?;
-    batch.ends.try_reserve_exact(capacity / SHORT_LINE + 1).map_err(io::Error::other)?;
-    Ok(batch)
-}
-
 impl Queue {
     pub(super) fn new(overflow: Overflow, capacity: usize) -> io::Result<Self> {
         let state = Mutex::new(State {
-            filling: batch(capacity)?,
+            filling: Batch::new(capacity)?,
             thread: Thread::Busy,
             is_urgent: false,
             is_closed: false,
-            is_write_through: false,
+            is_stalled: false,
             flushes_asked: 0,
             flushes_done: 0,
+            flush_given_up: 0,
             flush_error: None,
         });
-        Ok(Self { overflow, capacity, state, work: Condvar::new(), progress: Condvar::new() })
-    }
-
-    pub(super) fn new_batch(&self) -> io::Result<Batch> {
-        batch(self.capacity)
-    }
-
-    #[inline]
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// A line longer than the whole buffer gets an empty one to itself.
-    #[inline]
-    fn has_room(&self, batch: &Batch, line: &[u8]) -> bool {
-        let fits = batch.bytes.len() + line.len() <= self.capacity;
-        batch.ends.is_empty() || (fits && batch.ends.len() < batch.ends.capacity())
-    }
-
-    pub(super) fn push(&self, line: &[u8], counters: &Counters) {
-        let mut state = self.lock();
-        while !self.has_room(&state.filling, line) {
-            self.hurry(&mut state);
-            if self.overflow == Overflow::Drop {
-                return counters.drop_line();
-            }
-            state = self.progress.wait(state).unwrap_or_else(PoisonError::into_inner);
-        }
-        state.filling.is_echo = false;
-        self.append(&mut state, line);
-        if state.is_write_through {
-            drop(state);
-            if self.flush().is_err() {
-                self.lock().is_write_through = false;
-            }
-        }
+        let spare = Mutex::new(Batch::new(capacity)?);
+        Ok(Self { overflow, state, spare, work: Condvar::new(), progress: Condvar::new() })
     }
 
     /// Takes a line from a thread that must not wait: the one that writes, or one that panics.
     pub(super) fn push_held(&self, line: &[u8], counters: &Counters) {
-        let mut state = self.lock();
-        if state.is_closed || state.filling.bytes.len() > 2 * self.capacity.max(1 << 20) {
-            return counters.drop_line();
+        let mut state = lock(&self.state);
+        if state.is_closed || !state.filling.can_stretch() {
+            return state.drop_line(counters);
         }
         self.append(&mut state, line);
     }
 
     #[inline]
     fn append(&self, state: &mut State, line: &[u8]) {
-        state.filling.bytes.extend_from_slice(line);
-        state.filling.ends.push(state.filling.bytes.len());
-        if state.filling.bytes.len() > self.capacity / 2 {
+        state.filling.push(line);
+        if state.filling.is_half_full() {
             self.hurry(state);
         } else if state.thread == Thread::Idle {
             state.thread = Thread::Lingering;
@@ -139,34 +94,30 @@ impl Queue {
     }
 
     pub(super) fn flush(&self) -> io::Result<()> {
-        let mut state = self.lock();
+        let mut state = lock(&self.state);
         state.flushes_asked += 1;
         let ticket = state.flushes_asked;
         self.hurry(&mut state);
-        let (state, wait) = self
+        let (mut state, wait) = self
             .progress
             .wait_timeout_while(state, FLUSH_PATIENCE, |state| state.flushes_done < ticket)
             .unwrap_or_else(PoisonError::into_inner);
-        match &state.flush_error {
-            _ if wait.timed_out() => Err(timed_out()),
-            Some((kind, text)) => Err(io::Error::new(*kind, text.as_str())),
-            None => Ok(()),
+        if wait.timed_out() {
+            state.flush_given_up = ticket;
+            return Err(timed_out());
         }
-    }
-
-    pub(super) fn write_through(&self) {
-        self.lock().is_write_through = true;
+        state.flush_error.as_ref().map_or(Ok(()), |error| Err(copy(error)))
     }
 
     pub(super) fn close(&self) {
-        let mut state = self.lock();
+        let mut state = lock(&self.state);
         state.is_closed = true;
         self.hurry(&mut state);
     }
 
     /// Waits until there is a batch worth writing, or a reason not to wait.
     fn wait_for_work(&self) -> MutexGuard<'_, State> {
-        let mut state = self.lock();
+        let mut state = lock(&self.state);
         while state.filling.ends.is_empty() && !state.is_urgent {
             state.thread = Thread::Idle;
             state = self.work.wait(state).unwrap_or_else(PoisonError::into_inner);
@@ -179,43 +130,82 @@ impl Queue {
     }
 }
 
+impl State {
+    fn drop_line(&mut self, counters: &Counters) {
+        counters.dropped.fetch_add(1, Relaxed);
+        self.filling.push_gap(1);
+    }
+}
+
+/// Several callers may be waiting for one flush, and an `io::Error` cannot be cloned.
+fn copy(error: &io::Error) -> io::Error {
+    match error.raw_os_error() {
+        Some(code) => io::Error::from_raw_os_error(code),
+        None => io::Error::new(error.kind(), error.to_string()),
+    }
+}
+
 impl Sink {
+    pub(super) fn push(&self, queue: &Queue, line: &[u8]) {
+        let mut state = lock(&queue.state);
+        while !state.filling.has_room(line) {
+            queue.hurry(&mut state);
+            if queue.overflow == Overflow::Drop {
+                return state.drop_line(&self.counters);
+            }
+            if state.is_stalled && state.filling.can_stretch() {
+                break;
+            }
+            state = self.wait_for_room(queue, state);
+        }
+        state.filling.is_echo = false;
+        queue.append(&mut state, line);
+        if self.is_wound_down.load(Relaxed) && state.flushes_done >= state.flush_given_up {
+            drop(state);
+            _ = queue.flush();
+        }
+    }
+
+    /// The background thread may be waiting for a lock that this thread holds.
+    #[cold]
+    fn wait_for_room<'a>(
+        &self,
+        queue: &'a Queue,
+        state: MutexGuard<'a, State>,
+    ) -> MutexGuard<'a, State> {
+        if self.stream.is_some() {
+            // A stream's lock is reentrant, so this thread can do the writing either way.
+            drop(state);
+            self.write_batch(queue);
+            return lock(&queue.state);
+        }
+        let waited = queue.progress.wait_timeout(state, STALL_PATIENCE);
+        let (mut state, wait) = waited.unwrap_or_else(PoisonError::into_inner);
+        state.is_stalled |= wait.timed_out() && self.has_custom_writer;
+        state
+    }
+
     /// The background thread.
-    pub(super) fn drain(&self, mut batch: Batch) {
+    pub(super) fn drain(&self) {
         let Some(queue) = &self.queue else { return };
         loop {
-            let mut state = queue.wait_for_work();
-            std::mem::swap(&mut state.filling, &mut batch);
-            // Taken with the batch, so that the warning stands where the lines are missing.
-            let mut dropped = self.counters.unreported.swap(0, Relaxed);
+            let state = queue.wait_for_work();
             let flush = Some(state.flushes_asked).filter(|&asked| asked > state.flushes_done);
             let is_closed = state.is_closed;
             drop(state);
-            queue.progress.notify_all();
 
-            reentry::writing(if batch.is_echo { Stage::Echoing } else { Stage::Writing }, || {
-                let mut outputs = self.outputs();
-                let failed = outputs.write_batch(&batch.bytes, &batch.ends);
-                self.counters.tally(batch.ends.len() as u64 - failed, failed);
-            });
-            if batch.is_echo {
-                dropped += self.counters.unreported.swap(0, Relaxed);
-            }
-            self.report(dropped);
-            let has_echoes = !batch.is_echo && {
-                let filling = &queue.lock().filling;
+            let was_echo = self.write_batch(queue);
+            let has_echoes = !was_echo && {
+                let filling = &lock(&queue.state).filling;
                 filling.is_echo && !filling.ends.is_empty()
             };
-            batch.empty(queue.capacity);
-
             match flush {
                 // What the writer logged just now belongs to this flush too.
-                Some(_) if has_echoes => queue.lock().is_urgent = true,
+                Some(_) if has_echoes => lock(&queue.state).is_urgent = true,
                 Some(ticket) => {
-                    let result = reentry::writing(Stage::Writing, || self.outputs().flush());
-                    let mut state = queue.lock();
-                    state.flush_error = result.err().map(|error| (error.kind(), error.to_string()));
-                    state.flushes_done = ticket;
+                    let result = reentry::writing(Stage::Writing, || lock(&self.outputs).flush());
+                    let mut state = lock(&queue.state);
+                    (state.flush_error, state.flushes_done) = (result.err(), ticket);
                     queue.progress.notify_all();
                 }
                 None => {}
@@ -225,13 +215,35 @@ impl Sink {
             }
         }
     }
-}
 
-impl Batch {
-    fn empty(&mut self, capacity: usize) {
-        self.bytes.clear();
-        self.bytes.shrink_to(capacity);
-        self.ends.clear();
-        self.is_echo = true;
+    /// Writes what has gathered, with a warning in each gap. Says whether a writer logged it all.
+    fn write_batch(&self, queue: &Queue) -> bool {
+        let _stream = self.lock_stream();
+        let mut batch = lock(&queue.spare);
+        let mut state = lock(&queue.state);
+        std::mem::swap(&mut state.filling, &mut *batch);
+        state.is_stalled = false;
+        drop(state);
+        queue.progress.notify_all();
+
+        batch.push_gap(self.counters.unreported.swap(0, Relaxed));
+        let (mut written, is_echo) = (0, batch.is_echo);
+        for gap in &batch.gaps {
+            self.write_lines(&batch, written..gap.place);
+            let of_echoes = if is_echo { self.counters.unreported.swap(0, Relaxed) } else { 0 };
+            self.report(gap.dropped + of_echoes);
+            written = gap.place;
+        }
+        batch.clear();
+        is_echo
+    }
+
+    fn write_lines(&self, batch: &Batch, lines: Range<usize>) {
+        let start = lines.start.checked_sub(1).map_or(0, |before| batch.ends[before]);
+        reentry::writing(if batch.is_echo { Stage::Echoing } else { Stage::Writing }, || {
+            let (mut outputs, ends) = (lock(&self.outputs), &batch.ends[lines]);
+            let failed = outputs.write_batch(&batch.bytes, start, ends);
+            self.counters.tally(ends.len() as u64 - failed, failed);
+        });
     }
 }

@@ -29,25 +29,35 @@ pub(super) enum Stage {
 /// A line for a sink, or `None` if the sink only has a drop to report.
 type Held = Vec<(Arc<Sink>, Option<Vec<u8>>)>;
 
-thread_local! {
-    static STAGE: Cell<Stage> = const { Cell::new(Stage::Outside) };
-    static HAS_HELD: Cell<bool> = const { Cell::new(false) };
+struct Local {
+    stage: Cell<Stage>,
     /// Empty between writes, so it needs no destructor and outlives those that log.
-    static HELD: RefCell<ManuallyDrop<Held>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
+    held: RefCell<ManuallyDrop<Held>>,
+}
+
+thread_local! {
+    static LOCAL: Local = const {
+        Local { stage: Cell::new(Stage::Outside), held: RefCell::new(ManuallyDrop::new(Vec::new())) }
+    };
 }
 
 #[inline(always)]
 pub(super) fn stage() -> Stage {
-    STAGE.get()
+    LOCAL.with(|local| local.stage.get())
+}
+
+#[inline(always)]
+fn set_stage(stage: Stage) -> Stage {
+    LOCAL.with(|local| local.stage.replace(stage))
 }
 
 /// Runs `write`, which must not unwind, and then writes what it logged.
 #[inline(always)]
 pub(super) fn writing<R>(stage: Stage, write: impl FnOnce() -> R) -> R {
-    let outer = STAGE.replace(stage);
+    let outer = set_stage(stage);
     let result = write();
-    STAGE.set(outer);
-    if HAS_HELD.get() {
+    set_stage(outer);
+    if LOCAL.with(|local| !local.held.borrow().is_empty()) {
         release(take_held());
     }
     result
@@ -55,8 +65,8 @@ pub(super) fn writing<R>(stage: Stage, write: impl FnOnce() -> R) -> R {
 
 #[cold]
 pub(super) fn hold(sink: &Arc<Sink>, line: &[u8]) {
-    HELD.with_borrow_mut(|held| {
-        let stage = STAGE.get();
+    LOCAL.with(|local| {
+        let (stage, mut held) = (local.stage.get(), local.held.borrow_mut());
         if stage == Stage::Writing && held.len() < MAX_HELD {
             held.push((Arc::clone(sink), Some(line.to_vec())));
         } else {
@@ -66,14 +76,12 @@ pub(super) fn hold(sink: &Arc<Sink>, line: &[u8]) {
                 held.push((Arc::clone(sink), None));
             }
         }
-        HAS_HELD.set(!held.is_empty());
     });
 }
 
 #[cold]
 fn take_held() -> Held {
-    HAS_HELD.set(false);
-    HELD.with_borrow_mut(|held| std::mem::take(&mut **held))
+    LOCAL.with(|local| std::mem::take(&mut **local.held.borrow_mut()))
 }
 
 #[cold]
@@ -92,16 +100,16 @@ fn release(held: Held) {
 
 /// Runs `log` from a panic hook, and sees its lines through to their writers.
 pub(crate) fn while_panicking<R>(log: impl FnOnce() -> R) -> R {
-    if STAGE.get() != Stage::Outside {
+    if stage() != Stage::Outside {
         // A writer panicked. The write that called it releases the lines.
         return log();
     }
-    STAGE.set(Stage::Writing);
+    set_stage(Stage::Writing);
     let result = log();
-    STAGE.set(Stage::Outside);
+    set_stage(Stage::Outside);
 
     let held = take_held();
-    let may_panic = held.iter().any(|(sink, _)| sink.may_panic);
+    let may_panic = held.iter().any(|(sink, _)| sink.has_custom_writer && sink.queue.is_none());
     let finish = move || {
         let sinks: Vec<_> = held.iter().map(|(sink, _)| Arc::clone(sink)).collect();
         release(held);
