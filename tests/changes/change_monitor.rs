@@ -195,3 +195,31 @@ fn the_caller_is_the_line_that_emitted() {
     });
     assert!(text.contains(&format!(" change_monitor.rs:{}]", line!() - 2)), "{text}");
 }
+
+#[test]
+fn a_change_counts_wherever_the_line_would_show_it() {
+    #[derive(LogEvent)]
+    struct Found<'a> {
+        list: &'a [&'a str],
+        text: &'a str,
+        #[log(display)]
+        shown: &'a str,
+        #[log(error)]
+        error: std::io::Error,
+        #[log(max = 0, others = "more")]
+        counted: &'a [u8],
+    }
+    let long = "x".repeat(2 << 20);
+    let longer = long.clone() + "y";
+    let builder = logevent::Logger::builder(logevent::Format::json()).max_line_bytes(16 << 20);
+    let text = logevent::testing::capture(builder, || {
+        let monitor = ChangeMonitor::new();
+        for changed in [0, 0, 1, 2, 3, 4, 5, 5] {
+            let [item, text, shown, error] =
+                [1, 2, 3, 4].map(|at| if at <= changed { &longer } else { &long });
+            let (error, counted) = (std::io::Error::other(&**error), &[0; 2][changed / 5..]);
+            monitor.emit("a", &Found { list: &[&long, item], text, shown, error, counted });
+        }
+    });
+    assert_eq!((text.lines().count(), text.contains("truncated")), (6, false));
+}

@@ -1,12 +1,13 @@
 //! What a `Throttle` lets pass, and that its counts add up.
 
 use crate::{Counted, FakeClock, Whispered, lines, lines_at, secs};
-use crate::{json_at, json_from_threads, json_only_when_loud, loudly};
+use crate::{json_at, json_from_threads, json_only_when_loud, loudly, under};
 use logevent::{Format, LogEvent, Logger, Throttle, testing};
-use logevent_tests::seeded;
+use logevent_tests::{Shared, json_lines, seeded};
 use proptest::prelude::*;
 use std::fmt;
 use std::time::Duration;
+use tracing_subscriber::layer::SubscriberExt;
 
 fn timed() -> (Throttle, FakeClock) {
     let clock = FakeClock::new();
@@ -84,6 +85,36 @@ fn a_filter_that_admits_the_events_by_target_gets_the_summary_too() {
     let throttle = timed().0;
     let emit = move || (0..3).for_each(|_| throttle.emit("a", &Whispered));
     assert_eq!(lines_at("info,changes=debug", emit)[1], summary("info", "a", "whispered", 2));
+}
+
+/// The summaries that a logger with each filter writes, and then those that another layer gets.
+fn summaries_beside_a_layer(filters: [&str; 2]) -> [Vec<String>; 3] {
+    let outputs: [Shared; 3] = Default::default();
+    let [first, second] = [0, 1].map(|at| {
+        let builder = Logger::builder(Format::json()).filter(filters[at]);
+        builder.writer(outputs[at].clone()).build().unwrap()
+    });
+    let out = outputs[2].clone();
+    let other = tracing_subscriber::fmt::layer().json().flatten_event(true);
+    let layers = tracing_subscriber::registry().with(first.layer()).with(second.layer());
+    under(layers.with(other.with_writer(move || out.clone())), || {
+        let throttle = timed().0;
+        (0..5).for_each(|_| throttle.emit("a", &Whispered));
+        throttle.flush();
+    });
+    outputs.map(|out| {
+        let lines = json_lines(&out.text()).into_iter().filter(|line| line["suppressed"] == 4);
+        lines.map(|line| line["level"].as_str().unwrap().to_lowercase()).collect()
+    })
+}
+
+#[test]
+fn beside_another_layer_each_log_that_got_the_event_gets_the_count_once() {
+    let levels = |filters| summaries_beside_a_layer(filters).map(|levels| levels.join(" "));
+    assert_eq!(levels(["info,changes=debug", "warn,changes=debug"]), ["info", "warn", "debug"]);
+    assert_eq!(levels(["debug", "info,changes=debug"]), ["debug", "info", "debug"]);
+    assert_eq!(levels(["info", "info,changes=debug"]), ["", "info", "debug"]);
+    assert_eq!(levels(["debug,logevent::throttle=off", "info"]), ["", "", "debug"]);
 }
 
 #[test]

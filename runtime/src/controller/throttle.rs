@@ -2,7 +2,8 @@
 
 use super::keys::Keys;
 use crate::model::Site;
-use crate::model::event;
+use crate::model::dispatch::{self, Occurrence, Owed};
+use crate::model::event::{self, FieldsOf};
 use crate::{LogEvent, LogValue};
 use std::panic::Location;
 use std::time::{Duration, Instant};
@@ -63,19 +64,21 @@ impl Throttle {
         if !event::may_be_wanted(event) {
             return;
         }
-        let this = Held { count: 1, site: event.__site(), caller: Location::caller() };
-        if let Some(now) = self.admit(key, this)
-            && !event::emit(event)
-        {
-            self.keys.amend(key, |window| _ = window.opened.take_if(|opened| *opened == now));
-        }
+        let caller = Location::caller();
+        let this = Held { count: 1, site: event.__site(), caller, loggers: 0 };
+        let Some(now) = self.admit(key, this) else { return };
+        let reach = event::deliver(event, caller);
+        self.keys.amend(key, |window| match reach.is_taken {
+            true => window.loggers = reach.loggers,
+            false => _ = window.opened.take_if(|opened| *opened == now),
+        });
     }
 
     /// Writes every count that is pending, and leaves the windows as they are.
     ///
     /// A throttle in a `static` is never dropped, so call this before the process ends.
     pub fn flush(&self) {
-        let pending = self.keys.collect(|key, window| Some((window.held.take()?, key.to_owned())));
+        let pending = self.keys.collect(|key, window| Some((window.take_held()?, key.to_owned())));
         for (held, key) in pending {
             self.report(&key, held);
         }
@@ -90,9 +93,11 @@ impl Throttle {
                 return (None, None);
             }
             window.opened = Some(now);
-            (window.opened, window.held.take())
+            (window.opened, window.take_held())
         });
-        if let Some((key, Window { held: Some(held), .. })) = evicted {
+        if let Some((key, mut window)) = evicted
+            && let Some(held) = window.take_held()
+        {
             held.summarise(&key);
         }
         if let Some(held) = held {
@@ -118,14 +123,24 @@ impl Drop for Throttle {
 #[derive(Default)]
 struct Window {
     opened: Option<Instant>,
+    /// Those that wrote the event which opened it.
+    loggers: u64,
     held: Option<Held>,
 }
 
 impl Window {
+    fn take_held(&mut self) -> Option<Held> {
+        self.held.take().map(|held| Held { loggers: held.loggers | self.loggers, ..held })
+    }
+
     fn hold(&mut self, more: Held) {
         self.held = Some(self.held.map_or(more, |held| {
             let severest = if held.site.rank < more.site.rank { held } else { more };
-            Held { count: held.count + more.count, ..severest }
+            Held {
+                count: held.count + more.count,
+                loggers: held.loggers | more.loggers,
+                ..severest
+            }
         }));
     }
 }
@@ -136,6 +151,8 @@ struct Held {
     count: u64,
     site: &'static Site,
     caller: &'static Location<'static>,
+    /// Those that the count is owed to.
+    loggers: u64,
 }
 
 impl Held {
@@ -145,19 +162,18 @@ impl Held {
     /// because its target is ours. It then goes out at the first level that is admitted, up to warn.
     fn summarise(self, key: &str) -> bool {
         let summary = &Summary { key, event: self.site.message, suppressed: self.count };
+        // The variants differ in their level alone, and go from trace to error.
+        let (fields, sites) = (&FieldsOf(&Suppressed::Info { summary }), Suppressed::__sites());
+        let index = |level| sites.partition_point(|site| site.rank.level() > level);
         let level = self.site.rank.level();
-        let candidates = [
-            Suppressed::Trace { summary },
-            Suppressed::Debug { summary },
-            Suppressed::Info { summary },
-            Suppressed::Warn { summary },
-            Suppressed::Error { summary },
-        ];
-        let allowed = level.min(Level::WARN)..=level;
-        candidates
-            .iter()
-            .filter(|candidate| allowed.contains(&candidate.__site().rank.level()))
-            .any(|candidate| event::emit_from(candidate, self.caller))
+        let mut candidates = sites[index(level)..=index(level.min(Level::WARN))].iter();
+        while let Some(site) = candidates.next() {
+            let owed = Some(&Owed { loggers: self.loggers, stand_ins: candidates.as_slice() });
+            if dispatch::event(&Occurrence { site, fields, caller: self.caller, owed }).is_taken {
+                return true;
+            }
+        }
+        false
     }
 }
 
@@ -171,6 +187,7 @@ struct Summary<'a> {
     suppressed: u64,
 }
 
+#[expect(dead_code, reason = "one variant's fields serve for the sites of all")]
 #[derive(LogEvent)]
 #[log(message = "suppressed repeated events", target = "logevent::throttle")]
 enum Suppressed<'a> {

@@ -134,7 +134,7 @@ pub(crate) fn deliver<E: LogEvent + ?Sized>(
     if site.callsite.interest().is_never() {
         return Reach::NOBODY;
     }
-    dispatch::event(&Occurrence { site, fields: &FieldsOf(event), caller })
+    dispatch::event(&Occurrence { site, fields: &FieldsOf(event), caller, owed: None })
 }
 
 /// An event's emitter, as a trait object.

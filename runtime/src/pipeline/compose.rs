@@ -129,7 +129,11 @@ impl Composer {
         let (site, caller) = (event.__site(), Location::caller());
         let header = Header { rank: site.rank, time: self.now(), caller: Some(caller.into()) };
         pool::with(|Scratch { draft, .. }: &mut Scratch| {
-            self.typed(draft, &Occurrence { site, fields: &FieldsOf(event), caller }, Rank::INFO);
+            self.typed(
+                draft,
+                &Occurrence { site, fields: &FieldsOf(event), caller, owed: None },
+                Rank::INFO,
+            );
             self.encoder.finish(draft, &header, self.root.under(Rank::INFO), "");
             draft.line().to_vec()
         })

@@ -85,8 +85,13 @@ impl Pipeline {
     pub(crate) fn event(&self, event: &Event<'_>, span: Option<SpanKey>) {
         in_flight::borrow(event.metadata(), |typed| match typed {
             Some(typed) => {
-                let is_written = self.typed_event(typed.occurrence, span);
-                typed.loggers.update(|count| count.saturating_add(is_written.into()));
+                let (event, this) = (typed.occurrence, 1 << (self.spans.id() % 64));
+                let owed = event.owed.filter(|owed| owed.loggers & this != 0);
+                let mut sites =
+                    [event.site].into_iter().chain(owed.map_or(&[][..], |it| it.stand_ins));
+                if sites.any(|site| self.typed_event(&Occurrence { site, ..*event }, span)) {
+                    typed.loggers.update(|loggers| loggers | this);
+                }
             }
             None => Plain::with(event, |event| {
                 let Plain { rank, caller, target, .. } = *event;

@@ -16,7 +16,7 @@ use tracing::Value;
 use tracing::field::{self, DisplayValue, ValueSet};
 
 #[cfg(not(feature = "logger"))]
-fn lend<R>(_: &Occurrence<'_>, dispatch: impl FnOnce() -> R) -> (R, u8) {
+fn lend<R>(_: &Occurrence<'_>, dispatch: impl FnOnce() -> R) -> (R, u64) {
     (dispatch(), 0)
 }
 
@@ -28,14 +28,14 @@ pub(super) fn with_no_values<R>(
     lend(occurrence, || dispatch(&occurrence.site.metadata.fields().value_set(&[]))).0
 }
 
-/// Reads the fields that `threshold` admits, once for all layers. Also says how many loggers wrote
+/// Reads the fields that `threshold` admits, once for all layers. Also says which loggers wrote
 /// them.
 #[inline]
 pub(super) fn with_values<R>(
     occurrence: &Occurrence<'_>,
     threshold: Rank,
     dispatch: impl FnOnce(&ValueSet<'_>) -> R,
-) -> (R, u8) {
+) -> (R, u64) {
     pool::with(|room: &mut Room| {
         let (site, names) = (occurrence.site, occurrence.site.metadata.fields());
         let mut kept = reuse(&mut room.kept);

@@ -7,15 +7,15 @@ use tracing::Metadata;
 #[derive(Clone, Copy)]
 pub(crate) struct InFlight<'a> {
     pub(crate) occurrence: &'a Occurrence<'a>,
-    /// For each logger that writes the event to count itself in.
-    pub(crate) loggers: &'a Cell<u8>,
+    /// For each logger that writes the event to set its bit in.
+    pub(crate) loggers: &'a Cell<u64>,
 }
 
 scoped_tls_hkt::scoped_thread_local!(static IN_FLIGHT: for<'a> InFlight<'a>);
 
-/// Gives the result of `dispatch`, and how many loggers wrote the event.
+/// Gives the result of `dispatch`, and which loggers wrote the event.
 #[inline]
-pub(super) fn lend<R>(occurrence: &Occurrence<'_>, dispatch: impl FnOnce() -> R) -> (R, u8) {
+pub(super) fn lend<R>(occurrence: &Occurrence<'_>, dispatch: impl FnOnce() -> R) -> (R, u64) {
     let loggers = &Cell::new(0);
     (IN_FLIGHT.set(InFlight { occurrence, loggers }, dispatch), loggers.get())
 }

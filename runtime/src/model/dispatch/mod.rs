@@ -26,6 +26,15 @@ pub(crate) struct Occurrence<'a> {
     pub(crate) site: &'static Site,
     pub(crate) fields: &'a dyn Record,
     pub(crate) caller: &'static Location<'static>,
+    pub(crate) owed: Option<&'a Owed>,
+}
+
+/// Loggers that are to get an event even if only another layer wants it at its own level.
+pub(crate) struct Owed {
+    /// As in [`Reach`].
+    pub(crate) loggers: u64,
+    /// The same event at other levels. Each logger writes the first that it admits.
+    pub(crate) stand_ins: &'static [Site],
 }
 
 pub(crate) enum Parent {
@@ -38,9 +47,8 @@ pub(crate) enum Parent {
 pub(crate) struct Reach {
     /// Whether the subscriber took it, be it only for someone else's layer.
     pub(crate) is_taken: bool,
-    /// How many of our loggers wrote it.
-    #[expect(dead_code, reason = "a throttle is yet to ask")]
-    pub(crate) loggers: u8,
+    /// A bit for each of our loggers that wrote it.
+    pub(crate) loggers: u64,
 }
 
 impl Reach {
