@@ -64,6 +64,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `level = "debug"` | written only while that level is enabled |
 /// | `redact` | writes `[redacted]` |
 /// | `max = 5` | the first items of a list, then `and 55 other(s)` |
+/// | `max = 5, others = "key"` | the first items, with the number of the rest under `key` |
 #[proc_macro_derive(LogEvent, attributes(log))]
 pub fn derive_log_event(input: TokenStream) -> TokenStream {
     derive(Derive::Event, &parse_macro_input!(input)).into()

@@ -21,6 +21,7 @@ mod version_2 {
 
     #[derive(LogEvent)]
     struct Listening {
+        #[log(max = 2, others = "otherPorts")]
         ports: Vec<u16>,
     }
 
@@ -52,6 +53,19 @@ fn what_is_written_is_version_1() {
 fn version_2_reads_and_writes_the_same() {
     assert_eq!(Catalog::from_json(VERSION_2).unwrap(), version_2::catalog());
     assert_eq!(version_2::catalog().to_json(), VERSION_2.replace("\r\n", "\n"));
+}
+
+#[test]
+fn others_needs_version_2_at_any_depth() {
+    let (plain, nested) = releases!(others:
+        old { #[derive(LogEvent)] struct A { #[log(max = 2)] ports: Vec<u16> } }
+        new {
+            #[derive(LogValue)] struct Spec { #[log(max = 2, others = "more")] ports: Vec<u16> }
+            #[derive(LogEvent)] struct A { specs: Vec<Option<Spec>> }
+        }
+    );
+    assert!(plain.to_json().contains(r#""format_version": 1"#));
+    assert!(nested.to_json().contains(r#""format_version": 2"#));
 }
 
 #[test]

@@ -224,6 +224,26 @@ fn odd_lines_are_valid() {
 }
 
 #[test]
+fn a_list_that_counts_apart_has_only_its_own_items() {
+    mod apart {
+        #[derive(logevent::LogEvent)]
+        pub struct Listening {
+            #[log(max = 2, others = "more")]
+            pub ports: Vec<u16>,
+        }
+    }
+    let catalog = crate::catalog_of(concat!(module_path!(), "::apart"));
+    let lines =
+        all_valid(&catalog, 1, |it| it, || apart::Listening { ports: vec![1, 2, 3] }.emit());
+
+    let mut line = json_lines(&lines).remove(0);
+    for wrong in [json!([1, 2, 3]), json!([1, "and 2 other(s)"])] {
+        line["ports"] = wrong;
+        assert!(!validator(&catalog, &Format::json()).is_valid(&line), "{line}");
+    }
+}
+
+#[test]
 fn wrong_lines_are_invalid() {
     let validator = validator(&sample::catalog(), &Format::karpenter());
     let builder = Logger::builder(Format::karpenter()).filter("trace");

@@ -8,6 +8,7 @@ mod errors;
 mod events;
 mod flatten;
 mod offering;
+mod others;
 mod redaction;
 mod rendered;
 mod serde_view;

@@ -55,6 +55,26 @@ rule! {
         { #[derive(LogEvent)] struct Launched { #[log(max = 5)] pods: Vec<String> } }
 }
 
+#[test]
+fn others_keeps_the_count_out_of_the_list() {
+    let (old, new) = releases!(others:
+        old {
+            #[derive(LogEvent)] struct Last { ports: Vec<u16> }
+            #[derive(LogEvent)] struct First { #[log(max = 5)] codes: Vec<u16>, n: u8 }
+        }
+        new {
+            #[derive(LogEvent)] struct Last { #[log(max = 5, others = "more")] ports: Vec<u16> }
+            #[derive(LogEvent)]
+            struct First { #[log(max = 5, others = "more")] codes: Vec<u16>, n: u8 }
+        }
+    );
+    let added = crate::rules(&(logevent::Catalog::default(), new.clone()));
+    assert_eq!(added, ["event-added"; 2]);
+    assert!(new.events()[0].fields()[0].counts_apart());
+    let report: String = new.changes_since(&old).iter().map(|it| format!("{it}\n\n")).collect();
+    insta::assert_snapshot!(report);
+}
+
 rule! {
     type_changed_to_unknown: breaking "type-changed",
     trips:
