@@ -3,7 +3,7 @@
 //! Each reconcile stamps the status with the time, so each writes it, and each write starts the
 //! next reconcile. At info, one warning names the field. At debug, the same lines gain the diff.
 
-use logevent::{Diff, Format, HotLoop, LogContext, LogEvent, Logger};
+use logevent::{Diff, Format, HotLoop, LogContext, LogEvent, Logger, TextDiff};
 use serde::Serialize;
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ struct Status {
 struct StatusChanged<'a> {
     /// What changed.
     #[log(level = "debug")]
-    diff: Diff<'a, Status>,
+    diff: TextDiff<'a, Status>,
 }
 
 #[derive(LogContext)]
@@ -57,7 +57,7 @@ impl Operator {
             return;
         }
         self.hot_loop.observe(REQUEST, &diff);
-        StatusChanged { diff }.emit();
+        StatusChanged { diff: diff.as_text() }.emit();
         self.stored = status;
     }
 
@@ -71,7 +71,7 @@ impl Operator {
 }
 
 fn main() -> Result<(), logevent::Error> {
-    let logger = Logger::builder(Format::logrus()).writer(std::io::stdout()).init()?;
+    let logger = Logger::builder(Format::logrus()).writer(std::io::stdout()).from_env().init()?;
     let mut operator = Operator::new();
     operator.run(22);
     logger.set_filter("debug")?;

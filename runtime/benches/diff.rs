@@ -1,4 +1,4 @@
-//! Shows that a diff's time is about linear in the size of the objects.
+//! Shows that a diff's time and memory are about linear in the size of the objects.
 
 use logevent::{Diff, Format, LogEvent, Logger};
 use serde_json::{Value, json};
@@ -45,10 +45,23 @@ fn report(case: &str, is_changed: fn(usize) -> bool) {
     println!("{case:<20}{small:>10.1?}{large:>10.1?}{:>8.1}", large.div_duration_f64(small));
 }
 
+/// The most memory that one event takes, over the size of its two objects as JSON.
+fn report_memory(case: &str, pair: impl Fn(usize) -> [Value; 2]) {
+    let [small, large] = [1_500_000, 15_000_000].map(|size| {
+        let pair = pair(size);
+        let peak = allocation_counter::measure(|| _ = time(&pair, 1)).bytes_max;
+        peak as f64 / pair.iter().map(|side| side.to_string().len()).sum::<usize>() as f64
+    });
+    println!("{case:<20}{small:>10.1}{large:>10.1}");
+}
+
 fn main() -> Result<(), logevent::Error> {
     let _guard = Logger::builder(Format::json()).writer(std::io::sink()).init()?;
     println!("{:<20}{:>10}{:>10}{:>8}", "", "150 KB", "1.5 MB", "ratio");
     report("one item changed", |n| n == 0);
     report("every item changed", |_| true);
+    println!("{:<20}{:>10}{:>10}", "memory / JSON", "1.5 MB", "15 MB");
+    report_memory("every item changed", |size| pair(size, |_| true));
+    report_memory("every digit changed", |size| [1, 2].map(|digit| vec![digit; size / 2].into()));
     Ok(())
 }

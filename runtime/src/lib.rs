@@ -89,7 +89,7 @@ pub use model::walk::{ObjectWriter, ValueWriter};
 pub use model::with_fields::{ErrorWithFields, WithFields};
 
 #[cfg(feature = "controller")]
-pub use controller::{ChangeMonitor, Diff, HotLoop, Throttle};
+pub use controller::{ChangeMonitor, Diff, HotLoop, TextDiff, Throttle};
 
 #[cfg(feature = "catalog")]
 pub use catalog::{Catalog, check::assert_contract};

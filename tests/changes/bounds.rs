@@ -5,6 +5,7 @@ use allocation_counter::measure;
 use logevent::{ChangeMonitor, Diff, ErrorWithFields, Format, HotLoop, LogEvent, LogValue};
 use logevent::{Logger, Throttle};
 use logevent_tests::isolated;
+use std::collections::BTreeMap;
 use std::io;
 
 /// Runs `body` in a process whose logger discards its lines, and gives it their count.
@@ -74,6 +75,26 @@ fn a_known_key_allocates_nothing_whether_its_event_is_written_or_not() {
         });
         // Changes, events that passed, summaries and warnings.
         assert_eq!(written(), 11 + 11 + 10 + 9);
+    });
+}
+
+#[test]
+fn a_diff_takes_a_small_multiple_of_its_input_however_much_has_changed() {
+    fn check<T: serde::Serialize>(most: u64, [old, new]: [T; 2]) {
+        let as_json = serde_json::to_vec(&[&old, &new]).unwrap().len() as u64;
+        let memory =
+            measure(|| crate::Changed { diff: &Diff::new(&old, &new).max_changes(1) }.emit());
+        assert!(memory.bytes_max < most * as_json, "{memory:?} for {as_json} bytes");
+    }
+    discarding(|written| {
+        check(3, [1_u8, 2].map(|byte| vec![byte; 300_000]));
+        check(7, [1, 2].map(|value| BTreeMap::from_iter((0..50_000).map(|n| (n, value)))));
+        let item = |n: u32, value| serde_json::json!({"name": n.to_string(), "value": value});
+        check(5, [1, 2].map(|value| Vec::from_iter((0..20_000).map(|n| item(n, value)))));
+        // Each path is half as long as the whole value.
+        let key = "k".repeat(50_000);
+        check(4, [1_u8, 2].map(|byte| BTreeMap::from([(&key, vec![byte; 25_000])])));
+        assert_eq!(written(), 4);
     });
 }
 

@@ -137,6 +137,30 @@ fn numbers_are_compared_exactly() {
 }
 
 #[test]
+fn a_whole_number_equals_its_float_and_no_other() {
+    #[derive(Serialize)]
+    #[serde(untagged)]
+    enum Number {
+        Signed(i128),
+        Unsigned(u128),
+        Float(f64),
+    }
+    use Number::{Float, Signed, Unsigned};
+
+    let are_equal = |a, b| Diff::new(&[&a], &[&b]).is_empty() && Diff::new(&b, &a).is_empty();
+    for n in [0, 2, -2, 1 << 53, 1 << 100, i128::MIN] {
+        assert!(are_equal(Signed(n), Float(n as f64)), "{n}");
+    }
+    assert!(are_equal(Signed(0), Float(-0.0)) && are_equal(Float(0.0), Float(-0.0)));
+    assert!(are_equal(Unsigned(1 << 127), Float(2_f64.powi(127))));
+    // Each of these rounds to its float.
+    for n in [(1 << 53) + 1, u64::MAX.into(), i128::MAX as u128, u128::MAX] {
+        assert!(!are_equal(Unsigned(n), Float(n as f64)), "{n}");
+    }
+    assert!(!are_equal(Signed(2), Float(2.5)) && !are_equal(Float(1e300), Float(f64::INFINITY)));
+}
+
+#[test]
 fn the_changes_shown_have_a_cap() {
     let (old, new) = (vec![0; 1000], vec![1; 1000]);
     let by_default = rendered(&Diff::new(&old, &new));

@@ -54,6 +54,56 @@ fn what_is_added_only_to_hold_an_ignored_path_is_no_change() {
 }
 
 #[test]
+fn nor_is_it_a_change_from_null() {
+    let null = json!({"sync": null});
+    for (held, path) in [
+        (json!({"sync": {"at": 1}}), "sync.at"),
+        (json!({"sync": {"last": {"at": 1}}}), "sync.last.at"),
+        (json!({"sync": [{"at": 1}, {"at": 2}]}), "sync[*].at"),
+    ] {
+        assert!(Diff::new(&null, &held).ignore(path).is_empty(), "{path}");
+        assert!(Diff::new(&held, &null).ignore(path).redact("sync").is_empty(), "{path}");
+    }
+    for other in [json!({"sync": {}}), json!({"sync": {"at": 1, "by": "a"}}), json!({"sync": 0})] {
+        assert!(!Diff::new(&null, &other).ignore("sync.at").is_empty(), "{other}");
+    }
+}
+
+#[test]
+fn what_was_added_shows_no_object_that_only_held_ignored_keys() {
+    let new = json!({"status": {"sync": {"at": 1}, "ready": true}});
+    let diff = rendered(&Diff::new(&json!({}), &new).ignore("status.sync.at"));
+    assert_eq!(diff[0]["new"], json!({"ready": true}));
+}
+
+#[test]
+fn an_item_is_selected_by_the_value_of_its_number() {
+    let ports = |hits| json!([{"port": 443.0, "hits": hits}]);
+    assert!(Diff::new(&ports(1), &ports(2)).ignore("[port=443].hits").is_empty());
+}
+
+#[test]
+fn a_redacted_path_covers_each_dotted_key_that_it_could_mean() {
+    let is_hidden = |path, new: Value| {
+        let added = rendered(&Diff::new(&json!({}), &new).redact(path)).to_string();
+        !added.contains("hunter")
+    };
+    assert!(is_hidden(
+        "data.tls.key",
+        json!({"data": {"tls.key": "hunter", "tls": {"key": "hunter"}}})
+    ));
+    assert!(is_hidden("a.b.c.d", json!({"a.b": {"c.d": "hunter"}, "a.b.c.d": ["hunter"]})));
+    assert!(is_hidden("*.password", json!({"db.password": "hunter"})));
+    assert!(is_hidden("db.users[0]", json!({"db.users": ["hunter"]})));
+    assert!(is_hidden(".dockerconfigjson", json!({".dockerconfigjson": "hunter"})));
+    for (path, key) in [("tls.key", "tls.keys"), ("tls.key", "tls.crt"), ("tls", "tls.key")] {
+        assert!(!is_hidden(path, json!({key: "hunter"})), "{path} and {key}");
+    }
+    assert!(!is_hidden(r#"["tls"]["key"]"#, json!({"tls.key": "hunter"})));
+    assert!(!Diff::new(&json!({}), &json!({"tls.key": 1})).ignore("tls.key").is_empty());
+}
+
+#[test]
 fn a_first_status_that_holds_only_ignored_paths_is_still_a_change() {
     let new = Some(json!({"seen": 1}));
     assert!(!Diff::new(&None, &new).ignore("seen").is_empty());

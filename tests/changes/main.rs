@@ -6,6 +6,7 @@ mod change_monitor;
 mod diff;
 mod diff_properties;
 mod diff_rules;
+mod diff_text;
 mod hot_loop;
 mod secrets;
 mod throttle;

@@ -1,5 +1,6 @@
 //! A Secret's values are in no diff.
 
+use crate::diff_text::Indexable;
 use crate::{Changed, rendered, under};
 use logevent::{Diff, LogEvent, Logger, testing};
 use logevent_tests::{Shared, formats};
@@ -16,6 +17,11 @@ fn secret(password: &str) -> Value {
     })
 }
 
+/// A Secret with its data in a deploy tool's annotation.
+fn copied(password: &str) -> Value {
+    json!({"kind": "Secret", "metadata": {"annotations": {"kapp.k14s.io/original": password}}})
+}
+
 fn without(key: &str, mut object: Value) -> Value {
     object.as_object_mut().unwrap().remove(key);
     object
@@ -27,9 +33,11 @@ fn every_output(diff: &Diff<'_, Value>) -> Vec<String> {
     let stock = Shared::default();
     let out = stock.clone();
     under(tracing_subscriber::fmt().with_writer(move || out.clone()).finish(), || event.emit());
+    let text = Indexable { diff: diff.as_text() };
     formats()
         .map(|(_, format)| testing::capture(Logger::builder(format), || event.emit()))
         .chain([stock.text(), serde_json::to_string(&event.as_serialize()).unwrap()])
+        .chain([serde_json::to_string(&text.as_serialize()).unwrap()])
         .collect()
 }
 
@@ -77,6 +85,9 @@ fn no_pair_of_shapes_lets_a_value_out() {
             json!({"kind": "SecretList", "items": [without("kind", it())]}),
             json!({"kind": "Pod", "metadata": {"annotations": {LAST_APPLIED: password}}}),
             json!({LAST_APPLIED: password}),
+            copied(password),
+            json!({"kind": "Secret", "metadata": {"annotations": [password]}}),
+            json!({"kind": "SecretList", "items": [without("kind", copied(password))]}),
         ]
     };
     let mut redactions = 0;
@@ -99,6 +110,19 @@ fn one_side_with_the_kind_is_enough() {
         let text = rendered(&diff).to_string();
         assert!(text.contains("data.gone") && !text.contains("hunter"), "{text}");
     }
+}
+
+#[test]
+fn an_annotation_of_a_secret_shows_its_path_alone() {
+    let path = r#"metadata.annotations["kapp.k14s.io/original"]"#;
+    for new in [copied("b"), without("kind", copied("b"))] {
+        assert_eq!(
+            rendered(&Diff::new(&copied("a"), &new).ignore("kind")),
+            json!([{"path": path, "old": "[redacted]", "new": "[redacted]"}])
+        );
+    }
+    let [old, new] = ["a", "b"].map(|word| without("kind", copied(word)));
+    assert_eq!(rendered(&Diff::new(&old, &new)), json!([{"path": path, "old": "a", "new": "b"}]));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A program whose lines an index without a mapping turns away, or adds up wrongly.
 
 use crate::prelude::*;
-use logevent::{Catalog, Diff, ErrorWithFields, Shape, Throttle, ValueWriter};
+use logevent::{Catalog, Diff, ErrorWithFields, Shape, TextDiff, Throttle, ValueWriter};
 use serde_json::{Value, json};
 
 pub fn catalog() -> Catalog {
@@ -46,6 +46,8 @@ struct Listening<'a> {
     #[log(max = 1)]
     peers: &'a [KRef<'a>],
     labels: BTreeMap<&'a str, &'a str>,
+    #[log(max = 1, others = "otherBackends")]
+    backends: &'a [KRef<'a>],
 }
 
 #[derive(LogEvent)]
@@ -83,6 +85,11 @@ struct Changed<'a> {
 }
 
 #[derive(LogEvent)]
+struct Rewritten<'a> {
+    changes: TextDiff<'a, Value>,
+}
+
+#[derive(LogEvent)]
 #[log(level = "error")]
 struct Failed<'a> {
     #[log(error)]
@@ -98,7 +105,7 @@ pub fn emit() {
     Evicted { uid: "1f", zone: "a", pods: "all", weight: 0.5, by: pod, id: None }.emit();
     let peers = &[pod, pod];
     let labels = [("app", "web"), ("app.kubernetes.io/name", "web"), ("", "")].into();
-    Listening { node: pod, ports: &[80, 443, 8080], peers, labels }.emit();
+    Listening { node: pod, ports: &[80, 443, 8080], peers, labels, backends: peers }.emit();
 
     let text = &"€".repeat(20_000);
     for request in [json!(1), json!({ "a": 1, "a.b": [1, "two", {}] })] {
@@ -107,7 +114,9 @@ pub fn emit() {
 
     let old = json!({ "replicas": 1, "image": "web:1", "probe": null, "zones": ["a"] });
     let new = json!({ "replicas": 2, "image": "web:2", "probe": { "port": 80 }, "zones": [] });
-    Changed { diff: Diff::new(&old, &new).ignore("[").max_changes(3) }.emit();
+    let diff = Diff::new(&old, &new).ignore("[").max_changes(3);
+    Rewritten { changes: diff.as_text() }.emit();
+    Changed { diff }.emit();
 
     let error = &ErrorWithFields::new("no capacity", BTreeMap::from([("carried", pod)]));
     let throttle = Throttle::new(Duration::from_secs(60));

@@ -49,6 +49,7 @@ fn durations_times_and_the_header_follow_the_format() {
 fn a_key_with_two_types_gets_one_that_takes_both() {
     let types = |keys| types(&awkward::catalog(), &Format::zap(), keys);
     assert_eq!(types("weight pods ports node.zone"), "double keyword long keyword");
+    assert_eq!(types("backends.name otherBackends"), "keyword long");
     assert_eq!(types("location event pod peers caller"), ["unparsed"; 5].join(" "));
 }
 

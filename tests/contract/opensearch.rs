@@ -71,7 +71,8 @@ impl Index {
 fn the_lines_of_the_examples_are_indexed() {
     let every = ["json", "karpenter", "zap", "kube-json"];
     for (name, program, formats) in [
-        ("offering", env!("CARGO_BIN_EXE_example-offering"), &["karpenter"][..]),
+        ("hot_loop", env!("CARGO_BIN_EXE_example-hot-loop"), &every[..]),
+        ("offering", env!("CARGO_BIN_EXE_example-offering"), &["karpenter"]),
         ("scheduler", env!("CARGO_BIN_EXE_example-scheduler"), &every),
         ("startup", env!("CARGO_BIN_EXE_example-startup"), &every),
     ] {
@@ -121,6 +122,18 @@ fn the_mapping_keeps_the_panic_record_and_the_fractions_of_seconds() {
     assert_eq!(mapped.count(panic()), 1);
     assert_eq!(mapped.sum("took"), 1.9);
     assert_eq!(mapped.sum("ports"), 523.0);
+}
+
+#[test]
+#[ignore = "needs OpenSearch"]
+fn a_diff_as_text_can_be_searched_with_a_mapping_or_without() {
+    let lines = testing::capture(Logger::builder(Format::json()), awkward::emit);
+    let line = |message| lines.lines().find(|line| line.contains(message)).unwrap();
+    assert_eq!(Index::new("{}").refusals(line(r#""changed""#)).len(), 1);
+    for index in [Index::new("{}"), Index::mapped(&awkward::catalog(), &Format::json())] {
+        index.take(line(r#""rewritten""#));
+        assert_eq!(index.count(json!({ "match": { "changes.new": "web:2" } })), 1);
+    }
 }
 
 #[test]

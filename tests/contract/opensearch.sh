@@ -16,7 +16,8 @@ trap '[[ -z $server ]] || { kill -KILL "$server"; wait "$server"; } 2>/dev/null 
 prefix=${OPENSEARCH_PREFIX:-$dir/env}
 if [[ -z ${OPENSEARCH_PREFIX:-} ]]; then
   command -v micromamba >/dev/null || fail "install micromamba, or set OPENSEARCH_PREFIX"
-  micromamba create -q -y -p "$prefix" -c conda-forge opensearch >&2
+  # OpenSearch 2 does not start on the newest Java.
+  micromamba create -q -y -p "$prefix" -c conda-forge opensearch=2.19 openjdk=21 >&2
 fi
 
 # The server writes into its own folder, so it gets a copy.

@@ -1,7 +1,7 @@
 //! Everything that the operator logs. `log-contract.json` holds these lines to their shape.
 
 use crate::GreetingStatus;
-use logevent::{Diff, KRef, LogEvent};
+use logevent::{KRef, LogEvent, TextDiff};
 
 /// The operator is about to watch.
 #[derive(LogEvent)]
@@ -27,5 +27,5 @@ pub struct Published<'a> {
 #[derive(LogEvent)]
 pub struct StatusChanged<'a> {
     #[log(level = "debug")]
-    pub diff: &'a Diff<'a, GreetingStatus>,
+    pub diff: TextDiff<'a, GreetingStatus>,
 }

@@ -99,7 +99,7 @@ async fn reconcile(greeting: Arc<Greeting>, context: Arc<Context>) -> Result<Act
     };
     let diff = Diff::new(&old, &new);
     if !diff.is_empty() {
-        StatusChanged { diff: &diff }.emit();
+        StatusChanged { diff: diff.as_text() }.emit();
         let (greetings, patch) = (context.api::<Greeting>(namespace), json!({ "status": new }));
         let written =
             greetings.patch_status(&name, &PatchParams::default(), &Patch::Merge(patch)).await;

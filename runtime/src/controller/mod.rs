@@ -9,6 +9,6 @@ mod steady_paths;
 mod throttle;
 
 pub use change_monitor::ChangeMonitor;
-pub use diff::Diff;
+pub use diff::{Diff, TextDiff};
 pub use hot_loop::HotLoop;
 pub use throttle::Throttle;

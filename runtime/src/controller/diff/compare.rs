@@ -1,132 +1,122 @@
-//! Walks two trees side by side.
+//! Walks two values side by side.
 
-use super::object::Object;
+use super::part::{Entry, Part};
 use super::path::Step;
-use super::secrets;
-use super::tree::{Data, Leaf, Treatment, Tree};
-use crate::model::walk::Container;
-use crate::{LogValue, ValueWriter};
-use std::collections::HashSet;
-use std::sync::Arc;
+use super::rules::Treatment;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 /// The fields that identify an item of a list. One that has both keeps its name for longer.
 const IDENTIFIERS: [&str; 2] = ["name", "type"];
 
-#[derive(Clone)]
-pub(super) struct Change {
-    pub(super) path: Arc<str>,
-    old: Option<Tree>,
-    new: Option<Tree>,
+pub(super) struct Change<'a> {
+    pub(super) path: &'a str,
+    pub(super) old: Option<&'a Part<'a>>,
+    pub(super) new: Option<&'a Part<'a>>,
 }
 
-impl LogValue for Change {
-    fn log_value(&self, out: ValueWriter<'_>) {
-        // A map keeps `null` and `""`, which are not the same as absent.
-        out.nested(Container::Object, |inside| {
-            inside.entry(|out| out.text("path"), |out| out.text(&self.path));
-            for (key, side) in [("old", &self.old), ("new", &self.new)] {
-                if let Some(side) = side.as_ref().filter(|_| !inside.pen.is_full()) {
-                    inside.entry(|out| out.text(key), |out| side.log_value(out));
-                }
-            }
-        });
+impl Change<'_> {
+    pub(super) fn is_shown(&self) -> bool {
+        self.old.iter().chain(&self.new).all(|side| side.treatment == Treatment::Shown)
     }
 }
 
-/// The changes, in the order of keys and positions.
-pub(super) fn changes(old: Tree, new: Tree) -> Vec<Change> {
-    let mut walk = Walk::default();
-    walk.compare(Some(old), Some(new));
-    walk.changes
+/// Takes a change, and says whether it wants more.
+pub(super) type Visit<'v> = dyn FnMut(&Change<'_>) -> ControlFlow<()> + 'v;
+
+/// Shows `visit` the changes, in the order of keys and positions. None is kept.
+pub(super) fn changes(old: Part<'_>, new: Part<'_>, visit: &mut Visit<'_>) -> ControlFlow<()> {
+    Walk { path: &mut String::new(), visit }.compare(Some(old), Some(new))
 }
 
-#[derive(Default)]
-struct Walk {
-    path: String,
-    changes: Vec<Change>,
+struct Walk<'w, 'v> {
+    path: &'w mut String,
+    visit: &'w mut Visit<'v>,
 }
 
-impl Walk {
-    fn compare(&mut self, old: Option<Tree>, new: Option<Tree>) {
+impl Walk<'_, '_> {
+    fn compare(&mut self, old: Option<Part<'_>>, new: Option<Part<'_>>) -> ControlFlow<()> {
         match (old.filter(|old| !old.is_ignored()), new.filter(|new| !new.is_ignored())) {
-            (None, None) => {}
+            (None, None) => Continue(()),
+            (Some(only), None) | (None, Some(only)) if only.is_all_ignored() => Continue(()),
             (Some(old), Some(new)) if old.treatment.max(new.treatment) == Treatment::Redacted => {
-                self.compare_unseen(old.data, new.data);
+                self.compare_unseen(old, new)
             }
-            (Some(old), Some(new)) => self.compare_data(old.data, new.data),
-            (Some(only), None) | (None, Some(only)) if only.is_all_ignored() => {}
-            (old, new) => self.report(old, new),
+            (Some(old), Some(new)) => self.compare_both(old, new),
+            (old, new) => self.report(old.as_ref(), new.as_ref()),
         }
     }
 
     /// Reports one change at most, since the paths inside a redacted value would give it away.
-    fn compare_unseen(&mut self, old: Data, new: Data) {
-        let before = self.changes.len();
-        self.compare_data(old, new);
-        if self.changes.len() > before {
-            self.changes.truncate(before);
-            let redacted = Tree { data: Data::Leaf(Leaf::Null), treatment: Treatment::Redacted };
-            self.report(Some(redacted.clone()), Some(redacted));
+    fn compare_unseen(&mut self, old: Part<'_>, new: Part<'_>) -> ControlFlow<()> {
+        let mut hidden = old.clone();
+        hidden.treatment = Treatment::Redacted;
+        match (Walk { path: self.path, visit: &mut |_| Break(()) }).compare_both(old, new) {
+            Break(()) => self.report(Some(&hidden), Some(&hidden)),
+            Continue(()) => Continue(()),
         }
     }
 
-    fn compare_data(&mut self, old: Data, new: Data) {
-        match (old, new) {
-            (Data::Leaf(old), Data::Leaf(new)) if old == new => {}
-            (Data::List(old), Data::List(new)) => self.compare_lists(old, new),
-            (Data::Object(mut old), Data::Object(mut new)) => {
-                secrets::hide_both(&mut old, &mut new);
-                self.compare_entries(old, new, |key| Step::Key(key.into()));
-            }
-            (old, new) => self.report(Some(Tree::shown(old)), Some(Tree::shown(new))),
+    fn compare_both(&mut self, mut old: Part<'_>, mut new: Part<'_>) -> ControlFlow<()> {
+        if old.is_same_as(&new) {
+            Continue(())
+        } else if old.is_list() && new.is_list() {
+            self.compare_lists(&old, &new)
+        } else if old.is_object() && new.is_object() {
+            old.secrecy.share(&mut new.secrecy);
+            let entries = [old.entries(), new.entries()];
+            self.compare_entries([&old, &new], entries, |key| Step::Key(key.into()))
+        } else if self.holds_nothing(&old) && self.holds_nothing(&new) {
+            Continue(())
+        } else {
+            self.report(Some(&old), Some(&new))
         }
     }
 
-    fn compare_lists(&mut self, old: Vec<Tree>, new: Vec<Tree>) {
-        let identifies_both = |field: &&str| identifies(field, &old) && identifies(field, &new);
-        if let Some(field) = IDENTIFIERS.into_iter().find(identifies_both) {
-            let [old, new] = [old, new].map(|items| by_identifier(field, items));
-            return self.compare_entries(old, new, |id| Step::Item(field, id.into()));
-        }
-        let len = old.len().max(new.len());
-        let (mut old, mut new) = (old.into_iter(), new.into_iter());
-        (0..len).for_each(|index| self.descend(&Step::Index(index), old.next(), new.next()));
+    /// The value as a whole is exempt, because an object's first status has to be written.
+    fn holds_nothing(&self, part: &Part<'_>) -> bool {
+        !self.path.is_empty() && (part.is_null() || part.is_all_ignored())
     }
 
-    fn compare_entries(&mut self, old: Object, new: Object, step: impl Fn(&str) -> Step<'_>) {
-        let mut new = new.into_entries().peekable();
-        for (key, old) in old.into_entries() {
-            while let Some((added, new)) = new.next_if(|(other, _)| *other < key) {
-                self.descend(&step(&added), None, Some(new));
-            }
-            let new = new.next_if(|(other, _)| *other == key).map(|(_, new)| new);
-            self.descend(&step(&key), Some(old), new);
+    fn compare_lists<'a>(&mut self, old: &Part<'a>, new: &Part<'a>) -> ControlFlow<()> {
+        let matched = |field| Some((field, [old.items_by(field)?, new.items_by(field)?]));
+        if let Some((field, items)) = IDENTIFIERS.into_iter().find_map(matched) {
+            return self.compare_entries([old, new], items, |id| Step::Item(field, id.into()));
         }
-        new.for_each(|(added, new)| self.descend(&step(&added), None, Some(new)));
+        let (mut old, mut new) = (old.items(), new.items());
+        let pairs = std::iter::repeat_with(|| (old.next(), new.next()));
+        let mut pairs = pairs.take_while(|(old, new)| old.is_some() || new.is_some()).enumerate();
+        pairs.try_for_each(|(index, (old, new))| self.descend(&Step::Index(index), old, new))
     }
 
-    fn descend(&mut self, step: &Step<'_>, old: Option<Tree>, new: Option<Tree>) {
+    fn compare_entries<'a>(
+        &mut self,
+        [old, new]: [&Part<'a>; 2],
+        entries: [Vec<Entry<'a>>; 2],
+        step: impl Fn(&'a str) -> Step<'a>,
+    ) -> ControlFlow<()> {
+        let [mut was, mut now] = entries.map(|side| side.into_iter().peekable());
+        while let Some(key) = was.peek().into_iter().chain(now.peek()).map(|it| it.key).min() {
+            let old = was.next_if(|entry| entry.key == key).and_then(|entry| old.at(entry));
+            let new = now.next_if(|entry| entry.key == key).and_then(|entry| new.at(entry));
+            self.descend(&step(key), old, new)?;
+        }
+        Continue(())
+    }
+
+    fn descend(
+        &mut self,
+        step: &Step<'_>,
+        old: Option<Part<'_>>,
+        new: Option<Part<'_>>,
+    ) -> ControlFlow<()> {
         let parent = self.path.len();
-        step.append_to(&mut self.path);
-        self.compare(old, new);
+        step.append_to(self.path);
+        let flow = self.compare(old, new);
         self.path.truncate(parent);
+        flow
     }
 
-    fn report(&mut self, old: Option<Tree>, new: Option<Tree>) {
-        self.changes.push(Change { path: self.path.as_str().into(), old, new });
+    fn report(&mut self, old: Option<&Part<'_>>, new: Option<&Part<'_>>) -> ControlFlow<()> {
+        (self.visit)(&Change { path: self.path, old, new })
     }
-}
-
-/// A redacted field identifies nothing, because it would show in the path.
-fn identifier<'t>(field: &str, item: &'t Tree) -> Option<&'t str> {
-    item.field(field).filter(|id| id.treatment != Treatment::Redacted)?.text()
-}
-
-fn identifies(field: &str, items: &[Tree]) -> bool {
-    let mut seen = HashSet::new();
-    items.iter().all(|item| identifier(field, item).is_some_and(|id| seen.insert(id)))
-}
-
-fn by_identifier(field: &str, items: Vec<Tree>) -> Object {
-    items.into_iter().filter_map(|item| Some((identifier(field, &item)?.into(), item))).collect()
 }

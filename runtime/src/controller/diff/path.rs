@@ -5,8 +5,10 @@ use std::fmt::Write;
 
 /// One step from a value to a part of it.
 pub(super) enum Step<'a> {
-    /// `.key` or `["key"]`
+    /// `.key`, or when it is written, `["key"]` if need be
     Key(Cow<'a, str>),
+    /// `["key"]`, which says where the key ends
+    Quoted(Cow<'a, str>),
     /// `[3]`
     Index(usize),
     /// `[field=value]` or `[field="value"]`
@@ -26,9 +28,9 @@ fn is_bare_value(text: &str) -> bool {
 impl Step<'_> {
     pub(super) fn append_to(&self, path: &mut String) {
         _ = match self {
-            Self::Key(key) if !is_bare_key(key) => write!(path, "[{}]", quoted(key)),
-            Self::Key(key) if path.is_empty() => path.write_str(key),
-            Self::Key(key) => write!(path, ".{key}"),
+            Self::Key(key) if is_bare_key(key) && path.is_empty() => path.write_str(key),
+            Self::Key(key) if is_bare_key(key) => write!(path, ".{key}"),
+            Self::Key(key) | Self::Quoted(key) => write!(path, "[{}]", quoted(key)),
             Self::Index(index) => write!(path, "[{index}]"),
             Self::Item(field, value) if is_bare_value(value) => write!(path, "[{field}={value}]"),
             Self::Item(field, value) => write!(path, "[{field}={}]", quoted(value)),
@@ -79,7 +81,7 @@ fn bracketed(text: &str) -> Result<(Step<'_>, &str), Problem> {
         None => (None, rest),
     };
     let step = match (head, head.split_once('='), quoted) {
-        ("", _, Some(key)) => Some(Step::Key(key.into())),
+        ("", _, Some(key)) => Some(Step::Quoted(key.into())),
         ("*", _, None) => Some(Step::Any),
         (_, Some((field, _)), _) if !is_bare_key(field) => None,
         (_, Some((field, "")), Some(value)) => Some(Step::Item(field, value.into())),

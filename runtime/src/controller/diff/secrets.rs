@@ -1,67 +1,70 @@
 //! What no diff ever shows.
 
-use super::object::Object;
-use super::tree::{Data, Leaf, Treatment, Tree};
+use super::part::field;
+use crate::model::Scalar;
+use crate::model::recording::Node;
+use crate::model::walk::Container;
 
-/// kubectl keeps a copy of the whole object here, with a Secret's data.
+/// kubectl keeps a copy of the whole object here, which may hold a Secret whatever its kind is.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
-/// Redacts what is secret in this object, going by its own `kind`.
-pub(super) fn hide(object: &mut Object) {
-    if let Some(annotation) = object.get_mut(LAST_APPLIED) {
-        annotation.treat(Treatment::Redacted);
+/// What a part of a value has to do with Secrets.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Secrecy {
+    place: Place,
+    is_secret: bool,
+    is_secret_list: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Place {
+    #[default]
+    Elsewhere,
+    /// The `items` of a `SecretList`, whose `kind` the API server leaves out.
+    Secrets,
+    /// A Secret's `metadata`.
+    Metadata,
+    /// A Secret's data, or its annotations, into which deploy tools copy the data.
+    Values,
+    Value,
+}
+
+impl Secrecy {
+    /// For what is under `key`, or for an item.
+    pub(super) fn inside(self, key: Option<&str>) -> Self {
+        let place = match (self.place, key) {
+            (Place::Values, _) | (_, Some(LAST_APPLIED)) => Place::Value,
+            (Place::Metadata, Some("annotations")) => Place::Values,
+            (_, Some("data" | "stringData")) if self.is_secret => Place::Values,
+            (_, Some("metadata")) if self.is_secret => Place::Metadata,
+            (_, Some("items")) if self.is_secret_list => Place::Secrets,
+            _ => Place::Elsewhere,
+        };
+        Self { place, is_secret: self.place == Place::Secrets, is_secret_list: false }
     }
-    hide_as(Sensitive::of(object), object);
-}
 
-/// Two versions of one object are both secret if one is, since the other may lack its `kind`.
-pub(super) fn hide_both(old: &mut Object, new: &mut Object) {
-    hide_as(Sensitive::of(old), new);
-    hide_as(Sensitive::of(new), old);
-}
-
-#[derive(Clone, Copy)]
-enum Sensitive {
-    Secret,
-    /// The API server leaves the `kind` out of a list's items.
-    SecretList,
-}
-
-impl Sensitive {
-    fn of(object: &Object) -> Option<Self> {
-        match object.get("kind")?.text()? {
-            "Secret" => Some(Self::Secret),
-            "SecretList" => Some(Self::SecretList),
-            _ => None,
+    /// Adds what the part itself says.
+    pub(super) fn of(mut self, node: Node<'_>) -> Self {
+        if let Some(Node::Text(kind)) = field(node, "kind").map(|it| it.node) {
+            self.is_secret |= kind == "Secret";
+            self.is_secret_list |= kind == "SecretList";
         }
+        let is_map =
+            matches!(node, Node::Nested(Container::Object, _) | Node::Scalar(Scalar::Null));
+        if self.place == Place::Values && !is_map {
+            self.place = Place::Value;
+        }
+        self
     }
-}
 
-fn hide_as(kind: Option<Sensitive>, object: &mut Object) {
-    match kind {
-        None => {}
-        Some(Sensitive::Secret) => {
-            for key in ["data", "stringData"] {
-                object.get_mut(key).map(hide_values);
-            }
-        }
-        Some(Sensitive::SecretList) => {
-            let Some(Tree { data: Data::List(items), .. }) = object.get_mut("items") else {
-                return;
-            };
-            for item in items {
-                if let Data::Object(secret) = &mut item.data {
-                    hide_as(Some(Sensitive::Secret), secret);
-                }
-            }
-        }
+    /// Two versions of one object are both secret if one is, since the other may lack its `kind`.
+    pub(super) fn share(&mut self, other: &mut Self) {
+        self.is_secret |= other.is_secret;
+        self.is_secret_list |= other.is_secret_list;
+        (other.is_secret, other.is_secret_list) = (self.is_secret, self.is_secret_list);
     }
-}
 
-fn hide_values(map: &mut Tree) {
-    match &mut map.data {
-        Data::Object(values) => values.values_mut().for_each(|it| it.treat(Treatment::Redacted)),
-        Data::Leaf(Leaf::Null) => {}
-        _ => map.treat(Treatment::Redacted),
+    pub(super) fn is_hidden(self) -> bool {
+        self.place == Place::Value
     }
 }

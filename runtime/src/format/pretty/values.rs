@@ -102,7 +102,13 @@ impl Syntax for Changes {
         &Change
     }
 
-    fn close(&self, _: &mut Pen, _: &Nest) {}
+    /// An object with no sides is a note, whose text has been taken for a path.
+    fn close(&self, pen: &mut Pen, inner: &Nest) {
+        if let (1, Some(note)) = (inner.len, pen.path.as_bytes().strip_suffix(b": ")) {
+            pen.pairs.bytes.push_str(GUTTER);
+            pen.pairs.bytes.push(note);
+        }
+    }
 }
 
 /// One change. Its first entry is the path, which is kept to start the line of each side.

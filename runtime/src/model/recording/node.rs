@@ -56,7 +56,7 @@ impl<'a> RecordedSlot<'a> {
 }
 
 /// What is left to read of a list, an object or a record.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Children<'a>(&'a str);
 
 impl<'a> Children<'a> {
