@@ -9,8 +9,18 @@ use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 /// The name of every format.
-pub const FORMATS: [&str; 8] =
-    ["json", "karpenter", "zap", "kube-json", "klog", "logrus", "logfmt", "pretty"];
+pub const FORMATS: [&str; 10] = [
+    "json",
+    "karpenter",
+    "zap",
+    "kube-json",
+    "klog",
+    "logrus",
+    "logfmt",
+    "pretty",
+    "slog",
+    "logrus-json",
+];
 
 /// Every format, with its name.
 pub fn formats() -> impl Iterator<Item = (&'static str, Format)> {

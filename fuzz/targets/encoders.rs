@@ -51,7 +51,8 @@ struct Input<'a> {
 }
 
 libfuzzer_sys::fuzz_target!(|input: Input<'_>| {
-    let formats = ["json", "karpenter", "zap", "kube-json", "klog", "logrus", "logfmt", "pretty"];
+    let formats = "json karpenter zap kube-json klog logrus logfmt pretty slog logrus-json";
+    let formats = Vec::from_iter(formats.split(' '));
     let [name, key, texts @ ..] = input.texts.map(|text| text.expand());
     let case = any_line::Case {
         limit: 256 + usize::from(input.limit % 2048),

@@ -48,6 +48,11 @@ pub(crate) enum Cause {
     JsonOnly(&'static str),
     #[error("{key:?} cannot be a header key: {problem}")]
     HeaderKey { key: String, problem: &'static str },
+    #[error(
+        "{0:?} cannot be a level's name: it must be 1 to 16 bytes of printable ASCII, without \
+         quotes or backslashes"
+    )]
+    LevelName(String),
     #[error("`{setting}` must be at least {least}, not {found}")]
     TooSmall { setting: &'static str, least: usize, found: usize },
     #[error("cannot open {path:?} to append logs: {cause}; expected stdout, stderr or a file")]

@@ -200,6 +200,9 @@ fn every_format_writes_them() {
             "kube-json" => r#","zone":"west","attempt":3,"err":"no capacity"}"#,
             "klog" => r#" "failed" err="no capacity" zone="west" attempt=3"#,
             "logrus" => r#" attempt=3 error="no capacity" zone=west"#,
+            "logrus-json" => {
+                r#"{"attempt":3,"error":"no capacity","level":"error","msg":"failed","time":"2026-01-02T03:04:05Z","zone":"west"}"#
+            }
             "logfmt" | "pretty" => r#" zone=west attempt=3 error="no capacity""#,
             _ => r#","zone":"west","attempt":3,"error":"no capacity"}"#,
         };

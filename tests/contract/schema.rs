@@ -17,6 +17,9 @@ pub fn formats() -> Vec<Format> {
         Format::karpenter(),
         Format::zap(),
         Format::kube_json(),
+        Format::slog(),
+        Format::logrus_json(),
+        Format::json().without_time().level_names(["E", "W", "I", "D", "D"]),
         renamed.time_key("at").logger_key("zone").caller_key("cores").level_case(LevelCase::Lower),
         Format::json().time_layout(EpochSeconds).duration_style(DurationStyle::Millis),
         Format::json().time_layout(Rfc3339Nanos).duration_style(DurationStyle::Nanos),
@@ -127,7 +130,7 @@ fn lines_without_their_verbose_fields_are_valid() {
 fn truncated_lines_are_valid() {
     let emit = || Launched { pool: "x".repeat(5000), ..full() }.emit();
     let lines = all_valid(&sample::catalog(), 1, |it| it.max_line_bytes(512), emit);
-    assert!(lines.lines().all(|line| line.ends_with(r#""truncated":true}"#)));
+    assert!(lines.lines().all(|line| line.contains(r#","truncated":true"#)));
 }
 
 mod odd {

@@ -159,7 +159,10 @@ fn the_error_has_the_formats_key_and_its_declared_place() {
     let event = Between { a: 1, failure: Failure { cause: chain(["x", "y"]) }, z: 2 };
     for (name, format) in formats() {
         let expected = match name {
-            "json" | "karpenter" | "zap" => r#""A":1,"error":"x: y","Z":2}"#,
+            "json" | "karpenter" | "zap" | "slog" => r#""A":1,"error":"x: y","Z":2}"#,
+            "logrus-json" => {
+                r#"{"A":1,"Z":2,"error":"x: y","level":"error","msg":"between","time":"2025-08-11T11:22:26Z"}"#
+            }
             "kube-json" => r#""A":1,"err":"x: y","Z":2}"#,
             "klog" => r#""between" err="x: y" A=1 Z=2"#,
             "logrus" => r#"A=1 Z=2 error="x: y""#,

@@ -228,7 +228,7 @@ fn assert_all_arrive(event: &impl LogEvent, names: &[&str]) {
 
     for (name, format) in formats() {
         let line = logged(|| Logger::builder(format.clone()), || event.emit()).replace('"', "");
-        let words: Vec<&str> = line.split([' ', ',', '}', '\n']).collect();
+        let words: Vec<&str> = line.split([' ', ',', '{', '}', '\n']).collect();
         assert_eq!(line.lines().count(), 1);
         for (value, key) in pairs() {
             let spellings = [format!("{key}={value}"), format!("{key}:{value}")];

@@ -1,4 +1,4 @@
-//! Typed events in all eight formats.
+//! Typed events in every format.
 
 use crate::harness::*;
 use crate::readers::{count, get, keys, records};
@@ -174,7 +174,7 @@ fn logfmt_loses_neither_a_nested_key_nor_a_literal_one_that_reads_the_same() {
 fn the_caller_is_the_line_that_emits_and_is_on_by_default_for_kubernetes() {
     for (name, format) in formats() {
         let (body, line) = (|| Ping.emit(), line!());
-        let has_caller = |text: String| text.contains(&format!("formats.rs:{line}"));
+        let has_caller = |text: String| text.contains(&caller_in(name, "formats.rs", line));
         assert_eq!(has_caller(logged_as(&format, body)), matches!(name, "klog" | "kube-json"));
         for caller in [true, false] {
             let text = logged(|| Logger::builder(format.clone()).caller(caller), body);

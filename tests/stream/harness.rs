@@ -71,6 +71,11 @@ pub fn timeless(logfmt: &str) -> Vec<String> {
     logfmt.lines().map(|line| rest(line).unwrap_or_else(|| panic!("not logfmt: {line}"))).collect()
 }
 
+/// How a caller ends in a format.
+pub fn caller_in(format: &str, file: &str, line: u32) -> String {
+    if format == "slog" { format!(r#"{file}","line":{line}}}"#) } else { format!("{file}:{line}") }
+}
+
 /// Replaces the process id in klog's headers with a constant.
 pub fn without_pid(text: &str) -> String {
     text.replace(&format!(" {:>7} ", std::process::id()), "    4321 ")

@@ -127,3 +127,41 @@ fn a_setting_that_cannot_work_is_an_error() {
         assert!(error.contains(problem), "{error}");
     }
 }
+
+fn lines_of(format: Format) -> String {
+    logged_as(&format, || {
+        tracing::warn!(target: "app", time = "noon", "slow");
+        tracing::trace!(target: "app", "tick");
+    })
+}
+
+#[test]
+fn levels_can_have_any_names() {
+    let names = ["err", "Warning", "notice", "verbose", "verbose"];
+    for format in [Format::zap(), Format::slog(), Format::logrus_json()] {
+        let lines = lines_of(format.level_names(names).level_case(LevelCase::Upper));
+        let levels = logevent_tests::json_lines(&lines).into_iter().map(|it| it["level"].clone());
+        assert_eq!(Vec::from_iter(levels), ["Warning", "verbose"]);
+    }
+    for bad in ["", "a\"b", "seventeen letters"] {
+        let format = Format::json().level_names(["E", "W", bad, "D", "T"]);
+        let error = Logger::builder(format).build().unwrap_err().to_string();
+        assert!(error.starts_with(&format!("{bad:?} cannot be a level's name")), "{error}");
+    }
+}
+
+#[test]
+fn without_the_time_its_key_is_free_for_a_field() {
+    for (format, expected) in [
+        (Format::json(), r#"{"level":"WARN","logger":"app","message":"slow","time":"noon"}"#),
+        (Format::slog(), r#"{"level":"WARN","msg":"slow","logger":"app","time":"noon"}"#),
+        (Format::logrus_json(), r#"{"level":"warning","logger":"app","msg":"slow","time":"noon"}"#),
+    ] {
+        assert_eq!(lines_of(format.without_time()).lines().next(), Some(expected));
+    }
+    let no_level = || Logger::builder(Format::kube_json().without_time()).caller(false);
+    assert_eq!(logged(no_level, || Ping.emit()), "{\"msg\":\"ping\",\"v\":0}\n");
+
+    let error = Logger::builder(Format::klog().without_time()).build().unwrap_err();
+    assert_eq!(error.to_string(), "`without_time` applies only to the JSON formats");
+}

@@ -38,7 +38,7 @@ fn a_log_record_has_its_own_caller_and_no_noise() {
     for (name, format) in formats() {
         let builder = || Logger::builder(format.clone()).caller(true);
         let (text, line) = (logged(builder, || log::info!("hello")), line!());
-        assert!(text.contains(&format!("plain.rs:{line}")), "{name}: {text}");
+        assert!(text.contains(&caller_in(name, "plain.rs", line)), "{name}: {text}");
         assert!(text.contains("stream::plain") && !text.contains("log."), "{name}: {text}");
     }
 }

@@ -16,7 +16,7 @@ mod vectors;
 
 pub(crate) use crate::model::walk::JsonStyle;
 pub(crate) use encoder::{Draft, Encoder, Inherited};
-pub(crate) use json::JsonSettings;
+pub(crate) use json::{Dialect, JsonSettings};
 pub(crate) use line::{Caller, Header, HeaderPart};
 
 use crate::error::Cause;
@@ -26,7 +26,7 @@ use std::str::FromStr;
 
 /// How a [`Logger`](crate::Logger) writes its lines.
 ///
-/// Five formats match a Go logger byte for byte, and three are this crate's own. The four JSON
+/// Seven formats match a Go logger byte for byte, and three are this crate's own. The six JSON
 /// formats are settings of one encoder, and each can be changed further:
 ///
 /// ```
@@ -79,7 +79,8 @@ pub(crate) struct Surroundings {
 }
 
 impl Format {
-    pub(crate) const NAMES: &str = "json, karpenter, zap, kube-json, klog, logrus, logfmt, pretty";
+    pub(crate) const NAMES: &str =
+        "json, karpenter, zap, kube-json, klog, logrus, logfmt, pretty, slog, logrus-json";
 
     fn new(kind: Kind) -> Self {
         Self { kind, misplaced: None }
@@ -103,6 +104,16 @@ impl Format {
     /// Kubernetes' `--logging-format=json`: `{"ts":1741338302123.4568,"caller":"…","msg":"…","v":0}`.
     pub fn kube_json() -> Self {
         Self::new(Kind::Json(Box::new(JsonSettings::kube())))
+    }
+
+    /// The JSON of Go's log/slog: `{"time":"…","level":"INFO","msg":"…","logger":"…",…}`.
+    pub fn slog() -> Self {
+        Self::new(Kind::Json(Box::new(JsonSettings::slog())))
+    }
+
+    /// logrus' JSON, with sorted keys: `{"level":"info","logger":"…","msg":"…",…,"time":"…"}`.
+    pub fn logrus_json() -> Self {
+        Self::new(Kind::Json(Box::new(JsonSettings::logrus())))
     }
 
     /// Kubernetes' text: `I0307 09:05:02.123456    4321 sync.rs:73] "Synced" pod="shop/web-0"`.
@@ -160,6 +171,22 @@ impl Format {
         self.set("level_case", |json| json.level_case = case)
     }
 
+    /// Sets the names of the levels, from error to trace. They are written as given, whatever the
+    /// [`level_case`](Format::level_case). Each is 1 to 16 bytes that need no escaping.
+    ///
+    /// ```
+    /// let names = ["ERROR", "WARNING", "INFO", "DEBUG", "DEBUG"];
+    /// let format = logevent::Format::json().level_key("severity").level_names(names);
+    /// ```
+    pub fn level_names(self, names: [impl Into<String>; 5]) -> Self {
+        self.set("level_names", |json| json.own_level_names = Some(names.map(Into::into)))
+    }
+
+    /// Leaves the time out of each line, for a collector that adds its own.
+    pub fn without_time(self) -> Self {
+        self.set("without_time", |json| json.has_time = false)
+    }
+
     /// Sets how the line's time and time fields are written. In the formats that match Go, nested
     /// times stay as Go writes them.
     pub fn time_layout(self, layout: TimeLayout) -> Self {
@@ -215,6 +242,8 @@ impl FromStr for Format {
             "karpenter" => Self::karpenter(),
             "zap" => Self::zap(),
             "kube-json" | "kube_json" => Self::kube_json(),
+            "slog" => Self::slog(),
+            "logrus-json" | "logrus_json" => Self::logrus_json(),
             "klog" => Self::klog(),
             "logrus" | "text" => Self::logrus(),
             "logfmt" => Self::logfmt(),

@@ -6,10 +6,13 @@ use super::{Caller, Draft, Header, Surroundings};
 use crate::model::walk::{DEFAULT_LIMIT, Walk};
 use crate::model::{FieldDef, Fields, Rank, Slot};
 use crate::{Format, KRef, LogValue, Shape, ValueWriter};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use std::time::{Duration, SystemTime};
 
-const FORMATS: [&str; 5] = ["karpenter", "zap", "kube-json", "klog", "logrus"];
+const FORMATS: [&str; 7] =
+    ["karpenter", "zap", "kube-json", "klog", "logrus", "slog", "logrus-json"];
+
+const CALLER: &str = " with caller";
 
 fn rows(file: &str) -> impl Iterator<Item = &'static str> {
     let path = format!("{}/testdata/{file}", env!("CARGO_MANIFEST_DIR"));
@@ -20,8 +23,15 @@ fn table(file: &str) -> Vec<[&'static str; 3]> {
     rows(file).skip(1).map(|row| row.split('\t').collect::<Vec<_>>().try_into().unwrap()).collect()
 }
 
+/// Each has the lines of both files under `expect`.
 fn vectors() -> impl Iterator<Item = &'static Json> {
-    rows("vectors.jsonl").map(|row| leak(serde_json::from_str(row).unwrap()))
+    let parse = |row| serde_json::from_str::<Json>(row).unwrap();
+    rows("vectors.jsonl").zip(rows("slog-logrus.jsonl")).map(move |(vector, more)| {
+        let (mut vector, more) = (parse(vector), parse(more));
+        assert_eq!(vector["id"], more["id"]);
+        vector["expect"].as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        leak(vector)
+    })
 }
 
 fn leak<T>(value: T) -> &'static T {
@@ -81,8 +91,8 @@ fn emit(fields: &'static Json, out: &mut Walk<'_>) {
 }
 
 fn line(vector: &'static Json, format: &str) -> String {
-    let (caller, pid) =
-        (!matches!(format, "zap" | "logrus"), vector["pid"].as_u64().unwrap() as u32);
+    let caller = matches!(format, "karpenter" | "kube-json" | "klog") || format.ends_with(CALLER);
+    let (format, pid) = (format.trim_end_matches(CALLER), vector["pid"].as_u64().unwrap() as u32);
     let around = Surroundings { caller, color: false, pid };
     let encoder = format.parse::<Format>().unwrap().encoder(around, DEFAULT_LIMIT).unwrap();
     let (mut draft, mut context) = (Draft::new(), encoder.context());
@@ -115,6 +125,10 @@ fn every_harmless_vector_matches_go() {
         if !hazards.iter().any(|row| row[..2] == [id, format]) {
             assert_eq!(line(vector, format), text(&vector["expect"][format]), "{id} in {format}");
             checked += 1;
+            let with_caller = format.to_owned() + CALLER;
+            if let Some(expected) = vector["expect"][&with_caller].as_str() {
+                assert_eq!(line(vector, &with_caller), expected, "{id} in {with_caller}");
+            }
         }
     }
     assert_eq!(checked + hazards.len(), 127 * FORMATS.len());
@@ -130,4 +144,15 @@ fn every_hazard_has_its_safe_line() {
         assert_eq!(Some(line.as_str()), expected, "{id} in {format}");
         assert_ne!(line, text(&vector["expect"][format]), "{id} in {format}");
     }
+}
+
+#[test]
+fn logrus_json_sorts_keys_as_they_were_before_escaping() {
+    let keys = ["a\n", "a ", "a\"", "a<", "aZ", "a\\", "a\u{100}", "a\u{2028}"];
+    let fields = keys.iter().rev().map(|key| json!({"key": key, "type": "bool", "value": true}));
+    let mut vector = vectors().next().unwrap().clone();
+    vector["fields"] = fields.collect();
+    let line = line(leak(vector), "logrus-json");
+    let sorted = r#"{"a\n":true,"a ":true,"a\"":true,"a\u003c":true,"aZ":true,"a\\":true,"aĀ":true,"a\u2028":true,"level""#;
+    assert!(line.starts_with(sorted), "{line}");
 }

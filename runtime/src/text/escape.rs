@@ -9,6 +9,8 @@ pub(crate) enum Quoting {
     Zap,
     /// `Zap`, and also DEL and the C1 controls, which terminals obey.
     Strict,
+    /// log/slog's own JSON strings: `Zap`, and also the line and paragraph separators.
+    Slog,
     /// Go's `encoding/json` without HTML escaping, as zap calls it.
     GoJson,
     /// Go's `encoding/json` with its defaults, as klog calls it.
@@ -63,7 +65,7 @@ pub(crate) fn escaped(out: &mut Buf, text: &str, quoting: Quoting) {
     match quoting {
         Quoting::Zap => runs::<InZap>(out, text, quoting),
         Quoting::Strict => runs::<InStrict>(out, text, quoting),
-        Quoting::GoJson => runs::<InGoJson>(out, text, quoting),
+        Quoting::Slog | Quoting::GoJson => runs::<InGoJson>(out, text, quoting),
         Quoting::GoJsonHtml => runs::<InGoJsonHtml>(out, text, quoting),
         Quoting::Go => runs::<Quoted>(out, text, quoting),
     }
@@ -86,7 +88,7 @@ fn runs<C: Clean>(out: &mut Buf, mut rest: &str, quoting: Quoting) {
 
 #[inline(always)]
 fn character(out: &mut Buf, c: char, quoting: Quoting) {
-    use Quoting::{Go, GoJson, GoJsonHtml, Strict};
+    use Quoting::{Go, GoJson, GoJsonHtml, Slog, Strict};
 
     match (c, quoting) {
         ('"', _) => out.push(b"\\\""),
@@ -102,7 +104,7 @@ fn character(out: &mut Buf, c: char, quoting: Quoting) {
         (..' ', _)
         | ('\x7f'..='\u{9f}', Strict)
         | ('<' | '>' | '&', GoJsonHtml)
-        | ('\u{2028}' | '\u{2029}', GoJson | GoJsonHtml) => hex::<4>(out, b'u', c.into()),
+        | ('\u{2028}' | '\u{2029}', Slog | GoJson | GoJsonHtml) => hex::<4>(out, b'u', c.into()),
         (..='\u{ffff}', Go) if !printable::in_go(c) => hex::<4>(out, b'u', c.into()),
         (_, Go) if !printable::in_go(c) => hex::<8>(out, b'U', c.into()),
         _ => push_char(out, c),

@@ -7,7 +7,7 @@ pub(super) mod mapping;
 
 use super::json_keys::key_of;
 use super::{Entry, WireType};
-use crate::format::JsonSettings;
+use crate::format::{Dialect, JsonSettings};
 use std::collections::BTreeMap;
 use std::mem::discriminant;
 
@@ -77,9 +77,16 @@ impl<'a> Node<'a> {
         let walk = Walk { entry: None, around: Vec::new() };
         let others = [&*settings.logger_key, &settings.error_key, "truncated"];
         for key in settings.header_keys(has_caller).chain(others) {
+            if key == settings.caller_key && settings.dialect == Dialect::Slog {
+                for (part, ty) in [("file", &WireType::String), ("line", &WireType::Integer)] {
+                    let key = format!("{key}.{part}");
+                    walk.descend(self, "", &key).add(walk.usage(&key, ty, Origin::Declared));
+                }
+                continue;
+            }
             let is_prose = key == settings.message_key || key == settings.error_key;
             let ty = match key {
-                _ if key == settings.time_key => &WireType::Time,
+                _ if key == settings.time_key && settings.has_time => &WireType::Time,
                 "v" if settings.verbosity => &WireType::Integer,
                 "truncated" => &WireType::Bool,
                 _ => &WireType::String,

@@ -55,7 +55,8 @@ struct Lines<'a> {
 impl Lines<'_> {
     fn header(&self) -> Value {
         let JsonSettings { time_key, message_key, logger_key, caller_key, .. } = self.settings;
-        let mut required = vec![time_key, message_key];
+        let mut required = Vec::from_iter(self.settings.has_time.then_some(time_key));
+        required.push(message_key);
         let mut properties = json!({
             time_key: values::time(self.settings.time_layout),
             message_key: { "type": "string" },
@@ -64,8 +65,14 @@ impl Lines<'_> {
             caller_key: { "description": "The file and line, if the logger writes them." },
             "truncated": { "const": true, "description": "The line was cut to fit its limit." },
         });
+        if let (false, Some(properties)) = (self.settings.has_time, properties.as_object_mut()) {
+            properties.retain(|key, _| key != time_key);
+        }
         if let Some(level_key) = &self.settings.level_key {
-            properties[level_key] = json!({ "enum": self.settings.level_names() });
+            // Two levels can share a name, and a schema may list it only once.
+            let all = self.settings.level_names();
+            let first_uses = (0..all.len()).filter(|&at| !all[..at].contains(&all[at]));
+            properties[level_key] = json!({ "enum": Vec::from_iter(first_uses.map(|at| all[at])) });
             required.push(level_key);
         }
         if self.settings.verbosity {

@@ -20,6 +20,10 @@ pub(super) struct JsonSettings {
     time_layout: TimeLayout,
     #[serde(with = "StoredDurationStyle")]
     duration_style: DurationStyle,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    level_names: Option<[String; 5]>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    without_time: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,10 +66,14 @@ impl JsonSettings {
             level_case: json.level_case,
             time_layout: json.time_layout,
             duration_style: json.duration_style,
+            level_names: json.own_level_names.clone(),
+            without_time: !json.has_time,
         })
     }
 
     pub(super) fn applied_to(self, format: Format) -> Format {
+        let format = if self.without_time { format.without_time() } else { format };
+        let format = self.level_names.into_iter().fold(format, Format::level_names);
         (self.level_key.into_iter().fold(format, Format::level_key))
             .time_key(self.time_key)
             .logger_key(self.logger_key)

@@ -41,7 +41,7 @@ const ANY: Takes = Text("VALUE");
 #[rustfmt::skip]
 pub(super) const SETTINGS: &[Setting] = &[
     reserved("log-level", Text("FILTER"), "A level, a verbosity, or target=level directives, separated by commas"),
-    reserved("log-format", Text("FORMAT"), "One of json, karpenter, zap, kube-json, klog, logrus, logfmt, pretty"),
+    reserved("log-format", Text("FORMAT"), "One of json, karpenter, zap, kube-json, klog, logrus, logfmt, pretty, slog, logrus-json"),
     reserved("log-output-paths", Text("PATHS"), "stdout, stderr or files to append to, separated by commas"),
     reserved("v", Verbosity, "The Kubernetes verbosity, for targets without a level of their own"),
     reserved("logging-format", Text("FORMAT"), "Kubernetes' flag: text (klog) or json (kube-json)"),

@@ -1,0 +1,80 @@
+//! logrus' JSON line, in which the header and the fields are sorted together by key.
+
+use super::Json;
+use crate::format::line::{Line, LineBuf, by_level};
+use crate::format::logrus::sort;
+
+#[derive(Clone, Copy)]
+enum Part {
+    Caller,
+    Level,
+    Logger,
+    Message,
+    Time,
+}
+
+const PARTS: [Part; 5] = [Part::Caller, Part::Level, Part::Logger, Part::Message, Part::Time];
+
+impl Json {
+    #[inline(never)]
+    pub(super) fn sorted_line(&self, buffers: &mut LineBuf, line: &Line<'_>) {
+        let LineBuf { bytes: out, calendar, order } = buffers;
+        let part = |index: usize| index.checked_sub(line.len()).map(|index| PARTS[index]);
+        let key = |index| part(index).map_or_else(|| line.get(index).key(), |it| self.key_of(it));
+        sort(order, line.len() + PARTS.len(), key);
+        if (0..line.len()).any(|index| key(index).contains(&b'\\')) {
+            order.sort_unstable_by(|a, b| unescaped(key(a.1)).cmp(unescaped(key(b.1))));
+        }
+        for &(_, index) in &*order {
+            match part(index) {
+                None => out.push(line.get(index).bytes),
+                Some(Part::Caller) => {
+                    line.header.caller.into_iter().for_each(|it| self.caller(out, it.file, it));
+                }
+                Some(Part::Level) => by_level(line.header.rank, &self.levels).write(out),
+                Some(Part::Logger) => line.name.write(out),
+                Some(Part::Message) => line.message.write(out),
+                Some(Part::Time) => {
+                    self.time_key.write(out);
+                    self.time(out, calendar, line.header);
+                }
+            }
+        }
+        out.push(b"}\n");
+        out.overwrite(0, b"{");
+    }
+
+    fn key_of(&self, part: Part) -> &[u8] {
+        let settings = &self.settings;
+        let key = match part {
+            Part::Caller => &settings.caller_key,
+            Part::Level => settings.level_key.as_deref().unwrap_or_default(),
+            Part::Logger => &settings.logger_key,
+            Part::Message => &settings.message_key,
+            Part::Time => &settings.time_key,
+        };
+        key.as_bytes()
+    }
+}
+
+/// The characters of a key as it was given, since Go sorts before it escapes.
+fn unescaped(key: &[u8]) -> impl Iterator<Item = u32> {
+    let mut chars = key.utf8_chunks().flat_map(|chunk| chunk.valid().chars());
+    std::iter::from_fn(move || {
+        let first = chars.next()?;
+        if first != '\\' {
+            return Some(first.into());
+        }
+        Some(match chars.next()? {
+            'b' => 0x08,
+            't' => 0x09,
+            'n' => 0x0a,
+            'f' => 0x0c,
+            'r' => 0x0d,
+            'u' => {
+                chars.by_ref().take(4).filter_map(|c| c.to_digit(16)).fold(0, |n, it| n * 16 + it)
+            }
+            itself => itself.into(),
+        })
+    })
+}
