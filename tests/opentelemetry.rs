@@ -2,6 +2,7 @@
 //!
 //! The subscriber, the `log` bridge and the panic hook are global, so each test is a process.
 
+use logevent::TraceIds;
 use logevent::{Builder, Format, Guard, LogContext, LogEvent, LogValue, Logger, Overflow, Rewrite};
 use logevent_tests::{Shared, isolated};
 use opentelemetry::trace::{SpanKind, Status, TraceContextExt, TracerProvider};
@@ -323,6 +324,35 @@ fn a_recorded_trace_id_is_on_every_line_of_its_request() {
             r#"{"level":"INFO","message":"receipt sent"}"#.to_owned(),
         ];
         assert_eq!(service.lines(), expected);
+    });
+}
+
+#[test]
+fn the_ids_on_each_line_are_those_of_its_exported_span() {
+    #[instrument]
+    async fn serve() {
+        ReceiptSent.emit();
+        tokio::spawn(look_up().in_current_span()).await.unwrap();
+        let task = async { panic!("out of tea") }.instrument(ADA.span());
+        assert!(tokio::spawn(task).await.is_err());
+    }
+
+    isolated(|| {
+        let logs = json().trace_ids(TraceIds::opentelemetry_0_33);
+        let service = Service::start(logs, LevelFilter::INFO);
+        service.run(async {
+            serve().await;
+            ReceiptSent.emit();
+        });
+        let (spans, lines) = (service.spans(["serve", "look_up", "Checkout"]), service.lines());
+        for (span, line) in spans.iter().zip(&lines) {
+            let (trace, span) = (span.span_context.trace_id(), span.span_context.span_id());
+            assert!(
+                line.ends_with(&format!(r#","trace_id":"{trace}","span_id":"{span}"}}"#)),
+                "{line}"
+            );
+        }
+        assert_eq!(lines[3..], [r#"{"level":"INFO","message":"receipt sent"}"#]);
     });
 }
 

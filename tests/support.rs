@@ -131,3 +131,7 @@ mod opentelemetry {}
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/on-call.md")]
+mod on_call {}

@@ -27,6 +27,7 @@ names! {
     Display = "display",
     Error = "error",
     Flatten = "flatten",
+    Hold = "hold",
     KeepEmpty = "keep_empty",
     Level = "level",
     Logger = "logger",
@@ -73,7 +74,7 @@ impl Place {
         match self {
             Self::Event => &[Level, V, Message, Target, RenameAll, KeepEmpty, Crate],
             Self::EventVariant => &[Level, V, Message, Target, RenameAll, KeepEmpty],
-            Self::Context => &[Target, RenameAll, KeepEmpty, Crate],
+            Self::Context => &[Target, RenameAll, KeepEmpty, Hold, Crate],
             Self::Object => &[RenameAll, KeepEmpty, Crate],
             Self::Newtype => &[Crate],
             Self::Enum => &[RenameAll, Crate],
@@ -116,6 +117,7 @@ impl Place {
             Name::Level => "an event, or a named field",
             Name::Target => "an event or a context",
             Name::V | Name::Message => "a type or variant with `#[derive(LogEvent)]`",
+            Name::Hold => "a type with `#[derive(LogContext)]`",
             Name::Logger => "a field of a `LogContext`",
             _ => "a named field",
         };

@@ -65,6 +65,7 @@ pub struct Options {
     pub with: Option<ExprPath>,
     pub max: Option<(Ident, usize)>,
     pub others: Option<LitStr>,
+    pub hold: Flag,
     pub skip: Flag,
     pub keep_empty: Flag,
     pub display: Flag,
@@ -129,6 +130,7 @@ impl Options {
                 self.max = max.map(|max| (ident.clone(), max));
             }
             Name::Others => self.others = value.parse("\"key\""),
+            Name::Hold => self.hold = Some(value.none()),
             Name::Skip => self.skip = Some(value.none()),
             Name::KeepEmpty => self.keep_empty = Some(value.none()),
             Name::Display => self.display = Some(value.none()),

@@ -32,6 +32,8 @@
 //! | Define lines, contexts and values | [`LogEvent`](macro@LogEvent), [`LogContext`](macro@LogContext), [`LogValue`](macro@LogValue) | |
 //! | Attach fields to an error | [`WithFields`] | |
 //! | Write lines | [`init`], [`Logger`], [`Format`] | `logger` |
+//! | Debug one object, or see the steps before a failure | [`Builder::filter`], [`Builder::hold`] | `logger` |
+//! | Put trace ids on lines | [`Builder::trace_ids`] | `opentelemetry_0_33` |
 //! | Take in the `log` crate's records | [`Builder::init`] | `log` |
 //! | Use serde | `#[log(serde)]`, [`LogEvent::as_serialize`] | `serde` |
 //! | Take settings from flags | [`Options`] | `clap` |
@@ -39,7 +41,7 @@
 //! | Keep lines the same between releases | [`assert_contract`], [`Catalog`] | `catalog` |
 //! | Say what changed, and say it once | [`Diff`], [`HotLoop`], [`ChangeMonitor`], [`Throttle`] | `controller` |
 //!
-//! All features but `clap` are on by default. A library that only defines events needs none.
+//! All features but `clap` and `opentelemetry_0_33` are on by default. A library that only defines events needs none.
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 // Much of the shared core serves only the optional features, and the full build checks it.
@@ -101,8 +103,9 @@ pub use {
     error::{Error, ErrorKind},
     format::{Format, LevelCase},
     logger::{Builder, Guard, Logger, Options, init},
-    pipeline::{LoggedField, Rewrite},
+    pipeline::{LoggedField, Rewrite, TraceIds},
     sink::{Overflow, Stats},
+    subscriber::set_span_level,
     text::{duration::DurationStyle, time::TimeLayout},
 };
 

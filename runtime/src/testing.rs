@@ -33,7 +33,7 @@ const FIXED_TIME: Duration = Duration::from_millis(1_767_323_045_678);
 /// If `builder` has a bad setting.
 #[track_caller]
 pub fn capture(mut builder: Builder, body: impl FnOnce()) -> String {
-    builder.clock.get_or_insert_with(|| Box::new(|| UNIX_EPOCH + FIXED_TIME));
+    builder.additions.clock.get_or_insert_with(|| Box::new(|| UNIX_EPOCH + FIXED_TIME));
     let lines = Lines::default();
     let logger = match builder.writer(lines.clone()).build() {
         Ok(logger) => logger,

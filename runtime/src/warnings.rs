@@ -1,4 +1,4 @@
-//! What a logger says about its own settings. These lines ignore the filter, which is their subject.
+//! What a logger says about itself. These lines ignore the filter.
 
 use crate::LogEvent;
 
@@ -20,4 +20,12 @@ pub(crate) struct DirectiveMissed {
     pub(crate) missed: String,
     /// The directive that does.
     pub(crate) suggestion: String,
+}
+
+/// A context held more lines than it had room for, so the oldest are missing from those that follow.
+#[derive(LogEvent)]
+#[log(level = "warn", message = "held lines were dropped", target = "logevent::held")]
+pub(crate) struct HeldLinesDropped {
+    /// How many.
+    pub(crate) dropped: u64,
 }

@@ -137,3 +137,51 @@ fn sorting_more_than_32_hashed_items_allocates_once() {
         assert_eq!(steady_allocations(|| event.emit()), expected);
     }
 }
+
+#[test]
+fn scopes_held_lines_span_names_and_trace_ids_allocate_nothing_once_warm() {
+    #[derive(LogContext)]
+    #[log(hold)]
+    struct Job<'a> {
+        name: &'a str,
+    }
+
+    let builder = Logger::builder(Format::json())
+        .filter("error,[{name=other}]=debug")
+        .hold("debug")
+        .span_names(true)
+        .trace_ids(|| Some(logevent::TraceIds::new(1, 2)));
+    let lines = testing::capture(builder, || {
+        let job = || {
+            let _spans =
+                (Job { name: "web" }.span().entered(), tracing::info_span!("apply").entered());
+            (0..1000).for_each(|_| First.emit());
+        };
+        job();
+        assert_eq!(measure(job).count_total, 0);
+        Job { name: "last" }.span().in_scope(|| _ = (First.emit(), tracing::error!("failed")));
+    });
+    assert_eq!((lines.lines().count(), lines.matches(r#""held":true"#).count()), (2, 1));
+}
+
+#[test]
+fn closed_spans_give_their_memory_back() {
+    const SPANS: i64 = 50_000;
+    testing::capture(Logger::builder(Format::json()), || {
+        let burst = || drop(Vec::from_iter((0..SPANS).map(|n| tracing::info_span!("task", n))));
+        let used = measure(burst);
+        assert!(
+            used.bytes_current < 150 * SPANS && used.bytes_max < 500 * SPANS as u64,
+            "{used:?}"
+        );
+    });
+}
+
+#[test]
+fn guards_that_never_come_back_to_their_thread_take_no_memory() {
+    testing::capture(Logger::builder(Format::json()), || {
+        let abandon = || std::mem::forget(reconcile().enter());
+        abandon();
+        assert_eq!(measure(|| (0..10_000).for_each(|_| abandon())).bytes_current, 0);
+    });
+}

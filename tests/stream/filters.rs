@@ -140,7 +140,7 @@ fn a_bad_filter_is_an_error_that_quotes_it() {
         ("*kube=debug", "*kube=debug", "not a target"),
         ("-1", "-1", "0 to 255"),
         ("v=256", "v=256", "0 to 255"),
-        ("kube[span]=debug", "kube[span]=debug", "spans and fields"),
+        ("kube[span]=loud", "kube[span]=loud", "not a level"),
     ] {
         let error = logfmt().filter(filter).build().unwrap_err().to_string();
         assert!(error.starts_with(&format!("bad filter {quoted:?}")), "{error}");

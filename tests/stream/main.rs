@@ -8,9 +8,11 @@ mod forgery;
 mod formats;
 mod go_flags;
 mod harness;
+mod held;
 mod json_settings;
 mod layers;
 mod missed_directives;
+mod one_walk;
 mod options;
 mod panics;
 mod plain;
@@ -18,6 +20,8 @@ mod pretty;
 mod properties;
 mod rewrite;
 mod rust_log;
+mod scopes;
+mod span_misuse;
 #[cfg(target_os = "linux")]
 mod terminal;
 

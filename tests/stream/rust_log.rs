@@ -12,8 +12,8 @@ const WARNING: &str = "parts of RUST_LOG were skipped";
 fn what_can_be_used_is_and_one_warning_names_the_rest() {
     let mut command = program(ladder);
     for (value, admitted, skipped) in [
-        ("warn,other[conn]=debug", "error warn", &["other[conn]=debug"][..]),
-        ("[conn{a=1,b=/x}]=trace,error", "error", &["[conn{a=1,b=/x}]=trace"]),
+        ("warn,other[conn=1]=debug", "error warn", &["other[conn=1]=debug"][..]),
+        ("[conn{a=1,b=/x}]=trace,error,[]", "error", &["[]"]),
         ("warn/time,out", "error warn", &["/time,out"]),
         ("off,stream=1/^v", "error warn v0 v1", &["/^v"]),
         ("error,kube=loud,=debug,a b", "error", &["kube=loud", "=debug", "a b"]),

@@ -73,7 +73,8 @@ fn sites(item: &Item<'_>, records: &[Record<'_>]) -> (TokenStream, TokenStream) 
             record::expand(&Expander::outside(item), record, index, &name);
         items.extend(quote!(#support const #name: &[__log::FieldDef] = #fields;));
         let definition = definition(item, record, &name);
-        sites.push(quote!(__log::Site::new(&__SITES[#index], #definition)));
+        let holding = item.options.hold.is_some().then(|| quote!(.holding()));
+        sites.push(quote!(__log::Site::new(&__SITES[#index], #definition) #holding));
         arms.push(arm);
     }
     let count = sites.len();

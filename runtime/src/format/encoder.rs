@@ -111,6 +111,11 @@ impl Encoder {
         Walk { pen, syntax: &*self.layout }
     }
 
+    /// Goes on with the fields in `pen`.
+    pub(crate) fn more_fields<'a>(&'a self, pen: &'a mut Pen) -> Walk<'a> {
+        Walk { pen, syntax: &*self.layout }
+    }
+
     #[inline(always)]
     pub(crate) fn message(&self, message: &mut HeaderPart, text: &str) {
         self.layout.message(message, clip(text, self.limit));

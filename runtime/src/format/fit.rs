@@ -4,7 +4,7 @@ use super::cut::LONGEST_WHOLE;
 use super::encoder::Encoder;
 use super::line::{Header, HeaderPart, Line, LineBuf, Run};
 use super::repeats::TRUNCATED;
-use crate::model::pairs::{Note, Pair};
+use crate::model::pairs::{Note, Pair, Tag};
 use crate::model::walk::Pen;
 use crate::model::{Rank, Scalar, Slot};
 use crate::text::Buf;
@@ -84,19 +84,23 @@ impl Encoder {
         Cuts { field_cap: fits, header_cap: header_cap(fits), dropped }
     }
 
-    fn apply(&self, cuts: &Cuts, whole: &Line<'_>) -> Shortened {
+    fn apply<'a>(&self, cuts: &Cuts, whole: &Line<'a>) -> Shortened {
         let (mut name, mut message) = (HeaderPart::default(), HeaderPart::default());
-        if !self.cut_piece(whole.name, &mut name, cuts.header_cap) {
+        if !self.cut_part(whole.name, &mut name, cuts.header_cap) {
             name.start();
         }
-        if !self.cut_piece(whole.message, &mut message, cuts.header_cap) {
+        if !self.cut_part(whole.message, &mut message, cuts.header_cap) {
             self.layout.message(&mut message, "");
         }
 
         let mut pen = Pen::new(self.limit, Rank::ALL);
-        let mut dropped = cuts.dropped.iter();
-        let mut add = |run: &Run<'_>| {
+        let (mut dropped, mut last) = (cuts.dropped.iter(), None);
+        let mut add = |run: &Run<'a>| {
             for (pair, _) in run.iter().zip(&mut dropped).filter(|(_, dropped)| !**dropped) {
+                if pair.tag.index == Tag::LAST {
+                    last = Some(pair);
+                    continue;
+                }
                 let start = pen.out().len();
                 if self.cut(pen.out(), pair.bytes, pair.value, cuts.field_cap) {
                     pen.pairs.notes.push(Note { start, value: start + pair.value, tag: pair.tag });
@@ -109,10 +113,11 @@ impl Encoder {
         let inherited = add(&whole.context);
         add(&whole.own);
         self.layout.put_scalar(&mut pen, &Slot::named(TRUNCATED), &Scalar::Bool(true));
+        last.into_iter().for_each(|pair| pen.pairs.push(pair));
         Shortened { name, message, pen, inherited }
     }
 
-    fn cut_piece(&self, whole: &HeaderPart, short: &mut HeaderPart, cap: usize) -> bool {
+    fn cut_part(&self, whole: &HeaderPart, short: &mut HeaderPart, cap: usize) -> bool {
         let fits = self.cut(short.start(), whole.bytes.as_bytes(), whole.value, cap);
         short.value = whole.value;
         fits

@@ -173,6 +173,7 @@ impl Layout for Logrus {
         sort(order, name + 1, |index| match index {
             _ if index == caller => b"caller",
             _ if index == name => b"logger",
+            _ if line.get(index).tag.index == Tag::LAST => b"\xff",
             _ => line.get(index).key(),
         });
         for &(_, index) in &*order {

@@ -2,7 +2,7 @@
 //! when a quick test says that they may be needed.
 
 use super::line::HeaderKeys;
-use crate::model::pairs::{KeyHash, Note, Pairs};
+use crate::model::pairs::{KeyHash, Note, Pairs, Tag};
 
 /// What is put before a key that the header has.
 const PREFIX: &[u8] = b"fields.";
@@ -87,6 +87,14 @@ impl KeyRules {
             let pair = pairs.get(index);
             let at = find(pairs, index, pair.tag.hash, pair.key())?;
             let earlier = pairs.get(at);
+            if pair.tag.index >= Tag::ADDED {
+                // The logger's own key stays, and so does the program's value.
+                add_prefix(pairs, seen, at);
+                while is_repeated(pairs, at) {
+                    add_prefix(pairs, seen, at);
+                }
+                return None;
+            }
             if earlier.tag.prefixes == pair.tag.prefixes {
                 let is_kept = self.keeps_identical && earlier.bytes == pair.bytes;
                 let gone = if is_kept { index } else { at };
@@ -104,6 +112,10 @@ impl KeyRules {
 fn find(pairs: &Pairs, count: usize, hash: KeyHash, key: &[u8]) -> Option<usize> {
     let mut notes = pairs.notes[..count].iter().enumerate();
     notes.position(|(index, note)| note.tag.hash == hash && pairs.get(index).key() == key)
+}
+
+fn is_repeated(pairs: &Pairs, index: usize) -> bool {
+    pairs.iter().filter(|pair| pair.key() == pairs.get(index).key()).count() > 1
 }
 
 #[cold]

@@ -7,9 +7,9 @@ use crate::model::context::FieldsOf;
 use crate::model::recording::{self, OwnedSnapshot};
 use crate::model::walk::{DEFAULT_LIMIT, LARGEST_READ, Pen};
 use crate::model::{Rank, Site};
-use crate::pipeline::{Clock, Composer, Core, Directives, Filter, Rule};
+use crate::pipeline::{Additions, Composer, Core, Directives, Filter, Hold, Rule};
 use crate::sink::{self, Destination, Sink};
-use crate::{Format, LogContext, LoggedField, Overflow, Rewrite, TimeLayout};
+use crate::{Format, LogContext, LoggedField, Overflow, Rewrite, TimeLayout, TraceIds};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -48,7 +48,9 @@ pub struct Builder {
     pub(super) format: Option<Format>,
     pub(super) filter: Directives,
     pub(super) panic_hook: bool,
-    pub(crate) clock: Option<Clock>,
+    pub(crate) additions: Additions,
+    hold: Option<Directives>,
+    hold_bytes: usize,
     /// For whichever JSON format is chosen in the end.
     json_time: Option<TimeLayout>,
     name: String,
@@ -58,7 +60,6 @@ pub struct Builder {
     max_line_bytes: usize,
     overflow: Option<Overflow>,
     buffer_bytes: usize,
-    rules: Vec<Rule>,
     /// The first bad setting.
     error: Option<Error>,
 }
@@ -75,7 +76,9 @@ impl Default for Builder {
             format: None,
             filter: Directives::default(),
             panic_hook: true,
-            clock: None,
+            additions: Additions::default(),
+            hold: None,
+            hold_bytes: 64 << 10,
             json_time: None,
             name: String::new(),
             caller: None,
@@ -84,7 +87,6 @@ impl Default for Builder {
             max_line_bytes: DEFAULT_LIMIT,
             overflow: None,
             buffer_bytes: 1 << 20,
-            rules: Vec::new(),
             error: None,
         }
     }
@@ -128,12 +130,78 @@ impl Builder {
     /// commas. A target matches whole `::` segments, and the longest match wins. One that ends in
     /// `*`, as in `kube*=debug`, matches any that starts so. Other targets get the bare level, or
     /// info if there is none.
+    ///
+    /// `[{namespace=shop,name=web}]=debug` raises the level inside the spans that have those
+    /// fields, and `[pods]=debug` inside those of that name.
     pub fn filter(self, filter: impl AsRef<str>) -> Self {
         self.try_set(filter.as_ref().parse(), Self::directives)
     }
 
     pub(super) fn directives(self, filter: Directives) -> Self {
         Self { filter, ..self }
+    }
+
+    /// Keeps the lines that only `filter` admits, and writes them if an error follows.
+    ///
+    /// They are kept in the innermost context marked `#[log(hold)]`, and dropped when it closes.
+    /// The default is `off`.
+    ///
+    /// ```
+    /// use logevent::{Format, LogContext, Logger, testing};
+    ///
+    /// #[derive(LogContext)]
+    /// #[log(hold)]
+    /// struct Job<'a> {
+    ///     name: &'a str,
+    /// }
+    ///
+    /// let lines = testing::capture(Logger::builder(Format::logfmt()).hold("debug"), || {
+    ///     Job { name: "quiet" }.span().in_scope(|| tracing::debug!("fetching"));
+    ///     Job { name: "unlucky" }.span().in_scope(|| {
+    ///         tracing::debug!("fetching");
+    ///         tracing::error!("failed");
+    ///     });
+    /// });
+    /// assert!(lines.contains("msg=fetching name=unlucky held=true") && !lines.contains("quiet"));
+    /// ```
+    pub fn hold(self, filter: impl AsRef<str>) -> Self {
+        self.try_set(filter.as_ref().parse(), Self::hold_directives)
+    }
+
+    pub(super) fn hold_directives(self, filter: Directives) -> Self {
+        Self { hold: Some(filter).filter(|filter| !filter.is_off()), ..self }
+    }
+
+    /// Sets how much each context may [hold](Builder::hold). The default is 64 KiB, and the least
+    /// is 256 bytes. The oldest lines make room, and a warning before the rest says how many did.
+    pub fn hold_bytes(self, hold_bytes: usize) -> Self {
+        Self { hold_bytes, ..self }
+    }
+
+    /// Sets whether a line has the names of the plain spans around it, as `span` = `pods:apply`.
+    /// The default is off.
+    pub fn span_names(mut self, span_names: bool) -> Self {
+        self.additions.has_span_names = span_names;
+        self
+    }
+
+    /// Asks `source` for the `trace_id` and `span_id` of each line, on the thread that logs it.
+    ///
+    /// With the feature `opentelemetry_0_33`, pass `TraceIds::opentelemetry_0_33`.
+    ///
+    /// ```
+    /// use logevent::{Format, Logger, TraceIds, testing};
+    ///
+    /// let builder = Logger::builder(Format::logfmt()).trace_ids(|| Some(TraceIds::new(0xa, 0xb)));
+    /// let line = testing::capture(builder, || tracing::info!("charged"));
+    /// assert!(line.ends_with("0000000a span_id=000000000000000b\n"));
+    /// ```
+    pub fn trace_ids(
+        mut self,
+        source: impl Fn() -> Option<TraceIds> + Send + Sync + 'static,
+    ) -> Self {
+        self.additions.trace_ids = Some(Box::new(source));
+        self
     }
 
     /// Sets whether a line says where `emit` was called. The default is on for `klog` and
@@ -174,8 +242,9 @@ impl Builder {
     }
 
     /// Takes the time of each line from `clock`.
-    pub fn clock(self, clock: impl Fn() -> SystemTime + Send + Sync + 'static) -> Self {
-        Self { clock: Some(Box::new(clock)), ..self }
+    pub fn clock(mut self, clock: impl Fn() -> SystemTime + Send + Sync + 'static) -> Self {
+        self.additions.clock = Some(Box::new(clock));
+        self
     }
 
     /// Sets the longest line, counted after escaping and with its newline. The default is 1 MiB,
@@ -228,7 +297,7 @@ impl Builder {
         target: impl Into<String>,
         rule: impl Fn(&LoggedField<'_>) -> Rewrite + Send + Sync + 'static,
     ) -> Self {
-        self.rules.push(Rule::new(&target.into(), rule));
+        self.additions.rules.push(Rule::new(&target.into(), rule));
         self
     }
 
@@ -254,6 +323,7 @@ impl Builder {
             return Err(error);
         }
         at_least("max_line_bytes", SMALLEST_LINE, self.max_line_bytes)?;
+        at_least("hold_bytes", SMALLEST_LINE, self.hold_bytes)?;
         at_least("buffer_bytes", 1, self.buffer_bytes)?;
 
         let outputs = match self.outputs {
@@ -276,15 +346,17 @@ impl Builder {
         };
         let encoder = format.encoder(around, self.max_line_bytes)?;
         recording::allow_for_lines_of(self.max_line_bytes);
-        let composer =
-            Arc::new(Composer::new(encoder, self.clock, &self.name, &self.bound, self.rules));
+        let skipped = self.filter.skipped();
+        let filter = Filter::new(self.filter, &encoder);
+        let hold =
+            self.hold.map(|it| Hold { filter: Filter::new(it, &encoder), bytes: self.hold_bytes });
+        let composer = Arc::new(Composer::new(encoder, &self.name, &self.bound, self.additions));
 
         let for_notices = Arc::clone(&composer);
         let notice = Box::new(move |count| compose::drop_notice(&for_notices, count));
         let buffer = self.overflow.map(|overflow| (overflow, self.buffer_bytes));
         let sink = Sink::start(outputs, buffer, notice).map_err(Cause::Spawn)?;
-        let skipped = self.filter.skipped();
-        let core = Arc::new(Core { filter: Filter::new(self.filter), composer, sink });
+        let core = Arc::new(Core { filter, hold, composer, sink });
         core.warn(skipped);
         Ok(Logger { core })
     }

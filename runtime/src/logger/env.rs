@@ -9,6 +9,7 @@ use std::env;
 /// | Variable | Holds | Default |
 /// |---|---|---|
 /// | `LOG_LEVEL`, or else `RUST_LOG` | a [filter](Builder::filter) | `info` |
+/// | `LOG_HOLD` | a filter for the lines to [hold](Builder::hold) | `off` |
 /// | `LOG_FORMAT` | the name of a [format](crate::Format) | `pretty` on a terminal, else `json` |
 /// | `LOG_OUTPUT_PATHS` | `stdout`, `stderr` or files, separated by commas | `stderr` |
 /// | `LOG_MAX_LINE_BYTES` | the [longest line](Builder::max_line_bytes), such as `16Ki` | `1Mi` |
@@ -36,6 +37,7 @@ impl Builder {
     pub fn from_env(self) -> Self {
         self.rust_log()
             .variable("LOG_LEVEL", |this, it| this.apply(it, str::parse, Self::directives))
+            .variable("LOG_HOLD", |this, it| this.apply(it, str::parse, Self::hold_directives))
             .variable("LOG_FORMAT", |this, it| this.apply(it, str::parse, Self::format))
             .variable("LOG_OUTPUT_PATHS", Self::listed_paths)
             .variable("LOG_MAX_LINE_BYTES", |this, it| this.apply(it, size, Self::max_line_bytes))

@@ -67,9 +67,15 @@ impl Logger {
     ///
     /// If the filter is not valid, in which case the old one stays.
     pub fn set_filter(&self, filter: impl AsRef<str>) -> Result<(), Error> {
-        self.core.filter.replace(filter.as_ref().parse()?);
+        self.core.set_filter(filter.as_ref().parse()?);
         interest::rebuild();
         Ok(())
+    }
+
+    /// The filter in force, as text that [`Logger::set_filter`] takes.
+    #[must_use]
+    pub fn filter(&self) -> String {
+        self.core.filter.text()
     }
 
     /// Waits until every line logged so far has reached the writer, and flushes the writer.

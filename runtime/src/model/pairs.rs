@@ -43,6 +43,10 @@ pub(crate) struct Tag {
 }
 
 impl Tag {
+    /// The index of a pair that the logger adds, and of one that ends its line whatever else does.
+    pub(crate) const ADDED: u16 = u16::MAX - 1;
+    pub(crate) const LAST: u16 = u16::MAX;
+
     pub(crate) const PLAIN: Self = Self {
         hash: KeyHash::ERROR,
         index: 0,

@@ -2,16 +2,17 @@
 
 use super::plain::{self, Plain};
 use super::rewrite::{self, ReadOnce, Rewrite, Rule, Rules};
-use crate::LogEvent;
+use super::trace_ids::{TraceIds, TraceSource};
 use crate::format::{Draft, Encoder, Header, HeaderPart};
 use crate::model::dispatch::{Occurrence, Room};
 use crate::model::event::FieldsOf;
 use crate::model::fields::{AnyFields, Record};
-use crate::model::pairs::Pairs;
+use crate::model::pairs::{Pairs, Tag};
 use crate::model::recording::OwnedSnapshot;
 use crate::model::walk::{Pen, with_text};
-use crate::model::{Lazy, Rank, Site, Slot, guarded, pool};
+use crate::model::{FieldDef, Fields, Lazy, Rank, Scalar, Site, Slot, guarded, pool};
 use crate::scope::{Chain, Inheritance, Root, SpanFields, SpanWriter};
+use crate::{LogEvent, Shape};
 use std::panic::Location;
 use std::time::SystemTime;
 use tracing::Metadata;
@@ -21,7 +22,6 @@ pub(crate) type Clock = Box<dyn Fn() -> SystemTime + Send + Sync>;
 /// What a thread makes its lines and spans in.
 pub(super) struct Scratch {
     pub(super) draft: Draft,
-    pub(super) chain: Chain,
     /// What the span being opened adds to the logger's name.
     pub(super) names: Pairs,
 }
@@ -33,16 +33,13 @@ impl Scratch {
         // A thread's first line makes all of its buffers, whichever of them it needs.
         pool::with(|_: &mut Pen| ());
         pool::with(|_: &mut Room| ());
-        Self {
-            draft: Draft::new(),
-            chain: Vec::with_capacity(64),
-            names: Pairs::with_capacity(256, 8),
-        }
+        pool::with(|_: &mut Chain| ());
+        Self { draft: Draft::new(), names: Pairs::with_capacity(256, 8) }
     }
 
     #[inline(always)]
     fn capacity(&self) -> usize {
-        self.draft.capacity() + self.chain.capacity() * 8 + self.names.bytes.capacity()
+        self.draft.capacity() + self.names.bytes.capacity()
     }
 }
 
@@ -50,19 +47,26 @@ impl Scratch {
 pub(crate) struct Composer {
     pub(super) encoder: Encoder,
     root: Root,
-    clock: Option<Clock>,
-    rules: Vec<Rule>,
+    additions: Additions,
+}
+
+/// What a program has told a logger to do for each line.
+#[derive(Default)]
+pub(crate) struct Additions {
+    pub(crate) clock: Option<Clock>,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) has_span_names: bool,
+    pub(crate) trace_ids: Option<TraceSource>,
 }
 
 impl Composer {
     pub(crate) fn new(
         encoder: Encoder,
-        clock: Option<Clock>,
         name: &str,
         bound: &[(&'static Site, OwnedSnapshot)],
-        rules: Vec<Rule>,
+        additions: Additions,
     ) -> Self {
-        let mut this = Self { root: Root::new(&encoder, name, &[]), encoder, clock, rules };
+        let mut this = Self { root: Root::new(&encoder, name, &[]), encoder, additions };
         let encode = |(site, context): &(&Site, OwnedSnapshot)| {
             pool::with(|scratch: &mut Scratch| {
                 this.span_fields(scratch, &site.metadata, |out| context.get().write(out));
@@ -77,20 +81,40 @@ impl Composer {
 
     #[inline(always)]
     pub(super) fn now(&self) -> SystemTime {
-        let custom = self.clock.as_ref().and_then(|clock| guarded::run(clock).ok());
+        let custom = self.additions.clock.as_ref().and_then(|clock| guarded::run(clock).ok());
         custom.unwrap_or_else(SystemTime::now)
     }
 
     #[inline(always)]
     pub(super) fn inheritance(&self, threshold: Rank) -> Inheritance<'_> {
-        Inheritance { encoder: &self.encoder, root: &self.root, threshold }
+        let has_span_names = self.additions.has_span_names;
+        Inheritance { encoder: &self.encoder, root: &self.root, threshold, has_span_names }
+    }
+
+    #[inline(always)]
+    pub(super) fn trace_ids(&self) -> Option<TraceIds> {
+        guarded::run(self.additions.trace_ids.as_ref()?).ok()?
+    }
+
+    /// Adds the logger's own keys. They go last, so that turning one on moves no other.
+    #[inline(never)]
+    pub(super) fn append(&self, pen: &mut Pen, spans: &str, ids: Option<TraceIds>, is_held: bool) {
+        const HELD: FieldDef =
+            FieldDef::new(Tag::LAST, "held", b",\"held\":                        ", || Shape::BOOL);
+        let out = &mut self.encoder.more_fields(pen);
+        let mut add = |key, text: &str| out.text(&Slot::named(key).at(Tag::ADDED.into()), text);
+        add("span", spans);
+        ids.inspect(|ids| ids.write(add));
+        if is_held {
+            out.scalar(&HELD, Scalar::Bool(true));
+        }
     }
 
     /// Writes the message and the fields that `threshold` admits.
     #[inline(always)]
     pub(super) fn typed(&self, draft: &mut Draft, event: &Occurrence<'_>, threshold: Rank) {
         let site = event.site;
-        let rules = Rules::covering(&self.rules, site.metadata.target(), site.rank);
+        let rules = Rules::covering(&self.additions.rules, site.metadata.target(), site.rank);
         match rules.map(|rules| rules.apply("message", &site.message)) {
             None | Some(Rewrite::Keep) => self.encoder.message(&mut draft.message, site.message),
             Some(Rewrite::Drop) => self.encoder.message(&mut draft.message, ""),
@@ -101,7 +125,7 @@ impl Composer {
     }
 
     pub(super) fn plain(&self, draft: &mut Draft, event: &Plain<'_>) {
-        let rules = Rules::covering(&self.rules, event.target, event.rank);
+        let rules = Rules::covering(&self.additions.rules, event.target, event.rank);
         let message = Message { encoder: &self.encoder, rules, part: &mut draft.message };
         let walk = &mut self.encoder.fields(&mut draft.pen, Rank::ALL);
         rewrite::through(rules, walk, |out| {
@@ -117,7 +141,7 @@ impl Composer {
         span: &Metadata<'_>,
         write: impl FnOnce(&mut AnyFields<'_>),
     ) {
-        let rules = Rules::covering(&self.rules, span.target(), Rank::of(*span.level()));
+        let rules = Rules::covering(&self.additions.rules, span.target(), Rank::of(*span.level()));
         let walk = self.encoder.fields(&mut scratch.draft.pen, Rank::ALL);
         scratch.names.clear();
         rewrite::through(rules, &mut SpanWriter { walk, names: &mut scratch.names }, write);

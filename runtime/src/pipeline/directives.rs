@@ -3,9 +3,11 @@
 //! tracing-subscriber's filters do not serve here: they know no verbosity, match a prefix where
 //! we match whole segments, and take any unknown word for a target.
 
+use super::span_directive::SpanDirective;
 use crate::error::{Cause, Error};
 use crate::model::Rank;
 use crate::warnings::{DirectiveMissed, DirectivesSkipped};
+use std::fmt;
 use std::str::FromStr;
 
 /// What a filter admits from one target.
@@ -17,6 +19,11 @@ pub(crate) struct Threshold {
 }
 
 impl Threshold {
+    #[inline(always)]
+    pub(super) fn raised(self, rank: Rank) -> Self {
+        Self { rank: self.rank.max(rank), ..self }
+    }
+
     #[inline(always)]
     pub(crate) fn admits(self, rank: Rank) -> bool {
         rank <= self.rank || (self.adds_debug && rank == Rank::DEBUG)
@@ -31,6 +38,9 @@ pub(crate) struct Directives {
     default_adds_debug: bool,
     /// The longest target first.
     targets: Vec<Target>,
+    pub(super) spans: Vec<SpanDirective>,
+    /// Each directive that was taken, in a spelling that the strict reading takes too.
+    written: Vec<String>,
     /// The parts of `RUST_LOG` that could not be used, each with the reason.
     skipped: Vec<String>,
 }
@@ -38,18 +48,53 @@ pub(crate) struct Directives {
 /// One `target=level`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Target {
-    pub(super) path: String,
-    /// Whether a `*` followed the path, which then need not end where a segment does.
-    is_prefix: bool,
+    pub(super) path: Path,
     threshold: Rank,
     /// The level as it was written.
     level: String,
 }
 
+/// The targets that a directive is for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Path {
+    pub(super) text: String,
+    /// Whether a `*` followed the text, which then need not end where a segment does.
+    is_prefix: bool,
+}
+
+impl Path {
+    pub(super) fn parse(target: &str) -> Result<Self, &'static str> {
+        let (text, is_prefix) = match target.trim().strip_suffix('*') {
+            Some(prefix) => (prefix, true),
+            None => (target.trim().trim_end_matches("::"), false),
+        };
+        let is_allowed = |c: char| c.is_alphanumeric() || "_:-./#".contains(c);
+        if text.is_empty() || !text.chars().all(is_allowed) {
+            return Err("that is not a target");
+        }
+        Ok(Self { text: text.into(), is_prefix })
+    }
+
+    #[inline]
+    pub(super) fn covers(&self, target: &str) -> bool {
+        if self.is_prefix { target.starts_with(&self.text) } else { is_within(target, &self.text) }
+    }
+}
+
+impl fmt::Display for Directives {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.written.is_empty() {
+            f.write_str("info")
+        } else {
+            f.write_str(&self.written.join(","))
+        }
+    }
+}
+
 impl Default for Directives {
     fn default() -> Self {
-        let (targets, skipped) = (Vec::new(), Vec::new());
-        Self { default: Rank::INFO, default_adds_debug: false, targets, skipped }
+        let (targets, spans, written, skipped) = Default::default();
+        Self { default: Rank::INFO, default_adds_debug: false, targets, spans, written, skipped }
     }
 }
 
@@ -87,6 +132,8 @@ impl Directives {
     /// In `RUST_LOG`, a target without a level turns on everything in it.
     fn add_customary(&mut self, directive: &str) -> Result<(), &'static str> {
         match directive.strip_suffix('=') {
+            Some(span) if is_for_spans(span) => self.add(span),
+            None if is_for_spans(directive) => self.add(directive),
             Some(target) => self.add_target(target, "trace"),
             None if is_above_error(directive) => self.add_target(directive, "trace"),
             None if directive.contains('=') => self.add(directive),
@@ -96,29 +143,24 @@ impl Directives {
     }
 
     fn add(&mut self, directive: &str) -> Result<(), &'static str> {
-        let before_debug = directive.strip_suffix("+debug");
-        if let Some(rank) = threshold(before_debug.unwrap_or(directive)) {
-            (self.default, self.default_adds_debug) = (rank?, before_debug.is_some());
-            return Ok(());
+        if let Some(default) = bare_level(directive) {
+            (self.default, self.default_adds_debug) = default?;
+        } else if is_for_spans(directive) {
+            let new = SpanDirective::parse(directive)?;
+            self.spans.retain(|earlier| !earlier.selects_the_same_as(&new));
+            self.spans.push(new);
+        } else {
+            let (target, level) = directive.split_once('=').unwrap_or((directive, ""));
+            return self.add_target(target, level);
         }
-        let (target, level) = directive.split_once('=').unwrap_or((directive, ""));
-        self.add_target(target, level)
+        self.written.push(directive.to_owned());
+        Ok(())
     }
 
     fn add_target(&mut self, target: &str, level: &str) -> Result<(), &'static str> {
-        if target.contains(['[', '{']) {
-            return Err("filters on spans and fields are not supported");
-        }
         let threshold = threshold(level).unwrap_or(Err("that is not a level"))?;
-        let (path, is_prefix) = match target.trim().strip_suffix('*') {
-            Some(prefix) => (prefix, true),
-            None => (target.trim().trim_end_matches("::"), false),
-        };
-        let is_allowed = |c: char| c.is_alphanumeric() || "_:-./#".contains(c);
-        if path.is_empty() || !path.chars().all(is_allowed) {
-            return Err("that is not a target");
-        }
-        let new = Target { path: path.into(), is_prefix, threshold, level: level.trim().into() };
+        let new = Target { path: Path::parse(target)?, threshold, level: level.trim().into() };
+        self.written.push(format!("{}={}", target.trim(), new.level));
         match self.targets.binary_search_by(|it| it.precedence().cmp(&new.precedence())) {
             Ok(same) => self.targets[same] = new,
             Err(place) => self.targets.insert(place, new),
@@ -127,8 +169,14 @@ impl Directives {
     }
 
     /// Sets the threshold of every target that has none of its own.
-    pub(crate) fn set_default(&mut self, threshold: Rank) {
-        (self.default, self.default_adds_debug) = (threshold, false);
+    pub(crate) fn set_verbosity(&mut self, verbosity: u8) {
+        (self.default, self.default_adds_debug) = (Rank::v(verbosity), false);
+        self.written.retain(|directive| bare_level(directive).is_none());
+        self.written.insert(0, format!("v={verbosity}"));
+    }
+
+    pub(crate) fn is_off(&self) -> bool {
+        self.range().1 == Rank::OFF && self.spans.is_empty()
     }
 
     /// The warning that is due, if parts of `RUST_LOG` went unused.
@@ -138,7 +186,7 @@ impl Directives {
     }
 
     fn covering(&self, target: &str) -> Option<&Target> {
-        self.targets.iter().find(|it| it.covers(target))
+        self.targets.iter().find(|it| it.path.covers(target))
     }
 
     pub(super) fn threshold(&self, target: &str) -> Threshold {
@@ -150,7 +198,7 @@ impl Directives {
 
     /// The directive that would change the threshold of `target` if it were spelt right.
     pub(super) fn missing(&self, target: &str) -> Option<&Target> {
-        let mut closer = self.targets.iter().take_while(|it| !it.covers(target));
+        let mut closer = self.targets.iter().take_while(|it| !it.path.covers(target));
         let missing = closer.find(|it| it.nearly_covers(target))?;
         (missing.threshold != self.threshold(target).rank).then_some(missing)
     }
@@ -165,33 +213,42 @@ impl Directives {
 
 impl Target {
     fn precedence(&self) -> impl Ord {
-        (std::cmp::Reverse(self.path.len()), self.is_prefix, self.path.as_str())
-    }
-
-    fn covers(&self, target: &str) -> bool {
-        if self.is_prefix { target.starts_with(&self.path) } else { is_within(target, &self.path) }
+        (std::cmp::Reverse(self.path.text.len()), self.path.is_prefix, self.path.text.as_str())
     }
 
     /// Whether this names the package of `target`, as `node-agent` does for `node_agent`, or its
     /// family, as `kube` does for `kube_runtime`.
     fn nearly_covers(&self, target: &str) -> bool {
-        let Some((start, rest)) = target.split_at_checked(self.path.len()) else { return false };
-        let as_in_rust = self.path.bytes().map(|byte| if byte == b'-' { b'_' } else { byte });
-        let is_family = || rest.starts_with('_') && !self.path.contains("::");
-        as_in_rust.eq(start.bytes()) && (self.is_prefix || is_within(target, start) || is_family())
+        let Some((start, rest)) = target.split_at_checked(self.path.text.len()) else {
+            return false;
+        };
+        let as_in_rust = self.path.text.bytes().map(|byte| if byte == b'-' { b'_' } else { byte });
+        let is_family = || rest.starts_with('_') && !self.path.text.contains("::");
+        as_in_rust.eq(start.bytes())
+            && (self.path.is_prefix || is_within(target, start) || is_family())
     }
 
     pub(super) fn warning(&self, missed: &str) -> DirectiveMissed {
-        let path = self.path.replace('-', "_");
+        let path = self.path.text.replace('-', "_");
         let spell = |path: &str, is_prefix: bool| {
             format!("{path}{}={}", if is_prefix { "*" } else { "" }, self.level)
         };
         DirectiveMissed {
-            directive: spell(&self.path, self.is_prefix),
+            directive: spell(&self.path.text, self.path.is_prefix),
             missed: missed.split_once("::").map_or(missed, |(name, _)| name).to_owned(),
-            suggestion: spell(&path, self.is_prefix || !is_within(missed, &path)),
+            suggestion: spell(&path, self.path.is_prefix || !is_within(missed, &path)),
         }
     }
+}
+
+fn is_for_spans(directive: &str) -> bool {
+    directive.contains(['[', ']', '{', '}'])
+}
+
+/// Reads a directive that has no target: its rank, and whether `+debug` follows.
+fn bare_level(directive: &str) -> Option<Result<(Rank, bool), &'static str>> {
+    let before_debug = directive.strip_suffix("+debug");
+    Some(threshold(before_debug.unwrap_or(directive))?.map(|rank| (rank, before_debug.is_some())))
 }
 
 /// Splits a filter at its commas, except those between brackets.
@@ -199,8 +256,8 @@ fn split(text: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0_usize;
     let is_separator = move |c| {
         match c {
-            '[' => depth += 1,
-            ']' => depth = depth.saturating_sub(1),
+            '[' | '{' => depth += 1,
+            ']' | '}' => depth = depth.saturating_sub(1),
             _ => {}
         }
         c == ',' && depth == 0
@@ -227,7 +284,7 @@ fn is_above_error(level: &str) -> bool {
 }
 
 /// Reads a level or a verbosity. `None` means that the text looks like neither.
-fn threshold(text: &str) -> Option<Result<Rank, &'static str>> {
+pub(super) fn threshold(text: &str) -> Option<Result<Rank, &'static str>> {
     let verbosity = |digits: &str| {
         digits.trim().parse().map(Rank::v).map_err(|_| "a verbosity is a number from 0 to 255")
     };

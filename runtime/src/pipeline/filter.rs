@@ -1,61 +1,132 @@
 //! Which events a logger writes.
 
 use super::directives::{Directives, Threshold};
-use crate::model::{Rank, Site, site};
+use super::span_directive::Matcher;
+use crate::format::Encoder;
+use crate::model::{Rank, Site};
+use crate::scope::Span;
 use crate::warnings::DirectiveMissed;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
 use tracing::Metadata;
-use tracing::level_filters::LevelFilter;
-use tracing::subscriber::Interest;
 
 /// A filter that can be replaced while other threads use it.
 pub(crate) struct Filter {
     /// A packed [`Summary`], which answers most questions without the lock.
     summary: AtomicU64,
-    directives: RwLock<Directives>,
+    state: RwLock<State>,
     /// The paths of the directives that a warning has named.
     reported: Mutex<Vec<String>>,
 }
 
-#[derive(Clone, Copy)]
-struct Summary {
-    /// Tells these directives from all others in the process. It is never 0.
-    version: u32,
-    least: Rank,
-    most: Rank,
+struct State {
+    directives: Directives,
+    matchers: Vec<Matcher>,
+    /// The highest level that any span was given by hand.
+    by_hand: Rank,
 }
 
-impl Summary {
-    fn packed(directives: &Directives) -> u64 {
+#[derive(Clone, Copy)]
+struct Summary {
+    /// Tells these directives from all others in the process. It is never 0, and only grows.
+    version: u32,
+    /// The lowest and the highest threshold of any target.
+    least: Rank,
+    most: Rank,
+    /// The highest threshold inside any span.
+    raises_to: Rank,
+}
+
+const RANK_BITS: u32 = 10;
+
+impl State {
+    fn new(directives: Directives, encoder: &Encoder) -> Self {
+        let matchers = directives.spans.iter().map(|it| Matcher::new(it, encoder)).collect();
+        Self { directives, matchers, by_hand: Rank::OFF }
+    }
+
+    fn packed_summary(&self) -> u64 {
         static VERSIONS: AtomicU32 = AtomicU32::new(1);
-        let (version, (least, most)) =
-            (VERSIONS.fetch_add(1, Ordering::Relaxed), directives.range());
-        u64::from(version) << 32 | u64::from(least.0) << 16 | u64::from(most.0)
+        let (least, most) = self.directives.range();
+        let spans = self.directives.spans.iter().map(|it| it.threshold);
+        let ranks = [least, most, spans.fold(self.by_hand, Rank::max)];
+        let ranks = ranks.iter().fold(0, |all, rank| all << RANK_BITS | u64::from(rank.0));
+        u64::from(VERSIONS.fetch_add(1, Ordering::Relaxed)) << 32 | ranks
     }
 }
 
 impl Filter {
-    pub(crate) fn new(directives: Directives) -> Self {
-        let summary = Summary::packed(&directives).into();
-        Self { summary, directives: RwLock::new(directives), reported: Mutex::default() }
+    pub(crate) fn new(directives: Directives, encoder: &Encoder) -> Self {
+        let state = State::new(directives, encoder);
+        let summary = state.packed_summary().into();
+        Self { summary, state: RwLock::new(state), reported: Mutex::default() }
     }
 
-    fn directives(&self) -> RwLockReadGuard<'_, Directives> {
-        self.directives.read().unwrap_or_else(PoisonError::into_inner)
+    fn state(&self) -> RwLockReadGuard<'_, State> {
+        self.state.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn replace(&self, directives: Directives) {
-        let mut current = self.directives.write().unwrap_or_else(PoisonError::into_inner);
-        self.summary.store(Summary::packed(&directives), Ordering::Release);
-        *current = directives;
+    fn change(&self, change: impl FnOnce(&mut State)) {
+        let mut state = self.state.write().unwrap_or_else(PoisonError::into_inner);
+        change(&mut state);
+        self.summary.store(state.packed_summary(), Ordering::Release);
+    }
+
+    pub(super) fn replace(&self, directives: Directives, encoder: &Encoder) {
+        let new = State::new(directives, encoder);
+        self.change(|state| *state = State { by_hand: state.by_hand, ..new });
+    }
+
+    /// Says whether that is more than was allowed for so far.
+    pub(crate) fn allow_for_spans_at(&self, rank: Rank) -> bool {
+        let is_more = rank > self.state().by_hand;
+        if is_more {
+            self.change(|state| state.by_hand = state.by_hand.max(rank));
+        }
+        is_more
+    }
+
+    pub(crate) fn text(&self) -> String {
+        self.state().directives.to_string()
     }
 
     #[inline(always)]
     fn summary(&self) -> Summary {
         let packed = self.summary.load(Ordering::Acquire);
-        let [version, least, most] = [32, 16, 0].map(|shift| (packed >> shift) as u32);
-        Summary { version, least: Rank(least as u16), most: Rank(most as u16) }
+        let rank = |place: u32| Rank((packed >> (place * RANK_BITS)) as u16 % (1 << RANK_BITS));
+        Summary {
+            version: (packed >> 32) as u32,
+            least: rank(2),
+            most: rank(1),
+            raises_to: rank(0),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn version(&self) -> u32 {
+        self.summary().version
+    }
+
+    #[inline(always)]
+    pub(super) fn raises_to(&self) -> Rank {
+        self.summary().raises_to
+    }
+
+    /// The highest threshold anywhere.
+    pub(super) fn most(&self) -> Rank {
+        self.summary().most.max(self.raises_to())
+    }
+
+    /// The highest threshold of the directives that match `span` itself.
+    pub(super) fn raised_in(&self, span: &Span) -> Rank {
+        let state = (self.raises_to() != Rank::OFF).then(|| self.state());
+        let matching = state.iter().flat_map(|it| &it.matchers).filter(|it| it.matches(span));
+        matching.map(|it| it.directive.threshold).fold(Rank::OFF, Rank::max)
+    }
+
+    pub(super) fn may_select(&self, span: &Metadata<'_>) -> bool {
+        self.raises_to() != Rank::OFF
+            && self.state().directives.spans.iter().any(|it| it.may_match(span))
     }
 
     #[inline]
@@ -64,14 +135,14 @@ impl Filter {
             Summary { least, most, .. } if least == most => {
                 Threshold { rank: least, adds_debug: false }
             }
-            _ => self.directives().threshold(target),
+            _ => self.state().directives.threshold(target),
         }
     }
 
     /// The threshold of a typed event, which its site remembers. `on_first` is called if it did not.
     #[inline(always)]
     pub(super) fn threshold_of(&self, site: &Site, on_first: impl FnOnce()) -> Threshold {
-        let Summary { version, least, most } = self.summary();
+        let Summary { version, least, most, .. } = self.summary();
         if least == most {
             return Threshold { rank: least, adds_debug: false };
         }
@@ -92,36 +163,22 @@ impl Filter {
         rank <= least || (rank <= most && self.threshold(target).admits(rank))
     }
 
-    /// Spans at info and above always count, so that an error names its object at any filter.
-    pub(crate) fn wants(&self, metadata: &Metadata<'_>) -> bool {
-        let rank = site::rank_of(metadata);
-        (metadata.is_span() && rank <= Rank::INFO) || self.admits(rank, metadata.target())
-    }
-
-    /// A callsite that a directive misses is asked about each time, so that [`Self::missed`] hears
-    /// of it. Nothing can be logged from here, where tracing holds a lock.
-    pub(crate) fn interest(&self, metadata: &Metadata<'_>) -> Interest {
-        let is_missed = self.directives().missing(metadata.target()).is_some();
-        match self.wants(metadata) {
-            _ if is_missed => Interest::sometimes(),
-            true => Interest::always(),
-            false => Interest::never(),
-        }
+    /// Whether some directive would change the threshold of `target` if it were spelt right.
+    pub(super) fn misses(&self, target: &str) -> bool {
+        let Summary { least, most, .. } = self.summary();
+        least != most && self.state().directives.missing(target).is_some()
     }
 
     /// The warning that is due, the first time that a directive misses a target that logs.
+    #[inline]
     pub(super) fn missed(&self, target: &str) -> Option<DirectiveMissed> {
         let Summary { least, most, .. } = self.summary();
-        let directives = (least != most).then(|| self.directives())?;
-        let directive = directives.missing(target)?;
+        let state = (least != most).then(|| self.state())?;
+        let directive = state.directives.missing(target)?;
         let mut reported = self.reported.lock().unwrap_or_else(PoisonError::into_inner);
-        (!reported.contains(&directive.path)).then(|| {
-            reported.push(directive.path.clone());
+        (!reported.contains(&directive.path.text)).then(|| {
+            reported.push(directive.path.text.clone());
             directive.warning(target)
         })
-    }
-
-    pub(crate) fn max_level(&self) -> LevelFilter {
-        self.summary().most.max(Rank::INFO).level().into()
     }
 }

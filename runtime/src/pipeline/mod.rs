@@ -1,26 +1,34 @@
-//! The fate of a record: find its scope, and then drop it or write it.
+//! The fate of a record: find its scope, and then drop it, hold it or write it.
 
 mod compose;
 mod directives;
+mod fate;
 mod filter;
 mod plain;
 mod rewrite;
+mod span_directive;
+mod trace_ids;
 
-pub(crate) use compose::{Clock, Composer};
+pub(crate) use compose::{Additions, Composer};
 pub(crate) use directives::{Directives, Threshold};
 pub(crate) use filter::Filter;
 pub(crate) use rewrite::Rule;
 pub use rewrite::{LoggedField, Rewrite};
+pub use trace_ids::TraceIds;
 
 use crate::LogEvent;
 use crate::format::{Caller, Draft, Header};
 use crate::model::dispatch::{Occurrence, in_flight};
-use crate::model::{Rank, Site, pool};
+use crate::model::event::FieldsOf;
+use crate::model::{Rank, Site, pool, site};
 use crate::scope::{SpanKey, Spans};
 use crate::sink::Sink;
+use crate::warnings::HeldLinesDropped;
 use compose::Scratch;
+use fate::Fate;
 use plain::{Naming, Plain};
 use std::fmt::Debug;
+use std::panic::Location;
 use std::sync::Arc;
 use tracing::field::Field;
 use tracing::span::{Attributes, Record};
@@ -29,11 +37,27 @@ use tracing::{Event, Metadata};
 /// What the clones of a logger share, and all the subscribers made of them.
 pub(crate) struct Core {
     pub(crate) filter: Filter,
+    pub(crate) hold: Option<Hold>,
     pub(crate) composer: Arc<Composer>,
     pub(crate) sink: Arc<Sink>,
 }
 
+/// Which of the lines that the filter refuses are kept for a while.
+pub(crate) struct Hold {
+    pub(crate) filter: Filter,
+    /// How much each context keeps.
+    pub(crate) bytes: usize,
+}
+
 impl Core {
+    fn filters(&self) -> impl Iterator<Item = &Filter> {
+        [&self.filter].into_iter().chain(self.hold.as_ref().map(|hold| &hold.filter))
+    }
+
+    pub(crate) fn set_filter(&self, directives: Directives) {
+        self.filter.replace(directives, &self.composer.encoder);
+    }
+
     /// Writes a warning about the logger's own settings, if there is one, whatever the filter.
     pub(crate) fn warn(&self, warning: Option<impl LogEvent>) {
         if let Some(warning) = warning {
@@ -41,13 +65,12 @@ impl Core {
         }
     }
 
-    #[inline(never)]
     pub(crate) fn warn_if_missed(&self, target: &str) {
         self.warn(self.filter.missed(target));
     }
 
     #[inline(always)]
-    pub(crate) fn threshold_of(&self, site: &Site) -> Threshold {
+    fn threshold_of(&self, site: &Site) -> Threshold {
         self.filter.threshold_of(site, || self.warn_if_missed(site.metadata.target()))
     }
 }
@@ -64,12 +87,11 @@ pub(crate) struct Pipeline {
     pub(crate) spans: Spans,
 }
 
-/// What decides an event's fate, and what its header needs.
+/// An event that is not dropped, apart from its message and fields.
 #[derive(Clone, Copy)]
 struct Arrival<'a> {
+    fate: Fate,
     rank: Rank,
-    /// The filter's, for the event's target.
-    threshold: Threshold,
     span: Option<SpanKey>,
     caller: Option<Caller<'a>>,
     /// What the event adds to the logger's name.
@@ -86,18 +108,25 @@ impl Pipeline {
         in_flight::borrow(event.metadata(), |typed| match typed {
             Some(typed) => {
                 let (event, this) = (typed.occurrence, 1 << (self.spans.id() % 64));
-                let owed = event.owed.filter(|owed| owed.loggers & this != 0);
-                let mut sites =
-                    [event.site].into_iter().chain(owed.map_or(&[][..], |it| it.stand_ins));
-                if sites.any(|site| self.typed_event(&Occurrence { site, ..*event }, span)) {
+                let stand_in = event.owed.filter(|it| it.loggers & this != 0).and_then(|owed| {
+                    let is_written =
+                        |site: &&Site| self.fate_of(site, span).is_some_and(|it| !it.is_held);
+                    [event.site].into_iter().chain(owed.stand_ins).find(is_written)
+                });
+                if self.typed_event(
+                    &Occurrence { site: stand_in.unwrap_or(event.site), ..*event },
+                    span,
+                ) {
                     typed.loggers.update(|loggers| loggers | this);
                 }
             }
             None => Plain::with(event, |event| {
                 let Plain { rank, caller, target, .. } = *event;
                 let threshold = self.core.filter.threshold(target);
-                let arrival = Arrival { rank, threshold, span, caller, name: target };
-                self.route(arrival, |composer, draft, _| composer.plain(draft, event));
+                if let Some(fate) = self.fate(rank, target, threshold, span) {
+                    let arrival = Arrival { fate, rank, span, caller, name: target };
+                    self.route(arrival, |composer, draft| composer.plain(draft, event));
+                }
             }),
         });
     }
@@ -105,40 +134,68 @@ impl Pipeline {
     /// Says whether the event was written.
     #[inline(always)]
     pub(crate) fn typed_event(&self, event: &Occurrence<'_>, span: Option<SpanKey>) -> bool {
-        let (rank, threshold) = (event.site.rank, self.core.threshold_of(event.site));
-        let arrival =
-            Arrival { rank, threshold, span, caller: Some(event.caller.into()), name: "" };
+        let Some(fate) = self.fate_of(event.site, span) else { return false };
+        self.route_typed(event, fate, span);
+        !fate.is_held
+    }
+
+    fn route_typed(&self, event: &Occurrence<'_>, fate: Fate, span: Option<SpanKey>) {
+        let (rank, caller) = (event.site.rank, Some(event.caller.into()));
         self.route(
-            arrival,
+            Arrival { fate, rank, span, caller, name: "" },
             #[inline(always)]
-            |composer, draft, threshold| composer.typed(draft, event, threshold),
-        )
+            |composer, draft| composer.typed(draft, event, fate.threshold),
+        );
     }
 
     /// The one way from the filter to the sink. `write` encodes what the event has of its own.
     #[inline(always)]
-    fn route(&self, event: Arrival<'_>, write: impl FnOnce(&Composer, &mut Draft, Rank)) -> bool {
-        let Arrival { rank, threshold, span, caller, name } = event;
-        if !threshold.admits(rank) {
-            return false;
+    fn route(&self, event: Arrival<'_>, write: impl FnOnce(&Composer, &mut Draft)) {
+        let (Arrival { fate, rank, span, caller, name }, composer) = (event, &*self.core.composer);
+        let (header, ids) = (Header { rank, time: composer.now(), caller }, composer.trace_ids());
+        if let Some(span) = span.filter(|_| fate.releases) {
+            self.release(span, fate);
         }
-        let (composer, threshold) = (&*self.core.composer, threshold.rank);
-        let header = Header { rank, time: composer.now(), caller };
         pool::with(
             #[inline(always)]
-            |Scratch { draft, chain, .. }: &mut Scratch| {
-                write(composer, draft, threshold);
+            |Scratch { draft, .. }: &mut Scratch| {
+                write(composer, draft);
                 let is_cut = self.spans.with_context(
                     span,
-                    composer.inheritance(threshold),
-                    chain,
+                    composer.inheritance(fate.threshold),
                     #[inline(always)]
-                    |context| composer.encoder.finish(draft, &header, context, name),
+                    |context, span_names| {
+                        if !span_names.is_empty() || ids.is_some() || fate.is_held {
+                            composer.append(&mut draft.pen, span_names, ids, fate.is_held);
+                        }
+                        composer.encoder.finish(draft, &header, context, name)
+                    },
                 );
-                self.core.sink.write(draft.line(), is_cut);
+                match (fate.is_held, span, &self.core.hold) {
+                    (true, Some(span), Some(hold)) => {
+                        self.spans.hold(span, draft.line(), is_cut, hold.bytes)
+                    }
+                    _ => self.core.sink.write(draft.line(), is_cut),
+                }
             },
         );
-        true
+    }
+
+    /// Writes the lines that are held around `span`, ahead of an error in it.
+    #[inline(never)]
+    fn release(&self, span: SpanKey, error: Fate) {
+        let (lines, dropped) = self.spans.release_held(span);
+        if dropped > 0 {
+            let (warning, caller) = (&HeldLinesDropped { dropped }, Location::caller());
+            let warning = Occurrence {
+                site: warning.__site(),
+                fields: &FieldsOf(warning),
+                caller,
+                owed: None,
+            };
+            self.route_typed(&warning, Fate { releases: false, ..error }, Some(span));
+        }
+        lines.iter().for_each(|line| self.core.sink.write(&line.bytes, line.is_cut));
     }
 
     pub(crate) fn open_span(
@@ -155,8 +212,12 @@ impl Pipeline {
                 });
                 typed.map(|typed| typed.occurrence.site)
             });
+            // A span that is open only for some scope's sake changes no line outside it.
+            let is_for_all = self.core.always_wants(metadata);
             self.spans.open(parent, |span| {
                 (span.metadata, span.site) = (Some(metadata), site);
+                span.fields.shown_from =
+                    if is_for_all { 0 } else { site::rank_of(metadata).step() };
                 span.fields.set(&scratch.draft.pen.pairs, &scratch.names);
             })
         })
@@ -165,7 +226,7 @@ impl Pipeline {
     /// Opens a span that only another layer wants. It may be a task's one link to its context.
     pub(crate) fn open_empty_span(&self, parent: Option<SpanKey>) -> SpanKey {
         self.spans.open(parent, |span| {
-            (span.metadata, span.site) = (None, None);
+            (span.metadata, span.site, span.fields.shown_from) = (None, None, 0);
             span.fields.set(&Default::default(), &Default::default());
         })
     }

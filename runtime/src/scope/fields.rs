@@ -9,9 +9,11 @@ use crate::model::{Fields, Lazy, Rank, Scalar, Slot, pool};
 
 #[derive(Default)]
 pub(crate) struct SpanFields {
-    pub(super) pairs: Pairs,
+    pub(crate) pairs: Pairs,
     /// What its `logger` fields add to the logger's name. Each is a value with no key.
     names: Pairs,
+    /// The [`Rank::step`] from which the span counts, if it is open only for the sake of a scope.
+    pub(crate) shown_from: u8,
     /// Whether some pair is on a line only under some thresholds.
     has_levels: bool,
 }
@@ -53,12 +55,15 @@ impl SpanFields {
     }
 
     pub(crate) fn has_levels(&self) -> bool {
-        self.has_levels
+        self.has_levels || self.shown_from > 0
     }
 
     /// Adds what a line under `threshold` inherits from these.
     #[inline]
     pub(crate) fn add_to(&self, context: &mut Inherited, encoder: &Encoder, threshold: Rank) {
+        if threshold.step() < self.shown_from {
+            return;
+        }
         encoder.extend(context, &self.pairs, self.has_levels.then_some(threshold));
         for part in self.names.iter() {
             encoder.extend_name(context, str::from_utf8(part.bytes).unwrap_or_default());

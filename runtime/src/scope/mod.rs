@@ -5,18 +5,30 @@
 
 mod entered;
 mod fields;
+mod held;
+mod standing;
 mod store;
 
 pub(crate) use fields::{SpanFields, SpanWriter};
+pub(crate) use standing::Standing;
 pub(crate) use store::{SpanKey, Spans};
 
 use crate::format::{Encoder, Inherited};
-use crate::model::{Rank, Site};
+use crate::model::{Rank, Site, pool};
 use std::sync::atomic::Ordering::{Acquire, Release};
 use tracing::Metadata;
 
+/// How much of the names of a line's spans is written. The outermost give way.
+const LONGEST_PATH: usize = 1024;
+
 /// Room for the keys of a span's ancestors. It is empty between uses.
-pub(crate) type Chain = Vec<SpanKey>;
+pub(crate) struct Chain(Vec<SpanKey>);
+
+pool::pooled!(Chain, new: Chain(Vec::with_capacity(64)), size: |it: &Chain| it.0.capacity() * 8);
+
+fn with_chain(work: impl FnOnce(&mut Vec<SpanKey>)) {
+    pool::with(|chain: &mut Chain| work(&mut chain.0));
+}
 
 #[derive(Default)]
 pub(crate) struct Span {
@@ -25,8 +37,13 @@ pub(crate) struct Span {
     pub(crate) metadata: Option<&'static Metadata<'static>>,
     /// Set if the span is a typed context.
     pub(crate) site: Option<&'static Site>,
+    /// The threshold that it was given by hand.
+    pub(crate) level: Rank,
     parent: Option<SpanKey>,
-    /// Whether a descendant has merged its fields.
+    /// The innermost context that holds lines, once its standing is known.
+    holder: Option<SpanKey>,
+    held: Option<Box<held::Held>>,
+    /// Whether a descendant has kept something that depends on it.
     is_inherited: bool,
     merged: Option<Box<Merged>>,
 }
@@ -34,6 +51,8 @@ pub(crate) struct Span {
 /// The logger's own fields and those of a span and its ancestors.
 struct Merged {
     context: Inherited,
+    /// The names of the plain spans, between colons, if they are wanted.
+    path: String,
     /// [`Spans::edits`] when it was made, or 0 if it is of no use.
     edits: u64,
     /// The [`Rank::step`] of the threshold that it was made for, if that made a difference.
@@ -67,22 +86,38 @@ pub(crate) struct Inheritance<'a> {
     pub(crate) encoder: &'a Encoder,
     pub(crate) root: &'a Root,
     pub(crate) threshold: Rank,
+    pub(crate) has_span_names: bool,
 }
 
 impl Merged {
     fn new(is_warm: bool) -> Box<Self> {
-        Box::new(Self { context: Inherited::new(is_warm), edits: 0, step: None })
+        let path = String::with_capacity(if is_warm { 64 } else { 0 });
+        Box::new(Self { context: Inherited::new(is_warm), path, edits: 0, step: None })
     }
 
     #[inline]
     fn start(&mut self, outer: Option<&Self>, of: Inheritance<'_>) {
         self.context.copy_from(outer.map_or(of.root.under(of.threshold), |outer| &outer.context));
+        self.path.clear();
+        self.path.extend(outer.filter(|_| of.has_span_names).map(|outer| &*outer.path));
         self.step =
             outer.map_or((of.root.0.len() > 1).then_some(of.threshold.step()), |it| it.step);
     }
 
     #[inline]
-    fn add(&mut self, fields: &SpanFields, of: Inheritance<'_>) {
+    fn add(&mut self, span: &Span, of: Inheritance<'_>) {
+        let fields = &span.fields;
+        if of.has_span_names
+            && let (Some(plain), None) = (span.metadata, span.site)
+            && of.threshold.step() >= fields.shown_from
+        {
+            self.path.extend([if self.path.is_empty() { "" } else { ":" }, plain.name()]);
+            while self.path.len() > LONGEST_PATH
+                && let Some(colon) = self.path.find(':')
+            {
+                self.path.drain(..=colon);
+            }
+        }
         fields.add_to(&mut self.context, of.encoder, of.threshold);
         self.step = self.step.or(fields.has_levels().then_some(of.threshold.step()));
     }
@@ -95,7 +130,8 @@ impl Span {
     }
 
     fn reopen(&mut self, parent: Option<SpanKey>) {
-        (self.parent, self.is_inherited) = (parent, false);
+        (self.parent, self.holder, self.level, self.is_inherited) =
+            (parent, None, Rank::OFF, false);
         self.forget_merged();
     }
 
@@ -116,47 +152,54 @@ impl Span {
 }
 
 impl Spans {
-    /// Lends what a line in the span `key` inherits. The span is locked meanwhile.
+    /// Lends what a line in the span `key` inherits, and the names of its plain spans. The span is
+    /// locked meanwhile.
     #[inline(always)]
     pub(crate) fn with_context<R>(
         &self,
         key: Option<SpanKey>,
         of: Inheritance<'_>,
-        chain: &mut Chain,
-        read: impl FnOnce(&Inherited) -> R,
+        read: impl FnOnce(&Inherited, &str) -> R,
     ) -> R {
         let (mut span, edits) = (key.and_then(|key| self.get(key)), self.edits.load(Acquire));
-        read(match span.as_deref_mut() {
-            None => of.root.under(of.threshold),
-            Some(span) => {
-                if span.merged(edits, of.threshold).is_none() {
-                    self.merge(span, edits, of, chain);
-                }
-                span.merged.as_ref().map_or(of.root.under(of.threshold), |it| &it.context)
+        let merged = span.as_deref_mut().and_then(|span| {
+            if span.merged(edits, of.threshold).is_none() {
+                self.merge(span, edits, of);
             }
-        })
+            span.merged.as_deref()
+        });
+        let root = || (of.root.under(of.threshold), "");
+        let (context, path) = merged.map_or_else(root, |it| (&it.context, &it.path));
+        read(context, path)
     }
 
     /// The parent keeps its merged context too, for the sake of its other children.
     #[inline(never)]
-    fn merge(&self, span: &mut Span, edits: u64, of: Inheritance<'_>, chain: &mut Chain) {
+    fn merge(&self, span: &mut Span, edits: u64, of: Inheritance<'_>) {
         let mut parent = span.parent.and_then(|key| self.get(key));
         if let Some(parent) = parent.as_deref_mut() {
             parent.is_inherited = true;
             if parent.merged(edits, of.threshold).is_none() {
-                self.merge_chain(parent, edits, of, chain);
+                with_chain(|chain| self.merge_chain(parent, edits, of, chain));
             }
         }
-        let merged = span.merged.get_or_insert_with(|| Merged::new(false));
+        let mut merged = span.merged.take().unwrap_or_else(|| Merged::new(false));
         merged.start(parent.as_ref().and_then(|parent| parent.merged.as_deref()), of);
         drop(parent);
-        merged.add(&span.fields, of);
+        merged.add(span, of);
         merged.edits = edits;
+        span.merged = Some(merged);
     }
 
     /// Goes up to the nearest ancestor that is merged, and back down, without recursion.
-    fn merge_chain(&self, span: &mut Span, edits: u64, of: Inheritance<'_>, chain: &mut Chain) {
-        let merged = span.merged.get_or_insert_with(|| Merged::new(false));
+    fn merge_chain(
+        &self,
+        span: &mut Span,
+        edits: u64,
+        of: Inheritance<'_>,
+        chain: &mut Vec<SpanKey>,
+    ) {
+        let mut merged = span.merged.take().unwrap_or_else(|| Merged::new(false));
         merged.start(None, of);
         let mut next = span.parent;
         while let Some((key, mut outer)) = next.and_then(|key| Some((key, self.get(key)?))) {
@@ -169,9 +212,10 @@ impl Spans {
             next = outer.parent;
         }
         let outers = chain.drain(..).rev().filter_map(|key| self.get(key));
-        outers.for_each(|outer| merged.add(&outer.fields, of));
-        merged.add(&span.fields, of);
+        outers.for_each(|outer| merged.add(&outer, of));
+        merged.add(span, of);
         merged.edits = edits;
+        span.merged = Some(merged);
     }
 
     /// Changes an open span, for every thread that is in it or in one of its descendants.
@@ -179,6 +223,7 @@ impl Spans {
         let Some(mut span) = self.get(key) else { return };
         change(&mut span);
         span.forget_merged();
+        self.standing_of(key).inspect(|standing| standing.store(0, Release));
         if span.is_inherited {
             self.edits.fetch_add(1, Release);
         }

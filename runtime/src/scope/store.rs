@@ -8,8 +8,8 @@ use super::entered::{self, Name};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::num::NonZero;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use tracing::Id;
 
@@ -52,11 +52,20 @@ impl From<SpanKey> for Id {
 }
 
 #[derive(Default)]
-struct SpanCell {
-    /// The generation, above a count of the span's handles, its children and its entries.
+pub(super) struct SpanCell {
+    /// The generation, above a count of the span's handles and its children.
     state: AtomicU64,
+    /// A packed [`Standing`](super::Standing), or 0. It changes only under the lock.
+    standing: AtomicU64,
     /// No code of the user's runs under this lock. It may be held while an ancestor's is taken.
     span: Mutex<Option<Box<Span>>>,
+}
+
+impl SpanCell {
+    #[inline(always)]
+    pub(super) fn lock(&self) -> MutexGuard<'_, Option<Box<Span>>> {
+        lock(&self.span)
+    }
 }
 
 /// An open span, locked.
@@ -85,6 +94,9 @@ pub(crate) struct Spans {
     vacant: Mutex<Vacant>,
     /// Counts the changes to spans that others inherit from.
     pub(super) edits: AtomicU64,
+    /// How many lines were ever held, and the memory that they take now.
+    pub(super) held_lines: AtomicU64,
+    pub(super) held_bytes: AtomicUsize,
 }
 
 struct Vacant {
@@ -107,6 +119,8 @@ impl Spans {
             pages: Default::default(),
             vacant: Mutex::new(vacant),
             edits: AtomicU64::new(1),
+            held_lines: AtomicU64::new(0),
+            held_bytes: AtomicUsize::new(0),
         }
     }
 
@@ -130,8 +144,18 @@ impl Spans {
     #[inline(always)]
     pub(crate) fn get(&self, key: SpanKey) -> Option<Locked<'_>> {
         let slot = self.slot(key)?;
-        let span = lock(&slot.span);
+        let span = slot.lock();
         (key.references(slot.state.load(Acquire)) > 0).then_some(Locked(span))
+    }
+
+    pub(super) fn cells(&self) -> impl Iterator<Item = &SpanCell> {
+        self.pages.iter().filter_map(OnceLock::get).flatten()
+    }
+
+    #[inline(always)]
+    pub(super) fn standing_of(&self, key: SpanKey) -> Option<&AtomicU64> {
+        let slot = self.slot(key)?;
+        (key.references(slot.state.load(Acquire)) > 0).then_some(&slot.standing)
     }
 
     /// Opens a span with one reference, and has `fill` write what is in it.
@@ -150,10 +174,11 @@ impl Spans {
         let len = 1_usize << number.ilog2();
         let slot = &page.get_or_init(|| (0..len).map(|_| SpanCell::default()).collect())[index];
 
-        let mut span = lock(&slot.span);
+        let mut span = slot.lock();
         let span = span.get_or_insert_with(|| Box::new(Span::new(number < KEPT_SLOTS)));
         span.reopen(parent);
         fill(span);
+        slot.standing.store(0, Relaxed);
         let generation = (slot.state.load(Relaxed) >> 32).wrapping_add(1) << 32;
         slot.state.store(generation | 1, Release);
         SpanKey(generation | NonZero::new(number.into()).expect("slots do not count from 0"))
@@ -185,33 +210,48 @@ impl Spans {
     fn close(&self, key: SpanKey, slot: &SpanCell) {
         let mut closing = Some((key, slot));
         while let Some((key, slot)) = closing {
-            let mut span = lock(&slot.span);
+            let mut span = slot.lock();
             let parent = span.as_ref().and_then(|span| span.parent);
-            span.take_if(|span| key.slot() >= KEPT_SLOTS || span.capacity() > LARGEST_KEPT);
+            let freed = span.take_if(|it| key.slot() >= KEPT_SLOTS || it.capacity() > LARGEST_KEPT);
+            if let Some(held) = freed.and_then(|freed| freed.held) {
+                self.held_bytes.fetch_sub(held.capacity(), Relaxed);
+            }
+            span.iter_mut().flat_map(|span| &mut span.held).for_each(|held| held.clear());
             drop(span);
             lock(&self.vacant).closed.push(Reverse(key.slot()));
             closing = parent.and_then(|parent| Some((parent, self.drop_reference(parent)?)));
         }
     }
 
-    /// The span that this thread entered last.
     #[inline(always)]
-    pub(crate) fn current(&self) -> Option<SpanKey> {
-        entered::innermost(self.id)
+    fn is_open(&self, key: SpanKey) -> bool {
+        self.standing_of(key).is_some()
     }
 
-    /// As in the registry, a span stays open until each thread that entered it has left it.
+    /// The span that this thread's lines are in: the last that it entered of those still open.
+    #[inline(always)]
+    pub(crate) fn current(&self) -> Option<SpanKey> {
+        entered::innermost(self.id, |key| self.is_open(key))
+    }
+
+    /// The span that this thread entered last, which may have closed.
+    #[inline]
+    pub(crate) fn last_entered(&self) -> Option<SpanKey> {
+        entered::innermost(self.id, |_| true)
+    }
+
+    /// The key of the span `id`, once for each time that this thread is in it.
+    pub(crate) fn entries(&self, id: &Id) -> impl Iterator<Item = SpanKey> {
+        entered::all(Name { store: self.id, id: id.into_u64() }).into_iter()
+    }
+
     #[inline]
     pub(crate) fn enter(&self, id: &Id, key: SpanKey) {
-        if self.retain(key) {
-            entered::push(Name { store: self.id, id: id.into_u64() }, key);
-        }
+        entered::push(Name { store: self.id, id: id.into_u64() }, key, |key| self.is_open(key));
     }
 
     #[inline]
     pub(crate) fn exit(&self, id: &Id) {
-        if let Some(key) = entered::remove(Name { store: self.id, id: id.into_u64() }) {
-            self.release(key);
-        }
+        entered::remove(Name { store: self.id, id: id.into_u64() });
     }
 }

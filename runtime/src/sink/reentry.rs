@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 use std::thread;
 
-/// The most lines that a writer may log during one write.
+/// The most lines that a writer may log during one write. A panic may bring any number with it.
 const MAX_HELD: usize = 64;
 
 /// What this thread is writing, which decides the fate of a line that it logs meanwhile.
@@ -67,7 +67,7 @@ pub(super) fn writing<R>(stage: Stage, write: impl FnOnce() -> R) -> R {
 pub(super) fn hold(sink: &Arc<Sink>, line: &[u8]) {
     LOCAL.with(|local| {
         let (stage, mut held) = (local.stage.get(), local.held.borrow_mut());
-        if stage == Stage::Writing && held.len() < MAX_HELD {
+        if stage == Stage::Writing && (held.len() < MAX_HELD || thread::panicking()) {
             held.push((Arc::clone(sink), Some(line.to_vec())));
         } else {
             sink.counters.drop_line();

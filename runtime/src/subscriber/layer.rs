@@ -17,9 +17,10 @@ pub(crate) fn new<S>(core: &Arc<Core>) -> Box<dyn Layer<S> + Send + Sync>
 where
     S: Subscriber + for<'span> LookupSpan<'span>,
 {
-    let layer = Writing(Pipeline::new(core));
+    let pipeline = super::span_level::register(Pipeline::new(core));
+    let layer = Writing(Arc::clone(&pipeline));
     match takes_per_layer_filters::<S>() {
-        true => Box::new(layer.with_filter(Wanted(Arc::clone(core)))),
+        true => Box::new(layer.with_filter(Wanted(pipeline))),
         false => Box::new(layer),
     }
 }
@@ -32,7 +33,7 @@ fn takes_per_layer_filters<S>() -> bool {
         && !dispatcher::get_default(Dispatch::is::<Registry>)
 }
 
-struct Writing(Pipeline);
+struct Writing(Arc<Pipeline>);
 
 /// A span's key in each of our layers. They share it, since extensions are found by type.
 struct SpanKeys {
@@ -64,11 +65,11 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
     fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, context: Context<'_, S>) {
         dispatch::watch_thread();
         let Some(span) = context.span(id) else { return };
-        let parent = match attributes.is_contextual() {
+        let parent = span.parent().and_then(|parent| match attributes.is_contextual() {
             true => self.0.spans.current(),
-            false => self.key(span.parent()),
-        };
-        let key = match self.0.core.filter.wants(attributes.metadata()) {
+            false => self.key(Some(parent)),
+        });
+        let key = match self.0.wants(attributes.metadata(), parent) {
             true => self.0.open_span(attributes, parent),
             false => self.0.open_empty_span(parent),
         };
@@ -103,21 +104,28 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
 }
 
 /// Tells tracing which callsites this layer wants, without turning any off for other layers.
-struct Wanted(Arc<Core>);
+struct Wanted(Arc<Pipeline>);
 
 impl<S> Filter<S> for Wanted {
     /// [`Writing`] decides for itself. A "no" here would be kept for the next event, and would
     /// swallow it if it came from a mere question, such as `log_enabled!`.
     fn enabled(&self, metadata: &Metadata<'_>, _: &Context<'_, S>) -> bool {
-        self.0.warn_if_missed(metadata.target());
+        self.0.core.warn_if_missed(metadata.target());
         true
     }
 
     fn callsite_enabled(&self, metadata: &'static Metadata<'static>) -> Interest {
-        self.0.filter.interest(metadata)
+        if !dispatch::is_asking_for_now() {
+            return self.0.core.interest(metadata);
+        }
+        self.0.core.warn_if_missed(metadata.target());
+        match self.0.wants(metadata, self.0.spans.current()) {
+            true => Interest::sometimes(),
+            false => Interest::never(),
+        }
     }
 
     fn max_level_hint(&self) -> Option<LevelFilter> {
-        Some(self.0.filter.max_level())
+        Some(self.0.core.max_level())
     }
 }

@@ -14,12 +14,12 @@ use tracing::subscriber::Interest;
 use tracing::{Event, Metadata, Subscriber};
 use tracing_core::span::Current;
 
-pub(crate) struct Standalone(Pipeline);
+pub(crate) struct Standalone(Arc<Pipeline>);
 
 impl Standalone {
     pub(crate) fn new(core: &Arc<Core>) -> Self {
         dispatch::recognise_receivers(|current| Some(current.downcast_ref::<Self>()?));
-        Self(Pipeline::new(core))
+        Self(super::span_level::register(Pipeline::new(core)))
     }
 
     /// Makes a logger the global subscriber.
@@ -29,10 +29,6 @@ impl Standalone {
         dispatch::note_installed(this);
         Ok(())
     }
-
-    fn parent(&self, is_current: bool, explicit: Option<&Id>) -> Option<SpanKey> {
-        if is_current { self.0.spans.current() } else { explicit.map(SpanKey::from) }
-    }
 }
 
 impl Receiver for Standalone {
@@ -40,31 +36,33 @@ impl Receiver for Standalone {
         self.0.typed_event(event, self.0.spans.current())
     }
 
-    fn threshold(&self, site: &Site) -> Rank {
-        self.0.core.threshold_of(site).rank
+    fn threshold(&self, site: &Site) -> Option<Rank> {
+        Some(self.0.fate_of(site, self.0.spans.current())?.threshold)
     }
 }
 
 impl Subscriber for Standalone {
     fn register_callsite(&self, metadata: &'static Metadata<'static>) -> Interest {
-        self.0.core.filter.interest(metadata)
+        self.0.core.interest(metadata)
     }
 
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
         self.0.core.warn_if_missed(metadata.target());
-        self.0.core.filter.wants(metadata)
+        self.0.wants(metadata, self.0.spans.current())
     }
 
     fn max_level_hint(&self) -> Option<LevelFilter> {
-        Some(self.0.core.filter.max_level())
+        Some(self.0.core.max_level())
     }
 
     fn event(&self, event: &Event<'_>) {
-        self.0.event(event, self.parent(event.is_contextual(), event.parent()));
+        let current = event.is_contextual().then(|| self.0.spans.current());
+        self.0.event(event, current.unwrap_or(event.parent().map(SpanKey::from)));
     }
 
     fn new_span(&self, span: &Attributes<'_>) -> Id {
-        self.0.open_span(span, self.parent(span.is_contextual(), span.parent())).into()
+        let current = span.is_contextual().then(|| self.0.spans.last_entered());
+        self.0.open_span(span, current.unwrap_or(span.parent().map(SpanKey::from))).into()
     }
 
     fn record(&self, id: &Id, values: &Record<'_>) {
@@ -83,7 +81,7 @@ impl Subscriber for Standalone {
 
     fn current_span(&self) -> Current {
         let spans = &self.0.spans;
-        let current = spans.current().and_then(|key| Some((key, spans.get(key)?.metadata?)));
+        let current = spans.last_entered().and_then(|key| Some((key, spans.get(key)?.metadata?)));
         current.map_or_else(Current::none, |(key, metadata)| Current::new(key.into(), metadata))
     }
 

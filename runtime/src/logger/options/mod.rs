@@ -8,7 +8,6 @@ mod flags;
 mod names;
 
 use super::{Builder, Error};
-use crate::model::Rank;
 use crate::pipeline::Directives;
 use crate::{Format, Overflow, TimeLayout};
 use std::collections::BTreeMap;
@@ -99,13 +98,14 @@ impl Builder {
             .apply(given("zap-time-encoding"), zap_time, Self::json_time)
             .apply(given("zap-log-level"), zap_level, Self::directives)
             .apply(given("log-level"), str::parse, Self::directives)
+            .apply(given("log-hold"), str::parse, Self::hold_directives)
             .apply(given("log-max-line-bytes"), size, Self::max_line_bytes)
             .apply(given("log-buffered"), overflow, Self::overflow)
             .apply(given("log-buffer-bytes"), size, Self::buffer_bytes)
             .klog_file(options)
             .listed_paths(given("log-output-paths"));
         if let Some(v) = options.v {
-            self.filter.set_default(Rank::v(v));
+            self.filter.set_verbosity(v);
         }
         self
     }

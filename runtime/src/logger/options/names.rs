@@ -50,6 +50,7 @@ pub(super) const SETTINGS: &[Setting] = &[
     reserved("zap-time-encoding", Text("ENCODING"), "controller-runtime's flag, for JSON: epoch, millis, nano, iso8601, rfc3339 or rfc3339nano"),
     reserved("zap-devel", Bool, "controller-runtime's flag: default to the pretty format at debug level"),
     reserved("zap-stacktrace-level", Text("LEVEL"), "controller-runtime's flag, which has no effect: only panics have a backtrace"),
+    listed("log-hold", "FILTER", "Keep the lines that only this filter admits, and write them before an error"),
     listed("log-max-line-bytes", "SIZE", "The longest line, such as 8192 or 16Ki. A longer one is cut"),
     listed("log-buffered", "MODE", "Write from a background thread, and block or drop when the buffer is full; or off"),
     listed("log-buffer-bytes", "SIZE", "The size of that buffer, such as 4Mi"),

@@ -60,8 +60,8 @@ pub(crate) trait Receiver: Send + Sync {
     /// Says whether the event was written.
     fn event(&self, event: &Occurrence<'_>) -> bool;
 
-    /// The most verbose field of this event that would be written.
-    fn threshold(&self, site: &Site) -> Rank;
+    /// The most verbose field that this event would get here, unless it would be dropped.
+    fn threshold(&self, site: &Site) -> Option<Rank>;
 }
 
 /// Gives the [`Receiver`] that a dispatcher is, if it is one.
@@ -111,12 +111,23 @@ pub(crate) fn may_be_wanted(site: &'static Site) -> bool {
 
 #[inline(never)]
 fn current_may_want(site: &'static Site) -> bool {
-    dispatcher::get_default(|current| !current.register_callsite(&site.metadata).is_never())
+    with_receiver(|receiver| receiver.threshold(site).is_some()).unwrap_or_else(|| {
+        let was_asking = THREAD.with(|thread| thread.is_asking.replace(true));
+        let interest = dispatcher::get_default(|current| current.register_callsite(&site.metadata));
+        THREAD.with(|thread| thread.is_asking.set(was_asking));
+        !interest.is_never()
+    })
+}
+
+/// Whether a callsite is being registered only to learn if its event is wanted here and now. That
+/// answer is not cached, so it may go by the current span.
+pub(crate) fn is_asking_for_now() -> bool {
+    THREAD.with(|thread| thread.is_asking.get())
 }
 
 /// The most verbose field of this event that the current subscriber may write.
 pub(crate) fn threshold(site: &Site) -> Rank {
-    with_receiver(|receiver| receiver.threshold(site)).unwrap_or_else(Rank::wanted)
+    with_receiver(|receiver| receiver.threshold(site)).flatten().unwrap_or_else(Rank::wanted)
 }
 
 pub(crate) fn event(event: &Occurrence<'_>) -> Reach {
@@ -160,7 +171,7 @@ pub(crate) fn span(context: &Occurrence<'_>, parent: &Parent) -> Span {
     if with_receiver(|_| ()).is_some() {
         return bridge::with_no_values(context, open);
     }
-    if IS_ENDING.get() {
+    if THREAD.with(|thread| thread.is_ending.get()) {
         return Span::none();
     }
     // A logger keeps a span's verbose fields, because each later event decides for itself.
@@ -180,13 +191,19 @@ struct Canary;
 
 impl Drop for Canary {
     fn drop(&mut self) {
-        IS_ENDING.set(true);
+        THREAD.with(|thread| thread.is_ending.set(true));
     }
+}
+
+struct ThreadState {
+    is_ending: Cell<bool>,
+    is_asking: Cell<bool>,
 }
 
 thread_local! {
     static CANARY: Canary = const { Canary };
-    static IS_ENDING: Cell<bool> = const { Cell::new(false) };
+    static THREAD: ThreadState =
+        const { ThreadState { is_ending: Cell::new(false), is_asking: Cell::new(false) } };
 }
 
 /// To be called once a registry has opened a span on this thread.

@@ -42,6 +42,8 @@ pub struct Site {
     pub(crate) rank: Rank,
     pub(crate) doc: &'static str,
     pub(crate) fields: &'static [FieldDef],
+    /// Whether it is a context that holds lines.
+    pub(crate) holds: bool,
     /// For a filter to keep its threshold for this target in.
     pub(crate) threshold: AtomicU64,
 }
@@ -66,8 +68,13 @@ impl Site {
             rank,
             doc,
             fields,
+            holds: false,
             threshold: AtomicU64::new(0),
         }
+    }
+
+    pub const fn holding(self) -> Self {
+        Self { holds: true, ..self }
     }
 }
 

@@ -1,0 +1,107 @@
+//! Decides by the filters and by an event's scope whether it is written, held or dropped.
+
+use super::{Core, Pipeline, Threshold};
+use crate::model::{Rank, Site, site};
+use crate::scope::{Span, SpanKey, Standing};
+use tracing::Metadata;
+use tracing::level_filters::LevelFilter;
+use tracing::subscriber::Interest;
+
+/// What becomes of an event that is not dropped.
+#[derive(Clone, Copy)]
+pub(crate) struct Fate {
+    /// The most verbose field that its line gets.
+    pub(crate) threshold: Rank,
+    pub(super) is_held: bool,
+    /// Whether it is an error that the held lines go before.
+    pub(super) releases: bool,
+}
+
+impl Core {
+    /// Whether an event or a span counts in every scope. A span at info or above always does, so
+    /// that an error names its object at any filter.
+    pub(super) fn always_wants(&self, metadata: &Metadata<'_>) -> bool {
+        let rank = site::rank_of(metadata);
+        (metadata.is_span() && rank <= Rank::INFO) || self.filter.admits(rank, metadata.target())
+    }
+
+    /// Whether a span has to open for a directive to see its values.
+    fn may_select(&self, metadata: &Metadata<'_>) -> bool {
+        metadata.is_span() && self.filters().any(|filter| filter.may_select(metadata))
+    }
+
+    /// A callsite that a directive misses is asked about each time, so that it can be warned of.
+    /// Nothing can be logged from here, where tracing holds a lock.
+    pub(crate) fn interest(&self, metadata: &Metadata<'_>) -> Interest {
+        let (rank, target) = (site::rank_of(metadata), metadata.target());
+        let depends_on_scope = || {
+            self.filters().any(|filter| rank <= filter.raises_to())
+                || self.hold.as_ref().is_some_and(|hold| hold.filter.admits(rank, target))
+        };
+        match self.always_wants(metadata) || self.may_select(metadata) {
+            _ if self.filter.misses(target) => Interest::sometimes(),
+            true => Interest::always(),
+            false if depends_on_scope() => Interest::sometimes(),
+            false => Interest::never(),
+        }
+    }
+
+    pub(crate) fn max_level(&self) -> LevelFilter {
+        self.filters().map(|filter| filter.most()).fold(Rank::INFO, Rank::max).level().into()
+    }
+
+    /// What one span changes for the events inside it.
+    fn standing_of(&self, span: &Span) -> Standing {
+        Standing {
+            written: self.filter.raised_in(span).max(span.level),
+            held: self.hold.as_ref().map_or(Rank::OFF, |hold| hold.filter.raised_in(span)),
+            has_holder: self.hold.is_some() && span.site.is_some_and(|site| site.holds),
+        }
+    }
+}
+
+impl Pipeline {
+    /// `threshold` is the filter's for `target`.
+    #[inline(always)]
+    pub(super) fn fate(
+        &self,
+        rank: Rank,
+        target: &str,
+        threshold: Threshold,
+        span: Option<SpanKey>,
+    ) -> Option<Fate> {
+        let core = &*self.core;
+        let standing = match span {
+            Some(span) if core.hold.is_some() || core.filter.raises_to() != Rank::OFF => {
+                self.standing(span)
+            }
+            _ => Standing::default(),
+        };
+        let written = threshold.raised(standing.written);
+        if written.admits(rank) {
+            let releases = standing.has_holder && rank == Rank::ERROR;
+            return Some(Fate { threshold: written.rank, is_held: false, releases });
+        }
+        let hold = core.hold.as_ref().filter(|_| standing.has_holder)?;
+        let held = hold.filter.threshold(target).raised(standing.held);
+        held.admits(rank).then_some(Fate { threshold: held.rank, is_held: true, releases: false })
+    }
+
+    fn standing(&self, span: SpanKey) -> Standing {
+        self.spans.standing(span, self.core.filter.version(), &|span| self.core.standing_of(span))
+    }
+
+    #[inline(always)]
+    pub(crate) fn fate_of(&self, site: &Site, span: Option<SpanKey>) -> Option<Fate> {
+        self.fate(site.rank, site.metadata.target(), self.core.threshold_of(site), span)
+    }
+
+    /// Whether an event or a span inside `parent` would count.
+    #[inline]
+    pub(crate) fn wants(&self, metadata: &Metadata<'_>, parent: Option<SpanKey>) -> bool {
+        let (rank, target) = (site::rank_of(metadata), metadata.target());
+        (metadata.is_span() && rank <= Rank::INFO)
+            || self.fate(rank, target, self.core.filter.threshold(target), parent).is_some()
+            || self.core.may_select(metadata)
+    }
+}

@@ -1,0 +1,87 @@
+//! What a span and its ancestors change about the fate of the events inside.
+
+use super::{Span, SpanKey, Spans};
+use crate::model::Rank;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Standing {
+    /// Events up to this rank are written, whatever their target.
+    pub(crate) written: Rank,
+    /// The same, for the filter that holds lines.
+    pub(crate) held: Rank,
+    /// Whether there is a context to hold lines in.
+    pub(crate) has_holder: bool,
+}
+
+impl Standing {
+    const RANK_BITS: u32 = 9;
+    const BITS: u32 = 2 * Self::RANK_BITS + 1;
+
+    /// It fits one atomic, so that an event which is dropped takes no lock.
+    fn packed(self, stamp: u64) -> u64 {
+        let ranks = u64::from(self.written.0) << Self::RANK_BITS | u64::from(self.held.0);
+        stamp << Self::BITS | ranks << 1 | u64::from(self.has_holder)
+    }
+
+    #[inline(always)]
+    fn unpacked(packed: u64, stamp: u64) -> Option<Self> {
+        let rank = |shift: u32| Rank((packed >> shift) as u16 % (1 << Self::RANK_BITS));
+        let (written, held) = (rank(1 + Self::RANK_BITS), rank(1));
+        (packed >> Self::BITS == stamp).then_some(Self {
+            written,
+            held,
+            has_holder: packed & 1 != 0,
+        })
+    }
+}
+
+impl Spans {
+    /// `own` says what one span adds by the filters, whose `version` only ever grows.
+    #[inline(always)]
+    pub(crate) fn standing(
+        &self,
+        key: SpanKey,
+        version: u32,
+        own: &dyn Fn(&Span) -> Standing,
+    ) -> Standing {
+        let stamp = self.edits.load(Acquire) + u64::from(version);
+        let Some(known) = self.standing_of(key) else { return Standing::default() };
+        Standing::unpacked(known.load(Relaxed), stamp)
+            .unwrap_or_else(|| self.settle(key, stamp, own))
+    }
+
+    /// Goes up to the nearest ancestor whose standing is known, and back down, without recursion.
+    #[inline(never)]
+    fn settle(&self, key: SpanKey, stamp: u64, own: &dyn Fn(&Span) -> Standing) -> Standing {
+        let known = |key| Standing::unpacked(self.standing_of(key)?.load(Relaxed), stamp);
+        let (mut standing, mut holder) = (Standing::default(), None);
+        super::with_chain(|chain| {
+            let mut next = Some(key);
+            while let Some((at, mut span)) = next.and_then(|at| Some((at, self.get(at)?))) {
+                span.is_inherited |= at != key;
+                if let Some(known) = known(at) {
+                    (standing, holder) = (known, span.holder);
+                    break;
+                }
+                chain.push(at);
+                next = span.parent;
+            }
+            for at in chain.drain(..).rev() {
+                let (Some(mut span), Some(known)) = (self.get(at), self.standing_of(at)) else {
+                    return;
+                };
+                let own = own(&span);
+                holder = own.has_holder.then_some(at).or(holder);
+                standing = Standing {
+                    written: standing.written.max(own.written),
+                    held: standing.held.max(own.held),
+                    has_holder: holder.is_some(),
+                };
+                span.holder = holder;
+                known.store(standing.packed(stamp), Relaxed);
+            }
+        });
+        standing
+    }
+}
