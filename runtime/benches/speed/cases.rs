@@ -1,9 +1,12 @@
 //! What is timed.
 
+use crate::reconcile;
 use crate::setup::Setup::{
-    self, Appender, Buffered, Layer, Logevent, Nothing, Slog, TracingSubscriber,
+    self, Appender, BesideLayer, Buffered, Holding, Layer, Logevent, Nothing, Scoped, Slog,
+    TracingSubscriber, TracingSubscriberBesideLayer,
 };
 use crate::setup::{APPENDED, Installed};
+use crate::shapes::{self, Shape};
 use crate::workload::{LINE, OFFERING, Offering, RECONCILE, Reconcile, Varied};
 use logevent::{LogContext, LogEvent};
 use std::hint::black_box;
@@ -34,7 +37,21 @@ const fn long(name: &'static str, setup: Setup, run: fn(&Installed, u32) -> f64)
 
 const JSON: Setup = Logevent("karpenter");
 
-pub const CASES: &[Case] = &[
+pub fn all() -> impl Iterator<Item = &'static Case> {
+    CASES.iter().chain(SHAPES)
+}
+
+const CASES: &[Case] = &[
+    case("reconcile/logevent", JSON, |_, n| time(n, reconcile::logevent)),
+    case("reconcile/logevent-beside-layer", BesideLayer, |_, n| time(n, reconcile::logevent)),
+    case("reconcile/logevent-plain", JSON, |_, n| time(n, reconcile::tracing)),
+    case("reconcile/slog-json", Slog, |it, n| {
+        time(n, || reconcile::slog(it.slog.as_ref().unwrap()))
+    }),
+    case("reconcile/tracing-subscriber", TracingSubscriber, |_, n| time(n, reconcile::tracing)),
+    case("reconcile/tracing-beside-layer", TracingSubscriberBesideLayer, |_, n| {
+        time(n, reconcile::tracing)
+    }),
     case("context/floor", Nothing, floor),
     case("context/logevent", JSON, typed),
     case("context/logevent-klog", Logevent("klog"), typed),
@@ -65,6 +82,14 @@ pub const CASES: &[Case] = &[
     case("filtered/logevent", JSON, |_, n| filtered(n, Offering::unwanted)),
     case("filtered/logevent-built", JSON, |_, n| filtered(n, Offering::unwanted_built)),
     case("filtered/tracing", JSON, |_, n| filtered(n, Offering::unwanted_tracing)),
+    case("scopes/outside", Scoped, |_, n| {
+        context().span().in_scope(|| filtered(n, Offering::if_wanted))
+    }),
+    case("scopes/outside-plain", Scoped, |_, n| {
+        context().span().in_scope(|| filtered(n, Offering::tracing))
+    }),
+    case("scopes/written", JSON, |_, n| eight_to_a_context(n)),
+    case("scopes/held", Holding, |_, n| eight_to_a_context(n)),
     case("enter-exit/logevent", JSON, |_, n| enter_exit(n, &context().span())),
     case("enter-exit/logevent-layer", Layer, |_, n| enter_exit(n, &context().span())),
     case("enter-exit/tracing-subscriber", TracingSubscriber, |_, n| {
@@ -89,6 +114,32 @@ pub const CASES: &[Case] = &[
     long("file-two-threads/logevent", Buffered, |it, n| buffered(it, 2, n)),
     long("file-two-threads/tracing-appender", Appender, |it, n| appender(it, 2, n)),
 ];
+
+macro_rules! beside_serde_json {
+    ($($name:literal $shape:ident,)*) => {&[
+        case("shape/bare", JSON, shape::<shapes::Bare>),
+        $(
+            case(concat!("shape/", $name), JSON, shape::<shapes::$shape>),
+            case(concat!("shape/", $name, "/serde_json"), Nothing, serialized::<shapes::$shape>),
+        )*
+    ]};
+}
+
+const SHAPES: &[Case] = beside_serde_json! {
+    "flat" Flat,
+    "error" Error,
+    "nested" Nested,
+    "serde" Serde,
+    "list" List,
+    "numbers" Numbers,
+    "map" Map,
+    "display" Displayed,
+    "keyed" WithKey,
+    "long" Long,
+    "escaped" Escaped,
+    "non-ascii" NonAscii,
+    "hiding" Hiding,
+};
 
 #[inline(always)]
 fn offering() -> &'static Offering {
@@ -128,6 +179,24 @@ fn plain(_: &Installed, count: u32) -> f64 {
 
 fn new_context(_: &Installed, count: u32) -> f64 {
     time(count, || context().span().in_scope(|| offering().emit()))
+}
+
+fn eight_to_a_context(count: u32) -> f64 {
+    time(count / 8, || context().span().in_scope(|| (0..8).for_each(|_| offering().emit()))) / 8.0
+}
+
+fn shape<S: Shape>(_: &Installed, count: u32) -> f64 {
+    let event = S::sample();
+    context().span().in_scope(|| time(count, || black_box(&event).emit()))
+}
+
+fn serialized<S: Shape>(_: &Installed, count: u32) -> f64 {
+    let (event, mut out) = (S::sample(), Vec::with_capacity(4096));
+    time(count, || {
+        out.clear();
+        serde_json::to_writer(&mut out, black_box(&event)).unwrap();
+        black_box(&out);
+    })
 }
 
 fn with_slog<R>(installed: &Installed, work: impl FnOnce(&slog::Logger) -> R) -> R {

@@ -12,11 +12,13 @@
 //! ```
 
 mod cases;
+mod reconcile;
 mod report;
 mod setup;
+mod shapes;
 mod workload;
 
-use cases::{CASES, Case};
+use cases::Case;
 use setup::Setup;
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Write};
@@ -41,7 +43,7 @@ fn main() -> io::Result<()> {
 }
 
 fn find(name: &str) -> &'static Case {
-    CASES.iter().find(|case| case.name == name).unwrap_or_else(|| panic!("no case is {name:?}"))
+    cases::all().find(|case| case.name == name).unwrap_or_else(|| panic!("no case is {name:?}"))
 }
 
 /// Runs a round of each case that is named on standard input, and answers with its figure.
@@ -80,7 +82,7 @@ impl Server {
 type Figures = BTreeMap<&'static str, f64>;
 
 fn compare(word: &str) -> io::Result<Figures> {
-    let cases: Vec<&Case> = CASES.iter().filter(|case| case.name.contains(word)).collect();
+    let cases: Vec<&Case> = cases::all().filter(|case| case.name.contains(word)).collect();
     let mut servers = BTreeMap::new();
     for case in &cases {
         if let std::collections::btree_map::Entry::Vacant(entry) = servers.entry(case.setup) {

@@ -1,7 +1,6 @@
 //! The figures as a table, as ratios, and as a chart.
 
-use crate::Figures;
-use crate::cases::CASES;
+use crate::{Figures, cases};
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
@@ -14,6 +13,10 @@ use Target::{AtLeast, AtMost};
 
 /// The time of one case over that of another.
 const RATIOS: &[(&str, &str, Target)] = &[
+    ("reconcile/slog-json", "reconcile/logevent", AtLeast(3.0)),
+    ("reconcile/tracing-subscriber", "reconcile/logevent", AtLeast(14.0)),
+    ("reconcile/tracing-beside-layer", "reconcile/logevent-beside-layer", AtLeast(7.0)),
+    ("scopes/held", "scopes/written", AtMost(1.0)),
     ("context/logevent", "context/floor", AtMost(3.0)),
     ("context/slog-json", "context/logevent", AtLeast(7.0)),
     ("context/tracing-subscriber", "context/logevent", AtLeast(35.0)),
@@ -32,7 +35,7 @@ const RATIOS: &[(&str, &str, Target)] = &[
 
 pub fn print(figures: &Figures) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    for case in CASES {
+    for case in cases::all() {
         if let Some(nanos) = figures.get(case.name) {
             writeln!(out, "{:<36} {nanos:>9.2} ns", case.name)?;
         }
@@ -40,32 +43,50 @@ pub fn print(figures: &Figures) -> io::Result<()> {
     writeln!(out)?;
     for (over, under, target) in RATIOS {
         let Some((a, b)) = figures.get(over).zip(figures.get(under)) else { continue };
-        let (bound, is_met) = match *target {
-            AtMost(most) => (format!("at most {most}"), a / b <= most),
-            AtLeast(least) => (format!("at least {least}"), a / b >= least),
+        print_ratio(&mut out, over, under, a / b, target)?;
+    }
+    // serde_json writes the fields alone, so the rest of our line is taken off.
+    for (under, theirs) in figures {
+        let Some(over) = under.strip_prefix("shape/").and(under.strip_suffix("/serde_json")) else {
+            continue;
         };
-        let verdict = if is_met { "met" } else { "MISSED" };
-        writeln!(out, "{over:<34} / {under:<29} {:>6.2}  {bound:<12} {verdict}", a / b)?;
+        let Some((ours, bare)) = figures.get(over).zip(figures.get("shape/bare")) else { continue };
+        let over = format!("{over} less bare");
+        print_ratio(&mut out, &over, under, (ours - bare) / theirs, &AtMost(1.0))?;
     }
     Ok(())
 }
 
-/// The time of one event in a context, as an SVG bar chart.
+fn print_ratio(
+    out: &mut impl Write,
+    over: &str,
+    under: &str,
+    ratio: f64,
+    target: &Target,
+) -> io::Result<()> {
+    let (bound, is_met) = match *target {
+        AtMost(most) => (format!("at most {most}"), ratio <= most),
+        AtLeast(least) => (format!("at least {least}"), ratio >= least),
+    };
+    let verdict = if is_met { "met" } else { "MISSED" };
+    writeln!(out, "{over:<34} / {under:<31} {ratio:>6.2}  {bound:<12} {verdict}")
+}
+
+/// The time of a whole reconcile, as an SVG bar chart.
 pub fn chart(figures: &Figures) -> String {
-    const BARS: [(&str, &str); 6] = [
-        ("context/floor", "read the clock, copy the line"),
-        ("context/logevent", "logevent"),
-        ("context/logevent-layer", "logevent, as a layer"),
-        ("context/logevent-plain", "logevent, plain tracing event"),
-        ("context/slog-json", "slog-json"),
-        ("context/tracing-subscriber", "tracing-subscriber JSON"),
+    const BARS: [(&str, &str); 5] = [
+        ("reconcile/logevent", "logevent"),
+        ("reconcile/logevent-beside-layer", "logevent, beside another layer"),
+        ("reconcile/logevent-plain", "logevent, from tracing's macros"),
+        ("reconcile/slog-json", "slog-json"),
+        ("reconcile/tracing-subscriber", "tracing-subscriber JSON"),
     ];
     let longest = BARS.iter().map(|(name, _)| figures[name]).fold(0.0, f64::max);
     let mut svg = String::from(concat!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="760" height="224" "#,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="760" height="195" "#,
         r#"font-family="sans-serif" font-size="13">"#,
-        "\n<rect width=\"760\" height=\"224\" fill=\"#fff\"/>\n",
-        r#"<text x="12" y="24" font-weight="bold">One JSON line of 14 fields, in nanoseconds</text>"#,
+        "\n<rect width=\"760\" height=\"195\" fill=\"#fff\"/>\n",
+        r#"<text x="12" y="24" font-weight="bold">The logs of one reconcile, in nanoseconds</text>"#,
         "\n",
     ));
     for (row, (name, label)) in BARS.into_iter().enumerate() {

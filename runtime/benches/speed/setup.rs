@@ -9,7 +9,7 @@ use std::io::{self, BufWriter, Write};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
-use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Setup {
@@ -18,10 +18,17 @@ pub enum Setup {
     Logevent(&'static str),
     /// A registry with our layer.
     Layer,
+    /// The same, beside a layer that takes everything and does nothing.
+    BesideLayer,
+    /// `init`, at info but for another object's debug lines.
+    Scoped,
+    /// `init` at info, holding debug lines.
+    Holding,
     Buffered,
     /// Our lines, through tracing-appender's thread and a `BufWriter`.
     Appender,
     TracingSubscriber,
+    TracingSubscriberBesideLayer,
     Slog,
 }
 
@@ -32,6 +39,10 @@ pub struct Installed {
     pub file: Option<File>,
     _worker: Option<WorkerGuard>,
 }
+
+struct Idle;
+
+impl<S: tracing::Subscriber> tracing_subscriber::Layer<S> for Idle {}
 
 pub struct Discard;
 
@@ -90,6 +101,14 @@ impl Setup {
                     tracing_subscriber::registry().with(karpenter().build().unwrap().layer());
                 tracing::subscriber::set_global_default(registry).unwrap();
             }
+            Self::BesideLayer => {
+                installed.guard =
+                    karpenter().init_with(tracing_subscriber::registry().with(Idle)).ok();
+            }
+            Self::Scoped => {
+                installed.guard = karpenter().filter("info,[{name=another}]=debug").init().ok();
+            }
+            Self::Holding => installed.guard = karpenter().filter("info").hold("debug").init().ok(),
             Self::Buffered => {
                 let (file, handle) = scratch_file();
                 installed.guard = karpenter().writer(file).buffered(Overflow::Block).init().ok();
@@ -102,12 +121,15 @@ impl Setup {
                 installed.guard = karpenter().writer(writer).init().ok();
                 (installed.file, installed._worker) = (Some(handle), Some(worker));
             }
-            Self::TracingSubscriber => {
+            Self::TracingSubscriber | Self::TracingSubscriberBesideLayer => {
                 let json =
                     tracing_subscriber::fmt().json().flatten_event(true).with_span_list(false);
                 let json = json.with_file(true).with_line_number(true).with_writer(|| Discard);
                 let subscriber = json.with_max_level(tracing::Level::DEBUG).finish();
-                tracing::subscriber::set_global_default(subscriber).unwrap();
+                match self {
+                    Self::TracingSubscriber => subscriber.init(),
+                    _ => subscriber.with(Idle).init(),
+                }
             }
             Self::Slog => {
                 let json = slog_json::Json::new(BufWriter::new(Discard)).set_flush(true);

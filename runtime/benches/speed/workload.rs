@@ -14,7 +14,7 @@ pub struct Build {
 
 /// With the commit, the eight context fields of a Karpenter line.
 #[derive(LogContext)]
-#[log(rename_all = "camelCase", keep_empty)]
+#[log(rename_all = "camelCase", keep_empty, hold)]
 pub struct Reconcile {
     controller: &'static str,
     controller_group: &'static str,
@@ -132,6 +132,12 @@ impl Offering {
     #[inline(always)]
     pub fn unwanted(&self) {
         logevent::emit!(Unwanted { reason: self.reason, zone: self.zone });
+    }
+
+    /// At debug, which some scope wants.
+    #[inline(always)]
+    pub fn if_wanted(&self) {
+        logevent::emit!(*self);
     }
 
     /// Reads the fields before it learns that nobody wants them.
