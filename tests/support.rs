@@ -129,6 +129,10 @@ mod faults {}
 mod opentelemetry {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/reading.md")]
+mod reading {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}
 

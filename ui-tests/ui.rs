@@ -21,7 +21,8 @@ fn their_neighbours_compile() {
 #[test]
 fn each_mistake_is_one_error_on_its_own_line() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let files = ["fail", "strict/fail"].map(|folder| fs::read_dir(root.join(folder)).unwrap());
+    let files =
+        ["fail", "read/fail", "strict/fail"].map(|folder| fs::read_dir(root.join(folder)).unwrap());
     for case in files.into_iter().flatten().map(|entry| entry.unwrap().path()) {
         if case.extension().is_some_and(|extension| extension == "rs") {
             let source = fs::read_to_string(&case).unwrap();

@@ -8,6 +8,7 @@ mod case;
 mod check;
 mod errors;
 mod expand;
+mod from_line;
 mod message;
 mod model;
 mod names;
@@ -121,6 +122,46 @@ pub fn derive_log_context(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(LogValue, attributes(log))]
 pub fn derive_log_value(input: TokenStream) -> TokenStream {
     derive(Derive::Value, &parse_macro_input!(input)).into()
+}
+
+/// Reads a line back into the type that wrote it, by the same `#[log(..)]` attributes.
+///
+/// ```
+/// use logevent::read::Line;
+/// use logevent::{FromLine, KRef, LogEvent, LogValue};
+///
+/// #[derive(LogEvent, FromLine)]
+/// #[log(level = "warn", message = "Evicted")]
+/// struct Evicted<'a> {
+///     pod: KRef<'a>,
+///     reason: Reason,
+/// }
+///
+/// #[derive(Debug, PartialEq, LogValue, FromLine)]
+/// enum Reason {
+///     Memory,
+///     Disk,
+/// }
+///
+/// let line = Line::parse("level=warn msg=Evicted pod=shop/web-0 reason=Disk")?;
+/// let event = Evicted::from_line(&line)?.unwrap();
+/// assert_eq!((event.pod.name(), event.reason), ("web-0", Reason::Disk));
+/// # Ok::<(), logevent::read::Error>(())
+/// ```
+///
+/// It goes on events, on contexts and on the types of their fields, and needs no other derive.
+///
+/// | `#[log(..)]` on a field | Comes back |
+/// |---|---|
+/// | `skip` | as its `Default` |
+/// | `display` | through `FromStr` |
+/// | `serde` | through `Deserialize` |
+/// | `error` | as a `Box<dyn Error>` with the text of the whole chain |
+/// | `max` | with the items that the line shows |
+/// | `redact`, `debug`, `with`, `logger` | never, so these do not compile |
+#[proc_macro_derive(FromLine, attributes(log))]
+pub fn derive_from_line(input: TokenStream) -> TokenStream {
+    from_line::derive(&parse_macro_input!(input)).into()
 }
 
 fn derive(derive: Derive, input: &DeriveInput) -> proc_macro2::TokenStream {

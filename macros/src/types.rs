@@ -84,12 +84,17 @@ pub fn referent(ty: &Type) -> &Type {
 /// The type behind any references and one `Option`. Only bounds go by spelling like this.
 pub fn peeled(ty: &Type) -> &Type {
     let ty = referent(ty);
-    if let Type::Path(path) = ty
-        && let Some(last) = path.path.segments.last().filter(|last| last.ident == "Option")
-        && let PathArguments::AngleBracketed(arguments) = &last.arguments
-        && let Some(GenericArgument::Type(inner)) = arguments.args.first()
-    {
-        return referent(inner);
-    }
-    ty
+    inside_option(ty).map_or(ty, referent)
+}
+
+/// The `T` of a type that is spelled `Option<T>`.
+pub fn inside_option(ty: &Type) -> Option<&Type> {
+    let path = match ty {
+        Type::Group(group) => return inside_option(&group.elem),
+        Type::Path(path) => &path.path,
+        _ => return None,
+    };
+    let last = path.segments.last().filter(|last| last.ident == "Option")?;
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
+    if let GenericArgument::Type(inner) = arguments.args.first()? { Some(inner) } else { None }
 }

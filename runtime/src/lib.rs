@@ -40,8 +40,10 @@
 //! | Test lines | [`testing::capture`] | `testing` |
 //! | Keep lines the same between releases | [`assert_contract`], [`Catalog`] | `catalog` |
 //! | Say what changed, and say it once | [`Diff`], [`HotLoop`], [`ChangeMonitor`], [`Throttle`] | `controller` |
+//! | Read lines back | [`read`], [`FromLine`](macro@FromLine) | `read` |
 //!
-//! All features but `clap` and `opentelemetry_0_33` are on by default. A library that only defines events needs none.
+//! All features but `clap`, `read` and `opentelemetry_0_33` are on by default. A library that only
+//! defines events needs none.
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 // Much of the shared core serves only the optional features, and the full build checks it.
@@ -68,6 +70,8 @@ mod format;
 mod logger;
 #[cfg(feature = "logger")]
 mod pipeline;
+#[cfg(feature = "read")]
+pub mod read;
 #[cfg(feature = "logger")]
 mod scope;
 #[cfg(feature = "logger")]
@@ -97,6 +101,8 @@ pub use controller::{ChangeMonitor, Diff, HotLoop, TextDiff, Throttle};
 pub use catalog::{Catalog, check::assert_contract};
 #[cfg(feature = "serde")]
 pub use model::serde_view::SerializeEvent;
+#[cfg(feature = "read")]
+pub use read::FromLine;
 
 #[cfg(feature = "logger")]
 pub use {

@@ -9,19 +9,26 @@ mod line;
 mod record;
 mod value;
 
+pub use field::at;
+
 use crate::model::{Body, Derive, Item};
 use crate::options::Level;
 use proc_macro2::TokenStream;
 use quote::quote;
 
 pub fn item(item: &Item<'_>) -> TokenStream {
-    let mut body = match (&item.body, item.derive) {
+    let body = match (&item.body, item.derive) {
         (Body::Records(records), Derive::Event) => line::event(item, records),
         (Body::Records(records), Derive::Context) => line::context(item, records),
         (Body::Records(records), Derive::Value) => value::object(item, &records[0]),
         (Body::Newtype(field), _) => value::newtype(item, field),
         (Body::Names(names), _) => value::names(item, names),
     };
+    scoped(item, body)
+}
+
+/// Puts impls where they can name `__log`.
+pub fn scoped(item: &Item<'_>, mut body: TokenStream) -> TokenStream {
     if let Some(serde) = item.fields().iter().find_map(|field| field.options.serde.as_ref()) {
         let missing = "`#[log(serde)]` needs logevent's `serde` feature";
         let error = syn::Error::new(serde.span(), missing).into_compile_error();
@@ -49,7 +56,7 @@ fn impl_header(item: &Item<'_>, implemented: &TokenStream) -> TokenStream {
 }
 
 /// The name of the constant, in both `tracing::Level` and `Rank`.
-fn level_name(level: Level) -> TokenStream {
+pub fn level_name(level: Level) -> TokenStream {
     match level {
         Level::Error => quote!(ERROR),
         Level::Warn => quote!(WARN),

@@ -189,7 +189,13 @@ impl Directives {
         self.targets.iter().find(|it| it.path.covers(target))
     }
 
-    pub(super) fn threshold(&self, target: &str) -> Threshold {
+    /// Whether `target` has a threshold of its own.
+    #[cfg(feature = "read")]
+    pub(crate) fn covers(&self, target: &str) -> bool {
+        self.covering(target).is_some()
+    }
+
+    pub(crate) fn threshold(&self, target: &str) -> Threshold {
         match self.covering(target) {
             Some(directive) => Threshold { rank: directive.threshold, adds_debug: false },
             None => Threshold { rank: self.default, adds_debug: self.default_adds_debug },

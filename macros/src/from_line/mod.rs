@@ -1,0 +1,176 @@
+//! `#[derive(FromLine)]`: the way back for whichever derive stands beside it.
+//!
+//! A derive cannot see the others. So the input is parsed as each of them would, and gets the impls
+//! of every reading that makes sense.
+
+mod field;
+
+use crate::errors::Errors;
+use crate::expand::{self, level_name};
+use crate::model::{Body, Derive, Field, Item, Record};
+use field::Reading;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Data, DeriveInput, Fields, Ident, parse_quote};
+
+pub fn derive(input: &DeriveInput) -> TokenStream {
+    let derives: &[Derive] = match &input.data {
+        Data::Enum(data) if data.variants.iter().all(|it| it.fields.is_empty()) => {
+            &[Derive::Event, Derive::Value]
+        }
+        Data::Struct(data) if matches!(data.fields, Fields::Unnamed(_)) => &[Derive::Value],
+        Data::Struct(_) => &[Derive::Event, Derive::Context],
+        _ => &[Derive::Event],
+    };
+    let parse = |&derive| {
+        let mut errors = Errors::default();
+        (Item::parse(derive, input, &mut errors), errors)
+    };
+    let mut readings: Vec<_> = derives.iter().map(parse).collect();
+    readings.sort_by_key(|(_, errors)| errors.count());
+    // An enum can be both events and a value. A struct's impls are the same for each reading.
+    let clean = readings.iter().filter(|(_, errors)| errors.count() == 0).count();
+    readings.truncate(if matches!(input.data, Data::Enum(_)) { clean.max(1) } else { 1 });
+
+    let expand = |(item, mut errors): (Item<'_>, Errors)| {
+        item.fields().into_iter().for_each(|field| field::check(field, &mut errors));
+        let (errors, krate, impls) = (errors.into_tokens(), &item.krate, impls(&item));
+        let impls = expand::scoped(&item, quote!(use #krate::read::__derived as __read; #impls));
+        quote!(#errors #impls)
+    };
+    readings.into_iter().map(expand).collect()
+}
+
+fn impls(item: &Item<'_>) -> TokenStream {
+    match &item.body {
+        Body::Records(records) => match &records[..] {
+            [record] if record.variant.is_none() => named_struct(item, record),
+            _ => variants(item, records),
+        },
+        Body::Newtype(field) => newtype(item, field),
+        Body::Names(names) => enum_of_names(item, names),
+    }
+}
+
+/// Whatever the type borrows, it borrows from the line.
+fn impl_header(item: &Item<'_>, implemented: &TokenStream) -> TokenStream {
+    let (ident, (_, arguments, _)) = (item.ident, item.generics.split_for_impl());
+    let lifetimes = item.generics.lifetimes().map(|it| &it.lifetime);
+    let mut generics = item.generics.clone();
+    generics.params.insert(0, parse_quote!('__line: #(#lifetimes)+*));
+    let bounds = item.fields().into_iter().flat_map(|it| Reading::of(it).bounds(item));
+    generics.make_where_clause().predicates.extend(bounds);
+    let (parameters, _, where_clause) = generics.split_for_impl();
+    quote! {
+        #[automatically_derived]
+        impl #parameters __read::#implemented<'__line> for #ident #arguments #where_clause
+    }
+}
+
+fn from_line(item: &Item<'_>, body: &TokenStream) -> TokenStream {
+    let header = impl_header(item, &quote!(FromLine));
+    quote! {
+        #header {
+            fn from_line(
+                __line: &'__line __read::Line,
+            ) -> __read::Result<__log::Option<Self>> {
+                #body
+            }
+        }
+    }
+}
+
+fn from_value(item: &Item<'_>, body: &TokenStream, left_out: &TokenStream) -> TokenStream {
+    let header = impl_header(item, &quote!(FromValue));
+    quote! {
+        #header {
+            fn from_value(__value: __read::Value<'__line>) -> __read::Result<Self> {
+                #body
+            }
+
+            fn left_out() -> __log::Option<Self> {
+                #left_out
+            }
+        }
+    }
+}
+
+/// An expression of type `Event`.
+fn event(record: &Record<'_>, read: &TokenStream) -> TokenStream {
+    let (message, level) = (&record.message, level_name(record.level));
+    let rank = record.v.map_or(quote!(__log::Rank::#level), |v| quote!(__log::Rank::v(#v)));
+    quote!(__read::Event { message: #message, rank: __log::Some(#rank), read: #read })
+}
+
+/// An expression of type `Result<Self>`, from `__source`.
+fn construct(record: &Record<'_>) -> TokenStream {
+    let variant = record.variant.iter();
+    let fields = record.fields.iter().filter(|field| !field.is_count);
+    let members = fields.clone().map(|field| &field.member);
+    let values = fields.map(|field| Reading::of(field).value());
+    quote!(__read::Ok(Self #(::#variant)* { #(#members: #values),* }))
+}
+
+fn named_struct(item: &Item<'_>, record: &Record<'_>) -> TokenStream {
+    let from_fields = quote!(<Self as __read::FromFields<'__line>>::from_fields);
+    let event = event(record, &from_fields);
+    let from_line = from_line(item, &quote!(__read::Struct::<Self>::NEW.read(__line, #event)));
+    let from_value = from_value(
+        item,
+        &quote!(__read::object(__value)),
+        &quote!(#from_fields(__read::Source::LeftOut).ok()),
+    );
+    let (header, construct) = (impl_header(item, &quote!(FromFields)), construct(record));
+    let tests = record.fields.iter().filter_map(|field| Reading::of(field).presence());
+    quote! {
+        #from_line
+        #from_value
+        #header {
+            fn from_fields(__source: __read::Source<'__line>) -> __read::Result<Self> {
+                #construct
+            }
+
+            fn is_in(__source: __read::Source<'__line>) -> __log::bool {
+                #(#tests ||)* false
+            }
+        }
+    }
+}
+
+fn variants(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
+    let events = records.iter().map(|record| {
+        let construct = construct(record);
+        event(record, &quote!(|__source| #construct))
+    });
+    from_line(item, &quote!(__read::event(__line, &[#(#events),*])))
+}
+
+fn newtype(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
+    let Reading::Value { ty, unwrap, .. } = Reading::of(field) else {
+        let refused = quote!(__read::refused());
+        return from_value(item, &refused, &refused);
+    };
+    let (inner, wrap) =
+        (quote!(<#ty as __read::FromValue<'__line>>), quote!(Self(__inner #unwrap)));
+    from_value(
+        item,
+        &quote!(#inner::from_value(__value).map(|__inner| #wrap)),
+        &quote!(#inner::left_out().map(|__inner| #wrap)),
+    )
+}
+
+fn enum_of_names(item: &Item<'_>, names: &[(&Ident, String)]) -> TokenStream {
+    let (variants, texts): (Vec<&Ident>, Vec<&String>) =
+        names.iter().map(|it| (it.0, &it.1)).unzip();
+    let empty = names.iter().find(|(_, text)| text.is_empty());
+    from_value(
+        item,
+        &quote! {
+            match __value.text() {
+                #(#texts => __read::Ok(Self::#variants),)*
+                _ => __read::unknown_name(__value, &[#(#texts),*]),
+            }
+        },
+        &empty.map_or(quote!(__log::None), |(variant, _)| quote!(__log::Some(Self::#variant))),
+    )
+}

@@ -1,0 +1,127 @@
+//! One log line.
+
+use super::error::{Cause, Error};
+use super::parse::{self, Header, Hints, Name, Tree};
+use super::{Fields, MAX_RECORD_BYTES, Value};
+use crate::model::Rank;
+use std::fmt;
+use std::time::SystemTime;
+use tracing::Level;
+
+/// A log line of any format but `pretty`, taken apart.
+///
+/// ```
+/// use logevent::read::Line;
+///
+/// let line = Line::parse(r#"time="2025-03-07T09:05:02Z" level=warning msg=Slow pods=12 zone=a"#)?;
+/// assert_eq!(line.format(), "logrus");
+/// assert_eq!((line.level(), line.message()), (tracing::Level::WARN, "Slow"));
+/// assert_eq!(line.fields().map(|(key, _)| key).collect::<Vec<_>>(), ["pods", "zone"]);
+/// assert_eq!(line.get("pods").unwrap().read::<u32>()?, 12);
+/// # Ok::<(), logevent::read::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Line {
+    pub(super) tree: Tree,
+    pub(super) header: Header,
+}
+
+impl Line {
+    /// Reads one record, with or without its newline. A klog record can have several lines.
+    ///
+    /// # Errors
+    ///
+    /// If the text is no log line, or is longer than [`MAX_RECORD_BYTES`].
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+        if text.len() > MAX_RECORD_BYTES {
+            return Err(Cause::TooLong { number: None }.into());
+        }
+        let mut line = Self::blank();
+        if line.refill(text, Hints::default()) { Ok(line) } else { Err(Cause::NoLine.into()) }
+    }
+
+    pub(super) fn blank() -> Self {
+        Self { tree: Tree::default(), header: Header::default() }
+    }
+
+    /// Says whether `text` is a log line. If it is not, only [`Line::text`] has a meaning.
+    pub(super) fn refill(&mut self, text: &str, hints: Hints<'_>) -> bool {
+        parse::line(text, hints, &mut self.tree).map(|header| self.header = header).is_some()
+    }
+
+    /// The record as it was written, without its newline.
+    pub fn text(&self) -> &str {
+        self.tree.record()
+    }
+
+    /// The name of its [`Format`](crate::Format), such as `klog`.
+    ///
+    /// `json` and `karpenter` have the same header, and a line that could be either is `karpenter`.
+    pub fn format(&self) -> &'static str {
+        self.header.format.as_str()
+    }
+
+    /// The level. klog writes debug and trace as info, and `kube-json` writes a warning as info.
+    pub fn level(&self) -> Level {
+        self.header.rank.level()
+    }
+
+    /// The `v` of a `kube-json` line. No other format has it.
+    pub fn verbosity(&self) -> Option<u8> {
+        let Header { format, rank, .. } = self.header;
+        (format == Name::KubeJson && rank >= Rank::INFO).then(|| rank.verbosity())
+    }
+
+    /// When it was written.
+    ///
+    /// klog has neither a year nor a zone. Its time is taken for UTC, in the latest year in which
+    /// it has passed. A [`Reader`](super::Reader) goes by the collector's time, if there is one.
+    pub fn time(&self) -> Option<SystemTime> {
+        self.header.time
+    }
+
+    /// The logger's name.
+    pub fn logger(&self) -> Option<&str> {
+        self.header.logger.map(|span| self.tree.str(span))
+    }
+
+    /// The file and line that logged it, as in `sync.rs:73`.
+    pub fn caller(&self) -> Option<&str> {
+        self.header.caller.map(|span| self.tree.str(span))
+    }
+
+    /// The message. Of an unstructured klog line, it is everything after the header.
+    pub fn message(&self) -> &str {
+        self.tree.str(self.header.message)
+    }
+
+    /// The keys and values after the header, in the order of the line, the error among them.
+    ///
+    /// logfmt's dotted keys are lists and objects again, and a field that made way for the header,
+    /// as `fields.msg`, has its own key again.
+    pub fn fields(&self) -> Fields<'_> {
+        Fields::of(self)
+    }
+
+    /// The value of a field, by the key that the program gave it. Of a repeated key, the last.
+    pub fn get(&self, key: &str) -> Option<Value<'_>> {
+        self.fields().value_of(key, |_| true)
+    }
+
+    /// The value under the format's error key.
+    pub fn error(&self) -> Option<Value<'_>> {
+        self.fields().map(|(_, value)| value).find(Value::is_error)
+    }
+
+    #[inline]
+    pub(super) fn is_truncated(&self) -> bool {
+        self.header.is_truncated
+    }
+}
+
+impl fmt::Debug for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Line").field(&self.text()).finish()
+    }
+}

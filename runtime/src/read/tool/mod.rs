@@ -1,0 +1,98 @@
+//! What the `logevent` tool needs besides [`read`](super). None of it is public API: it may change
+//! in any release, which is why the tool pins this crate's version.
+
+#![allow(missing_docs)]
+
+mod filter;
+mod print;
+
+pub use filter::Filter;
+pub use print::Printer;
+
+use super::{Error, Line, Reader, Record, Value};
+use crate::Format;
+use crate::model::Rank;
+use std::borrow::Cow;
+use std::io::BufRead;
+use tracing::Level;
+
+pub trait LineExt {
+    /// Whether an event of this level and Kubernetes verbosity would get this line's level.
+    fn could_be_at(&self, level: Level, verbosity: Option<u8>) -> bool;
+
+    /// `key` as this line's format spells it.
+    fn spelling<'k>(&self, key: &'k str) -> Cow<'k, str>;
+
+    /// Whether it was cut to fit, and so may have lost any field, or any part of one.
+    fn is_truncated(&self) -> bool;
+
+    /// Whether its format writes keys in the order of the alphabet.
+    fn sorts_keys(&self) -> bool;
+}
+
+impl LineExt for Line {
+    #[inline]
+    fn could_be_at(&self, level: Level, verbosity: Option<u8>) -> bool {
+        self.header.could_be_at(verbosity.map_or(Rank::of(level), Rank::v))
+    }
+
+    fn spelling<'k>(&self, key: &'k str) -> Cow<'k, str> {
+        self.header.format.spelling(key)
+    }
+
+    #[inline]
+    fn is_truncated(&self) -> bool {
+        Line::is_truncated(self)
+    }
+
+    #[inline]
+    fn sorts_keys(&self) -> bool {
+        self.header.format.sorts_keys()
+    }
+}
+
+pub trait ValueExt {
+    /// A list without the `and 55 other(s)` that `max` ends it with.
+    fn without_count(self) -> Self;
+
+    /// Whether it is an object, or a list that logfmt would write like one.
+    fn is_map(&self) -> bool;
+}
+
+impl ValueExt for Value<'_> {
+    fn without_count(self) -> Self {
+        Value::without_count(self)
+    }
+
+    fn is_map(&self) -> bool {
+        Value::is_map(self)
+    }
+}
+
+pub trait ReaderExt {
+    /// Also reads the lines of a JSON format whose settings were changed.
+    fn expect_format(&mut self, format: &Format);
+
+    /// [`Iterator::next`] without the copy: the record is lent until the next call.
+    fn lend_next(&mut self) -> Option<Result<&Record, Error>>;
+}
+
+impl<R: BufRead> ReaderExt for Reader<R> {
+    fn expect_format(&mut self, format: &Format) {
+        let is_named = format_names().any(|it| it.parse().ok().as_ref() == Some(format));
+        self.custom = format.json_settings().filter(|_| !is_named).cloned();
+    }
+
+    fn lend_next(&mut self) -> Option<Result<&Record, Error>> {
+        self.next_record()
+    }
+}
+
+pub fn format_names() -> impl Iterator<Item = &'static str> {
+    Format::NAMES.split(", ")
+}
+
+/// What the program wrote, even where that is not UTF-8.
+pub fn bytes(record: &Record) -> &[u8] {
+    record.not_utf8.as_deref().unwrap_or(record.text().as_bytes())
+}
