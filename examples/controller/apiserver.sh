@@ -9,7 +9,8 @@
 #   apiserver.sh revive DIR       starts the API server again, on the same port
 #
 # The programs come from the folder KUBEBUILDER_ASSETS if that is set. If not, micromamba installs
-# them from conda-forge on first use. It also needs openssl, curl and ps.
+# them from conda-forge on first use. It also needs openssl, curl and ps. APISERVER_FLAGS adds flags
+# to the API server's.
 set -euo pipefail
 
 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/kube-test-apiserver
@@ -91,7 +92,8 @@ start_apiserver() {
     --tls-cert-file "$dir/tls.crt" --tls-private-key-file "$dir/tls.key" \
     --token-auth-file "$dir/tokens.csv" --authorization-mode RBAC \
     --service-account-issuer "https://127.0.0.1:$port" --service-account-key-file "$dir/sa.key" \
-    --service-account-signing-key-file "$dir/sa.key" --disable-admission-plugins ServiceAccount
+    --service-account-signing-key-file "$dir/sa.key" --disable-admission-plugins ServiceAccount \
+    ${APISERVER_FLAGS:-}
   local deadline=$((SECONDS + 300))
   until answers /readyz && answers /api/v1/namespaces/default; do
     sleep 0.2

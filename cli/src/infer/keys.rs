@@ -1,0 +1,93 @@
+//! The keys that an event or an object has been seen with, in their order.
+
+use super::types::Type;
+use crate::fit;
+use foldhash::fast::RandomState;
+use indexmap::{Equivalent, IndexMap};
+use logevent::read::{Fields, Value};
+use serde_json::json;
+
+/// `None` is the line's error, whose key depends on the format.
+pub type Pairs<'a> = IndexMap<Option<&'a str>, Value<'a>, RandomState>;
+
+/// The pairs that a contract speaks of. Of a key that Go repeated, the last use counts.
+pub fn pairs(fields: Fields<'_>, is_line: bool) -> Pairs<'_> {
+    let mut pairs = Pairs::default();
+    for (key, value) in fields.filter(|(key, _)| !(is_line && fit::is_loggers_own(key))) {
+        let key = (!value.is_error()).then_some(key);
+        pairs.shift_remove(&key);
+        pairs.insert(key, value);
+    }
+    pairs
+}
+
+#[derive(Hash)]
+struct Borrowed<'a>(Option<&'a str>);
+
+impl Equivalent<Option<String>> for Borrowed<'_> {
+    fn equivalent(&self, key: &Option<String>) -> bool {
+        self.0 == key.as_deref()
+    }
+}
+
+#[derive(Default)]
+pub struct Keys {
+    times_seen: u64,
+    /// With how often each was there.
+    keys: IndexMap<Option<String>, (u64, Type), RandomState>,
+}
+
+impl Keys {
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    pub fn times_seen(&self) -> u64 {
+        self.times_seen
+    }
+
+    pub fn is_sorted(&self) -> bool {
+        self.keys.keys().is_sorted()
+    }
+
+    /// Whether the keys that both have are in the same order.
+    pub fn agrees_with(&self, pairs: &Pairs<'_>) -> bool {
+        pairs.keys().filter_map(|&key| self.keys.get_index_of(&Borrowed(key))).is_sorted()
+    }
+
+    /// A new key goes just before the next known one, so all that was seen stays in order.
+    pub fn learn(&mut self, pairs: &Pairs<'_>, depth: usize) {
+        self.times_seen += 1;
+        let mut new = Vec::new();
+        for (&key, &value) in pairs {
+            if let Some((index, _, (count, ty))) = self.keys.get_full_mut(&Borrowed(key)) {
+                *count += 1;
+                ty.learn(value, depth);
+                self.insert(index, &mut new);
+            } else {
+                let mut ty = Type::default();
+                ty.learn(value, depth);
+                new.push((key.map(str::to_owned), (1, ty)));
+            }
+        }
+        self.insert(self.keys.len(), &mut new);
+    }
+
+    fn insert(&mut self, index: usize, new: &mut Vec<(Option<String>, (u64, Type))>) {
+        if !new.is_empty() {
+            self.keys.splice(index..index, new.drain(..));
+        }
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        let field = |(key, (count, ty)): (&Option<String>, &(u64, Type))| {
+            json!({
+                "key": key.as_deref().unwrap_or("error"),
+                "role": key.is_none().then_some("error"),
+                "type": ty.to_json(),
+                "present": if *count == self.times_seen { "always" } else { "sometimes" },
+            })
+        };
+        self.keys.iter().map(field).collect()
+    }
+}

@@ -1,0 +1,103 @@
+//! `logevent infer`
+
+mod keys;
+mod types;
+
+use crate::input::{Consumer, Logs};
+use crate::{Status, fit, report};
+use anyhow::{Context, ensure};
+use foldhash::HashMap;
+use keys::Keys;
+use logevent::Catalog;
+use logevent::read::__tool::LineExt;
+use logevent::read::{Line, Record};
+use serde_json::json;
+use std::collections::BTreeMap;
+use std::io;
+use tracing::Level;
+
+pub fn run(logs: &Logs) -> anyhow::Result<Status> {
+    let mut events = Events::default();
+    let status = logs.feed(&mut events)?;
+    ensure!(!events.0.is_empty(), "the input has no log lines to infer a contract from");
+    // The catalog has the last word on what a contract is, and on its layout.
+    let catalog = Catalog::from_json(&events.contract().to_string());
+    report::print_json(&catalog.context("cannot describe this log")?.to_json())?;
+    let seen_once = |it: &&Vec<Event>| matches!(&it[..], [only] if only.keys.times_seen() <= 1);
+    if let count @ 1.. = events.0.values().filter(seen_once).count() {
+        report::note(format_args!(
+            "{count} of {} came only once. One that has a value in its text will not come again, \
+             and one line cannot show which keys are optional.",
+            report::counted(events.0.len(), "message"),
+        ));
+    }
+    Ok(status)
+}
+
+/// The events of each message. Lines that differ in their level, or disagree on the order of their
+/// keys, are different events.
+#[derive(Default)]
+struct Events(BTreeMap<String, Vec<Event>>);
+
+struct Event {
+    level: Level,
+    verbosity: Option<u8>,
+    keys: Keys,
+}
+
+impl Consumer for Events {
+    fn record(&mut self, record: &Record, _: Option<&str>) -> io::Result<()> {
+        let Some(line) = record.line() else { return Ok(()) };
+        match self.0.get_mut(line.message()) {
+            Some(events) => learn(events, line),
+            None => learn(self.0.entry(line.message().to_owned()).or_default(), line),
+        }
+        Ok(())
+    }
+}
+
+fn learn(events: &mut Vec<Event>, line: &Line) {
+    let pairs = (!line.is_truncated()).then(|| keys::pairs(line.fields(), true));
+    let fits = |event: &Event| {
+        line.could_be_at(event.level, event.verbosity)
+            && pairs.as_ref().is_none_or(|pairs| event.keys.agrees_with(pairs))
+    };
+    let at = events.iter().position(fits).unwrap_or_else(|| {
+        let (level, verbosity) = (line.level(), line.verbosity());
+        events.push(Event { level, verbosity, keys: Keys::default() });
+        events.len() - 1
+    });
+    if let Some(pairs) = pairs {
+        events[at].keys.learn(&pairs, 0);
+    }
+}
+
+impl Events {
+    fn contract(&self) -> serde_json::Value {
+        let mut uses = HashMap::<String, usize>::default();
+        let mut events = Vec::new();
+        for (message, variants) in &self.0 {
+            for Event { level, verbosity, keys } in variants {
+                let name = type_name(message);
+                let count = uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+                let suffix = if *count > 1 { format!("_{count}") } else { String::new() };
+                events.push(json!({
+                    "path": format!("{}{name}{suffix}", fit::INFERRED),
+                    "message": message,
+                    "level": level.as_str().to_ascii_lowercase(),
+                    // These are what info, debug and trace imply.
+                    "v": verbosity.filter(|v| !matches!(v, 0 | 4 | 5)),
+                    "fields": keys.to_json(),
+                }));
+            }
+        }
+        json!({ "format_version": 1, "events": events, "contexts": [] })
+    }
+}
+
+/// `LaunchedNodeclaim`. It depends on the message alone, so that `diff` pairs two runs' events.
+fn type_name(message: &str) -> String {
+    let words = message.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let name: String = words.take(8).map(|it| it[..1].to_ascii_uppercase() + &it[1..]).collect();
+    if name.is_empty() { "Event".to_owned() } else { name }
+}

@@ -1,0 +1,139 @@
+//! The reconciles of one object.
+
+use super::reconcile::{Cause, Gaps, Identity, Outcome, Reconcile};
+use super::units::or_dash;
+use crate::input::Consumer;
+use crate::report::{BOLD, CYAN, FAINT, GREEN, PLAIN, RED, Table, YELLOW, counted, harmless};
+use foldhash::HashMap;
+use logevent::read::Record;
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::io;
+
+#[derive(Clone)]
+pub struct Wanted {
+    namespace: Option<String>,
+    name: String,
+}
+
+impl Wanted {
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        match *text.split('/').collect::<Vec<_>>() {
+            [name] if !name.is_empty() => Ok(Self { namespace: None, name: name.into() }),
+            [namespace, name] if !name.is_empty() => {
+                Ok(Self { namespace: Some(namespace.into()), name: name.into() })
+            }
+            _ => Err("expected NAME or NAMESPACE/NAME"),
+        }
+    }
+
+    fn is(&self, identity: &Identity<'_>) -> bool {
+        self.name == identity.name
+            && self.namespace.as_ref().is_none_or(|it| it == identity.namespace)
+    }
+}
+
+pub struct History<'a> {
+    wanted: &'a Wanted,
+    reconciles: Vec<Reconcile>,
+    by_id: HashMap<String, usize>,
+}
+
+impl<'a> History<'a> {
+    pub fn new(wanted: &'a Wanted) -> Self {
+        Self { wanted, reconciles: Vec::new(), by_id: HashMap::default() }
+    }
+
+    pub fn report(mut self) -> Report {
+        self.reconciles.sort_by_key(|reconcile| reconcile.start);
+        let mut gaps = Gaps::default();
+        self.reconciles.iter().for_each(|reconcile| gaps.add(reconcile));
+        let mut notes = gaps.notes();
+        if self.reconciles.is_empty() {
+            let Wanted { namespace, name } = self.wanted;
+            let namespace = namespace.as_ref().map_or(String::new(), |it| format!("{it}/"));
+            notes.push(format!("The log has no reconcile of {namespace}{name}."));
+        }
+        Report { reconciles: self.reconciles, notes }
+    }
+}
+
+impl Consumer for History<'_> {
+    fn record(&mut self, record: &Record, _: Option<&str>) -> io::Result<()> {
+        let Some((line, identity)) = record.line().and_then(|it| Some((it, Identity::of(it)?)))
+        else {
+            return Ok(());
+        };
+        if let Some(&at) = identity.id.and_then(|id| self.by_id.get(id)) {
+            self.reconciles[at].learn(line);
+        } else if self.wanted.is(&identity) {
+            self.by_id.extend(identity.id.map(|id| (id.to_owned(), self.reconciles.len())));
+            self.reconciles.push_mut(Reconcile::new(&identity, line.time())).learn(line);
+        }
+        Ok(())
+    }
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    reconciles: Vec<Reconcile>,
+    notes: Vec<String>,
+}
+
+impl Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for reconcile in &self.reconciles {
+            groups.entry((&reconcile.object, &reconcile.controller)).or_default().push(reconcile);
+        }
+        for ((object, controller), reconciles) in groups {
+            let (object, controller) = (harmless(object), harmless(controller));
+            let count = counted(reconciles.len(), "reconcile");
+            writeln!(f, "{BOLD}{object}{BOLD:#} in {CYAN}{controller}{CYAN:#}: {count}")?;
+            let mut table = Table::new(b"<<><<");
+            let titles = [&"start", &"id", &"duration", &"causes", &"outcome"];
+            table.row(titles.map(|title| (FAINT, title as &dyn Display)));
+            for reconcile in reconciles {
+                let causes: Vec<_> = reconcile.causes.iter().map(cause_text).collect();
+                let style = match reconcile.outcome {
+                    Outcome::Ok => GREEN,
+                    Outcome::Failed => RED,
+                    Outcome::Unknown => FAINT,
+                };
+                table.row([
+                    (PLAIN, &or_dash(reconcile.start)),
+                    (FAINT, &or_dash(reconcile.id.as_ref())),
+                    (PLAIN, &or_dash(reconcile.duration)),
+                    (PLAIN, &or_dash((!causes.is_empty()).then(|| causes.join(", ")))),
+                    (style, &outcome_text(reconcile)),
+                ]);
+            }
+            writeln!(f, "{table}")?;
+        }
+        self.notes
+            .iter()
+            .try_for_each(|note| writeln!(f, "{YELLOW}note:{YELLOW:#} {}", harmless(note)))
+    }
+}
+
+fn cause_text(Cause { cause, object, count }: &Cause) -> String {
+    let object = object.as_ref().map_or(String::new(), |object| format!(" {object}"));
+    if *count > 1 { format!("{cause}{object} ×{count}") } else { format!("{cause}{object}") }
+}
+
+fn outcome_text(reconcile: &Reconcile) -> String {
+    let (outcome, again) = match reconcile.outcome {
+        Outcome::Ok => ("ok", "requeue"),
+        Outcome::Failed => ("failed", "retry"),
+        Outcome::Unknown => ("unknown", ""),
+    };
+    let parts = [
+        Some(outcome.to_owned()),
+        reconcile.warned_slow.then(|| ", slow".to_owned()),
+        reconcile.warned_loop.then(|| ", looping".to_owned()),
+        reconcile.again_after.map(|after| format!(", {again} after {after}")),
+        reconcile.error.as_ref().map(|error| format!(": {error}")),
+    ];
+    parts.into_iter().flatten().collect()
+}

@@ -1,0 +1,143 @@
+//! What the commands' reports share.
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, Write as _};
+
+pub const BOLD: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const PLAIN: Style = Style::new();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Output {
+    /// For a person
+    Text,
+    /// For a program
+    Json,
+}
+
+impl Output {
+    pub fn print(self, report: &(impl Display + Serialize)) -> io::Result<()> {
+        match self {
+            Self::Text => print(report),
+            Self::Json => print_json(&(serde_json::to_string_pretty(report)? + "\n")),
+        }
+    }
+}
+
+/// Whether what goes to standard output should have colour.
+pub fn has_color() -> bool {
+    anstream::stdout().current_choice() != anstream::ColorChoice::Never
+}
+
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// A reader that has seen enough must not change the verdict, so a closed pipe is no error.
+pub fn print(text: impl Display) -> io::Result<()> {
+    let mut out = anstream::stdout().lock();
+    let result = out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush());
+    result.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+}
+
+/// JSON allows DEL and the C1 controls in a string, and terminals obey them.
+pub fn print_json(json: &str) -> io::Result<()> {
+    print(fmt::from_fn(|f| {
+        json.chars().try_for_each(|c| match c {
+            '\x7f'..='\u{9f}' => write!(f, "\\u{:04x}", u32::from(c)),
+            _ => f.write_char(c),
+        })
+    }))
+}
+
+pub fn complain(error: &anyhow::Error) {
+    let (label, text) = (RED.bold(), format!("{error:#}"));
+    _ = writeln!(anstream::stderr(), "{label}error:{label:#} {}", harmless(&text));
+}
+
+pub fn note(text: impl Display) {
+    _ = writeln!(anstream::stderr(), "{YELLOW}note:{YELLOW:#} {text}");
+}
+
+/// Text from a log on one line, with nothing that a terminal would obey.
+pub fn harmless(text: &str) -> impl Display {
+    fmt::from_fn(move |f| {
+        let mut start = 0;
+        for (at, control) in text.char_indices().filter(|&(_, c)| c.is_control() && c != '\t') {
+            f.write_str(&text[start..at])?;
+            start = at + control.len_utf8();
+            match control {
+                '\n' => f.write_str("\\n"),
+                '\r' => f.write_str("\\r"),
+                _ => write!(f, "\\u{:04x}", u32::from(control)),
+            }?;
+        }
+        f.write_str(&text[start..])
+    })
+}
+
+/// The start of a text that may be of any length.
+pub fn shortened(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// `1 line`, `2 lines`
+pub fn counted(count: impl TryInto<u64> + Display + Copy, noun: &str) -> String {
+    format!("{count} {noun}{}", if count.try_into().ok() == Some(1) { "" } else { "s" })
+}
+
+/// Rows of cells, in columns that are as wide as they need to be.
+pub struct Table<const N: usize> {
+    /// `<` or `>` for each column.
+    alignment: [u8; N],
+    rows: Vec<[(Style, String); N]>,
+}
+
+impl<const N: usize> Table<N> {
+    pub fn new(alignment: &[u8; N]) -> Self {
+        Self { alignment: *alignment, rows: Vec::new() }
+    }
+
+    pub fn row(&mut self, cells: [(Style, &dyn Display); N]) {
+        self.rows.push(cells.map(|(style, cell)| (style, harmless(&cell.to_string()).to_string())));
+    }
+
+    /// Writes nothing if there are no rows.
+    pub fn write_under(&self, title: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.rows.is_empty() { Ok(()) } else { write!(f, "\n{BOLD}{title}{BOLD:#}\n{self}") }
+    }
+}
+
+impl<const N: usize> Display for Table<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = |text: &str| text.chars().count();
+        let widths: [usize; N] = std::array::from_fn(|column| {
+            self.rows.iter().map(|row| width(&row[column].1)).max().unwrap_or_default()
+        });
+        for row in &self.rows {
+            // Spaces are owed until a cell follows them, so that no row ends in any.
+            let mut owed = 0;
+            for (column, (style, text)) in row.iter().enumerate().filter(|(at, _)| widths[*at] > 0)
+            {
+                let gap = widths[column] - width(text);
+                let before = if self.alignment[column] == b'>' { gap } else { 0 };
+                owed += 2 + before;
+                if !text.is_empty() {
+                    write!(f, "{}{style}{text}{style:#}", " ".repeat(std::mem::take(&mut owed)))?;
+                }
+                owed += gap - before;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,107 @@
+//! `logevent reconciles`
+
+use crate::*;
+use serde_json::json;
+
+fn summary(log: &str) -> Json {
+    run(&["reconciles", "--output", "json"], log).json()
+}
+
+fn history(log: &str, object: &str) -> Json {
+    run(&["reconciles", "--object", object, "--output", "json"], log).json()
+}
+
+#[test]
+fn an_operators_log() {
+    let reports = [&["reconciles"][..], &["reconciles", "--object", "shop/web"]];
+    insta::assert_snapshot!(reports.map(|args| run(args, SAMPLE).passed()).concat());
+}
+
+#[test]
+fn the_figures_are_those_of_the_lines() {
+    let controller = &summary(SAMPLE)["controllers"][0];
+    let [ended, failed] = ["Reconciled", "Reconciler error"].map(|it| SAMPLE.matches(it).count());
+    assert_eq!(
+        (&controller["reconciles"], &controller["failures"]),
+        (&json!(ended + failed), &json!(failed))
+    );
+    let buckets = controller["durations"]["histogram"].as_array().unwrap().iter();
+    assert_eq!(buckets.filter_map(|it| it["count"].as_u64()).sum::<u64>(), (ended + failed) as u64);
+    assert_eq!(controller["looping"][0]["object"], "shop/cart");
+    assert_eq!(summary(SAMPLE)["notes"], json!([]));
+
+    let first = json!({
+        "id": "5f8fe14d-de5c-4c08-9260-2fb7ac39cdc4",
+        "controller": "greeter",
+        "object": "shop/web",
+        "start": "2026-12-26T07:40:40.012Z",
+        "causes": [{ "cause": "self apply (new generation)", "object": null, "count": 1 }],
+        "duration_seconds": 0.062702,
+        "outcome": "failed",
+        "error": "cannot read the Secret: secrets \"signature\" not found",
+        "again_after_seconds": 5.0,
+        "warned_slow": false,
+        "warned_loop": false,
+    });
+    assert_eq!(history(SAMPLE, "web")["reconciles"][0], first);
+}
+
+#[test]
+fn every_format_gives_the_same_figures() {
+    for (name, _) in formats() {
+        let converted = run(&["view", "--format", name], SAMPLE).passed();
+        assert_eq!(summary(&converted), summary(SAMPLE), "{name}");
+    }
+}
+
+/// A line of controller-runtime's, `seconds` into the log.
+fn go(seconds: f64, message: &str, name: &str, id: &str) -> String {
+    let (ts, level) = (1.7e9 + seconds, if message.ends_with("error") { "error" } else { "info" });
+    let keys =
+        format!(r#""controller":"pods","namespace":"shop","name":"{name}","reconcileID":"{id}""#);
+    format!("{{\"level\":\"{level}\",\"ts\":{ts},\"msg\":\"{message}\",{keys}}}\n")
+}
+
+#[test]
+fn a_go_log_shows_what_it_can_and_says_what_it_lacks() {
+    let log = [
+        go(0.0, "Reconciling", "a", "1"),
+        go(0.5, "Reconciling", "b", "2"),
+        go(2.0, "Reconcile successful", "a", "1"),
+        go(0.75, "Reconciler error", "b", "2"),
+        go(3.0, "deleting", "a", "3"),
+    ];
+    insta::assert_snapshot!(run(&["reconciles"], log.concat()).passed());
+    let of_a = history(&log.concat(), "shop/a");
+    let each = |key| of_a["reconciles"].as_array().unwrap().iter().map(move |it| it[key].clone());
+    assert_eq!(Json::from_iter(each("outcome")), json!(["ok", "unknown"]));
+    assert_eq!(Json::from_iter(each("duration_seconds")), json!([2.0, null]));
+}
+
+#[test]
+fn an_object_loops_at_twenty_reconciles_in_a_minute() {
+    let looping = |gap: f64| {
+        let log: String =
+            (0..20).map(|n| go(f64::from(n) * gap, "m", "a", &n.to_string())).collect();
+        summary(&log)["controllers"][0]["looping"].as_array().unwrap().len()
+    };
+    assert_eq!((looping(3.0), looping(4.0)), (1, 0));
+}
+
+#[test]
+fn a_report_of_nothing_says_why() {
+    assert!(run(&["reconciles"], "level=info msg=m").passed().contains("has no reconciles"));
+    let report = run(&["reconciles", "--object", "other/web"], SAMPLE).passed();
+    assert_eq!(report, "note: The log has no reconcile of other/web.\n");
+}
+
+#[test]
+fn names_from_the_log_stay_text() {
+    let log =
+        go(0.0, "Reconciler error", r"\u001b[2J\u009b", r"\u001b[2J").replace("pods", r"\u001b[2J");
+    for flags in [&[][..], &["--object", "\x1b[2J\u{9b}"], &["--output", "json"]] {
+        let report = run(&[&["reconciles", "--color", "always"], flags].concat(), &log).passed();
+        assert!(!report.contains("\x1b[2J") && !report.contains('\u{9b}'), "{report:?}");
+        assert!(report.contains(r"\u001b[2J"), "{report:?}");
+    }
+}
