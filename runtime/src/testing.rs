@@ -1,10 +1,12 @@
 //! Helps to test what a program logs.
 
-use crate::Builder;
 use crate::subscriber::interest::scoped_dispatch;
+use crate::{Builder, Logger};
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, UNIX_EPOCH};
+use tracing::Dispatch;
+use tracing::instrument::WithSubscriber;
 
 /// 2026-01-02T03:04:05.678Z
 const FIXED_TIME: Duration = Duration::from_millis(1_767_323_045_678);
@@ -30,18 +32,107 @@ const FIXED_TIME: Duration = Duration::from_millis(1_767_323_045_678);
 ///
 /// # Panics
 ///
-/// If `builder` has a bad setting.
+/// If `builder` has a bad setting. If `body` panics, its lines go to the test's output.
 #[track_caller]
-pub fn capture(mut builder: Builder, body: impl FnOnce()) -> String {
-    builder.additions.clock.get_or_insert_with(|| Box::new(|| UNIX_EPOCH + FIXED_TIME));
-    let lines = Lines::default();
-    let logger = match builder.writer(lines.clone()).build() {
-        Ok(logger) => logger,
-        Err(error) => panic!("cannot capture logs: {error}"),
-    };
-    tracing::dispatcher::with_default(&scoped_dispatch(&logger.core), body);
-    _ = logger.flush();
-    String::from_utf8_lossy(&lines.lock()).into_owned()
+pub fn capture(builder: Builder, body: impl FnOnce()) -> String {
+    let capture = Capture::start(builder);
+    tracing::dispatcher::with_default(&capture.dispatch(), body);
+    capture.finish()
+}
+
+/// [`capture`] for a future, on any runtime and on whichever threads poll it.
+///
+/// A task that `body` spawns is captured only under tracing's `with_current_subscriber`.
+///
+/// ```
+/// use logevent::{Format, Logger, testing};
+///
+/// async fn the_sync_is_logged() {
+///     let lines = testing::capture_async(Logger::builder(Format::json()), async {
+///         tracing::info!("synced");
+///     })
+///     .await;
+///     assert!(lines.contains(r#""message":"synced""#));
+/// }
+/// # let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+/// # assert!(std::pin::pin!(the_sync_is_logged()).poll(&mut context).is_ready());
+/// ```
+///
+/// # Panics
+///
+/// If `builder` has a bad setting. If `body` panics, or is dropped before it ends, its lines go to
+/// the test's output.
+#[track_caller]
+pub fn capture_async(
+    builder: Builder,
+    body: impl Future<Output = ()>,
+) -> impl Future<Output = String> {
+    let capture = Capture::start(builder);
+    async move {
+        body.with_subscriber(capture.dispatch()).await;
+        capture.finish()
+    }
+}
+
+/// A writer whose lines `cargo test` captures, and shows only for a test that fails.
+///
+/// ```
+/// use logevent::testing::TestWriter;
+/// use logevent::{Format, Logger};
+///
+/// // The first test to get here installs it for all.
+/// let _guard = Logger::builder(Format::pretty()).writer(TestWriter).panic_hook(false).init();
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TestWriter;
+
+impl Write for TestWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // A test harness captures the printing macros, and not the streams.
+        eprint!("{}", String::from_utf8_lossy(bytes));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A logger and what it has written. Lines that nobody took are shown when it is dropped.
+struct Capture {
+    logger: Logger,
+    lines: Lines,
+}
+
+impl Capture {
+    #[track_caller]
+    fn start(mut builder: Builder) -> Self {
+        builder.additions.clock.get_or_insert_with(|| Box::new(|| UNIX_EPOCH + FIXED_TIME));
+        let lines = Lines::default();
+        match builder.writer(lines.clone()).build() {
+            Ok(logger) => Self { logger, lines },
+            Err(error) => panic!("cannot capture logs: {error}"),
+        }
+    }
+
+    fn dispatch(&self) -> Dispatch {
+        scoped_dispatch(&self.logger.core)
+    }
+
+    fn take(&self) -> Vec<u8> {
+        _ = self.logger.flush();
+        std::mem::take(&mut self.lines.lock())
+    }
+
+    fn finish(self) -> String {
+        String::from_utf8_lossy(&self.take()).into_owned()
+    }
+}
+
+impl Drop for Capture {
+    fn drop(&mut self) {
+        _ = TestWriter.write_all(&self.take());
+    }
 }
 
 #[derive(Clone, Default)]

@@ -24,5 +24,6 @@ mod scopes;
 mod span_misuse;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod testing;
 
 use logevent_tests::readers;
