@@ -36,13 +36,14 @@
 //! | Put trace ids on lines | [`Builder::trace_ids`] | `opentelemetry_0_33` |
 //! | Take in the `log` crate's records | [`Builder::init`] | `log` |
 //! | Use serde | `#[log(serde)]`, [`LogEvent::as_serialize`] | `serde` |
+//! | Log uuid's and jiff's types | [`LogValue`](trait@LogValue) | `uuid`, `jiff`, `jiff-0-2` |
 //! | Take settings from flags | [`Options`] | `clap` |
 //! | Test lines | [`testing::capture`] | `testing` |
 //! | Keep lines the same between releases | [`assert_contract`], [`Catalog`] | `catalog` |
 //! | Say what changed, and say it once | [`Diff`], [`HotLoop`], [`ChangeMonitor`], [`Throttle`] | `controller` |
 //! | Read lines back | [`read`], [`FromLine`](macro@FromLine) | `read` |
 //!
-//! All features but `clap`, `read` and `opentelemetry_0_33` are on by default. A library that only
+//! `clap`, `read`, `opentelemetry_0_33`, `uuid` and jiff's are off by default. A library that only
 //! defines events needs none.
 
 #![cfg_attr(docsrs, feature(doc_cfg))]

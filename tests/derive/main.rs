@@ -8,6 +8,7 @@ mod errors;
 mod events;
 mod flatten;
 mod offering;
+mod other_crates;
 mod others;
 mod redaction;
 mod rendered;

@@ -53,7 +53,7 @@ fn hash_scalar(scalar: Scalar<'_>, state: &mut impl Hasher) {
         Scalar::I128(n) => n.hash(state),
         Scalar::U128(n) => n.hash(state),
         Scalar::Float(x) => x.to_bits().hash(state),
-        Scalar::Duration(duration) => duration.hash(state),
+        Scalar::Duration(duration) | Scalar::MinusDuration(duration) => duration.hash(state),
         Scalar::Time(time) => time.hash(state),
         Scalar::Ref(reference) => (reference.namespace(), reference.name()).hash(state),
     }

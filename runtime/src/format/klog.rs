@@ -63,6 +63,9 @@ impl Syntax for Klog {
         let out = pen.out();
         match *scalar {
             Scalar::Duration(value) => duration::quoted(out, value),
+            Scalar::MinusDuration(length) => {
+                duration::negative_json(out, length, crate::DurationStyle::Text);
+            }
             Scalar::Time(value) => {
                 out.byte(b'"');
                 time::go_text(out, value);

@@ -64,8 +64,26 @@ pub enum Scalar<'a> {
     U128(u128),
     Float(f64),
     Duration(Duration),
+    /// A negative duration of this length.
+    MinusDuration(Duration),
     Time(Timestamp),
     Ref(KRef<'a>),
+}
+
+impl Scalar<'_> {
+    /// The same value, if tracing has its type.
+    #[inline(always)]
+    pub(crate) fn as_tracing_value(&self) -> Option<&(dyn tracing::Value + 'static)> {
+        Some(match self {
+            Self::Bool(value) => value,
+            Self::I64(n) => n,
+            Self::U64(n) => n,
+            Self::I128(n) => n,
+            Self::U128(n) => n,
+            Self::Float(x) => x,
+            _ => return None,
+        })
+    }
 }
 
 /// [`LogValue`], as a trait object.

@@ -60,7 +60,7 @@ fn serialize_scalar<S: Serializer>(scalar: Scalar<'_>, serializer: S) -> Result<
         Scalar::I128(n) => serializer.serialize_i128(n),
         Scalar::U128(n) => serializer.serialize_u128(n),
         Scalar::Float(x) if x.is_finite() => serializer.serialize_f64(x),
-        Scalar::Float(_) | Scalar::Duration(_) | Scalar::Time(_) => {
+        Scalar::Float(_) | Scalar::Duration(_) | Scalar::MinusDuration(_) | Scalar::Time(_) => {
             let mut text = Buf::default();
             unquoted(&mut text, &scalar);
             serializer.serialize_str(text.as_str())

@@ -28,6 +28,22 @@ pub(crate) fn json(out: &mut Buf, duration: Duration, style: DurationStyle) {
     }
 }
 
+pub(crate) fn negative_json(out: &mut Buf, length: Duration, style: DurationStyle) {
+    if style == DurationStyle::Text {
+        out.byte(b'"');
+        negative_text(out, length);
+        out.byte(b'"');
+    } else {
+        out.byte(b'-');
+        json(out, length, style);
+    }
+}
+
+pub(crate) fn negative_text(out: &mut Buf, length: Duration) {
+    out.byte(b'-');
+    text(out, length);
+}
+
 fn scaled(out: &mut Buf, duration: Duration, unit: f64) {
     number::float(out, duration.as_nanos() as f64 / unit, Notation::Fixed);
 }

@@ -169,10 +169,10 @@ fn duration(style: DurationStyle) -> Value {
     match style {
         DurationStyle::Text => json!({
             "type": "string",
-            "pattern": r"^([0-9]+h)?([0-9]+m)?[0-9]+(\.[0-9]+)?(s|ms|µs|ns)$",
+            "pattern": r"^-?([0-9]+h)?([0-9]+m)?[0-9]+(\.[0-9]+)?(s|ms|µs|ns)$",
         }),
-        DurationStyle::Seconds | DurationStyle::Millis => json!({ "type": "number", "minimum": 0 }),
-        DurationStyle::Nanos => json!({ "type": "integer", "minimum": 0 }),
+        DurationStyle::Seconds | DurationStyle::Millis => json!({ "type": "number" }),
+        DurationStyle::Nanos => json!({ "type": "integer" }),
     }
 }
 

@@ -134,7 +134,8 @@ impl<'a> Native<'a> {
             Node::Scalar(it @ Scalar::Float(x)) => {
                 number::non_finite(x).map_or(Self::Plain(it), Self::Str)
             }
-            Node::Scalar(Scalar::Duration(_) | Scalar::Time(_) | Scalar::Ref(_))
+            Node::Scalar(Scalar::Duration(_) | Scalar::MinusDuration(_))
+            | Node::Scalar(Scalar::Time(_) | Scalar::Ref(_))
             | Node::Text(_)
             | Node::Nested(..) => Self::Shown(field::display(Unquoted(node, threshold))),
             Node::Scalar(scalar) => Self::Plain(scalar),
@@ -146,13 +147,8 @@ impl<'a> Native<'a> {
         Some(match self {
             Self::Str(text) => text,
             Self::Shown(text) => text,
-            Self::Plain(Scalar::Bool(value)) => value,
-            Self::Plain(Scalar::I64(n)) => n,
-            Self::Plain(Scalar::U64(n)) => n,
-            Self::Plain(Scalar::I128(n)) => n,
-            Self::Plain(Scalar::U128(n)) => n,
-            Self::Plain(Scalar::Float(x)) => x,
-            Self::Plain(_) | Self::Absent => return None,
+            Self::Plain(scalar) => scalar.as_tracing_value()?,
+            Self::Absent => return None,
         })
     }
 }

@@ -128,6 +128,7 @@ impl<'a> Cursor<'a> {
             b'U' => Scalar::U128(self.wide_number()?),
             b'f' => Scalar::Float(f64::from_bits(self.number()?)),
             b'd' => Scalar::Duration(Duration::new(self.number()?, self.number()? as u32)),
+            b'D' => Scalar::MinusDuration(Duration::new(self.number()?, self.number()? as u32)),
             b't' => {
                 let (seconds, nanos) = (self.number()?.cast_signed(), self.number()? as u32);
                 Scalar::Time(Timestamp { seconds, nanos })

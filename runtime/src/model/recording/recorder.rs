@@ -70,6 +70,7 @@ impl Syntax for Recorder {
             Scalar::U128(n) => head(pen, b'U', [(n >> 64) as u64, n as u64]),
             Scalar::Float(x) => head(pen, b'f', [x.to_bits()]),
             Scalar::Duration(it) => head(pen, b'd', [it.as_secs(), it.subsec_nanos().into()]),
+            Scalar::MinusDuration(it) => head(pen, b'D', [it.as_secs(), it.subsec_nanos().into()]),
             Scalar::Time(it) => head(pen, b't', [it.seconds.cast_unsigned(), it.nanos.into()]),
             Scalar::Ref(reference) => {
                 let [namespace, _, name] = reference.parts();

@@ -9,6 +9,7 @@ pub(crate) mod field_shapes;
 pub(crate) mod find_error;
 mod keyed;
 mod kref;
+mod other_crates;
 mod scalars;
 pub(crate) mod shape;
 mod wrappers;

@@ -72,6 +72,8 @@ macro_rules! written {
     )+)*};
 }
 
+pub(super) use written;
+
 written! {
     NonZero<i128>, NonZero<u128>: Shape::INTEGER, |n, out| n.get().log_value(out);
     char, IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6:

@@ -50,6 +50,7 @@ impl JsonStyle {
                 None => number::float(out, x, self.notation),
             },
             Scalar::Duration(duration) => duration::json(out, duration, self.durations),
+            Scalar::MinusDuration(length) => duration::negative_json(out, length, self.durations),
             Scalar::Time(time) => Calendar::default().json(out, time, self.times),
             Scalar::Ref(reference) => {
                 out.push(b"{\"name\":");

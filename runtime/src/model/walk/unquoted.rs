@@ -10,6 +10,7 @@ pub(crate) fn unquoted(out: &mut Buf, scalar: &Scalar<'_>) {
     match *scalar {
         Scalar::Float(x) => number::float(out, x, Notation::Json),
         Scalar::Duration(duration) => duration::text(out, duration),
+        Scalar::MinusDuration(length) => duration::negative_text(out, length),
         Scalar::Time(time) => Calendar::default().rfc3339(out, time, TimeLayout::Rfc3339Trimmed),
         Scalar::Ref(reference) => reference.parts().into_iter().for_each(|part| out.push_str(part)),
         _ => JsonStyle::READABLE.write(out, scalar),
