@@ -12,17 +12,18 @@ use syn::Generics;
 const HEADER_KEYS: [&str; 11] =
     ["level", "time", "ts", "logger", "caller", "msg", "message", "v", "error", "err", "truncated"];
 
-const CAPTURES: &[Name] = &[Display, Debug, Serde, With, Flatten];
+const CAPTURES: &[Name] = &[Display, Debug, Serde, Hex, With, Flatten];
 const ONE_CAPTURE: &str = "a field is captured in one way";
 
 /// Options, those that they cannot stand with, and why.
-const CONFLICTS: [(&[Name], &[Name], &str); 7] = [
+const CONFLICTS: [(&[Name], &[Name], &str); 8] = [
     (&[Level], &[V], "a verbosity already implies a level"),
     (CAPTURES, CAPTURES, ONE_CAPTURE),
-    (&[Error], &[Debug, Serde, With, Flatten], ONE_CAPTURE),
+    (&[Error], &[Debug, Serde, Hex, With, Flatten], ONE_CAPTURE),
     (&[Error], &[Rename], "the error goes under the format's own key"),
     (&[Flatten], &[Rename, Redact], "a flattened field has no key or value of its own"),
-    (&[Max], &[Display, Debug, Error, Flatten], "`max` counts the items of a list"),
+    (&[Severity], FIELD_OPTIONS, "the value is the line's level, and is not a field"),
+    (&[Max], &[Display, Debug, Hex, Error, Flatten], "`max` counts the items of a list"),
     (
         &[Logger],
         &[Rename, KeepEmpty, Serde, Error, Flatten, Level, Redact, Max],
@@ -34,7 +35,7 @@ const CONFLICTS: [(&[Name], &[Name], &str); 7] = [
 /// `cfg_attr` of its own.
 const OVERRIDES: [(&[Name], &[Name], &str); 2] = [
     (&[Skip], FIELD_OPTIONS, "a skipped field is never written"),
-    (&[Redact], &[Display, Debug, Serde, With, Max], "a redacted value is never read"),
+    (&[Redact], &[Display, Debug, Serde, Hex, With, Max], "a redacted value is never read"),
 ];
 
 pub fn item(item: &mut Item<'_>, errors: &mut Errors) {
@@ -43,6 +44,7 @@ pub fn item(item: &mut Item<'_>, errors: &mut Errors) {
     match &mut item.body {
         Body::Records(records) => {
             records.iter_mut().for_each(|it| record(it, item.generics, is_line, errors));
+            records.iter_mut().for_each(|it| severity(it, &item.options, errors));
         }
         Body::Newtype(field) => conflicts(&mut field.options, errors),
         Body::Names(_) => {}
@@ -60,6 +62,21 @@ fn record(record: &mut Record<'_>, generics: &Generics, is_line: bool, errors: &
         if let Err((at, mistake)) = outcome {
             errors.add(at, mistake);
             record.fields[index].options.is_broken = true;
+        }
+    }
+}
+
+/// A variant with `severity` overrides its enum's `level`, as one with a `level` of its own does.
+fn severity(record: &mut Record<'_>, outer: &Options, errors: &mut Errors) {
+    let own = if record.variant.is_some() { &record.options } else { outer };
+    let fixed = own.written.iter().find(|it| matches!(it.name, Level | V));
+    let mut rival = fixed.map(|it| format!("`{}`", it.ident));
+    for field in record.fields.iter_mut().filter(|field| !field.options.is_broken) {
+        let Some(option) = &field.options.severity else { continue };
+        let this = format!("the field `{}`", field.member.to_token_stream());
+        if let Some(rival) = rival.replace(this) {
+            errors.add(option, format!("a line has one level, and {rival} sets it; remove one"));
+            field.options.is_broken = true;
         }
     }
 }
@@ -154,6 +171,10 @@ fn header_key(field: &Field<'_>) -> Outcome {
         "error" | "err" => "if this is the error, write `#[log(error)]`, or \
                             `#[log(error, display)]` for text"
             .to_owned(),
+        "level" if types::mentions(field.ty, &|name| name == "Level") => {
+            "if this is the line's level, write `#[log(severity)]`; or else choose another name"
+                .to_owned()
+        }
         _ => format!(
             "choose another name, or write `#[log(rename = \"{key}\")]` to get `fields.{key}` in \
              the formats where it clashes"

@@ -58,11 +58,13 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `skip` | never written |
 /// | `keep_empty` | write `""`, `[]` and `{}`; `None` is still left out |
 /// | `display`, `debug`, `serde` | capture through that trait, inside an `Option` too |
+/// | `hex` | bytes as lower-case hex |
 /// | `error` | the whole source chain, under the format's error key |
 /// | `error, display` | any `Display`, under the format's error key |
 /// | `with = path` | a function from a reference to the field to a `LogValue` |
 /// | `flatten` | the fields of a `LogValue` struct, in place |
 /// | `level = "debug"` | written only while that level is enabled |
+/// | `severity` | a `tracing::Level`, which is the line's level in place of being a field |
 /// | `redact` | writes `[redacted]` |
 /// | `max = 5` | the first items of a list, then `and 55 other(s)` |
 /// | `max = 5, others = "key"` | the first items, with the number of the rest under `key` |
@@ -86,7 +88,8 @@ pub fn derive_log_event(input: TokenStream) -> TokenStream {
 /// ```
 ///
 /// The type takes `target`, `rename_all`, `keep_empty` and `crate`. Its fields take the options of
-/// [`LogEvent`]'s, and `logger`, which appends the value to the logger's dotted name.
+/// [`LogEvent`]'s other than `severity`, and `logger`, which appends the value to the logger's
+/// dotted name.
 #[proc_macro_derive(LogContext, attributes(log))]
 pub fn derive_log_context(input: TokenStream) -> TokenStream {
     derive(Derive::Context, &parse_macro_input!(input)).into()
@@ -118,7 +121,7 @@ pub fn derive_log_context(input: TokenStream) -> TokenStream {
 /// ```
 ///
 /// The type takes `rename_all`, `keep_empty` and `crate`, and a variant takes `rename`. Fields take
-/// the options of [`LogEvent`]'s.
+/// the options of [`LogEvent`]'s, other than `severity`.
 #[proc_macro_derive(LogValue, attributes(log))]
 pub fn derive_log_value(input: TokenStream) -> TokenStream {
     derive(Derive::Value, &parse_macro_input!(input)).into()

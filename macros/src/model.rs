@@ -68,6 +68,7 @@ pub enum Capture<'a> {
     Display,
     Debug,
     Serde,
+    Hex,
     Error,
     With(&'a ExprPath),
     Count,
@@ -179,7 +180,11 @@ impl<'a> Parser<'a, '_> {
             errors.add(unnamed, mistake);
             return Vec::new();
         }
-        let place = if self.derive == Derive::Context { Place::ContextField } else { Place::Field };
+        let place = match self.derive {
+            Derive::Event => Place::EventField,
+            Derive::Context => Place::ContextField,
+            Derive::Value => Place::Field,
+        };
         let case = own.rename_all.or(self.options.rename_all);
         let keep_empty = own.keep_empty.is_some() || self.options.keep_empty.is_some();
         let parse = |field| {
@@ -204,6 +209,13 @@ impl<'a> Parser<'a, '_> {
             (&variant.ident, renamed.map_or(cased, |name| name.value()))
         };
         Body::Names(data.variants.iter().map(name).collect())
+    }
+}
+
+impl<'a> Record<'a> {
+    /// The field that chooses the level.
+    pub fn severity(&self) -> Option<&Field<'a>> {
+        self.fields.iter().find(|it| it.options.severity.is_some() && !it.options.is_broken)
     }
 }
 
@@ -246,6 +258,7 @@ impl<'a> Field<'a> {
         let options = &self.options;
         match &options.with {
             _ if options.is_broken || options.skip.is_some() => Capture::Skip,
+            _ if options.severity.is_some() => Capture::Skip,
             _ if self.is_count => Capture::Count,
             _ if options.redact.is_some() => Capture::Redact,
             Some(path) => Capture::With(path),
@@ -253,6 +266,7 @@ impl<'a> Field<'a> {
             _ if options.display.is_some() => Capture::Display,
             _ if options.debug.is_some() => Capture::Debug,
             _ if options.serde.is_some() => Capture::Serde,
+            _ if options.hex.is_some() => Capture::Hex,
             _ if options.error.is_some() => Capture::Error,
             _ => Capture::Plain,
         }

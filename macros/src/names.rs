@@ -27,6 +27,7 @@ names! {
     Display = "display",
     Error = "error",
     Flatten = "flatten",
+    Hex = "hex",
     Hold = "hold",
     KeepEmpty = "keep_empty",
     Level = "level",
@@ -38,6 +39,7 @@ names! {
     Rename = "rename",
     RenameAll = "rename_all",
     Serde = "serde",
+    Severity = "severity",
     Skip = "skip",
     Target = "target",
     V = "v",
@@ -55,16 +57,17 @@ pub enum Place {
     Enum,
     EnumVariant,
     Field,
+    EventField,
     ContextField,
     NewtypeField,
 }
 
-/// `logger` is last, since only a context takes it.
+/// `severity` is first, since only an event takes it, and `logger` last, since only a context does.
 pub const FIELD_OPTIONS: &[Name] = {
     use Name::*;
     &[
-        Rename, Skip, KeepEmpty, Display, Debug, Serde, Error, With, Flatten, Level, Redact, Max,
-        Others, Logger,
+        Severity, Rename, Skip, KeepEmpty, Display, Debug, Serde, Hex, Error, With, Flatten, Level,
+        Redact, Max, Others, Logger,
     ]
 };
 
@@ -79,9 +82,10 @@ impl Place {
             Self::Newtype => &[Crate],
             Self::Enum => &[RenameAll, Crate],
             Self::EnumVariant => &[Rename],
-            Self::Field => &FIELD_OPTIONS[..FIELD_OPTIONS.len() - 1],
-            Self::ContextField => FIELD_OPTIONS,
-            Self::NewtypeField => &[Display, Debug, Serde, With, Redact],
+            Self::Field => &FIELD_OPTIONS[1..FIELD_OPTIONS.len() - 1],
+            Self::EventField => &FIELD_OPTIONS[..FIELD_OPTIONS.len() - 1],
+            Self::ContextField => &FIELD_OPTIONS[1..],
+            Self::NewtypeField => &[Display, Debug, Serde, Hex, With, Redact],
         }
     }
 
@@ -94,7 +98,7 @@ impl Place {
             Self::Newtype => "a newtype",
             Self::Enum => "a `LogValue` enum",
             Self::EnumVariant => "a variant of a `LogValue` enum",
-            Self::Field | Self::ContextField => "this field",
+            Self::Field | Self::EventField | Self::ContextField => "this field",
             Self::NewtypeField => "the field of a newtype",
         }
     }
@@ -118,6 +122,7 @@ impl Place {
             Name::Target => "an event or a context",
             Name::V | Name::Message => "a type or variant with `#[derive(LogEvent)]`",
             Name::Hold => "a type with `#[derive(LogContext)]`",
+            Name::Severity => "a field of a `LogEvent`",
             Name::Logger => "a field of a `LogContext`",
             _ => "a named field",
         };

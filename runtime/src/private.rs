@@ -3,7 +3,7 @@
 #![allow(missing_docs)]
 
 pub use crate::model::error_chain::write_error;
-pub use crate::model::event::Gate;
+pub use crate::model::event::{Gate, Severity};
 pub use crate::model::fields::{REDACTED, wants, write_others};
 pub use crate::model::site::Definition;
 pub use crate::model::site::check::{check_flattened, check_list};
@@ -11,6 +11,7 @@ pub use crate::model::site::flatten::{Flatten, Part, count, join, names, offset,
 pub use crate::model::value::adapt::{Peel, Serialize, debug, deferred, display, error_text};
 pub use crate::model::value::adapt::{Serialized, serde, write_inner, write_made};
 pub use crate::model::value::find_error::{FindError, error};
+pub use crate::model::value::hex::{Bytes, hex};
 pub use crate::model::{FieldDef, Fields, Rank, Site, Slot};
 pub use crate::{__register as register, __without_serde as without_serde};
 pub use crate::{LogContext, LogEvent, LogValue, Shape, ValueWriter};

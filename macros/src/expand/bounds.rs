@@ -42,6 +42,7 @@ impl<'a> Need<'a> {
             Capture::Serde => return whole(parse_quote!(Serialize)),
             Capture::Display => parse_quote!(Display),
             Capture::Debug => parse_quote!(Debug),
+            Capture::Hex => parse_quote!(Bytes),
             Capture::Error => parse_quote!(Error),
             Capture::Skip | Capture::Redact | Capture::Flatten | Capture::Count => return None,
             Capture::With(_) => return None,

@@ -79,6 +79,7 @@ impl<'a> Expander<'a> {
             }
             Capture::Display => quote_spanned!(here=> __log::display(#peeled)),
             Capture::Debug => quote_spanned!(here=> __log::debug(#peeled)),
+            Capture::Hex => quote_spanned!(here=> __log::hex(#peeled)),
             Capture::Serde => quote_spanned!(here=> __log::serde(&__log::Serialized(#binding))),
             Capture::Error => {
                 quote_spanned!(here=> __log::error(&__log::FindError::new(#peeled).found()))
@@ -111,10 +112,12 @@ impl<'a> Expander<'a> {
             Capture::Redact => quote!(__log::shape::redacted),
             Capture::Count => quote!(<__log::Option<__log::usize> as __log::LogValue>::log_shape),
             Capture::Skip | Capture::Flatten | Capture::Serde => quote!(__log::shape::any),
-            Capture::Display | Capture::Debug | Capture::Error if self.can_name(field) => {
+            Capture::Display | Capture::Debug | Capture::Hex | Capture::Error
+                if self.can_name(field) =>
+            {
                 quote!(|| __log::shape::text(__log::Peel::<#ty>::TYPE_ONLY.is_optional()))
             }
-            Capture::Display | Capture::Debug | Capture::Error => {
+            Capture::Display | Capture::Debug | Capture::Hex | Capture::Error => {
                 let is_optional = !std::ptr::eq(types::peeled(field.ty), types::referent(field.ty));
                 quote!(|| __log::shape::text(#is_optional))
             }

@@ -12,15 +12,19 @@ use syn::ext::IdentExt;
 
 pub fn event(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
     let (sites, emitter) = sites(item, records);
-    let most_severe = records.iter().map(|record| record.level).min().unwrap_or(Level::Trace);
+    let most_severe = records.iter().flat_map(levels).min().unwrap_or(Level::Trace);
     let level = level_name(most_severe);
-    let patterns = records.iter().filter_map(|record| record.variant);
-    let index = 0..records.len();
-    let site = (records.len() > 1).then(|| {
+    let mut count = 0;
+    let arms = Vec::from_iter(records.iter().map(|record| {
+        let first = count;
+        count += levels(record).len();
+        site_arm(item, record, first)
+    }));
+    let site = (count > 1).then(|| {
         quote! {
             #[inline]
             fn __site(&self) -> &'static __log::Site {
-                match *self { #(Self::#patterns { .. } => &__SITES[#index],)* }
+                match *self { #(#arms)* }
             }
         }
     });
@@ -41,6 +45,28 @@ pub fn event(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
             fn __write<'__v>(&'__v self, __out: &mut dyn __log::Fields<'__v>) {
                 #emitter
             }
+        }
+    }
+}
+
+/// The level of each site that a record has. tracing fixes a callsite's level.
+fn levels(record: &Record<'_>) -> Vec<Level> {
+    match record.severity() {
+        Some(_) => vec![Level::Error, Level::Warn, Level::Info, Level::Debug, Level::Trace],
+        None => vec![record.level],
+    }
+}
+
+/// The arm of a `match *self` that gives the site, among those of `record` from `first` on.
+fn site_arm(item: &Item<'_>, record: &Record<'_>, first: usize) -> TokenStream {
+    let variant = record.variant.iter();
+    let Some(field) = record.severity() else {
+        return quote!(Self #(::#variant)* { .. } => &__SITES[#first],);
+    };
+    let (member, ty) = (&field.member, Expander::outside(item).ty(field));
+    quote! {
+        Self #(::#variant)* { #member: ref __level, .. } => {
+            <#ty as __log::Severity>::site(__level, &__SITES, #first)
         }
     }
 }
@@ -72,9 +98,12 @@ fn sites(item: &Item<'_>, records: &[Record<'_>]) -> (TokenStream, TokenStream) 
         let Expanded { support, fields, arm } =
             record::expand(&Expander::outside(item), record, index, &name);
         items.extend(quote!(#support const #name: &[__log::FieldDef] = #fields;));
-        let definition = definition(item, record, &name);
         let holding = item.options.hold.is_some().then(|| quote!(.holding()));
-        sites.push(quote!(__log::Site::new(&__SITES[#index], #definition) #holding));
+        let severity = record.severity().map(|_| quote!(.with_severity()));
+        for level in levels(record) {
+            let (definition, at) = (definition(item, record, level, &name), sites.len());
+            sites.push(quote!(__log::Site::new(&__SITES[#at], #definition) #holding #severity));
+        }
         arms.push(arm);
     }
     let count = sites.len();
@@ -85,7 +114,7 @@ fn sites(item: &Item<'_>, records: &[Record<'_>]) -> (TokenStream, TokenStream) 
     (items, quote!(match *self { #(#arms)* }))
 }
 
-fn definition(item: &Item<'_>, record: &Record<'_>, fields: &Ident) -> TokenStream {
+fn definition(item: &Item<'_>, record: &Record<'_>, level: Level, fields: &Ident) -> TokenStream {
     let mut name = item.ident.unraw().to_string();
     if let Some(variant) = record.variant {
         name = format!("{name}::{}", variant.unraw());
@@ -95,13 +124,14 @@ fn definition(item: &Item<'_>, record: &Record<'_>, fields: &Ident) -> TokenStre
     let target = record.target.as_ref().map_or(path.clone(), |target| quote!(#target));
     let doc = record.doc.clone().unwrap_or(quote!(""));
 
-    let (message, level) = (&record.message, level_name(record.level));
-    let (message, rank, extra_names) = match (item.derive, record.v) {
+    let (message, level) = (&record.message, level_name(level));
+    let v = record.v.filter(|_| record.severity().is_none());
+    let (message, rank, extra_names) = match (item.derive, v) {
         (Derive::Event, None) => (quote!(Some(#message)), quote!(#level), 1_usize),
         (Derive::Event, Some(v)) => (quote!(Some(#message)), quote!(v(#v)), 1),
         _ => (quote!(None), quote!(ERROR), 0),
     };
-    if let Some(v @ 1..) = record.v {
+    if let Some(v @ 1..) = v {
         name = format!("{name} v={v}");
     }
     quote! {

@@ -63,7 +63,7 @@ pub trait LogEvent {
     #[doc(hidden)]
     const __LEVEL: Level;
 
-    /// One for a struct, and one a variant for an enum.
+    /// One for a struct, and one a variant for an enum. With `severity`, that is one a level.
     #[doc(hidden)]
     fn __sites() -> &'static [Site];
 
@@ -135,6 +135,33 @@ pub(crate) fn deliver<E: LogEvent + ?Sized>(
         return Reach::NOBODY;
     }
     dispatch::event(&Occurrence { site, fields: &FieldsOf(event), caller, owed: None })
+}
+
+/// The type of a `severity` field.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a level",
+    label = "a `severity` field is a `tracing::Level`",
+    note = "convert the value where the event is built"
+)]
+pub trait Severity {
+    /// The site of this level, among five that go from error to trace, from `first` on.
+    fn site(&self, sites: &'static [Site], first: usize) -> &'static Site;
+}
+
+impl Severity for Level {
+    #[inline]
+    fn site(&self, sites: &'static [Site], first: usize) -> &'static Site {
+        let levels = [Self::ERROR, Self::WARN, Self::INFO, Self::DEBUG];
+        &sites[first + levels.iter().filter(|severer| *severer < self).count()]
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Severity> Severity for &T {
+    #[inline]
+    fn site(&self, sites: &'static [Site], first: usize) -> &'static Site {
+        T::site(self, sites, first)
+    }
 }
 
 /// An event's emitter, as a trait object.

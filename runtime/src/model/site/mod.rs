@@ -44,6 +44,8 @@ pub struct Site {
     pub(crate) fields: &'static [FieldDef],
     /// Whether it is a context that holds lines.
     pub(crate) holds: bool,
+    /// Whether it is one of five, among which a field chooses by level.
+    pub(crate) has_severity: bool,
     /// For a filter to keep its threshold for this target in.
     pub(crate) threshold: AtomicU64,
 }
@@ -69,12 +71,17 @@ impl Site {
             doc,
             fields,
             holds: false,
+            has_severity: false,
             threshold: AtomicU64::new(0),
         }
     }
 
     pub const fn holding(self) -> Self {
         Self { holds: true, ..self }
+    }
+
+    pub const fn with_severity(self) -> Self {
+        Self { has_severity: true, ..self }
     }
 }
 

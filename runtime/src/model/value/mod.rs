@@ -7,6 +7,8 @@ mod collections;
 pub(crate) mod field_shapes;
 #[doc(hidden)]
 pub(crate) mod find_error;
+#[doc(hidden)]
+pub(crate) mod hex;
 mod keyed;
 mod kref;
 mod other_crates;
