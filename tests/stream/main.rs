@@ -22,6 +22,7 @@ mod rewrite;
 mod rust_log;
 mod scopes;
 mod span_misuse;
+mod targets;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod testing;

@@ -210,6 +210,13 @@ impl Builder {
         Self { caller: Some(caller), ..self }
     }
 
+    /// Sets whether a typed event's target ends the logger's name, as that of any other event does.
+    /// It is what a [filter](Self::filter) needs to silence the line. The default is off.
+    pub fn show_targets(mut self, shows_targets: bool) -> Self {
+        self.additions.shows_targets = shows_targets;
+        self
+    }
+
     /// Adds the fields of `context` to every line, before those of any span.
     pub fn with<C: LogContext + ?Sized>(mut self, context: &C) -> Self {
         let site = C::__context_site();

@@ -1,6 +1,6 @@
 //! Settings from the environment.
 
-use super::options::{Given, overflow, size};
+use super::options::{Given, overflow, size, yes_or_no};
 use super::{Builder, Cause, Error, Guard};
 use std::env;
 
@@ -15,6 +15,7 @@ use std::env;
 /// | `LOG_MAX_LINE_BYTES` | the [longest line](Builder::max_line_bytes), such as `16Ki` | `1Mi` |
 /// | `LOG_BUFFERED` | `off`, or `block` or `drop` for a [buffered](Builder::buffered) logger | `off` |
 /// | `LOG_BUFFER_BYTES` | the [size of its buffers](Builder::buffer_bytes) | `1Mi` |
+/// | `LOG_SHOW_TARGETS` | whether to [show each event's target](Builder::show_targets) | `false` |
 ///
 /// ```
 /// let _guard = logevent::init()?;
@@ -43,6 +44,7 @@ impl Builder {
             .variable("LOG_MAX_LINE_BYTES", |this, it| this.apply(it, size, Self::max_line_bytes))
             .variable("LOG_BUFFERED", |this, it| this.apply(it, overflow, Self::overflow))
             .variable("LOG_BUFFER_BYTES", |this, it| this.apply(it, size, Self::buffer_bytes))
+            .variable("LOG_SHOW_TARGETS", |this, it| this.apply(it, yes_or_no, Self::show_targets))
     }
 
     fn variable(self, name: &'static str, apply: fn(Self, Given<'_>) -> Self) -> Self {

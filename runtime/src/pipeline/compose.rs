@@ -56,6 +56,7 @@ pub(crate) struct Additions {
     pub(crate) clock: Option<Clock>,
     pub(crate) rules: Vec<Rule>,
     pub(crate) has_span_names: bool,
+    pub(crate) shows_targets: bool,
     pub(crate) trace_ids: Option<TraceSource>,
 }
 
@@ -110,6 +111,12 @@ impl Composer {
         }
     }
 
+    /// What a typed event adds to the logger's name.
+    #[inline(always)]
+    pub(super) fn name_of(&self, site: &Site) -> &'static str {
+        if self.additions.shows_targets { site.metadata.target() } else { "" }
+    }
+
     /// Writes the message and the fields that `threshold` admits.
     #[inline(always)]
     pub(super) fn typed(&self, draft: &mut Draft, event: &Occurrence<'_>, threshold: Rank) {
@@ -158,7 +165,7 @@ impl Composer {
                 &Occurrence { site, fields: &FieldsOf(event), caller, owed: None },
                 Rank::INFO,
             );
-            self.encoder.finish(draft, &header, self.root.under(Rank::INFO), "");
+            self.encoder.finish(draft, &header, self.root.under(Rank::INFO), self.name_of(site));
             draft.line().to_vec()
         })
     }

@@ -142,7 +142,7 @@ impl Pipeline {
     fn route_typed(&self, event: &Occurrence<'_>, fate: Fate, span: Option<SpanKey>) {
         let (rank, caller) = (event.site.rank, Some(event.caller.into()));
         self.route(
-            Arrival { fate, rank, span, caller, name: "" },
+            Arrival { fate, rank, span, caller, name: self.core.composer.name_of(event.site) },
             #[inline(always)]
             |composer, draft| composer.typed(draft, event, fate.threshold),
         );

@@ -102,6 +102,7 @@ impl Builder {
             .apply(given("log-max-line-bytes"), size, Self::max_line_bytes)
             .apply(given("log-buffered"), overflow, Self::overflow)
             .apply(given("log-buffer-bytes"), size, Self::buffer_bytes)
+            .apply(given("log-show-targets"), yes_or_no, Self::show_targets)
             .klog_file(options)
             .listed_paths(given("log-output-paths"));
         if let Some(v) = options.v {
@@ -164,6 +165,14 @@ pub(super) fn overflow(name: &str) -> Result<Option<Overflow>, Error> {
         "block" => Ok(Some(Overflow::Block)),
         "drop" => Ok(Some(Overflow::Drop)),
         _ => Err(Error::unknown("buffering", name, "off, block, drop")),
+    }
+}
+
+pub(super) fn yes_or_no(text: &str) -> Result<bool, Error> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" | "1" | "on" | "yes" => Ok(true),
+        "false" | "0" | "off" | "no" => Ok(false),
+        _ => Err(Error::unknown("switch", text, "true, false")),
     }
 }
 

@@ -54,6 +54,7 @@ pub(super) const SETTINGS: &[Setting] = &[
     listed("log-max-line-bytes", "SIZE", "The longest line, such as 8192 or 16Ki. A longer one is cut"),
     listed("log-buffered", "MODE", "Write from a background thread, and block or drop when the buffer is full; or off"),
     listed("log-buffer-bytes", "SIZE", "The size of that buffer, such as 4Mi"),
+    Setting { takes: Bool, ..listed("log-show-targets", "", "End each line's logger name with the target that a filter knows it by") },
     // Karpenter
     hidden("log-error-output-paths", ANY),
     // klog
