@@ -9,6 +9,7 @@ mod check;
 mod errors;
 mod expand;
 mod from_line;
+mod inline;
 mod message;
 mod model;
 mod names;
@@ -165,6 +166,13 @@ pub fn derive_log_value(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(FromLine, attributes(log))]
 pub fn derive_from_line(input: TokenStream) -> TokenStream {
     from_line::derive(&parse_macro_input!(input)).into()
+}
+
+/// What `logevent::info!` and its kin expand to.
+#[doc(hidden)]
+#[proc_macro]
+pub fn inline(input: TokenStream) -> TokenStream {
+    inline::expand(&parse_macro_input!(input)).into()
 }
 
 fn derive(derive: Derive, input: &DeriveInput) -> proc_macro2::TokenStream {

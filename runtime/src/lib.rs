@@ -30,6 +30,7 @@
 //! | To | See | Feature |
 //! |---|---|---|
 //! | Define lines, contexts and values | [`LogEvent`](macro@LogEvent), [`LogContext`](macro@LogContext), [`LogValue`](macro@LogValue) | |
+//! | Log a line without a type | [`info!`], [`warn!`] and the like | |
 //! | Attach fields to an error | [`WithFields`] | |
 //! | Write lines | [`init`], [`Logger`], [`Format`] | `logger` |
 //! | Debug one object, or see the steps before a failure | [`Builder::filter`], [`Builder::hold`] | `logger` |

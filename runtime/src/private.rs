@@ -5,6 +5,7 @@
 pub use crate::model::error_chain::write_error;
 pub use crate::model::event::{Gate, Severity};
 pub use crate::model::fields::{REDACTED, wants, write_others};
+pub use crate::model::inline::{Call, Pick};
 pub use crate::model::site::Definition;
 pub use crate::model::site::check::{check_flattened, check_list};
 pub use crate::model::site::flatten::{Flatten, Part, count, join, names, offset, write_object};
@@ -13,13 +14,16 @@ pub use crate::model::value::adapt::{Serialized, serde, write_inner, write_made}
 pub use crate::model::value::find_error::{FindError, error};
 pub use crate::model::value::hex::{Bytes, hex};
 pub use crate::model::{FieldDef, Fields, Rank, Site, Slot};
-pub use crate::{__register as register, __without_serde as without_serde};
-pub use crate::{LogContext, LogEvent, LogValue, Shape, ValueWriter};
+pub use crate::{
+    __register as register, __register_call as register_call, __without_serde as without_serde,
+};
+pub use crate::{KRef, LogContext, LogEvent, LogValue, Shape, ValueWriter};
 pub use core::fmt::{Debug, Display};
 pub use core::option::Option::{self, None, Some};
-pub use core::primitive::{bool, usize};
-pub use core::{concat, error::Error, file, line, module_path};
-pub use tracing::Level;
+pub use core::primitive::{bool, f64, str, usize};
+pub use core::{concat, error::Error, file, format_args, line, module_path, time::Duration};
+pub use logevent_macros::inline;
+pub use tracing::{Level, event};
 
 pub mod shape {
     pub use crate::model::value::field_shapes::{any, object, open, redacted, returned_by, text};
@@ -31,6 +35,9 @@ pub struct Registration(pub &'static [Site]);
 
 #[cfg(feature = "catalog")]
 inventory::collect!(Registration);
+
+#[cfg(feature = "catalog")]
+inventory::collect!(Call);
 
 #[cfg(feature = "catalog")]
 pub use inventory::submit;
@@ -51,6 +58,22 @@ macro_rules! __register {
 #[macro_export]
 macro_rules! __register {
     ($sites:expr) => {};
+}
+
+#[cfg(feature = "catalog")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __register_call {
+    ($call:expr) => {
+        $crate::__private::submit!($call);
+    };
+}
+
+#[cfg(not(feature = "catalog"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __register_call {
+    ($call:expr) => {};
 }
 
 #[cfg(feature = "serde")]

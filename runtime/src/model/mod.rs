@@ -12,6 +12,8 @@ pub(crate) mod event;
 #[doc(hidden)]
 pub(crate) mod fields;
 pub(crate) mod guarded;
+#[doc(hidden)]
+pub(crate) mod inline;
 pub(crate) mod pairs;
 pub(crate) mod pool;
 #[doc(hidden)]

@@ -131,10 +131,10 @@ impl Composer {
         rewrite::through(rules, walk, |out| event.fields.write(out));
     }
 
-    pub(super) fn plain(&self, draft: &mut Draft, event: &Plain<'_>) {
+    pub(super) fn plain(&self, draft: &mut Draft, event: &Plain<'_>, threshold: Rank) {
         let rules = Rules::covering(&self.additions.rules, event.target, event.rank);
         let message = Message { encoder: &self.encoder, rules, part: &mut draft.message };
-        let walk = &mut self.encoder.fields(&mut draft.pen, Rank::ALL);
+        let walk = &mut self.encoder.fields(&mut draft.pen, threshold);
         rewrite::through(rules, walk, |out| {
             plain::event(event, self.encoder.error_key(), message, out)
         });

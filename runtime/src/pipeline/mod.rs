@@ -125,7 +125,9 @@ impl Pipeline {
                 let threshold = self.core.filter.threshold(target);
                 if let Some(fate) = self.fate(rank, target, threshold, span) {
                     let arrival = Arrival { fate, rank, span, caller, name: target };
-                    self.route(arrival, |composer, draft| composer.plain(draft, event));
+                    self.route(arrival, |composer, draft| {
+                        composer.plain(draft, event, fate.threshold)
+                    });
                 }
             }),
         });

@@ -4,6 +4,7 @@ use super::compose::Message;
 use crate::format::Caller;
 use crate::model::error_chain::{Failure, write_error};
 use crate::model::fields::{AnyFields, REDACTED};
+use crate::model::inline::Debugged;
 use crate::model::value::adapt::Captured;
 use crate::model::{FieldDef, Kind, Lazy, Rank, Scalar, Slot, guarded, site};
 use std::error::Error;
@@ -138,7 +139,7 @@ impl Visit for Visitor<'_, '_> {
     fn record_debug(&mut self, field: &Field, value: &dyn Debug) {
         self.add(field, &Captured::Debug(value), |slot, out| match slot.is_error {
             true => write_error(Some(Failure::Text(&format_args!("{value:?}"))), slot, out),
-            false => out.lazy(slot, &Captured::Debug(value)),
+            false => out.lazy(slot, &Debugged(value)),
         });
     }
 

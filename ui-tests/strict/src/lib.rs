@@ -11,4 +11,5 @@
 pub mod deprecated;
 pub mod every_option;
 pub mod hygiene;
+pub mod inline;
 pub mod reexported;
