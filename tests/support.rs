@@ -101,6 +101,10 @@ mod configuration {}
 mod formats {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/inline.md")]
+mod inline {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/migrating.md")]
 mod migrating {}
 

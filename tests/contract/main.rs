@@ -36,16 +36,17 @@ mod scale;
 mod schema;
 
 mod prelude {
-    pub use logevent::{KRef, Keyed, LogContext, LogEvent, LogValue};
+    pub use logevent::{KRef, Keyed, LogContext, LogEvent, LogValue, info, warn};
     pub use std::collections::BTreeMap;
     pub use std::time::{Duration, SystemTime};
+    pub use tracing::Level;
 }
 
 /// The types of one module, as if that were a crate called `app`.
 fn catalog_of(module: &str) -> Catalog {
     let prefix = format!("{module}::");
     let catalog = Catalog::current().filter(|entry| entry.path().starts_with(&prefix));
-    Catalog::from_json(&catalog.to_json().replace(&prefix, "app::")).unwrap()
+    Catalog::from_json(&catalog.to_json().replace(module, "app")).unwrap()
 }
 
 /// The rules that the step from the first catalog to the second trips.

@@ -46,6 +46,7 @@ fn every_rule_is_in_the_manual_and_has_a_test() {
     let rules = quoted_after(source, &["::breaking(\"", "::compatible(\""]);
 
     let tests = concat!(
+        include_str!("rules/calls.rs"),
         include_str!("rules/conflicts.rs"),
         include_str!("rules/contexts.rs"),
         include_str!("rules/entries.rs"),

@@ -1,7 +1,7 @@
 //! A level that a field chooses.
 
 use crate::{lines, stock_text};
-use logevent::{ChangeMonitor, LogEvent, Throttle, emit};
+use logevent::{Catalog, ChangeMonitor, Format, LogEvent, Logger, Throttle, emit, testing};
 use logevent_tests::json_lines;
 use std::time::Duration;
 use tracing::Level;
@@ -89,4 +89,19 @@ fn another_level_is_news_and_sets_a_summarys() {
         LEVELS.into_iter().rev().for_each(|level| throttle.emit("a", &Refused { code: 1, level }));
     };
     assert_eq!(levels("info", throttled), "INFO ERROR");
+}
+
+#[test]
+fn the_schema_takes_every_level_and_still_checks_the_fields() {
+    let catalog = Catalog::current().filter(|entry| entry.path().ends_with("severity::Refused"));
+    for format in [Format::json(), Format::kube_json()] {
+        let schema = serde_json::from_str(&catalog.to_json_schema(&format).unwrap()).unwrap();
+        let validator = jsonschema::validator_for(&schema).unwrap();
+        let builder = Logger::builder(format).filter("trace");
+        for mut line in json_lines(&testing::capture(builder, at_every_level)) {
+            validator.validate(&line).unwrap();
+            line["code"] = "text".into();
+            assert!(!validator.is_valid(&line));
+        }
+    }
 }

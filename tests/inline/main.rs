@@ -1,5 +1,6 @@
 //! `info!` and its kin. The contract's rules for them are in the suite `contract`.
 
+mod catalog;
 mod parity;
 mod values;
 

@@ -31,6 +31,7 @@ impl Rule {
     pub(super) const TYPE_CONFLICT: Self = Self::breaking("type-conflict");
 
     pub(super) const EVENT_ADDED: Self = Self::compatible("event-added");
+    pub(super) const DUPLICATE_REMOVED: Self = Self::compatible("duplicate-removed");
     pub(super) const CONTEXT_ADDED: Self = Self::compatible("context-added");
     pub(super) const SETUP_ADDED: Self = Self::compatible("setup-added");
     pub(super) const KEY_APPENDED: Self = Self::compatible("key-appended");

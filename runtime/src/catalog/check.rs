@@ -20,8 +20,9 @@ const VARIABLE: &str = "LOGEVENT_CONTRACT";
 /// # log_contract();
 /// ```
 ///
-/// It covers every event and context that is linked into the test, other than logevent's own. A
-/// relative path starts at the working directory, which under `cargo test` is the package's root.
+/// It covers every event, context and inline call that is linked into the test, other than
+/// logevent's own. A relative path starts at the working directory, which under `cargo test` is the
+/// package's root.
 /// To cover the format and the rest of the logger's set-up too, see [`Catalog::logged_by`].
 ///
 /// | `LOGEVENT_CONTRACT` | Effect |
@@ -62,7 +63,7 @@ impl Mode {
 /// Gives the report, if the test fails.
 pub(super) fn run(current: &Catalog, path: &Path) -> Result<(), String> {
     let mode = Mode::from_env()?;
-    if current.entries().next().is_none() {
+    if current.entries().next().is_none() && current.unguarded().is_empty() {
         return Err(format!(
             "there are no events or contexts to hold against the log contract {}\n\n\
              Only crates that the test names are linked into it: add `use your_crate as _;`. The \
@@ -72,14 +73,16 @@ pub(super) fn run(current: &Catalog, path: &Path) -> Result<(), String> {
     }
 
     let committed = committed(current, path)?;
+    list_unguarded(current);
     let mut changes = current.changes_since(committed.as_ref().unwrap_or(&Catalog::default()));
     if committed.is_some() {
         // An upgrade that only adds to logevent's own lines asks nothing of the user.
         changes.retain(|change| change.is_breaking() || !entry::is_builtin(change.path()));
     }
     let is_breaking = changes.iter().any(Change::is_breaking);
+    let is_same = committed.is_some() && changes.is_empty();
     let is_allowed = match mode {
-        Mode::Check => changes.is_empty(),
+        Mode::Check => is_same,
         Mode::Update => !is_breaking,
         Mode::AcceptBreaking => true,
     };
@@ -87,7 +90,7 @@ pub(super) fn run(current: &Catalog, path: &Path) -> Result<(), String> {
         return Err(report(path, committed.is_some(), changes));
     }
     let is_outdated = match mode {
-        Mode::Check | Mode::Update => !changes.is_empty(),
+        Mode::Check | Mode::Update => !is_same,
         Mode::AcceptBreaking => committed.as_ref() != Some(current),
     };
     if is_outdated {
@@ -98,8 +101,17 @@ pub(super) fn run(current: &Catalog, path: &Path) -> Result<(), String> {
         for change in changes.iter().filter(|change| change.is(Rule::CONTEXT_KEY_REUSED)) {
             _ = writeln!(io::stderr(), "{change}");
         }
+        if let count @ 1.. = current.unguarded().len() {
+            _ = writeln!(io::stderr(), "{count} call(s) are not guarded; --nocapture lists them");
+        }
     }
     Ok(())
+}
+
+fn list_unguarded(catalog: &Catalog) {
+    for call in catalog.unguarded() {
+        eprintln!("not guarded, since its message has values in it: {call}");
+    }
 }
 
 /// What the file holds, unless there is no file.

@@ -17,7 +17,9 @@ pub(super) fn entry(site: &Site) -> Entry {
         path: site.path.to_owned(),
         target: (target != site.path).then(|| target.to_owned()),
         message: is_event.then(|| site.message.to_owned()),
-        level: is_event.then_some(level),
+        level: (is_event && !site.has_severity).then_some(level),
+        severity: site.has_severity,
+        inline: false,
         v: (site.rank != level.rank()).then(|| site.rank.verbosity()),
         doc: doc(site.doc),
         fields: written(site.fields).map(top_level_field).collect(),
@@ -29,7 +31,7 @@ fn written(fields: &[FieldDef]) -> impl Iterator<Item = &FieldDef> {
     fields.iter().filter(|def| !matches!((def.shape)().kind, Kind::Nothing))
 }
 
-fn top_level_field(def: &FieldDef) -> Field {
+pub(super) fn top_level_field(def: &FieldDef) -> Field {
     let field = Walk::default().field(def);
     match def {
         FieldDef { is_logger: true, .. } => Field { role: Some(Role::Logger), ..field },

@@ -17,13 +17,16 @@ pub struct Entry {
     pub(super) level: Option<Level>,
     /// Only if the level does not imply it.
     pub(super) v: Option<u8>,
+    /// Whether a field chooses the level, so that there is none here.
+    pub(super) severity: bool,
+    pub(super) inline: bool,
     pub(super) doc: String,
     pub(super) fields: Vec<Field>,
 }
 
 impl Entry {
     /// The path of the Rust type, or of the variant. It leaves out enclosing functions, so it need
-    /// not be unique.
+    /// not be unique. For an inline call it is the module's path, and then `::{inline}`.
     pub fn path(&self) -> &str {
         &self.path
     }
@@ -38,7 +41,7 @@ impl Entry {
         self.message.as_deref()
     }
 
-    /// An event's level. A context has none.
+    /// An event's level. A context has none, and nor has an event with a `severity` field.
     pub fn level(&self) -> Option<tracing::Level> {
         self.level.map(|level| level.rank().level())
     }
@@ -58,6 +61,12 @@ impl Entry {
         &self.fields
     }
 
+    /// Whether it is a call of [`info!`](crate::info) or its kin. Its lines have its target at the
+    /// end of the logger's name.
+    pub fn is_inline(&self) -> bool {
+        self.inline
+    }
+
     /// Whether it belongs to `logevent` or `logevent-kube`.
     pub fn is_builtin(&self) -> bool {
         is_builtin(&self.path)
@@ -71,13 +80,16 @@ impl Entry {
         self.message.is_some()
     }
 
-    /// The least threshold at which it is written. A context is on lines of every level.
+    /// The least threshold at which it can be written. A context is on lines of every level.
     pub(super) fn rank(&self) -> Rank {
         self.v.map(Rank::v).or(self.level.map(Level::rank)).unwrap_or(Rank::ERROR)
     }
 
     /// `debug`, or `debug (v=2)`.
     pub(super) fn level_text(&self) -> String {
+        if self.severity {
+            return "chosen at run time".to_owned();
+        }
         let level = Level::of(self.rank());
         self.v.map_or_else(|| level.to_string(), |v| format!("{level} (v={v})"))
     }

@@ -56,13 +56,19 @@ pub(super) fn parse(text: &str) -> Result<Catalog, Cause> {
 }
 
 fn check_entry(entry: &Entry, is_event: bool) -> Result<(), String> {
-    for (name, is_there) in [("message", entry.message.is_some()), ("level", entry.level.is_some())]
-    {
+    let has_level = entry.level.is_some() || entry.severity;
+    for (name, is_there) in [("message", entry.message.is_some()), ("level", has_level)] {
         match (is_event, is_there) {
             (true, false) => return Err(format!("is an event with no `{name}`")),
             (false, true) => return Err(format!("is a context with a `{name}`")),
             _ => {}
         }
+    }
+    if entry.severity && entry.level.is_some() {
+        return Err("has both a `level` and `severity`".to_owned());
+    }
+    if entry.inline && !is_event {
+        return Err("is a context with `inline`".to_owned());
     }
     if entry.v.is_some() && entry.level != Some(Level::of(entry.rank())) {
         return Err("has a `v` that does not go with its `level`".to_owned());

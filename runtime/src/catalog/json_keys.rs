@@ -1,17 +1,29 @@
 //! The key under which a JSON format writes a field.
 
-use super::Field;
 use super::entry::Role;
+use super::{Entry, Field};
 use crate::format::JsonSettings;
 
-/// Nothing for a field whose key is not known before run time, or that has none.
-pub(super) fn key_of(field: &Field, settings: &JsonSettings, has_caller: bool) -> Option<String> {
+/// Each field with its key, other than those whose key is not known before run time or that have
+/// none.
+pub(super) fn keyed_fields<'e>(
+    entry: &'e Entry,
+    settings: &JsonSettings,
+    has_caller: bool,
+) -> impl Iterator<Item = (String, &'e Field)> {
     let JsonSettings { logger_key, error_key, .. } = settings;
-    let mut reserved = settings.header_keys(has_caller).chain([logger_key, error_key, "truncated"]);
-    match field.role {
-        Some(Role::Keyed | Role::Logger) => None,
-        Some(Role::Error) => Some(error_key.clone()),
-        None if reserved.any(|key| key == field.key) => Some(format!("fields.{}", field.key)),
-        None => Some(field.key.clone()),
-    }
+    // In an inline call, the format's own word for it marks the error too.
+    let is_error_free = entry.inline && !entry.fields.iter().any(Field::is_error);
+    entry.fields.iter().filter_map(move |field| {
+        let others = [logger_key, error_key, "truncated"];
+        let mut reserved = settings.header_keys(has_caller).chain(others);
+        let key = match field.role {
+            Some(Role::Keyed | Role::Logger) => return None,
+            Some(Role::Error) => error_key.clone(),
+            None if is_error_free && field.key == *error_key => error_key.clone(),
+            None if reserved.any(|key| key == field.key) => format!("fields.{}", field.key),
+            None => field.key.clone(),
+        };
+        Some((key, field))
+    })
 }

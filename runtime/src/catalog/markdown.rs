@@ -17,6 +17,13 @@ pub(super) fn page(catalog: &Catalog) -> String {
             page.extend(entries.iter().map(section));
         }
     }
+    if !catalog.unguarded().is_empty() {
+        page += "\n## Not guarded\n\nThese messages have values in them, and may change.\n\n";
+        for call in catalog.unguarded() {
+            let place = code(&format!("{}:{}", call.file(), call.line()));
+            page += &format!("- {place}: {}\n", code(call.message()));
+        }
+    }
     page
 }
 
@@ -27,6 +34,9 @@ fn every_line(setup: &Setup) -> String {
     }
     if !setup.logger_name.is_empty() {
         facts.push(format!("The logger's name starts with {}.", code(&setup.logger_name)));
+    }
+    if setup.shows_targets {
+        facts.push("The logger's name ends in the event's target.".to_owned());
     }
     if !setup.contexts.is_empty() {
         let contexts: Vec<_> = setup.contexts.iter().map(|path| code(path)).collect();

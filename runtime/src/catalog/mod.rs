@@ -3,6 +3,7 @@
 //!
 //! Start at [`Catalog`], or at [`assert_contract`](crate::assert_contract).
 
+mod calls;
 mod change;
 pub(crate) mod check;
 mod compare;
@@ -18,6 +19,7 @@ mod setup;
 mod stored;
 mod wire_type;
 
+pub use calls::Unguarded;
 pub use change::Change;
 pub use entry::{Entry, Field};
 pub use error::Error;
@@ -25,14 +27,16 @@ pub use setup::Setup;
 pub use wire_type::WireType;
 
 use crate::__private::Registration;
+use crate::model::Rank;
 use crate::{Builder, Format};
 use std::path::Path;
 
 /// The events and contexts of a program.
 ///
-/// Each type that derives `LogEvent` or `LogContext` adds itself, from any crate that is linked and
-/// whether or not it is ever used. Rust links a dependency only if the program names it, for which
-/// `use the_crate as _;` is enough.
+/// Each type that derives `LogEvent` or `LogContext` adds itself, and so does each call of
+/// [`info!`](crate::info) and its kin, from any crate that is linked and whether or not it is ever
+/// used. Rust links a dependency only if the program names it, for which `use the_crate as _;` is
+/// enough.
 ///
 /// ```standalone_crate
 /// use logevent::catalog::WireType;
@@ -50,26 +54,39 @@ use std::path::Path;
 /// assert_eq!(event.fields()[0].key(), "pods");
 /// assert_eq!(event.fields()[0].wire_type(), &WireType::Integer);
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct Catalog {
     setup: Option<Setup>,
     events: Vec<Entry>,
     contexts: Vec<Entry>,
+    unguarded: Vec<Unguarded>,
+}
+
+/// Two catalogs are equal if their contract files are.
+impl PartialEq for Catalog {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.setup, &self.events, &self.contexts)
+            == (&other.setup, &other.events, &other.contexts)
+    }
 }
 
 impl Catalog {
     /// Everything that is linked into this program, logevent's own events included.
     pub fn current() -> Self {
-        Self::linked(|_| true)
+        let (types, (mut events, unguarded)) = (Self::types(|_| true), calls::linked());
+        events.extend(types.events);
+        Self { unguarded, ..Self::sorted(events, types.contexts) }
     }
 
     /// The lines of `logevent` and `logevent-kube` that this program can write.
     fn builtin() -> Self {
-        Self::linked(entry::is_builtin)
+        Self::types(entry::is_builtin)
     }
 
-    fn linked(has_path: impl Fn(&str) -> bool) -> Self {
+    fn types(has_path: impl Fn(&str) -> bool) -> Self {
         let sites = inventory::iter::<Registration>.into_iter().flat_map(|it| it.0);
+        // An event with `severity` has a site for each level, and is one entry.
+        let sites = sites.filter(|site| !site.has_severity || site.rank == Rank::ERROR);
         let entries = sites.filter(|site| has_path(site.path)).map(describe::entry);
         let (events, contexts) = entries.partition(Entry::is_event);
         Self::sorted(events, contexts)
@@ -79,7 +96,7 @@ impl Catalog {
     fn sorted(mut events: Vec<Entry>, mut contexts: Vec<Entry>) -> Self {
         events.sort_by_cached_key(|entry| (entry.path.clone(), file::compact(entry)));
         contexts.sort_by_cached_key(|entry| (entry.path.clone(), file::compact(entry)));
-        Self { setup: None, events, contexts }
+        Self { events, contexts, ..Self::default() }
     }
 
     /// Reads a contract file, written by this release or an earlier one.
@@ -110,6 +127,21 @@ impl Catalog {
         &self.contexts
     }
 
+    /// The inline calls whose message has values in it, in the order of their places.
+    ///
+    /// They are not among the [`events`](Self::events), and not in a contract file.
+    ///
+    /// ```standalone_crate
+    /// fn drain(node: &str) {
+    ///     logevent::info!("drained {node}");
+    /// }
+    ///
+    /// assert_eq!(logevent::Catalog::current().unguarded()[0].message(), "drained {node}");
+    /// ```
+    pub fn unguarded(&self) -> &[Unguarded] {
+        &self.unguarded
+    }
+
     /// The logger's settings, if [`logged_by`](Self::logged_by) recorded them.
     pub fn setup(&self) -> Option<&Setup> {
         self.setup.as_ref()
@@ -127,7 +159,8 @@ impl Catalog {
     #[must_use]
     pub fn filter(mut self, mut keep: impl FnMut(&Entry) -> bool) -> Self {
         self.events.retain(&mut keep);
-        self.contexts.retain(keep);
+        self.contexts.retain(&mut keep);
+        self.unguarded.retain(|call| keep(&call.entry));
         self
     }
 
@@ -158,7 +191,7 @@ impl Catalog {
     #[track_caller]
     pub fn logged_by(mut self, builder: &Builder) -> Self {
         let outline = builder.outline();
-        let format = outline.format.unwrap_or_else(Format::json);
+        let format = outline.format;
         let is_valid = stored::format::nearest_named(&format).is_some();
         assert!(is_valid, "the builder's text format has a setting that only JSON formats take");
 
@@ -169,11 +202,13 @@ impl Catalog {
         }
         let setup = Setup {
             has_caller: outline.caller.unwrap_or_else(|| format.has_caller_by_default()),
+            shows_targets: outline.shows_targets,
             format,
             logger_name: outline.name.to_owned(),
             contexts: outline.contexts.iter().map(|site| site.path.to_owned()).collect(),
         };
-        Self { setup: Some(setup), ..Self::sorted(self.events, self.contexts) }
+        let Self { events, contexts, unguarded, .. } = self;
+        Self { setup: Some(setup), unguarded, ..Self::sorted(events, contexts) }
     }
 
     /// The text of a contract file: sorted, with one field a line.

@@ -9,6 +9,7 @@ use crate::Format;
 pub struct Setup {
     pub(super) format: Format,
     pub(super) has_caller: bool,
+    pub(super) shows_targets: bool,
     pub(super) logger_name: String,
     pub(super) contexts: Vec<String>,
 }
@@ -22,6 +23,11 @@ impl Setup {
     /// Whether the header says where `emit` was called.
     pub fn has_caller(&self) -> bool {
         self.has_caller
+    }
+
+    /// Whether the logger's name ends in the target for typed events too.
+    pub fn shows_targets(&self) -> bool {
+        self.shows_targets
     }
 
     /// The start of the logger's name on every line, which may be empty.

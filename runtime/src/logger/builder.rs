@@ -94,18 +94,21 @@ impl Default for Builder {
 
 /// What a logger would put on every line, as far as the builder was told.
 pub(crate) struct Outline<'a> {
-    pub(crate) format: Option<Format>,
+    /// As for an output that is no terminal.
+    pub(crate) format: Format,
     pub(crate) name: &'a str,
     pub(crate) caller: Option<bool>,
+    pub(crate) shows_targets: bool,
     pub(crate) contexts: Vec<&'static Site>,
 }
 
 impl Builder {
     pub(crate) fn outline(&self) -> Outline<'_> {
         Outline {
-            format: self.format.clone(),
+            format: with_time(self.format.clone().unwrap_or_else(Format::json), self.json_time),
             name: &self.name,
             caller: self.caller,
+            shows_targets: self.additions.shows_targets,
             contexts: self.bound.iter().map(|(site, _)| *site).collect(),
         }
     }
@@ -341,11 +344,8 @@ impl Builder {
             }
         };
         let on_terminal = outputs.iter().all(|output| output.is_terminal);
-        let mut format =
-            self.format.unwrap_or_else(if on_terminal { Format::pretty } else { Format::json });
-        if let (Some(layout), Some(_)) = (self.json_time, format.json_settings()) {
-            format = format.time_layout(layout);
-        }
+        let usual = if on_terminal { Format::pretty } else { Format::json };
+        let format = with_time(self.format.unwrap_or_else(usual), self.json_time);
         let around = Surroundings {
             caller: self.caller.unwrap_or_else(|| format.has_caller_by_default()),
             color: on_terminal && color_is_welcome(),
@@ -366,6 +366,13 @@ impl Builder {
         let core = Arc::new(Core { filter, hold, composer, sink });
         core.warn(skipped);
         Ok(Logger { core })
+    }
+}
+
+fn with_time(format: Format, json_time: Option<TimeLayout>) -> Format {
+    match json_time {
+        Some(layout) if format.json_settings().is_some() => format.time_layout(layout),
+        _ => format,
     }
 }
 

@@ -43,6 +43,7 @@ fn missed(expected: &[&str], releases: &(Catalog, Catalog)) {
     assert!(releases.1.changes_since(&releases.0).iter().all(|change| !change.is_breaking()));
 }
 
+mod calls;
 mod conflicts;
 mod contexts;
 mod entries;

@@ -120,6 +120,7 @@ impl<'a> Comparison<'a> {
                 .now(&new.key);
         } else {
             let fix = match (old.role, new.role) {
+                _ if self.entry.inline => format!("keep the key `{}`", old.key),
                 (Some(Role::Error), _) => "keep `#[log(error)]` on the field".to_owned(),
                 (Some(_), _) => "keep the value in a `Keyed`".to_owned(),
                 (None, None) => format!("keep the key with `#[log(rename = {:?})]`", old.key),

@@ -9,9 +9,10 @@ mod values;
 
 use super::change::Rule;
 use super::wire_type::Nested;
-use super::{Catalog, Change, Entry, WireType};
+use super::{Catalog, Change, Entry, Setup, WireType, file};
 use crate::model::Rank;
 use hidden::Inherited;
+use std::collections::HashSet;
 use std::fmt::Display;
 
 pub(super) fn catalogs(old: &Catalog, new: &Catalog) -> Vec<Change> {
@@ -21,8 +22,16 @@ pub(super) fn catalogs(old: &Catalog, new: &Catalog) -> Vec<Change> {
 
     let contexts: Vec<_> = pairs(&old.contexts, &new.contexts).collect();
     let mut changes = setup::changes(old, new, &contexts);
+    let calls: HashSet<_> = new.events.iter().filter(|it| it.inline).map(file::compact).collect();
+    let shows_targets = [old, new].iter().all(|it| it.setup().is_some_and(Setup::shows_targets));
     for pair in pairs(&old.events, &new.events).chain(contexts) {
-        changes.extend(entry(pair, &inherited));
+        match pair {
+            [Some(call), None] if calls.contains(&file::compact(call)) => {
+                let summary = "a call is gone, and another still writes its line";
+                changes.push(Change::new(Rule::DUPLICATE_REMOVED, call, summary));
+            }
+            _ => changes.extend(entry(pair, &inherited, shows_targets)),
+        }
     }
     changes.extend(conflicts::introduced([old, new, builtin], &changes));
     changes.sort_by_key(|change| !change.is_breaking());
@@ -40,14 +49,39 @@ fn pairs<'a>(old: &'a [Entry], new: &'a [Entry]) -> impl Iterator<Item = Pair<'a
     kept.into_iter().chain(unpaired.into_iter().flatten().map(|now| [None, Some(now)]))
 }
 
-fn entry([old, new]: Pair<'_>, inherited: &[Inherited<'_>; 2]) -> Vec<Change> {
+fn entry([old, new]: Pair<'_>, inherited: &[Inherited<'_>; 2], shows_targets: bool) -> Vec<Change> {
     let Some(new) = new else { return old.map(removed).into_iter().collect() };
     if old == Some(new) {
         return Vec::new();
     }
     let mut changes = old.map_or_else(|| vec![added(new)], |old| Comparison::of(old, new));
     hidden::note(inherited, old, new, &mut changes);
+    if let Some(change) = old.and_then(|old| target_on_line([old, new], shows_targets)) {
+        changes.retain(|it| !it.is(Rule::TARGET_CHANGED));
+        changes.push(change);
+    }
     changes
+}
+
+/// An inline call's target ends the logger's name, and so does a typed event's if it is shown.
+fn target_on_line([old, new]: [&Entry; 2], shows_targets: bool) -> Option<Change> {
+    let is_shown = |entry: &Entry| entry.inline || (shows_targets && entry.is_event());
+    let [was, now] = [old, new].map(|entry| if is_shown(entry) { entry.target() } else { "" });
+    if was == now {
+        return None;
+    }
+    let fix = match (was, is_shown(new), new.inline) {
+        ("", ..) => "keep the type: an inline call's line has its target".to_owned(),
+        (_, false, _) => {
+            "keep the call, or show every target with `.show_targets(true)`".to_owned()
+        }
+        (_, _, true) => format!("keep it with `target: {was:?}`"),
+        (_, _, false) => format!("keep it with `#[log(target = {was:?})]`"),
+    };
+    let summary = "the logger's name ends in another target";
+    let mut change = Change::new(Rule::LOGGER_NAME_CHANGED, new, summary);
+    change.was(format_args!("{was:?}")).now(format_args!("{now:?}")).advise(fix);
+    Some(change)
 }
 
 const COUNT_APART: &str =
@@ -113,28 +147,42 @@ impl<'a> Comparison<'a> {
         self.note(rule, format_args!("`{key}` {happened}")).at(key)
     }
 
+    /// How to keep something as it was: with an attribute, which an inline call cannot have.
+    fn keep(&self, what: &str, option: impl Display) -> String {
+        match self.entry.inline {
+            true => format!("keep {what} as it was"),
+            false => format!("keep {what} with `#[log({option})]`"),
+        }
+    }
+
     fn header(&mut self, old: &Entry, new: &Entry) {
         if let (Some(was), Some(now)) = (&old.message, &new.message)
             && was != now
         {
             let spelled = was.replace('{', "{{").replace('}', "}}").replace('%', "%%");
+            let fix = self.keep("it", format_args!("message = {spelled:?}"));
             self.note(Rule::MESSAGE_CHANGED, "the message changed")
                 .was(format_args!("{was:?}"))
                 .now(format_args!("{now:?}"))
-                .advise(format_args!("keep it with `#[log(message = {spelled:?})]`"));
+                .advise(fix);
         }
-        if old.rank() != new.rank() {
+        if (old.rank(), old.severity) != (new.rank(), new.severity) {
             let was = old.level_text();
             let option = old.v.map_or_else(|| format!("level = {was:?}"), |v| format!("v = {v}"));
+            let fix = self.keep("it", if old.severity { "severity" } else { &option });
             self.note(Rule::LEVEL_CHANGED, "the level changed")
                 .was(was)
                 .now(new.level_text())
-                .advise(format_args!("keep it with `#[log({option})]`"));
+                .advise(fix);
         }
         if old.path != new.path {
-            self.note(Rule::RUST_NAME_CHANGED, "the type was renamed or moved")
-                .was(&old.path)
-                .now(&new.path);
+            let summary = match (old.inline, new.inline) {
+                (false, false) => "the type was renamed or moved",
+                (true, true) => "the call is in another module",
+                (true, false) => "the call became a type",
+                (false, true) => "the type became a call",
+            };
+            self.note(Rule::RUST_NAME_CHANGED, summary).was(&old.path).now(&new.path);
         }
         if old.target != new.target && old.target() != new.target() {
             self.note(Rule::TARGET_CHANGED, "filters know it by another target")

@@ -20,9 +20,11 @@ pub(super) fn successors(old: &[Entry], new: &[Entry]) -> Vec<Option<usize>> {
     let mut round = |group: Grouping, fits| pairing.round(&old, &new, group, fits);
     round(|it| [&it.entry.path, &it.content], |_, _| true);
     round(|it| [&it.entry.path, it.message()], is_same_line);
-    round(|it| [&it.entry.path, ""], |_, _| true);
+    // A path names a type, but all the calls of a module share one.
+    round(|it| [&it.entry.path, ""], |old, _| !old.inline);
     round(|it| [&it.content, ""], |_, _| true);
     round(|it| [it.message(), ""], is_same_line);
+    round(|it| [&it.entry.path, &it.keys], |_, _| true);
     successors
 }
 
@@ -37,13 +39,19 @@ struct Unpaired<'a> {
     entry: &'a Entry,
     /// All of the entry but its path.
     content: String,
+    keys: String,
 }
 
 impl<'a> Unpaired<'a> {
     fn all(entries: &'a [Entry]) -> Vec<Self> {
         let content =
             |entry: &Entry| file::compact(&Entry { path: String::new(), ..entry.clone() });
-        let unpaired = |(at, entry)| Self { at, entry, content: content(entry) };
+        let unpaired = |(at, entry): (usize, &'a Entry)| Self {
+            at,
+            entry,
+            content: content(entry),
+            keys: keys::list(&entry.fields),
+        };
         entries.iter().enumerate().map(unpaired).collect()
     }
 

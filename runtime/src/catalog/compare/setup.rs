@@ -45,6 +45,14 @@ impl Changes {
             self.note(Rule::FORMAT_CHANGED, &format!("the header {happened} the caller"))
                 .advise(format_args!("keep it as it was with `.caller({})`", old.has_caller));
         }
+        if old.shows_targets != new.shows_targets {
+            let happened = if new.shows_targets { "gains" } else { "loses" };
+            let summary = format!("the logger's name {happened} the target of typed events");
+            self.note(Rule::LOGGER_NAME_CHANGED, &summary).advise(format_args!(
+                "keep it as it was with `.show_targets({})`",
+                old.shows_targets
+            ));
+        }
         if old.logger_name != new.logger_name {
             self.note(Rule::LOGGER_NAME_CHANGED, "the logger has another name")
                 .was(format_args!("{:?}", old.logger_name))

@@ -35,6 +35,7 @@ impl<'a> Comparison<'a> {
         let (was, now) = (format!("present {}", old.present), format!("present {}", new.present));
         if old.present == Presence::Always {
             let fix = match new.present {
+                _ if self.entry.inline => "keep the value as it was, or give the line a type",
                 Presence::UnlessEmpty => "write its empty values too, with `#[log(keep_empty)]`",
                 _ => "give it a value on every line",
             };

@@ -5,7 +5,7 @@
 
 pub(super) mod mapping;
 
-use super::json_keys::key_of;
+use super::json_keys::keyed_fields;
 use super::{Entry, WireType};
 use crate::format::{Dialect, JsonSettings};
 use std::collections::BTreeMap;
@@ -63,9 +63,10 @@ impl<'a> Node<'a> {
     ) {
         for entry in entries {
             let mut walk = Walk { entry: Some(entry), around: Vec::new() };
-            for field in &entry.fields {
-                if let Some(key) = key_of(field, settings, has_caller) {
-                    let node = walk.descend(self, "", &key);
+            for (key, field) in keyed_fields(entry, settings, has_caller) {
+                let node = walk.descend(self, "", &key);
+                // One call that does not show its type must not make the key unsearchable for all.
+                if !(entry.inline && field.wire_type.is_unknown()) {
                     walk.value(node, key, &field.wire_type, field.ends_in_count());
                 }
             }

@@ -4,7 +4,7 @@ mod values;
 
 use super::entry::{Level, Presence};
 use super::error::{Cause, Error};
-use super::json_keys::key_of;
+use super::json_keys::keyed_fields;
 use super::{Catalog, Entry, Field};
 use crate::Format;
 use crate::format::JsonSettings;
@@ -107,13 +107,14 @@ impl Lines<'_> {
         let (settings, rank) = (self.settings, event.rank());
         let mut properties = json!({ &settings.message_key: { "const": event.message } });
         let mut required = Vec::new();
-        if let Some(level_key) = &settings.level_key {
+        if let (Some(level_key), false) = (&settings.level_key, event.severity) {
             let name = settings.level_names()[Level::of(rank) as usize];
             properties[level_key] = json!({ "const": name });
         }
-        if settings.verbosity && rank == Rank::ERROR {
+        let has_fixed_v = settings.verbosity && !event.severity;
+        if has_fixed_v && rank == Rank::ERROR {
             properties["v"] = json!(false);
-        } else if settings.verbosity {
+        } else if has_fixed_v {
             properties["v"] = json!({ "const": rank.verbosity() });
             required.push("v".to_owned());
         }
@@ -134,8 +135,7 @@ impl Lines<'_> {
 
     /// The fields whose key in this format is known, with that key.
     fn keyed_fields<'e>(&self, entry: &'e Entry) -> Vec<(String, &'e Field)> {
-        let key = |field| key_of(field, self.settings, true);
-        let all: Vec<_> = entry.fields.iter().filter_map(|it| Some((key(it)?, it))).collect();
+        let all: Vec<_> = keyed_fields(entry, self.settings, true).collect();
         // Of `msg` and a real `fields.msg`, whichever is written second moves further aside.
         let is_alone = |key: &str| all.iter().filter(|(other, _)| other == key).count() == 1;
         all.iter().filter(|(key, _)| is_alone(key)).cloned().collect()

@@ -27,8 +27,14 @@ pub(super) struct Contract {
 impl Contract {
     /// A file is written in the oldest version that can hold it, so that older releases read it.
     fn version_needed(&self) -> u64 {
-        let mut fields = self.events.iter().chain(&self.contexts).flat_map(|entry| &entry.fields);
-        if self.setup.is_some() || fields.any(Field::needs_version_2) { 2 } else { 1 }
+        let mut entries = self.events.iter().chain(&self.contexts);
+        if self.setup.is_some() || entries.any(Entry::needs_version_2) { 2 } else { 1 }
+    }
+}
+
+impl Entry {
+    fn needs_version_2(&self) -> bool {
+        self.severity || self.inline || self.fields.iter().any(Field::needs_version_2)
     }
 }
 
@@ -53,6 +59,8 @@ struct Setup {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     json: Option<JsonSettings>,
     caller: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    show_targets: bool,
     name: String,
     with: Vec<String>,
 }
@@ -69,6 +77,10 @@ pub(super) struct Entry {
     level: Option<Level>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     v: Option<u8>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    severity: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    inline: bool,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     doc: String,
     fields: Vec<Field>,
@@ -115,7 +127,7 @@ enum WireType {
 }
 
 impl From<Catalog> for Contract {
-    fn from(Catalog { setup, events, contexts }: Catalog) -> Self {
+    fn from(Catalog { setup, events, contexts, .. }: Catalog) -> Self {
         let (setup, events, contexts) =
             (setup.map(Setup::from), converted(events), converted(contexts));
         let contract = Self { format_version: 0, setup, events, contexts };
@@ -137,26 +149,39 @@ impl TryFrom<Contract> for Catalog {
 }
 
 impl From<super::Setup> for Setup {
-    fn from(super::Setup { format, has_caller, logger_name, contexts }: super::Setup) -> Self {
+    fn from(setup: super::Setup) -> Self {
+        let super::Setup { format, has_caller, shows_targets, logger_name, contexts } = setup;
         let (name, _) = format::nearest_named(&format).unwrap_or_default();
         let (format, json) = (name.to_owned(), JsonSettings::of(&format));
-        Self { format, json, caller: has_caller, name: logger_name, with: contexts }
+        Self {
+            format,
+            json,
+            caller: has_caller,
+            show_targets: shows_targets,
+            name: logger_name,
+            with: contexts,
+        }
     }
 }
 
 impl TryFrom<Setup> for super::Setup {
     type Error = Cause;
 
-    fn try_from(
-        Setup { format: name, json, caller, name: logger_name, with }: Setup,
-    ) -> Result<Self, Cause> {
+    fn try_from(setup: Setup) -> Result<Self, Cause> {
+        let Setup { format: name, json, caller, show_targets, name: logger_name, with } = setup;
         let named: Format = name.parse().map_err(|_| Cause::UnknownFormat(name.clone()))?;
         if json.is_some() && named.json_settings().is_none() {
             let problem = format!("has `json` settings for the text format {name}");
             return Err(Cause::Inconsistent { path: "`setup`".to_owned(), problem });
         }
         let format = json.into_iter().fold(named, |named, json| json.applied_to(named));
-        Ok(Self { format, has_caller: caller, logger_name, contexts: with })
+        Ok(Self {
+            format,
+            has_caller: caller,
+            shows_targets: show_targets,
+            logger_name,
+            contexts: with,
+        })
     }
 }
 
@@ -169,8 +194,8 @@ macro_rules! conversions {
     ($from:ident => $to:ident) => {
         impl From<$from::Entry> for $to::Entry {
             fn from(entry: $from::Entry) -> Self {
-                let $from::Entry { path, target, message, level, v, doc, fields } = entry;
-                Self { path, target, message, level, v, doc, fields: converted(fields) }
+                let $from::Entry { path, target, message, level, v, severity, inline, doc, fields } = entry;
+                Self { path, target, message, level, v, severity, inline, doc, fields: converted(fields) }
             }
         }
 
