@@ -52,7 +52,7 @@ impl<T: LogValue + ?Sized> Loggable for T {
 
 /// Leaves one of tracing's own values as it is, and adapts any other.
 ///
-/// A method call tries the impl for a `Value` first, and reaches [`Other`] through `Deref` only if
+/// A method call tries the impl for a `Value` first, and reaches `Other` through `Deref` only if
 /// that does not apply. The methods have names that no trait of the user's will have.
 pub struct Pick<'a, T: ?Sized>(Other<'a, T>);
 
