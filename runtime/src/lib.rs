@@ -99,6 +99,10 @@ pub use model::with_fields::{ErrorWithFields, WithFields};
 #[cfg(feature = "controller")]
 pub use controller::{ChangeMonitor, Diff, HotLoop, TextDiff, Throttle};
 
+#[cfg(feature = "controller")]
+#[doc(hidden)]
+pub use controller::detector as __detector;
+
 #[cfg(feature = "catalog")]
 pub use catalog::{Catalog, check::assert_contract};
 #[cfg(feature = "serde")]

@@ -169,3 +169,92 @@ fn paths_that_come_and_go_do_not_crowd_out_a_steady_one() {
         assert_eq!(named(changed), json!(["syncTime"]), "{pods} pods for {lifetime} writes");
     }
 }
+
+#[test]
+fn a_steady_path_is_found_among_any_number_of_others() {
+    // The others live for one write, for a few, or for one write too few to be steady.
+    for (born, lifetime) in [(3000, 1), (300, 4), (40, 14)] {
+        let changed = |n: u32| {
+            let others =
+                (n..n + lifetime).flat_map(|n| (0..born).map(move |k| format!("a{n}x{k}")));
+            others.chain((n % 5 != 2).then(|| "z".to_owned())).collect()
+        };
+        assert_eq!(named(changed), json!(["z"]), "{born} more paths a write, for {lifetime}");
+    }
+}
+
+#[test]
+fn the_steadiest_paths_are_named_when_there_are_too_many() {
+    let changed = |n: u32| {
+        let others = (10..90).filter(|_| n != 7).map(|k| format!("k{k}"));
+        others.chain(["z".to_owned()]).collect()
+    };
+    let expected = (10..25).map(|k| format!("k{k}")).chain(["z".to_owned()]);
+    assert_eq!(named(changed), expected.collect::<Value>());
+}
+
+#[test]
+fn a_low_threshold_names_only_what_every_write_changed() {
+    let hot_loop = timed().0.threshold(2);
+    let changed = |n| (0..100).map(move |k| format!("a{n}x{k}")).chain(["z".to_owned()]);
+    let lines = json_at("info", || (0..2).for_each(|n| write(&hot_loop, "web", changed(n))));
+    assert_eq!(lines[0]["paths"], json!(["z"]));
+}
+
+#[test]
+fn a_large_write_now_and_then_is_not_kept() {
+    let (hot_loop, _) = timed();
+    let (old, new) = (vec![0; 2000], vec![1; 2000]);
+    let diff = Diff::new(&old, &new);
+    assert_eq!(diff.paths().len(), 2000);
+    let write_each = || (0..1000).for_each(|n| hot_loop.observe(&n.to_string(), &diff));
+    let memory = allocation_counter::measure(write_each);
+    assert!(memory.bytes_max < 1000 * 1200, "{memory:?}");
+}
+
+#[test]
+fn a_long_loop_of_ever_new_paths_keeps_only_the_latest() {
+    let kept_after = |writes| {
+        let (hot_loop, _) = timed();
+        let changed = |n| (0..20).map(move |k| format!("a{n}x{k}"));
+        let run = || (0..writes).for_each(|n| write(&hot_loop, "web", changed(n)));
+        allocation_counter::measure(|| drop(json_at("off", run))).bytes_current
+    };
+    assert!(kept_after(1000) < 3 * kept_after(100));
+}
+
+#[test]
+fn a_harmless_burst_does_not_use_up_the_warning() {
+    let (hot_loop, _) = timed();
+    let lines = json_at("info", || {
+        (0..22).for_each(|_| write(&hot_loop, "web", ["note"]));
+        (0..486).for_each(|_| write(&hot_loop, "web", ["syncTime"]));
+    });
+    let paths: Value = lines.iter().map(|line| line["paths"].clone()).collect();
+    assert_eq!(paths, json!([["note"], ["syncTime"]]));
+}
+
+#[test]
+fn the_same_burst_again_waits_for_the_quiet_time() {
+    let (hot_loop, clock) = timed();
+    assert_eq!(warnings(&hot_loop, &clock, 22, secs(1)), 1);
+    clock.advance(secs(120));
+    assert_eq!(warnings(&hot_loop, &clock, 100, secs(1)), 0);
+}
+
+#[test]
+fn a_loop_that_becomes_clearly_faster_warns_again() {
+    let (hot_loop, clock) = timed();
+    let millis = Duration::from_millis;
+    assert_eq!(warnings(&hot_loop, &clock, 20, secs(2)), 1);
+    assert_eq!(warnings(&hot_loop, &clock, 100, secs(1)), 0);
+    assert_eq!(warnings(&hot_loop, &clock, 500, millis(10)), 1);
+    assert_eq!(warnings(&hot_loop, &clock, 500, millis(1)), 0, "a busy machine varies that much");
+}
+
+#[test]
+fn a_loop_that_keeps_changing_gets_ever_fewer_warnings() {
+    let (hot_loop, _) = timed();
+    let run = || (0..5000).for_each(|n| write(&hot_loop, "web", [format!("k{}", n / 20)]));
+    assert_eq!(lines(run).len(), 8);
+}

@@ -1,18 +1,18 @@
 //! Notices an object that is rewritten again and again.
 
 use super::Diff;
+use super::detector::{Detector, Limit, Steadiness};
 use super::keys::Keys;
-use super::steady_paths::{PathList, SteadyPaths};
-use crate::LogEvent;
 use crate::model::event;
+use crate::{LogEvent, LogValue, Shape, ValueWriter};
 use serde::Serialize;
-use std::collections::VecDeque;
+use std::cmp::Reverse;
 use std::panic::Location;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// A key's list of times has room for this many from the start, and grows only beyond.
-const MAX_RESERVED: usize = 1024;
+/// How many paths a warning names.
+const MAX_PATHS: usize = 16;
 
 /// Warns once when one object is rewritten again and again, and names what keeps changing.
 ///
@@ -35,7 +35,7 @@ pub struct HotLoop {
     threshold: usize,
     window: Duration,
     quiet_for: Duration,
-    keys: Keys<Writes>,
+    keys: Keys<Detector<Arc<str>>>,
 }
 
 impl HotLoop {
@@ -58,6 +58,8 @@ impl HotLoop {
     }
 
     /// Sets how long a key gets no further warning after one: ten minutes by default.
+    ///
+    /// A loop that changes a new path, or becomes five times as fast, does not wait for that.
     #[must_use]
     pub fn quiet_for(self, quiet_for: Duration) -> Self {
         Self { quiet_for, ..self }
@@ -93,46 +95,31 @@ impl HotLoop {
         paths: &mut dyn Iterator<Item = &Arc<str>>,
         caller: &'static Location<'static>,
     ) {
-        let now = self.keys.now();
-        let new = || Writes {
-            times: VecDeque::with_capacity(self.threshold.min(MAX_RESERVED)),
-            paths: SteadyPaths::default(),
-            warned: None,
-        };
-        let (warning, _) = self.keys.update(key, new, |writes| {
-            writes.paths.note(paths);
-            let within = writes.note(now, self.threshold).filter(|took| *took <= self.window)?;
-            if writes.warned.is_some_and(|warned| now.duration_since(warned) < self.quiet_for) {
-                return None;
-            }
-            writes.warned = Some(now);
-            Some(HotLoopDetected::new(key, self.threshold, within, writes.paths.of(self.threshold)))
+        let (limit, now) = (self.limit(), self.keys.now());
+        let new = || Detector::with_room_for(&limit);
+        let (warning, _) = self.keys.update(key, new, |detector| {
+            let burst = detector.observe(&limit, now, paths.cloned())?;
+            let paths = PathList::most_frequent(detector.steady(&limit));
+            let (writes, within) = (burst.events, burst.within);
+            Some(HotLoopDetected { key, writes, within, rate: burst.rate(), paths })
         });
+        // A warning that nobody took starts no quiet time.
         if warning.is_some_and(|warning| !event::emit_from(&warning, caller)) {
-            self.keys.amend(key, |writes| writes.warned = None);
+            self.keys.amend(key, |detector| _ = detector.end_loop());
         }
+    }
+
+    fn limit(&self) -> Limit {
+        let of = self.threshold.min(u64::BITS as usize) as u32;
+        let four_fifths = (4 * of).div_ceil(5);
+        let signs = Steadiness { of, steady: four_fifths, leading: four_fifths };
+        Limit { events: self.threshold, window: self.window, quiet: self.quiet_for, signs }
     }
 }
 
 impl Default for HotLoop {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-struct Writes {
-    /// The times of the latest writes, oldest first.
-    times: VecDeque<Instant>,
-    paths: SteadyPaths,
-    warned: Option<Instant>,
-}
-
-impl Writes {
-    /// Adds a write, and gives the time that the latest `count` took, once there are that many.
-    fn note(&mut self, now: Instant, count: usize) -> Option<Duration> {
-        self.times.drain(..self.times.len().saturating_sub(count - 1));
-        self.times.push_back(now);
-        (self.times.len() == count).then(|| now.duration_since(self.times[0]))
     }
 }
 
@@ -152,12 +139,30 @@ struct HotLoopDetected<'a> {
     paths: PathList,
 }
 
-impl<'a> HotLoopDetected<'a> {
-    fn new(key: &'a str, writes: usize, within: Duration, paths: PathList) -> Self {
-        // Whole milliseconds read better, and one at least keeps the rate finite.
-        let within = Duration::new(within.as_secs(), within.subsec_millis() * 1_000_000)
-            .max(Duration::from_millis(1));
-        let rate = (writes - 1) as f64 / within.as_secs_f64();
-        Self { key, writes, within, rate: (rate * 1000.0).round() / 1000.0, paths }
+/// A sorted list that can leave the lock without allocating.
+struct PathList([Option<Arc<str>>; MAX_PATHS]);
+
+impl PathList {
+    fn most_frequent<'p>(counted: impl Iterator<Item = (&'p Arc<str>, u32)>) -> Self {
+        let mut best = [None; MAX_PATHS];
+        for (path, count) in counted {
+            let candidate = Some((count, Reverse(path)));
+            if let Some(weakest) = best.iter_mut().min() {
+                *weakest = candidate.max(*weakest);
+            }
+        }
+        let mut paths = best.map(|slot| slot.map(|(_, Reverse(path))| Arc::clone(path)));
+        paths.sort_unstable();
+        Self(paths)
+    }
+}
+
+impl LogValue for PathList {
+    fn log_value(&self, out: ValueWriter<'_>) {
+        out.list(self.0.iter().flatten());
+    }
+
+    fn log_shape() -> Shape {
+        Shape::list::<str>()
     }
 }

@@ -1,11 +1,12 @@
 //! Tools that say what changed, and say it once.
 
 mod change_monitor;
+pub mod detector;
 mod diff;
 mod fingerprint;
 mod hot_loop;
 mod keys;
-mod steady_paths;
+mod signs;
 mod throttle;
 
 pub use change_monitor::ChangeMonitor;
