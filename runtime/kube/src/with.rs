@@ -1,6 +1,6 @@
 //! Functions for `#[log(with = ..)]` that log Kubernetes' own types without allocating.
 //!
-//! Each takes the type itself, or any nest of references and `Option`s around it.
+//! Each takes the type itself, or any nest of references, `Option`s, `Vec`s and slices around it.
 //!
 //! ```
 //! use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
@@ -19,9 +19,12 @@
 //! assert!(line.ends_with("size=20Gi\n"));
 //! ```
 
+use crate::KRefExt;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
-use logevent::{LogValue, Shape, ValueWriter};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, MicroTime, Time};
+use k8s_openapi::jiff::Timestamp;
+use kube::runtime::reflector::{Lookup, ObjectRef};
+use logevent::{KRef, LogValue, Shape, ValueWriter};
 use sealed::Holds;
 use std::collections::BTreeMap;
 use std::time::SystemTime;
@@ -36,8 +39,19 @@ pub fn quantities<F: Holds<Target = BTreeMap<String, Quantity>>>(field: &F) -> i
     Adapted(field)
 }
 
-/// Writes a `Time` as the format writes a `SystemTime`.
+/// Writes a `Time`, a `MicroTime` or the jiff `Timestamp` inside them, as the format writes a
+/// `SystemTime`.
 pub fn time<F: Holds<Target = Time>>(field: &F) -> impl LogValue {
+    Adapted(field)
+}
+
+/// Writes an `ObjectRef` as a [`KRef`].
+pub fn object_ref<F: Holds<Target = KRef<'static>>>(field: &F) -> impl LogValue {
+    Adapted(field)
+}
+
+/// Writes a `Condition` as an object, with the keys that it has in the API.
+pub fn condition<F: Holds<Target = Condition>>(field: &F) -> impl LogValue {
     Adapted(field)
 }
 
@@ -58,8 +72,8 @@ mod sealed {
 
     #[diagnostic::on_unimplemented(
         message = "`logevent_kube::with` cannot log `{Self}`",
-        note = "it takes a `Quantity`, a `Time` or a `BTreeMap<String, Quantity>`, in references \
-                and `Option`s too"
+        note = "it takes a `Quantity`, a `BTreeMap<String, Quantity>`, a `Time`, a `MicroTime`, a \
+                `Timestamp`, an `ObjectRef` or a `Condition`, in references, `Option`s and lists too"
     )]
     pub trait Holds {
         type Target;
@@ -93,11 +107,11 @@ impl Holds for BTreeMap<String, Quantity> {
     }
 }
 
-impl Holds for Time {
-    type Target = Self;
+impl Holds for Timestamp {
+    type Target = Time;
 
     fn write(&self, out: ValueWriter<'_>) {
-        out.value(&SystemTime::from(self.0));
+        out.value(&SystemTime::from(*self));
     }
 
     fn shape() -> Shape {
@@ -105,7 +119,98 @@ impl Holds for Time {
     }
 }
 
-impl<F: Holds> Holds for &F {
+impl Holds for Time {
+    type Target = Self;
+
+    fn write(&self, out: ValueWriter<'_>) {
+        self.0.write(out);
+    }
+
+    fn shape() -> Shape {
+        Timestamp::shape()
+    }
+}
+
+impl Holds for MicroTime {
+    type Target = Time;
+
+    fn write(&self, out: ValueWriter<'_>) {
+        self.0.write(out);
+    }
+
+    fn shape() -> Shape {
+        Timestamp::shape()
+    }
+}
+
+impl<K: Lookup + ?Sized> Holds for ObjectRef<K> {
+    type Target = KRef<'static>;
+
+    fn write(&self, out: ValueWriter<'_>) {
+        out.value(&self.kref());
+    }
+
+    fn shape() -> Shape {
+        KRef::log_shape()
+    }
+}
+
+/// What matters most comes first.
+#[derive(LogValue)]
+#[log(rename_all = "camelCase")]
+struct LoggedCondition<'a> {
+    r#type: &'a str,
+    status: &'a str,
+    reason: &'a str,
+    message: &'a str,
+    observed_generation: Option<i64>,
+    last_transition_time: SystemTime,
+}
+
+impl Holds for Condition {
+    type Target = Self;
+
+    fn write(&self, out: ValueWriter<'_>) {
+        out.value(&LoggedCondition {
+            r#type: &self.type_,
+            status: &self.status,
+            reason: &self.reason,
+            message: &self.message,
+            observed_generation: self.observed_generation,
+            last_transition_time: self.last_transition_time.0.into(),
+        });
+    }
+
+    fn shape() -> Shape {
+        LoggedCondition::log_shape()
+    }
+}
+
+impl<F: Holds> Holds for [F] {
+    type Target = F::Target;
+
+    fn write(&self, out: ValueWriter<'_>) {
+        out.list(self.iter().map(Adapted));
+    }
+
+    fn shape() -> Shape {
+        Shape::list::<Adapted<'_, F>>()
+    }
+}
+
+impl<F: Holds> Holds for Vec<F> {
+    type Target = F::Target;
+
+    fn write(&self, out: ValueWriter<'_>) {
+        self[..].write(out);
+    }
+
+    fn shape() -> Shape {
+        <[F]>::shape()
+    }
+}
+
+impl<F: Holds + ?Sized> Holds for &F {
     type Target = F::Target;
 
     fn write(&self, out: ValueWriter<'_>) {

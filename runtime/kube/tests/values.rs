@@ -2,7 +2,8 @@
 
 use k8s_openapi::api::core::v1::{Node, Pod};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, MicroTime, Time};
+use k8s_openapi::jiff::Timestamp;
 use kube::runtime::reflector::ObjectRef;
 use logevent::{Format, KRef, LogEvent, Logger, testing};
 use logevent_kube::{KRefExt, with};
@@ -58,4 +59,35 @@ fn they_allocate_nothing() {
     emit();
     assert_eq!(allocation_counter::measure(emit).count_total, 0);
     assert_eq!(guard.stats().written, 2);
+}
+
+#[derive(LogEvent)]
+struct Waiting<'a> {
+    #[log(with = with::object_ref)]
+    owner: &'a ObjectRef<Pod>,
+    #[log(with = with::object_ref)]
+    nodes: &'a [ObjectRef<Node>],
+    #[log(with = with::condition)]
+    conditions: &'a Option<Vec<Condition>>,
+    #[log(with = with::time)]
+    renewed: MicroTime,
+    #[log(with = with::time)]
+    deadline: Timestamp,
+}
+
+#[test]
+fn references_conditions_and_timestamps_are_written_plainly() {
+    let condition = r#"{"type":"Ready","status":"False","reason":"NoQuota","message":"2 of 3","observedGeneration":4,"lastTransitionTime":"2025-08-11T11:22:26.000Z"}"#;
+    let conditions = &Some(vec![serde_json::from_str(condition).unwrap()]);
+    let deadline: Timestamp = "2025-08-11T11:22:26.5Z".parse().unwrap();
+    let (owner, nodes) = (&ObjectRef::new("web-0").within("shop"), &[ObjectRef::new("node-1")]);
+    let line = testing::capture(Logger::builder(Format::json()), || {
+        Waiting { owner, nodes, conditions, renewed: MicroTime(deadline), deadline }.emit();
+    });
+    let expected = [
+        r#""owner":{"name":"web-0","namespace":"shop"},"nodes":[{"name":"node-1"}],"conditions":["#,
+        condition,
+        r#"],"renewed":"2025-08-11T11:22:26.500Z","deadline":"2025-08-11T11:22:26.500Z"}"#,
+    ];
+    assert!(line.trim_end().ends_with(&expected.concat()), "{line}");
 }
