@@ -14,6 +14,9 @@ pub struct GreetingSpec {
     pub message: String,
     /// A Secret in the same namespace. The ConfigMap records its version.
     pub secret_name: String,
+    /// How long each reconcile waits before it publishes, as it would for a slow backend.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delay_seconds: Option<u8>,
 }
 
 /// What was last published.

@@ -12,10 +12,11 @@ use kube::runtime::reflector::ObjectRef;
 use kube::runtime::watcher;
 use kube::{Api, Client, Resource, ResourceExt};
 use logevent::{Diff, LogEvent};
-use logevent_kube::{Controller, KRefExt};
+use logevent_kube::{Controller, KRefExt, Outcome};
 use serde_json::json;
 use std::sync::Arc;
 use std::time::Duration;
+use tracing::Level;
 
 /// What every reconcile shares.
 pub struct Context {
@@ -69,6 +70,11 @@ pub async fn run(
     };
     controller
         .named("greeter")
+        .log_reconciles(Level::INFO)
+        .error_level(error_level)
+        // Both are short, so that a demo need not wait for them.
+        .slow_after(Duration::from_secs(3))
+        .hot_loop_threshold(20, Duration::from_secs(10))
         .owns(context.api::<ConfigMap>(namespace), watcher::Config::default())
         .watches(context.api(namespace), watcher::Config::default(), users_of)
         .reconcile_on_named("stdin", requests)
@@ -80,10 +86,22 @@ pub async fn run(
     Stopped.emit();
 }
 
+/// A conflict only means that someone else wrote first, unless it keeps happening.
+fn error_level(outcome: &Outcome<'_>) -> Level {
+    match outcome.code() {
+        Some(409) if outcome.failures() < 5 => Level::INFO,
+        _ => Level::ERROR,
+    }
+}
+
 async fn reconcile(greeting: Arc<Greeting>, context: Arc<Context>) -> Result<Action, Error> {
     let (name, namespace) = (greeting.name_any(), greeting.metadata.namespace.as_deref());
     let secrets = context.api::<Secret>(namespace);
     let secret = secrets.get(&greeting.spec.secret_name).await.map_err(Error::Secret)?;
+
+    if let Some(seconds) = greeting.spec.delay_seconds {
+        tokio::time::sleep(Duration::from_secs(seconds.into())).await;
+    }
 
     let config_map = Patch::Apply(config_map(&greeting, &secret));
     let (config_maps, apply) = (context.api::<ConfigMap>(namespace), PatchParams::apply("greeter"));

@@ -8,7 +8,7 @@ use std::sync::Arc;
 const MAX_NAMED: usize = 16;
 
 tokio::task_local! {
-    pub(crate) static CURRENT: Causes;
+    pub(crate) static CURRENT: Arc<Causes>;
 }
 
 /// How a request to reconcile came.
@@ -45,7 +45,7 @@ pub enum Operation {
 }
 
 /// One reason for a reconcile, and how many times it came up.
-#[derive(Clone, Debug, PartialEq, Eq, LogValue)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, LogValue)]
 #[log(rename_all = "camelCase")]
 pub struct Cause {
     via: Via,
@@ -79,13 +79,16 @@ impl Cause {
         Some(KRef::namespaced(self.namespace.as_deref().unwrap_or(""), self.name.as_deref()?))
     }
 
-    /// What happened to [that object](Self::object).
+    /// What happened to [that object](Self::object). A plain stream of objects may not tell.
     pub fn operation(&self) -> Option<Operation> {
         self.op
     }
 
-    /// For the reconciled object itself, whether `metadata.generation` changed: true for its
-    /// creation or an edit of its spec, false for a write to its status or its metadata.
+    /// For the reconciled object itself, whether `metadata.generation` changed.
+    ///
+    /// It does at the object's creation and at an edit of its spec, but that is not all: it also
+    /// does when the object is marked for deletion, when a Deployment's annotations change, and
+    /// when the status of a custom resource without the status subresource is written.
     ///
     /// It is `None` when the object is first listed, and for kinds without a generation.
     pub fn generation_changed(&self) -> Option<bool> {
@@ -114,18 +117,28 @@ impl Cause {
         Self { trigger: trigger.map(Arc::from), ..Self::new(Via::External) }
     }
 
-    pub(crate) fn change(via: Via, kind: &Arc<str>, object: KRef<'_>, op: Operation) -> Self {
+    pub(crate) fn change(
+        via: Via,
+        kind: &Arc<str>,
+        object: KRef<'_>,
+        op: Option<Operation>,
+    ) -> Self {
         Self {
             kind: Some(Arc::clone(kind)),
             name: Some(object.name().into()),
             namespace: object.namespace().map(Arc::from),
-            op: Some(op),
+            op,
             ..Self::new(via)
         }
     }
 
     pub(crate) fn with_generation_changed(self, generation_changed: Option<bool>) -> Self {
         Self { generation_changed, ..self }
+    }
+
+    /// What it has in common with the same cause from any other object of its kind.
+    pub(crate) fn generalized(&self) -> Self {
+        Self { name: None, namespace: None, op: None, count: 1, ..self.clone() }
     }
 
     /// Only these come in unbounded variety.
@@ -160,7 +173,7 @@ impl Causes {
     ///
     /// It is `None` anywhere else, which includes a task that the reconciler spawns.
     pub fn current() -> Option<Self> {
-        CURRENT.try_with(Self::clone).ok()
+        CURRENT.try_with(|causes| Self::clone(causes)).ok()
     }
 
     /// Goes through the causes.
@@ -176,7 +189,7 @@ impl Causes {
         if let Some(same) = self.0.iter_mut().find(|known| known.identity() == cause.identity()) {
             same.count = same.count.saturating_add(cause.count);
         } else if cause.names_related_object() && self.named() == MAX_NAMED {
-            self.add(Cause { name: None, namespace: None, op: None, ..cause });
+            self.add(Cause { count: cause.count, ..cause.generalized() });
         } else {
             // Most objects only ever have one or two, and there can be very many objects.
             self.0.reserve_exact(1);
@@ -213,7 +226,7 @@ mod tests {
     use super::*;
 
     fn change(via: Via, kind: &str, name: &str) -> Cause {
-        Cause::change(via, &kind.into(), KRef::namespaced("shop", name), Operation::Apply)
+        Cause::change(via, &kind.into(), KRef::namespaced("shop", name), Some(Operation::Apply))
     }
 
     #[test]

@@ -31,25 +31,65 @@ pub(crate) struct Failure<'a> {
     pub reason: Option<&'a str>,
 }
 
-impl<'a> Failure<'a> {
-    pub(crate) fn of(error: Link<'a>) -> Self {
-        let status = status(error);
-        Self {
-            code: status.map(|status| status.code).filter(|&code| code != 0),
-            reason: status.map(|status| status.reason.as_str()),
-        }
+/// An error's whole chain as one text, without kube's `Debug` dumps and the data that they quote.
+///
+/// This is the form that `Reconciler error` has. It takes a `kube::Error`, or any error that has
+/// one among its sources.
+///
+/// ```
+/// use kube::core::Status;
+/// use logevent::{Format, LogEvent, Logger, testing};
+/// use logevent_kube::ShortError;
+///
+/// #[derive(LogEvent)]
+/// #[log(level = "warn")]
+/// struct CleanupFailed<'a> {
+///     code: Option<u16>,
+///     #[log(error)]
+///     error: ShortError<'a>,
+/// }
+///
+/// let error = kube::Error::Api(Status::failure("no such pod", "NotFound").with_code(404).boxed());
+/// let line = testing::capture(Logger::builder(Format::logfmt()), || {
+///     let error = ShortError::new(&error);
+///     CleanupFailed { code: error.code(), error }.emit();
+/// });
+/// assert!(line.ends_with("code=404 error=\"no such pod\"\n"));
+/// ```
+#[derive(Clone, Copy)]
+pub struct ShortError<'a>(pub(crate) Link<'a>);
+
+impl<'a> ShortError<'a> {
+    /// The short form of `error`. For an `anyhow::Error` or a box, pass `error.as_ref()`.
+    pub fn new(error: &'a (dyn Error + 'static)) -> Self {
+        Self(error)
+    }
+
+    /// The HTTP status, if the error or one of its sources is an answer of the API server.
+    pub fn code(&self) -> Option<u16> {
+        status(self.0).map(|status| status.code).filter(|&code| code != 0)
+    }
+
+    /// The reason in that answer, such as `NotFound` or `Conflict`.
+    pub fn reason(&self) -> Option<&'a str> {
+        status(self.0).map(|status| status.reason.as_str()).filter(|reason| !reason.is_empty())
+    }
+
+    pub(crate) fn failure(&self) -> Failure<'a> {
+        Failure { code: self.code(), reason: self.reason() }
     }
 }
 
-/// An error's whole chain as one text, without kube's `Debug` dumps and the data they quote.
-///
-/// Errors tend to print their sources, so the long forms are replaced wherever they turn up.
-#[derive(Debug)]
-pub(crate) struct Brief<'a>(pub Link<'a>);
+/// The same as `Display`, so that no dump gets out this way.
+impl fmt::Debug for ShortError<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
 
-impl Error for Brief<'_> {}
+impl Error for ShortError<'_> {}
 
-impl fmt::Display for Brief<'_> {
+impl fmt::Display for ShortError<'_> {
     // The links are displayed here, and no sooner, so that the logger finds their attached fields.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut links = Vec::new();
@@ -75,6 +115,7 @@ impl fmt::Display for Brief<'_> {
     }
 }
 
+/// Errors tend to print their sources, so a long form is replaced wherever it turns up.
 fn replace(links: &mut [String], long: &str, short: &str) {
     links.iter_mut().for_each(|link| *link = link.replace(long, short));
 }
@@ -133,8 +174,7 @@ fn has_phrase(text: &str, phrase: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Causes;
-    use crate::events::ReconcilerError;
+    use crate::events::WatchError;
     use kube::runtime::watcher;
     use logevent::{Format, LogEvent, Logger, WithFields, testing};
 
@@ -156,10 +196,10 @@ mod tests {
 
     fn fields(error: Link<'_>) -> String {
         let line = testing::capture(Logger::builder(Format::logfmt()), || {
-            let causes = &Causes::default();
-            ReconcilerError { causes, failure: Failure::of(error), error: Brief(error) }.emit();
+            let error = ShortError::new(error);
+            WatchError { controller: "", kind: "", failure: error.failure(), error }.emit();
         });
-        line.split_once("\"Reconciler error\" ").unwrap().1.trim_end().to_owned()
+        line.split_once("\"Watch error\" ").unwrap().1.trim_end().to_owned()
     }
 
     #[test]

@@ -1,108 +1,115 @@
 //! What a controller remembers about each object between reconciles.
 
-use crate::events::ReconcilingTooOften;
-use crate::pace::{Limit, Pace};
+use crate::pace::Pace;
 use crate::{Cause, Causes, Via};
+use kube::api::ObjectMeta;
 use logevent::KRef;
 use std::collections::HashMap;
-use std::time::Instant;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-pub(crate) struct Ledger {
-    /// By namespace and name.
-    entries: HashMap<(String, String), Entry>,
-    limit: Limit,
-    scope: Scope,
+pub(crate) struct Ledger<K> {
+    /// By `namespace/name`.
+    entries: HashMap<Box<str>, Entry<K>>,
 }
 
-/// Whether the kind has namespaces. For a dynamic one, only its objects tell.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Scope {
-    Unknown,
-    Namespaced,
-    Cluster,
+/// There can be very many, so it holds little of an object that is at rest.
+pub(crate) struct Entry<K> {
+    pub waiting: Causes,
+    /// Who set the timer that the queue holds for the object, if there is one.
+    pub timer: Option<Via>,
+    /// How many reconciles have failed in a row.
+    pub failures: u32,
+    pub seen: Option<Version>,
+    pub pace: Option<Box<Pace<K>>>,
 }
 
-#[derive(Default)]
-struct Entry {
-    waiting: Causes,
-    /// Who set the timer that kube holds for the object, if there is one.
-    timer: Option<Via>,
-    pace: Pace,
+/// As much of an object as tells what the next version changed.
+#[derive(Clone, Copy)]
+pub(crate) struct Version {
+    pub uid: u64,
+    pub resource_version: u64,
+    pub generation: Option<i64>,
+    pub is_deleting: bool,
 }
 
-fn key(object: KRef<'_>) -> (String, String) {
-    (object.namespace().unwrap_or_default().to_owned(), object.name().to_owned())
-}
-
-impl Ledger {
-    pub(crate) fn new(limit: Limit, scope: Scope) -> Self {
-        Self { entries: HashMap::new(), limit, scope }
-    }
-
-    pub(crate) fn scope(&self) -> Scope {
-        self.scope
-    }
-
-    /// Requests for a kind with no namespaces may have had one all the same, because a reference
-    /// to an owner takes the namespace of its child.
-    pub(crate) fn set_scope(&mut self, scope: Scope) {
-        if std::mem::replace(&mut self.scope, scope) != scope && scope == Scope::Cluster {
-            for ((_, name), entry) in std::mem::take(&mut self.entries) {
-                let merged = self.entries.entry((String::new(), name)).or_default();
-                merged.waiting.add_all(&entry.waiting);
-            }
+impl Version {
+    pub(crate) fn of(meta: &ObjectMeta) -> Self {
+        Self {
+            uid: digest(meta.uid.as_deref()),
+            resource_version: digest(meta.resource_version.as_deref()),
+            generation: meta.generation,
+            is_deleting: meta.deletion_timestamp.is_some(),
         }
     }
+}
 
-    pub(crate) fn objects(&self) -> impl Iterator<Item = KRef<'_>> {
-        self.entries.keys().map(|(namespace, name)| KRef::namespaced(namespace, name))
+/// Stands in for a text that is only ever compared.
+pub(crate) fn digest(text: Option<&str>) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
+}
+
+impl<K> Default for Entry<K> {
+    fn default() -> Self {
+        Self { waiting: Causes::default(), timer: None, failures: 0, seen: None, pace: None }
     }
+}
 
-    pub(crate) fn note(&mut self, object: KRef<'_>, cause: Cause) {
-        self.entries.entry(key(object)).or_default().waiting.add(cause);
-    }
-
-    /// Takes the notes for a reconcile that starts now.
-    pub(crate) fn begin(
-        &mut self,
-        object: KRef<'_>,
-        now: Instant,
-    ) -> (Causes, Option<ReconcilingTooOften>) {
-        let entry = self.entries.entry(key(object)).or_default();
-        let mut causes = std::mem::take(&mut entry.waiting);
-        // kube keeps one request for an object, so any other request has replaced the timer.
-        if let Some(via) = entry.timer.take().filter(|_| causes.is_empty()) {
+impl<K> Entry<K> {
+    /// Takes the causes of a reconcile that starts now.
+    pub(crate) fn take_causes(&mut self) -> Causes {
+        let mut causes = std::mem::take(&mut self.waiting);
+        // The queue keeps one request for an object, so any other request has replaced the timer.
+        if let Some(via) = self.timer.take().filter(|_| causes.is_empty()) {
             causes.add(Cause::new(via));
         }
-        let warning = entry.pace.count(&causes, self.limit, now);
-        (causes, warning)
+        causes
+    }
+}
+
+fn key(object: KRef<'_>) -> Box<str> {
+    [object.namespace().unwrap_or_default(), object.name()].join("/").into()
+}
+
+fn object(key: &str) -> KRef<'_> {
+    let (namespace, name) = key.split_once('/').unwrap_or_default();
+    KRef::namespaced(namespace, name)
+}
+
+impl<K> Ledger<K> {
+    pub(crate) fn new() -> Self {
+        Self { entries: HashMap::new() }
     }
 
-    pub(crate) fn set_timer(&mut self, object: KRef<'_>, via: Via) {
-        // An object that went during its reconcile stays forgotten.
-        if let Some(entry) = self.entries.get_mut(&key(object)) {
-            entry.timer = Some(via);
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (KRef<'_>, &mut Entry<K>)> {
+        self.entries.iter_mut().map(|(key, entry)| (object(key), entry))
+    }
+
+    /// The object's entry, which is made if need be.
+    pub(crate) fn entry(&mut self, object: KRef<'_>) -> &mut Entry<K> {
+        self.entries.entry(key(object)).or_default()
+    }
+
+    pub(crate) fn get_mut(&mut self, object: KRef<'_>) -> Option<&mut Entry<K>> {
+        self.entries.get_mut(&key(object))
+    }
+
+    pub(crate) fn remove(&mut self, object: KRef<'_>) -> Option<Entry<K>> {
+        let entry = self.entries.remove(&key(object))?;
+        if self.len() < self.entries.capacity() / 8 || self.entries.is_empty() {
+            self.entries.shrink_to(self.len() * 2);
         }
+        Some(entry)
     }
 
-    pub(crate) fn is_suspect(&self, object: KRef<'_>, now: Instant) -> bool {
-        self.entries.get(&key(object)).is_some_and(|entry| entry.pace.is_suspect(self.limit, now))
-    }
-
-    pub(crate) fn changed(&mut self, object: KRef<'_>, paths: &[String]) {
-        if let Some(entry) = self.entries.get_mut(&key(object)) {
-            entry.pace.changed(paths);
+    /// Moves the causes that wait, once the kind turns out to have no namespaces.
+    pub(crate) fn drop_namespaces(&mut self) {
+        for (key, entry) in std::mem::take(&mut self.entries) {
+            self.entry(KRef::new(object(&key).name())).waiting.add_all(&entry.waiting);
         }
-    }
-
-    /// Frees the object's entry, if it has one, and says how many are left.
-    pub(crate) fn forget(&mut self, object: KRef<'_>) -> Option<usize> {
-        self.entries.remove(&key(object))?;
-        let left = self.entries.len();
-        if left < self.entries.capacity() / 8 || left == 0 {
-            self.entries.shrink_to(left * 2);
-        }
-        Some(left)
     }
 }
 
@@ -110,50 +117,41 @@ impl Ledger {
 mod tests {
     use super::*;
 
-    const WEB: KRef<'_> = KRef::namespaced("shop", "web");
-
-    fn begin(ledger: &mut Ledger, object: KRef<'_>) -> Vec<(Via, u64)> {
-        let (causes, _) = ledger.begin(object, Instant::now());
-        causes.iter().map(|cause| (cause.via(), cause.count())).collect()
+    fn take(entry: &mut Entry<()>) -> Vec<(Via, u64)> {
+        entry.take_causes().iter().map(|cause| (cause.via(), cause.count())).collect()
     }
 
     #[test]
     fn a_timer_is_the_cause_only_when_nothing_came_before_it() {
-        let mut ledger = Ledger::new(Limit::default(), Scope::Unknown);
-        assert_eq!(begin(&mut ledger, WEB), []);
-        ledger.set_timer(WEB, Via::ErrorRetry);
-        assert_eq!(begin(&mut ledger, WEB), [(Via::ErrorRetry, 1)]);
-        ledger.set_timer(WEB, Via::Requeue);
-        ledger.note(WEB, Cause::external(None));
-        assert_eq!(begin(&mut ledger, WEB), [(Via::External, 1)]);
-        assert_eq!(begin(&mut ledger, WEB), []);
+        let entry = &mut Entry::default();
+        assert_eq!(take(entry), []);
+        entry.timer = Some(Via::ErrorRetry);
+        assert_eq!(take(entry), [(Via::ErrorRetry, 1)]);
+        entry.timer = Some(Via::Requeue);
+        entry.waiting.add(Cause::external(None));
+        assert_eq!(take(entry), [(Via::External, 1)]);
+        assert_eq!(take(entry), []);
     }
 
     #[test]
     fn notes_follow_an_object_that_turns_out_to_have_no_namespace() {
-        let mut ledger = Ledger::new(Limit::default(), Scope::Unknown);
-        ledger.note(KRef::namespaced("shop", "node-1"), Cause::new(Via::Owns));
-        ledger.note(KRef::namespaced("blog", "node-1"), Cause::new(Via::Owns));
-        ledger.set_scope(Scope::Cluster);
-        assert_eq!(begin(&mut ledger, KRef::new("node-1")), [(Via::Owns, 2)]);
-        assert_eq!(ledger.forget(KRef::new("node-1")), Some(0));
+        let mut ledger = Ledger::new();
+        for namespace in ["shop", "blog"] {
+            ledger.entry(KRef::namespaced(namespace, "node-1")).waiting.add(Cause::new(Via::Owns));
+        }
+        ledger.drop_namespaces();
+        assert_eq!(take(ledger.entry(KRef::new("node-1"))), [(Via::Owns, 2)]);
+        assert_eq!(ledger.len(), 1);
     }
 
     #[test]
     fn forgetting_every_object_frees_every_byte() {
         let names: Vec<_> = (0..1000).map(|n| format!("web-{n}")).collect();
         let objects = || names.iter().map(|name| KRef::namespaced("shop", name));
-        let mut ledger = Ledger::new(Limit::default(), Scope::Unknown);
+        let mut ledger = Ledger::<()>::new();
         let heap = allocation_counter::measure(|| {
-            for object in objects() {
-                ledger.note(object, Cause::external(Some("webhook")));
-                begin(&mut ledger, object);
-                ledger.note(object, Cause::external(Some("webhook")));
-            }
-            for object in objects() {
-                ledger.forget(object);
-                ledger.set_timer(object, Via::Requeue);
-            }
+            objects().for_each(|it| ledger.entry(it).waiting.add(Cause::external(Some("webhook"))));
+            objects().for_each(|it| _ = ledger.remove(it));
         });
         assert!(heap.bytes_max > 100_000);
         assert_eq!(heap.bytes_current, 0);

@@ -53,7 +53,8 @@ pub(crate) fn decode_error_in(text: &str) -> Option<String> {
     })
 }
 
-fn decode_message(message: &str) -> String {
+/// One of serde's messages, without the value that it quotes.
+pub(crate) fn decode_message(message: &str) -> String {
     if HARMLESS.iter().any(|start| message.starts_with(start)) {
         return message.to_owned();
     }

@@ -1,194 +1,154 @@
-//! Follows requests into kube's queue and reconciles out of it, and logs them.
+//! Follows each object through its requests and reconciles, and logs them.
 
-use crate::events::{ObjectGone, Reconcile, ReconcilerError, Reconciling, WatchError};
-use crate::failure::{Brief, Failure};
-use crate::ledger::{Ledger, Scope};
-use crate::pace::Limit;
-use crate::trigger::{Trigger, WatchFailure};
-use crate::{Cause, Causes, KRefExt, Operation, Via, cause};
+use crate::events::{HotLoopEnded, ObjectGone, Reconcile, Reconciling};
+use crate::ledger::{Entry, Ledger, Version};
+use crate::paths::ChangedPaths;
+use crate::run::{self, Run};
+use crate::settings::Settings;
+use crate::{Cause, KRefExt, Operation, Outcome, ShortError, Via};
 use kube::Resource;
 use kube::core::{ClusterResourceScope, DynamicResourceScope};
-use kube::runtime::controller::Action;
 use kube::runtime::reflector::{ObjectRef, Store};
-use kube::runtime::watcher::{self, Event};
-use logevent::{Diff, KRef, Keyed, LogContext, LogEvent, Throttle};
-use serde::Serialize;
+use logevent::{KRef, Keyed, LogContext, LogEvent};
 use std::any::TypeId;
-use std::error::Error;
+use std::collections::HashSet;
 use std::hash::Hash;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::time::Instant;
 use tracing::Span;
 use uuid::Uuid;
 
-const WATCH_ERROR_WINDOW: Duration = Duration::from_mins(1);
-
-/// The API server changes these on every write, so they explain no loop.
-const BOOKKEEPING: [&str; 3] =
-    ["metadata.resourceVersion", "metadata.generation", "metadata.managedFields"];
-
-pub(crate) type WriteToStore<K> = Box<dyn FnMut(&Event<K>) + Send>;
+/// Whether the kind has namespaces. For a dynamic one, only its objects tell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    Unknown,
+    Namespaced,
+    Cluster,
+}
 
 pub(crate) struct Tracker<K: Resource<DynamicType: Eq + Hash> + 'static> {
-    name: String,
+    pub settings: Settings,
+    pub store: Store<K>,
     kind: Arc<str>,
     dyntype: K::DynamicType,
-    store: Store<K>,
-    ledger: Mutex<Ledger>,
+    changed_paths: ChangedPaths<K>,
+    ledger: Ledger<K>,
+    scope: Scope,
+    /// Requests that came before the scope was known.
+    held: HashSet<ObjectRef<K>>,
     /// While a list is under way, the store lacks the objects that only the list has.
-    is_listing: AtomicBool,
-    watch_errors: Throttle,
-}
-
-/// One reconcile: its context and its causes.
-#[derive(Clone, Debug)]
-pub(crate) struct Run {
-    span: Span,
-    causes: Causes,
-}
-
-impl Run {
-    pub(crate) fn in_scope<R>(&self, body: impl FnOnce() -> R) -> R {
-        self.span.in_scope(|| cause::CURRENT.sync_scope(self.causes.clone(), body))
-    }
-
-    pub(crate) fn around<F: Future>(&self, future: F) -> impl Future<Output = F::Output> + use<F> {
-        let future = cause::CURRENT.scope(self.causes.clone(), future);
-        tracing::Instrument::instrument(future, self.span.clone())
-    }
-
-    pub(crate) fn log_failure(&self, error: &(dyn Error + 'static)) {
-        let (failure, error) = (Failure::of(error), Brief(error));
-        self.span.in_scope(|| ReconcilerError { causes: &self.causes, failure, error }.emit());
-    }
+    is_listing: bool,
 }
 
 impl<K> Tracker<K>
 where
-    K: Resource<DynamicType: Eq + Hash + Clone> + Clone + Serialize + 'static,
+    K: Resource<DynamicType: Eq + Hash + Clone> + Clone + 'static,
 {
     pub(crate) fn new(
-        name: String,
+        settings: Settings,
         dyntype: K::DynamicType,
         store: Store<K>,
-        limit: Limit,
+        changed_paths: ChangedPaths<K>,
     ) -> Self {
         let scope = match TypeId::of::<K::Scope>() {
             it if it == TypeId::of::<ClusterResourceScope>() => Scope::Cluster,
             it if it == TypeId::of::<DynamicResourceScope>() => Scope::Unknown,
             _ => Scope::Namespaced,
         };
-        let (ledger, is_listing) = (Mutex::new(Ledger::new(limit, scope)), AtomicBool::new(false));
-        let (kind, watch_errors) = (K::kind(&dyntype).into(), Throttle::new(WATCH_ERROR_WINDOW));
-        Self { name, kind, dyntype, store, ledger, is_listing, watch_errors }
-    }
-
-    /// Does a reflector's work for one event of the main watch. Only here are the old and the new
-    /// version of an object both at hand.
-    pub(crate) fn reflect(
-        &self,
-        write: &mut WriteToStore<K>,
-        event: watcher::Result<Event<K>>,
-    ) -> Result<Option<Trigger<K>>, WatchFailure> {
-        let event = event.map_err(|error| WatchFailure { kind: Arc::clone(&self.kind), error })?;
-        let (trigger, maybe_gone) = match &event {
-            Event::Init => (None, Vec::new()),
-            Event::InitApply(object) => (Some(self.update(object, Operation::List)), Vec::new()),
-            Event::Apply(object) => (Some(self.update(object, Operation::Apply)), Vec::new()),
-            Event::Delete(object) => (None, vec![self.reference(object)]),
-            // What was deleted while the watch was down is simply missing from the new list.
-            Event::InitDone => (None, self.after_list()),
-        };
-        write(&event);
-        self.is_listing
-            .store(matches!(event, Event::Init | Event::InitApply(_)), Ordering::Relaxed);
-        maybe_gone.into_iter().for_each(|object| self.forget_if_gone(object));
-        Ok(trigger)
-    }
-
-    /// Every object that is remembered.
-    fn after_list(&self) -> Vec<ObjectRef<K>> {
-        let mut ledger = self.ledger();
-        // An empty list does not tell the scope, but no later list is sure to come.
-        if ledger.scope() == Scope::Unknown {
-            ledger.set_scope(Scope::Namespaced);
+        let (kind, ledger, held) = (K::kind(&dyntype).into(), Ledger::new(), HashSet::new());
+        Self {
+            settings,
+            store,
+            kind,
+            dyntype,
+            changed_paths,
+            ledger,
+            scope,
+            held,
+            is_listing: false,
         }
-        let reference = |object: KRef<'_>| {
-            let mut reference = ObjectRef::new_with(object.name(), self.dyntype.clone());
-            reference.namespace = object.namespace().map(str::to_owned);
-            reference
-        };
-        ledger.objects().map(reference).collect()
     }
 
-    fn update(&self, object: &K, mut op: Operation) -> Trigger<K> {
-        let (target, new) = (self.reference(object), object.meta());
-        self.ledger().set_scope(if new.namespace.is_some() {
-            Scope::Namespaced
-        } else {
-            Scope::Cluster
+    /// Notes a version of a reconciled object, and gives the request for it.
+    pub(crate) fn updated(&mut self, object: &Arc<K>, op: Option<Operation>) -> ObjectRef<K> {
+        self.learn_scope(object);
+        self.is_listing = op == Some(Operation::List);
+        let target = ObjectRef::from_obj_with(&**object, self.dyntype.clone());
+        let (entry, new) = (self.ledger.entry(target.kref()), Version::of(object.meta()));
+        let old = entry.seen.replace(new).filter(|old| old.uid == new.uid);
+        if old.is_none() {
+            entry.failures = 0;
+        }
+        if let Some(pace) = &mut entry.pace {
+            pace.updated(object, self.changed_paths);
+        }
+
+        let op = op.or_else(|| match old {
+            Some(old) => (old.resource_version != new.resource_version).then_some(Operation::Apply),
+            // A reflector keeps a list out of its store until the list is whole.
+            None => self.store.get(&target).is_none().then_some(Operation::List),
         });
-        let previous = self.store.get(&target).filter(|old| old.meta().uid == new.uid);
-        let old = previous.as_deref().map(K::meta);
-        let generation_changed = match (old, op) {
-            (None, Operation::List) => None,
-            _ => new.generation.map(|new| old.and_then(|old| old.generation) != Some(new)),
-        };
-        if new.deletion_timestamp.is_some()
-            && old.is_none_or(|old| old.deletion_timestamp.is_none())
-        {
-            op = Operation::Delete;
-        }
-        if let Some(previous) = &previous
-            && self.ledger().is_suspect(target.kref(), Instant::now())
-        {
-            let paths = changed_paths(&**previous, object);
-            self.ledger().changed(target.kref(), &paths);
-        }
+        let generation_changed = (new.generation)
+            .filter(|_| old.is_some() || op == Some(Operation::Apply))
+            .map(|new| old.and_then(|old| old.generation) != Some(new));
+        let is_newly_deleting = new.is_deleting && old.is_none_or(|old| !old.is_deleting);
+        let op = if is_newly_deleting { Some(Operation::Delete) } else { op };
         let cause = Cause::change(Via::Itself, &self.kind, target.kref(), op);
-        Trigger { cause: cause.with_generation_changed(generation_changed), target }
+        entry.waiting.add(cause.with_generation_changed(generation_changed));
+        target
     }
 
-    /// Notes the cause of a request, which must go straight into the queue.
-    ///
-    /// Until the scope is known there is only the note: the first list asks for every object anyway.
-    pub(crate) fn enqueue(
-        &self,
-        Trigger { mut target, cause }: Trigger<K>,
-    ) -> Option<ObjectRef<K>> {
-        let mut ledger = self.ledger();
-        if ledger.scope() == Scope::Cluster {
-            // Or else one object would have a place in the queue for each of its children's namespaces.
-            target.namespace = None;
+    /// Notes the cause of a request, and gives the request unless it has to wait for the scope.
+    pub(crate) fn requested(&mut self, target: ObjectRef<K>, cause: Cause) -> Option<ObjectRef<K>> {
+        let target = self.in_scope(target);
+        self.ledger.entry(target.kref()).waiting.add(cause);
+        if self.scope == Scope::Unknown {
+            self.held.insert(target);
+            return None;
         }
-        ledger.note(target.kref(), cause);
-        (ledger.scope() != Scope::Unknown).then_some(target)
+        Some(target)
     }
 
-    pub(crate) fn watch_failed(
-        &self,
-        WatchFailure { kind, error }: WatchFailure,
-    ) -> watcher::Error {
-        let failure = Failure::of(&error);
-        // A new kind of failure is news, even while another is held back.
-        let key = format!("{}/{kind}/{}", self.name, failure.code.unwrap_or(0));
-        let event =
-            WatchError { controller: &self.name, kind: &kind, failure, error: Brief(&error) };
-        self.watch_errors.emit(&key, &event);
-        error
+    /// Gives the requests that have waited for the scope.
+    pub(crate) fn store_is_ready(&mut self) -> Vec<ObjectRef<K>> {
+        match self.store.find(|_| true) {
+            Some(object) => self.learn_scope(&object),
+            // An empty store does not tell the scope, but no object is sure to come.
+            None if self.scope == Scope::Unknown => self.scope = Scope::Namespaced,
+            None => {}
+        }
+        std::mem::take(&mut self.held).into_iter().map(|target| self.in_scope(target)).collect()
+    }
+
+    fn learn_scope(&mut self, object: &K) {
+        let scope = object.meta().namespace.as_ref().map_or(Scope::Cluster, |_| Scope::Namespaced);
+        if std::mem::replace(&mut self.scope, scope) != scope && scope == Scope::Cluster {
+            self.ledger.drop_namespaces();
+        }
+    }
+
+    /// A reference to an owner takes the namespace of its child. An owner that has none would
+    /// then have a place in the queue for each of its children's namespaces.
+    fn in_scope(&self, mut target: ObjectRef<K>) -> ObjectRef<K> {
+        target.namespace.take_if(|_| self.scope == Scope::Cluster);
+        target
     }
 
     /// Opens the context of a reconcile inside `outer`, and logs its start.
-    pub(crate) fn begin(&self, object: KRef<'_>, outer: &Span) -> Run {
-        let (causes, warning) = self.ledger().begin(object, Instant::now());
+    pub(crate) fn begin(&mut self, object: &Arc<K>, outer: &Span) -> Run {
+        let (reference, start) = (object.kref(), Instant::now());
+        let entry = self.ledger.entry(reference);
+        let causes = Arc::new(entry.take_causes());
+        let pace = entry.pace.get_or_insert_default();
+        let warning = pace.count(object, &causes, &self.settings.hot_loop, start.into_std());
         let context = Reconcile {
-            controller: &self.name,
+            controller: &self.settings.name,
             controller_group: &K::group(&self.dyntype),
             controller_kind: &self.kind,
-            object: Keyed::new(&self.kind, object),
-            namespace: object.namespace().unwrap_or_default(),
-            name: object.name(),
+            object: Keyed::new(&self.kind, reference),
+            namespace: reference.namespace().unwrap_or_default(),
+            name: reference.name(),
             reconcile_id: Uuid::new_v4(),
         };
         let span = context.span_with_parent(outer);
@@ -196,92 +156,151 @@ where
             Reconciling { causes: &causes }.emit();
             warning.inspect(LogEvent::emit);
         });
-        Run { span, causes }
+        Run { span, causes, start }
     }
 
-    /// Notes what the reconciler or the error policy asked for.
-    pub(crate) fn finish(&self, object: KRef<'_>, action: &Action, via: Via) {
-        if *action != Action::await_change() {
-            self.ledger().set_timer(object, via);
+    /// Logs the end of a reconcile, and tells the program of it.
+    pub(crate) fn finish(
+        &mut self,
+        run: &Run,
+        object: KRef<'_>,
+        duration: Duration,
+        error: Option<ShortError<'_>>,
+        requeue_after: Option<Duration>,
+    ) {
+        let mut failures = u32::from(error.is_some());
+        // An object that went during its reconcile stays forgotten.
+        if let Some(entry) = self.ledger.get_mut(object) {
+            failures = error.map_or(0, |_| entry.failures.saturating_add(1));
+            entry.failures = failures;
+            entry.timer = requeue_after.map(|_| error.map_or(Via::Requeue, |_| Via::ErrorRetry));
+        }
+        let Settings { name: controller, reconciled_level, error_level, hooks, .. } =
+            &mut self.settings;
+        let causes = &run.causes;
+        let outcome =
+            Outcome { controller, object, causes, duration, requeue_after, failures, error };
+        run.in_scope(|| {
+            run::log_end(&outcome, error.map_or(*reconciled_level, |_| error_level(&outcome)));
+            hooks.iter_mut().for_each(|hook| hook(&outcome));
+        });
+    }
+
+    /// Ends the loops that have calmed down, and frees what no longer matters.
+    pub(crate) fn tidy(&mut self) {
+        let (limit, now) = (&self.settings.hot_loop, Instant::now().into_std());
+        for (object, entry) in self.ledger.iter_mut() {
+            if let Some(whole) = entry.pace.as_mut().and_then(|pace| pace.end_if_calm(limit, now)) {
+                HotLoopEnded::new(&self.settings.name, &self.kind, object, whole).emit();
+            }
+            entry.pace.take_if(|pace| pace.is_idle(limit, now));
+        }
+        // A plain stream of objects does not tell of deletions. An object with causes waiting has a
+        // place in the queue, and may exist by the time that its turn comes.
+        if !self.is_listing && self.ledger.len() > self.store.len() {
+            self.forget_all_gone(|entry| entry.waiting.is_empty());
         }
     }
 
-    pub(crate) fn forget_if_gone<Any: Resource>(&self, object: ObjectRef<Any>) {
-        let object = object.into_kind_unchecked::<K>(self.dyntype.clone());
-        if self.is_listing.load(Ordering::Relaxed) || self.store.get(&object).is_some() {
+    /// What was deleted while the watch was down is simply missing from the new list.
+    pub(crate) fn listed(&mut self) {
+        self.is_listing = false;
+        self.forget_all_gone(|_| true);
+    }
+
+    fn forget_all_gone(&mut self, may_go: impl Fn(&Entry<K>) -> bool) {
+        let candidates = self.ledger.iter_mut().filter(|(_, entry)| may_go(entry));
+        let references = candidates.map(|(object, _)| {
+            let mut reference = ObjectRef::new_with(object.name(), self.dyntype.clone());
+            reference.namespace = object.namespace().map(str::to_owned);
+            reference
+        });
+        let gone: Vec<_> = references.filter(|object| self.store.get(object).is_none()).collect();
+        gone.iter().for_each(|object| self.forget(object.kref()));
+    }
+
+    /// Frees all that is kept about an object that the store lacks.
+    pub(crate) fn forget(&mut self, object: KRef<'_>) {
+        if self.is_listing {
             return;
         }
-        let forgotten = self.ledger().forget(object.kref());
-        if let Some(tracked) = forgotten {
-            let object = Keyed::new(&self.kind, object.kref());
-            ObjectGone { controller: &self.name, object, tracked }.emit();
+        let Some(entry) = self.ledger.remove(object) else { return };
+        let controller = &self.settings.name;
+        if let Some(whole) = entry.pace.and_then(|mut pace| pace.end()) {
+            HotLoopEnded::new(controller, &self.kind, object, whole).emit();
         }
+        let (object, tracked) = (Keyed::new(&self.kind, object), self.ledger.len());
+        ObjectGone { controller, object, tracked }.emit();
     }
-
-    fn reference(&self, object: &K) -> ObjectRef<K> {
-        ObjectRef::from_obj_with(object, self.dyntype.clone())
-    }
-
-    fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-fn changed_paths<K: Serialize>(old: &K, new: &K) -> Vec<String> {
-    let diff = BOOKKEEPING.into_iter().fold(Diff::new(old, new), Diff::ignore);
-    diff.paths().map(str::to_owned).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::input::{self, Input};
     use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
     use kube::runtime::reflector::store::Writer;
+    use kube::runtime::watcher::Event;
 
     fn kind() -> ApiResource {
         ApiResource::from_gvk(&GroupVersionKind::gvk("", "v1", "Node"))
     }
 
-    /// A tracker, and a function that gives it events of the main watch.
-    fn tracker() -> (Arc<Tracker<DynamicObject>>, impl FnMut(Event<DynamicObject>)) {
-        let mut writer = Writer::new(kind());
-        let tracker =
-            Arc::new(Tracker::new("node".into(), kind(), writer.as_reader(), Limit::default()));
-        let mut write: WriteToStore<_> = Box::new(move |event| writer.apply_watcher_event(event));
-        (Arc::clone(&tracker), move |event| {
-            if let Ok(Some(trigger)) = tracker.reflect(&mut write, Ok(event)) {
-                assert!(tracker.enqueue(trigger).is_some());
-            }
-        })
+    fn node(name: &str) -> DynamicObject {
+        DynamicObject::new(name, &kind())
     }
 
-    fn causes(tracker: &Tracker<DynamicObject>, name: &str) -> Vec<Via> {
-        tracker.begin(KRef::new(name), &Span::none()).causes.iter().map(Cause::via).collect()
+    struct Watched(Tracker<DynamicObject>, Writer<DynamicObject>);
+
+    impl Watched {
+        fn new() -> Self {
+            let (writer, settings) = (Writer::new(kind()), Settings::for_kind("Node"));
+            Self(Tracker::new(settings, kind(), writer.as_reader(), |_, _| Vec::new()), writer)
+        }
+
+        fn see(&mut self, event: Event<DynamicObject>) {
+            match input::reflect(&mut self.1, &kind(), event) {
+                Some(Input::Own(object, op)) => _ = self.0.updated(&object, op),
+                Some(Input::Listed) => self.0.listed(),
+                _ => {}
+            }
+        }
+
+        fn request_from_child(&mut self, name: &str) -> Option<ObjectRef<DynamicObject>> {
+            self.0
+                .requested(ObjectRef::new_with(name, kind()).within("shop"), Cause::new(Via::Owns))
+        }
+
+        fn causes(&mut self, name: &str) -> Vec<Via> {
+            self.0
+                .begin(&Arc::new(node(name)), &Span::none())
+                .causes
+                .iter()
+                .map(Cause::via)
+                .collect()
+        }
     }
 
     #[test]
     fn a_dynamic_kind_queues_nothing_until_its_scope_is_known() {
-        let (tracker, mut watch) = tracker();
-        let from_child = |name| {
-            let target = ObjectRef::new_with(name, kind()).within("shop");
-            tracker.enqueue(Trigger { target, cause: Cause::new(Via::Owns) })
-        };
-        assert_eq!([from_child("node-1"), from_child("gone")], [None, None]);
-        watch(Event::Init);
-        watch(Event::InitApply(DynamicObject::new("node-1", &kind())));
-        assert_eq!(from_child("node-1"), Some(ObjectRef::new_with("node-1", kind())));
-        watch(Event::InitDone);
-        assert_eq!(causes(&tracker, "node-1"), [Via::Owns, Via::Itself]);
-        assert_eq!(Vec::from_iter(tracker.ledger().objects()), [KRef::new("node-1")]);
+        let (mut watched, own) = (Watched::new(), ObjectRef::new_with("node-1", kind()));
+        assert_eq!(["node-1", "gone"].map(|name| watched.request_from_child(name)), [None, None]);
+        watched.see(Event::Init);
+        watched.see(Event::InitApply(node("node-1")));
+        assert_eq!(watched.request_from_child("node-1").as_ref(), Some(&own));
+        watched.see(Event::InitDone);
+        assert!(watched.0.store_is_ready().contains(&own));
+        assert_eq!(watched.causes("node-1"), [Via::Owns, Via::Itself]);
+        assert_eq!(watched.0.ledger.len(), 1);
     }
 
     #[test]
     fn an_object_that_only_an_unfinished_list_has_is_not_gone() {
-        let (tracker, mut watch) = tracker();
-        watch(Event::Init);
-        watch(Event::InitApply(DynamicObject::new("new", &kind())));
-        tracker.forget_if_gone(ObjectRef::<DynamicObject>::new_with("new", kind()));
-        watch(Event::InitDone);
-        assert_eq!(causes(&tracker, "new"), [Via::Itself]);
+        let mut watched = Watched::new();
+        watched.see(Event::Init);
+        watched.see(Event::InitApply(node("new")));
+        watched.0.forget(KRef::new("new"));
+        watched.see(Event::InitDone);
+        assert_eq!(watched.causes("new"), [Via::Itself]);
     }
 }

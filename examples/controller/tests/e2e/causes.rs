@@ -1,7 +1,6 @@
 //! Why each reconcile ran.
 
 use crate::cluster::{Cluster, eventually, from_json};
-use crate::log::Log;
 use crate::scripted::{SOON, Scripted};
 use futures::channel::mpsc;
 use futures::{StreamExt, stream};
@@ -18,10 +17,6 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
-
-fn controller(cluster: &Cluster) -> Controller<Greeting> {
-    Controller::new(cluster.api(), watcher::Config::default())
-}
 
 fn hello(cluster: &Cluster) -> ObjectRef<Greeting> {
     ObjectRef::new("hello").within(&cluster.namespace)
@@ -77,7 +72,8 @@ async fn four_causes_during_one_reconcile(config: Config) {
         (secret.name_any() == "signature").then(|| target.clone())
     };
     let (webhook, requests) = mpsc::unbounded();
-    let controller = controller(&cluster)
+    let controller = cluster
+        .controller()
         .with_config(config)
         .owns(cluster.api::<ConfigMap>(), watcher::Config::default())
         .watches(cluster.api(), watcher::Config::default(), user)
@@ -134,7 +130,7 @@ async fn every_external_trigger_is_counted() {
     let cluster = Cluster::shared().await;
     cluster.greeting("hello").await;
     let ((one, requests), (all, ticks)) = (mpsc::unbounded(), mpsc::unbounded());
-    let controller = controller(&cluster).reconcile_on(requests).reconcile_all_on(ticks);
+    let controller = cluster.controller().reconcile_on(requests).reconcile_all_on(ticks);
     let mut scripted = Scripted::run(&cluster, controller);
 
     // They race with the reconciles, so that no reconcile gets a share that is known beforehand.
@@ -170,7 +166,7 @@ async fn timers_status_writes_and_deletions_are_named() {
     cluster
         .merge::<Greeting>("hello", json!({"metadata": {"finalizers": ["example.com/x"]}}))
         .await;
-    let owning = controller(&cluster).owns(cluster.api::<ConfigMap>(), watcher::Config::default());
+    let owning = cluster.controller().owns(cluster.api::<ConfigMap>(), watcher::Config::default());
     let mut scripted = Scripted::run(&cluster, owning);
 
     scripted.next().await.0.end(Ok(SOON));
@@ -241,13 +237,6 @@ async fn nothing_is_left_of_a_thousand_deleted_objects() {
         Controller::new(config_maps.clone(), Default::default()).reconcile_on(requests);
     let store = controller.store();
     let mut scripted = Scripted::run(&cluster, controller);
-    let gone = async |log: &Log, count: usize| {
-        eventually(async || match log.all("Object is gone") {
-            lines if lines.len() >= count => Ok(lines),
-            lines => Err(format!("{} of {count} objects are gone", lines.len())),
-        })
-        .await
-    };
 
     let names = || (0..1000).map(|n| format!("object-{n}"));
     let request_all = || {
@@ -268,13 +257,28 @@ async fn nothing_is_left_of_a_thousand_deleted_objects() {
     // Each object goes with a reconcile running and a cause waiting.
     request_all();
     config_maps.delete_collection(&Default::default(), &Default::default()).await.unwrap();
-    let lines = gone(&scripted.log, 1000).await;
+    let lines = scripted.log.at_least(1000, "Object is gone").await;
     assert_eq!((&lines[0]["tracked"], &lines[999]["tracked"]), (&json!(999), &json!(0)));
     assert!(store.is_empty());
 
     // Those reconciles end, and requests keep coming for what no longer exists.
     scripted.end_all();
     request_all();
-    let lines = gone(&scripted.log, 2000).await;
+    let lines = scripted.log.at_least(2000, "Object is gone").await;
     assert_eq!(lines.last().unwrap()["tracked"], 0);
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn a_watch_that_the_server_ends_resumes_without_a_list() {
+    let cluster = Cluster::shared().await;
+    cluster.greeting("hello").await;
+    let short_lived = watcher::Config::default().timeout(1);
+    let mut scripted =
+        Scripted::run(&cluster, Controller::<Greeting>::new(cluster.api(), short_lived));
+    scripted.next().await.0.succeed();
+
+    tokio::time::sleep(Duration::from_millis(2500)).await;
+    cluster.annotate("hello", "note", "later").await;
+    assert_eq!(scripted.next().await.1, json!([own_change(&cluster, "apply", false)]));
 }

@@ -7,6 +7,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use kube::api::{Patch, PatchParams, PostParams};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::{Api, Client, Config, CustomResourceExt, Resource, ResourceExt};
+use logevent_kube::Controller;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::fmt::Debug;
@@ -142,7 +143,11 @@ impl Cluster {
 
     /// Creates a Greeting that uses the Secret `signature`.
     pub async fn greeting(&self, name: &str) -> Greeting {
-        let spec = GreetingSpec { message: "Hello".into(), secret_name: "signature".into() };
+        let spec = GreetingSpec {
+            message: "Hello".into(),
+            secret_name: "signature".into(),
+            delay_seconds: None,
+        };
         self.api().create(&PostParams::default(), &Greeting::new(name, spec)).await.unwrap()
     }
 
@@ -159,6 +164,16 @@ impl Cluster {
 
     pub async fn merge<K: Namespaced>(&self, name: &str, patch: Value) {
         self.api::<K>().patch(name, &PatchParams::default(), &Patch::Merge(patch)).await.unwrap();
+    }
+
+    pub async fn annotate(&self, greeting: &str, key: &str, value: impl Into<Value>) {
+        let patch = json!({"metadata": {"annotations": {key: value.into()}}});
+        self.merge::<Greeting>(greeting, patch).await;
+    }
+
+    /// A controller of the test's Greetings.
+    pub fn controller(&self) -> Controller<Greeting> {
+        Controller::new(self.api(), Default::default())
     }
 
     pub async fn delete<K: Namespaced>(&self, name: &str) {

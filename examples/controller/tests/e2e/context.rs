@@ -59,12 +59,12 @@ async fn the_error_policy_is_part_of_its_reconcile_and_the_retry_is_not() {
     let seen: Vec<_> = lines.iter().map(|it| (it["msg"].as_str().unwrap(), is_first(it))).collect();
     let expected = [
         ("Reconciling", true),
-        ("Reconciler error", true),
         ("retrying", true),
+        ("Reconciler error", true),
         ("Reconciling", false),
     ];
     assert_eq!(seen, expected);
-    assert_eq!(lines[2]["has_causes"], true);
+    assert_eq!(lines[1]["has_causes"], true);
     assert!(!scripted.log.text().contains("object.re"));
 }
 

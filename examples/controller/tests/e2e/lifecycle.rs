@@ -1,7 +1,7 @@
 //! Outages and shutdowns.
 
 use crate::cluster::Cluster;
-use crate::log::Log;
+use crate::log::{Log, values};
 use crate::process::{self, Process};
 use crate::scripted::Scripted;
 use futures::channel::oneshot;
@@ -14,6 +14,8 @@ use serde_json::{Value, json};
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
+
+const WAITING: &str = "Waiting for reconciles to end";
 
 #[tokio::test]
 #[ignore = "needs an API server"]
@@ -28,13 +30,26 @@ async fn the_operator_outlives_a_restart_of_the_server_and_stops_on_sigterm() {
     cluster.script("crash");
     let error = log.first("Watch error").await;
     assert_eq!((&error["level"], &error["controller"]), (&json!("warn"), &json!("greeter")));
+    // The operator tries again every second meanwhile.
+    tokio::time::sleep(Duration::from_secs(8)).await;
     cluster.script("revive");
     cluster.serves_greetings().await;
 
     cluster.greeting("after").await;
     log.find(|line| line["msg"] == "status changed" && line["name"] == "after").await;
+    let recovered = log.find(|it| it["msg"] == "Watch recovered" && it["kind"] == "Greeting").await;
     operator.terminate();
     operator.finish().await;
+
+    // Each error is either written or counted.
+    let mut written = log.all("Watch error");
+    written.retain(|line| line["kind"] == "Greeting");
+    let counted = log.all("suppressed repeated events").into_iter().filter(|line| {
+        line["event"] == "Watch error" && line["key"].as_str().unwrap().contains("/Greeting/")
+    });
+    let counted: u64 = counted.map(|line| line["suppressed"].as_u64().unwrap()).sum();
+    assert!(counted > 0 && recovered["errors"].as_u64() > Some(1), "{}", log.text());
+    assert!(recovered["errors"].as_u64() <= Some(written.len() as u64 + counted));
     assert_eq!(log.lines().last().unwrap()["msg"], "stopped");
 }
 
@@ -102,7 +117,9 @@ async fn a_graceful_shutdown_waits_for_the_running_reconcile() {
     scripted.task.await.unwrap();
 
     let messages: Value = scripted.log.lines().iter().map(|line| line["msg"].clone()).collect();
-    assert_eq!(messages, json!(["Reconciling", "Reconciler error", "retrying"]));
+    assert_eq!(messages, json!(["Reconciling", WAITING, "retrying", "Reconciler error"]));
+    let hello = json!({"name": "hello", "namespace": cluster.namespace});
+    assert_eq!(values(&scripted.log.all(WAITING)[0], ["running", "objects"]), json!([1, [hello]]));
 }
 
 #[tokio::test]

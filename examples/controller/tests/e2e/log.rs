@@ -51,10 +51,24 @@ impl Log {
         self.find(|line| line["msg"] == message).await
     }
 
+    /// Waits until there are `count` lines with this message, and gives all of them.
+    pub async fn at_least(&self, count: usize, message: &str) -> Vec<Value> {
+        eventually(async || match self.all(message) {
+            lines if lines.len() >= count => Ok(lines),
+            _ => Err(format!("fewer than {count} of {message:?} in:\n{}", self.text())),
+        })
+        .await
+    }
+
     pub async fn find(&self, wanted: impl Fn(&Value) -> bool) -> Value {
         let missing = || format!("no such line in:\n{}", self.text());
         eventually(async || self.lines().into_iter().find(&wanted).ok_or_else(missing)).await
     }
+}
+
+/// The values of these keys on a line, with null for those that it lacks.
+pub fn values<const N: usize>(line: &Value, keys: [&str; N]) -> Value {
+    keys.iter().map(|key| line[key].clone()).collect()
 }
 
 impl Write for Log {

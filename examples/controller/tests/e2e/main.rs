@@ -7,9 +7,15 @@
 mod causes;
 mod cluster;
 mod context;
+mod decoding;
+mod ends;
+mod generation;
+mod hot_loops;
 mod lifecycle;
 mod log;
 mod operator;
 mod process;
 mod scripted;
 mod secrets;
+mod streams;
+mod traces;

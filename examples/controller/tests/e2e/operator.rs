@@ -43,7 +43,7 @@ async fn the_timestamp_bug_gives_one_warning_that_names_the_path() {
     .await;
 
     let mut warnings = operator.log.lines();
-    warnings.retain(|line| line["level"] != "info");
+    warnings.retain(|line| line["level"] != "info" && line["msg"] != "Reconcile is slow");
     let [warning] = &warnings[..] else { panic!("{warnings:#?}") };
     assert_eq!((&warning["msg"], &warning["name"]), (&json!(TOO_OFTEN), &json!("hello")));
     assert_eq!(warning["paths"], json!(["status.lastSyncTimestamp"]));
@@ -63,7 +63,7 @@ async fn at_warn_an_error_names_its_object_and_its_causes() {
     let operator = Process::operator(&cluster, &["--log-level", "warn"]);
 
     let line = operator.log.first("Reconciler error").await;
-    assert_eq!(operator.log.lines()[0], line);
+    assert!(operator.log.lines().iter().all(|line| line["level"] != "info"));
     assert_eq!(line["Greeting"], json!({"name": "hello", "namespace": cluster.namespace}));
     assert_eq!(line["causes"][0]["op"], "list");
     assert_eq!((&line["code"], &line["reason"]), (&json!(404), &json!("NotFound")));

@@ -7,7 +7,6 @@ use futures::channel::{mpsc, oneshot};
 use kube::Resource;
 use kube::runtime::controller::Action;
 use logevent_kube::{Causes, Controller};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::fmt::Debug;
@@ -46,7 +45,7 @@ impl Scripted {
     /// Runs `controller` under the name of the test's namespace. It retries an error [`SOON`].
     pub fn run<K>(cluster: &Cluster, controller: Controller<K>) -> Self
     where
-        K: Resource + Clone + Debug + Serialize + DeserializeOwned + Send + Sync + 'static,
+        K: Resource + Clone + Debug + DeserializeOwned + Send + Sync + 'static,
         K::DynamicType: Clone + Debug + Eq + Hash + Unpin,
     {
         let log = Log::of(&cluster.namespace);
