@@ -11,6 +11,7 @@ fi
 
 cd "$TEST_CLUSTER"
 kubectl() { ./kubectl "$@" >/dev/null; }
+set_delay() { kubectl patch greeting hello --type merge --patch '{"spec":{"delaySeconds":'"$1"'}}'; }
 say() { printf '\n# %s\n' "$*"; }
 
 # Shows the operator's new lines, once one of them matches and no more are coming.
@@ -68,7 +69,39 @@ printf 'default/hello\n%.0s' {1..100} >&3
 show "stdin"
 stop
 
-say "Again at info level, with a timestamp in the status"
-start --log-level info,greeter::events::StatusChanged=off --timestamp-bug
+say "Again at info level: a slow backend, and a shutdown that waits for it"
+set_delay 8
+start --log-level info
+show "is slow"
+stop
+show "stopped"
+set_delay null
+
+say "The API server goes away"
+start --log-level info
+show "Reconciled"
+"$here/apiserver.sh" crash .
+show "Watch error"
+
+say "It comes back"
+"$here/apiserver.sh" revive .
+kubectl annotate greeting hello note=back
+show "Watch recovered"
+stop
+
+say "A schema that allows more than the Rust type does, and a Greeting that makes use of that"
+delay=/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/delaySeconds
+kubectl patch crd greetings.example.com --type json --patch "[{op: remove, path: $delay/maximum}]"
+# The server takes a moment to use the new schema.
+for _ in {1..50}; do set_delay 1000 2>/dev/null && break; sleep 0.2; done
+start --log-level info
+show "Cannot decode"
+stop
+set_delay null
+
+say "A timestamp in the status"
+start --log-level info,greeter::events::StatusChanged=off,logevent_kube::Reconciled=off --timestamp-bug
 show "too often"
+kubectl delete greeting hello
+show "loop ended"
 stop

@@ -220,7 +220,9 @@ fn a_long_loop_of_ever_new_paths_keeps_only_the_latest() {
         let run = || (0..writes).for_each(|n| write(&hot_loop, "web", changed(n)));
         allocation_counter::measure(|| drop(json_at("off", run))).bytes_current
     };
-    assert!(kept_after(1000) < 3 * kept_after(100));
+    // The first run also fills the thread's pools.
+    let [_, short, long] = [100, 100, 1000].map(kept_after);
+    assert!(long < 3 * short, "{short} bytes, and then {long}");
 }
 
 #[test]
