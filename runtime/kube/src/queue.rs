@@ -1,8 +1,9 @@
-//! kube's scheduler, which delays, debounces and merges requests.
+//! kube's scheduler, which delays, debounces and merges requests, and the line of those that are due.
 
 use futures::StreamExt;
 use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use kube::runtime::scheduler::{ScheduleRequest, Scheduler, debounced_scheduler};
+use std::collections::{HashSet, VecDeque};
 use std::hash::Hash;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -17,31 +18,42 @@ type Requests<T> = UnboundedReceiver<ScheduleRequest<T>>;
 pub(crate) struct Queue<T> {
     requests: UnboundedSender<ScheduleRequest<T>>,
     scheduler: Pin<Box<Scheduler<T, Requests<T>>>>,
+    /// Each with the time since which it is due. The scheduler could hold these, but it would tell
+    /// neither that nor their number.
+    line: VecDeque<(T, Instant)>,
+    in_line: HashSet<T>,
 }
 
 impl<T: Eq + Hash + Clone> Queue<T> {
     pub(crate) fn new(debounce: Duration) -> Self {
         let (requests, receiver) = mpsc::unbounded();
-        Self { requests, scheduler: Box::pin(debounced_scheduler(receiver, debounce)) }
+        let scheduler = Box::pin(debounced_scheduler(receiver, debounce));
+        Self { requests, scheduler, line: VecDeque::new(), in_line: HashSet::new() }
     }
 
-    /// Asks for `message` once `wait` is over.
+    /// Asks for `message` once `wait` is over, unless it is due already.
     pub(crate) fn push(&mut self, cx: &mut Context<'_>, message: T, wait: Duration) {
-        let run_at = Instant::now() + wait.min(LONGEST_WAIT);
-        _ = self.requests.unbounded_send(ScheduleRequest { message, run_at });
-        // The scheduler merges it now, so that a flood of requests for one object takes no room.
-        _ = self.scheduler.as_mut().hold().poll_next_unpin(cx);
+        if !self.in_line.contains(&message) {
+            let run_at = Instant::now() + wait.min(LONGEST_WAIT);
+            _ = self.requests.unbounded_send(ScheduleRequest { message, run_at });
+            // The scheduler merges it now, so that a flood of requests for one object takes no room.
+            self.advance(cx);
+        }
     }
 
-    /// Takes the first message that is due and that `can_start`.
-    pub(crate) fn pop(
-        &mut self,
-        cx: &mut Context<'_>,
-        can_start: impl Fn(&T) -> bool + Unpin,
-    ) -> Option<T> {
-        match self.scheduler.as_mut().hold_unless(can_start).poll_next_unpin(cx) {
-            Poll::Ready(message) => message,
-            Poll::Pending => None,
+    /// Has what has become due join the line.
+    pub(crate) fn advance(&mut self, cx: &mut Context<'_>) {
+        while let Poll::Ready(Some(message)) = self.scheduler.poll_next_unpin(cx) {
+            self.in_line.insert(message.clone());
+            self.line.push_back((message, Instant::now()));
         }
+    }
+
+    /// Takes the first message in the line that `can_start`, and gives how long it has waited there.
+    pub(crate) fn pop(&mut self, can_start: impl Fn(&T) -> bool) -> Option<(T, Duration)> {
+        let first = self.line.iter().position(|(message, _)| can_start(message))?;
+        let (message, since) = self.line.remove(first)?;
+        self.in_line.remove(&message);
+        Some((message, since.elapsed()))
     }
 }

@@ -165,12 +165,13 @@ where
     where
         F: TryFuture<Ok = Action, Error = E> + Send + 'static,
     {
+        self.queue.advance(cx);
         if self.inputs.is_none() || !self.is_store_ready(cx)? {
             return Ok(());
         }
         for _ in 0..STARTS_PER_TURN.min(self.concurrency - self.running.len()) {
             let is_free = |request: &Request<K>| !self.running_since.contains_key(request);
-            let Some(request) = self.queue.pop(cx, is_free) else { break };
+            let Some((request, _waited)) = self.queue.pop(is_free) else { break };
             let Some(object) = self.tracker.store.get(&request) else {
                 self.tracker.forget((*request).kref());
                 return Err(Error::ObjectNotFound(Box::new(Arc::unwrap_or_clone(request).erase())));
