@@ -2,8 +2,9 @@
 //!
 //! Each controller lists ConfigMaps from a stand-in for the API server in the same process, so that
 //! the figures are the controller's alone. It reconciles each once and asks for a requeue, on one
-//! thread, under a logger at info.
+//! thread, under a logger at info. The time is that thread's CPU time.
 
+use cpu_time::ThreadTime;
 use futures::{Stream, StreamExt, future};
 use http::{Request, Response};
 use k8s_openapi::api::core::v1::ConfigMap;
@@ -16,10 +17,12 @@ use serde_json::json;
 use std::convert::Infallible;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const PAGE: usize = 500;
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
+/// kube's time an object grows with the number that run at once, so one row takes minutes a round.
+const LONG_ROUND: f64 = 10e6;
 
 type Results = Pin<Box<dyn Stream<Item = bool>>>;
 type Pages = Arc<Vec<String>>;
@@ -80,7 +83,7 @@ fn cost(start: fn(Api<ConfigMap>, Config) -> Results, pages: &Pages, config: &Co
     let objects = pages.len() * PAGE;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
     let _entered = runtime.enter();
-    let (began, mut kept) = (Instant::now(), None);
+    let (began, mut kept) = (ThreadTime::now(), None);
     let heap = allocation_counter::measure(|| {
         let results = kept.insert(start(api(Arc::clone(pages)), config.clone()));
         assert!(runtime.block_on(results.take(objects).all(future::ready)));
@@ -95,13 +98,19 @@ fn main() -> Result<(), logevent::Error> {
         start!(logevent_kube::Controller<ConfigMap>),
         start!(kube::runtime::Controller<ConfigMap>),
     ];
-    println!("Each cell is logevent-kube / kube = ratio, for one object, the best of {ROUNDS}.\n");
+    println!(
+        "Each cell is logevent-kube / kube = ratio, for one object, the best of up to {ROUNDS}.\n"
+    );
     println!("| Objects | Concurrency | Time, µs | Peak bytes | Bytes afterwards |");
     println!("|--:|--:|--:|--:|--:|");
-    for (label, concurrency) in [("no limit", 0), ("16", 16)] {
+    for (label, concurrency) in [("16", 16), ("no limit", 0)] {
         for objects in [10_000, 100_000] {
             let (pages, config) = (pages(objects), Config::default().concurrency(concurrency));
-            let rounds = [(); ROUNDS].map(|()| controllers.map(|it| cost(it, &pages, &config)));
+            let round = || controllers.map(|it| cost(it, &pages, &config));
+            let mut rounds = vec![round()];
+            if rounds[0][1][0] * (objects as f64) < LONG_ROUND {
+                rounds.resize_with(ROUNDS, round);
+            }
             print!("| {objects} | {label} |");
             for figure in 0..3 {
                 let best =

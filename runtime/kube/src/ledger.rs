@@ -2,14 +2,16 @@
 
 use crate::pace::Pace;
 use crate::{Cause, Causes, Via};
+use hashbrown::{DefaultHashBuilder, HashMap};
 use kube::api::ObjectMeta;
 use logevent::KRef;
-use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
 
 pub(crate) struct Ledger<K> {
     /// By `namespace/name`.
     entries: HashMap<Box<str>, Entry<K>>,
+    key: Key,
 }
 
 /// There can be very many, so it holds little of an object that is at rest.
@@ -34,18 +36,15 @@ pub(crate) struct Version {
 
 impl Version {
     pub(crate) fn of(meta: &ObjectMeta) -> Self {
+        // A hash stands in for a text that is only ever compared.
+        static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::default);
         Self {
-            uid: digest(meta.uid.as_deref()),
-            resource_version: digest(meta.resource_version.as_deref()),
+            uid: HASHER.hash_one(&meta.uid),
+            resource_version: HASHER.hash_one(&meta.resource_version),
             generation: meta.generation,
             is_deleting: meta.deletion_timestamp.is_some(),
         }
     }
-}
-
-/// Stands in for a text that is only ever compared.
-pub(crate) fn digest(text: Option<&str>) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
 }
 
 impl<K> Default for Entry<K> {
@@ -66,8 +65,16 @@ impl<K> Entry<K> {
     }
 }
 
-fn key(object: KRef<'_>) -> Box<str> {
-    [object.namespace().unwrap_or_default(), object.name()].join("/").into()
+/// Room in which to spell a key, so that a lookup allocates nothing.
+#[derive(Default)]
+struct Key(String);
+
+impl Key {
+    fn of(&mut self, object: KRef<'_>) -> &str {
+        self.0.clear();
+        self.0.extend([object.namespace().unwrap_or_default(), "/", object.name()]);
+        &self.0
+    }
 }
 
 fn object(key: &str) -> KRef<'_> {
@@ -77,7 +84,7 @@ fn object(key: &str) -> KRef<'_> {
 
 impl<K> Ledger<K> {
     pub(crate) fn new() -> Self {
-        Self { entries: HashMap::new() }
+        Self { entries: HashMap::default(), key: Key::default() }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -90,15 +97,15 @@ impl<K> Ledger<K> {
 
     /// The object's entry, which is made if need be.
     pub(crate) fn entry(&mut self, object: KRef<'_>) -> &mut Entry<K> {
-        self.entries.entry(key(object)).or_default()
+        self.entries.entry_ref(self.key.of(object)).or_default()
     }
 
     pub(crate) fn get_mut(&mut self, object: KRef<'_>) -> Option<&mut Entry<K>> {
-        self.entries.get_mut(&key(object))
+        self.entries.get_mut(self.key.of(object))
     }
 
     pub(crate) fn remove(&mut self, object: KRef<'_>) -> Option<Entry<K>> {
-        let entry = self.entries.remove(&key(object))?;
+        let entry = self.entries.remove(self.key.of(object))?;
         if self.len() < self.entries.capacity() / 8 || self.entries.is_empty() {
             self.entries.shrink_to(self.len() * 2);
         }
@@ -149,6 +156,7 @@ mod tests {
         let names: Vec<_> = (0..1000).map(|n| format!("web-{n}")).collect();
         let objects = || names.iter().map(|name| KRef::namespaced("shop", name));
         let mut ledger = Ledger::<()>::new();
+        ledger.remove(KRef::namespaced("shop", "the longest key"));
         let heap = allocation_counter::measure(|| {
             objects().for_each(|it| ledger.entry(it).waiting.add(Cause::external(Some("webhook"))));
             objects().for_each(|it| _ = ledger.remove(it));

@@ -4,6 +4,8 @@
 //! known is a panic. The tests hold kube to its forms.
 
 use kube::runtime::controller::{Action, Config};
+use std::fmt::{Debug, Write};
+use std::iter;
 use std::time::Duration;
 
 const UNKNOWN_FORM: &str = "logevent-kube does not support this version of kube";
@@ -13,20 +15,26 @@ pub(crate) fn requeue_after(action: &Action) -> Option<Duration> {
     if *action == Action::await_change() {
         return None;
     }
-    Some(value_after("Some(", &format!("{action:?}")).and_then(duration).expect(UNKNOWN_FORM))
+    Some(value_after("Some(", &shown(action)).and_then(duration).expect(UNKNOWN_FORM))
 }
 
 pub(crate) fn debounce(config: &Config) -> Duration {
-    value_after("debounce: ", &format!("{config:?}")).and_then(duration).expect(UNKNOWN_FORM)
+    value_after("debounce: ", &shown(config)).and_then(duration).expect(UNKNOWN_FORM)
 }
 
 /// How many reconciles may run at once.
 pub(crate) fn concurrency(config: &Config) -> usize {
-    let limit = value_after("concurrency: ", &format!("{config:?}")).and_then(|it| it.parse().ok());
+    let limit = value_after("concurrency: ", &shown(config)).and_then(|it| it.parse().ok());
     match limit.expect(UNKNOWN_FORM) {
         0 => usize::MAX,
         limit => limit,
     }
+}
+
+fn shown(value: &dyn Debug) -> String {
+    let mut text = String::with_capacity(64);
+    _ = write!(text, "{value:?}");
+    text
 }
 
 fn value_after<'a>(label: &str, text: &'a str) -> Option<&'a str> {
@@ -39,7 +47,10 @@ fn duration(text: &str) -> Option<Duration> {
         .into_iter()
         .find_map(|(unit, places)| Some((text.strip_suffix(unit)?, places)))?;
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    format!("{whole}{fraction:0<places$}").parse().ok().map(Duration::from_nanos_u128)
+    let mut digits = whole.chars().chain(fraction.chars().chain(iter::repeat('0')).take(places));
+    let nanos =
+        digits.try_fold(0, |nanos, digit| Some(10 * nanos + u128::from(digit.to_digit(10)?)));
+    nanos.map(Duration::from_nanos_u128)
 }
 
 #[cfg(test)]

@@ -2,8 +2,9 @@
 
 use futures::StreamExt;
 use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
+use hashbrown::HashSet;
 use kube::runtime::scheduler::{ScheduleRequest, Scheduler, debounced_scheduler};
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::hash::Hash;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -28,7 +29,7 @@ impl<T: Eq + Hash + Clone> Queue<T> {
     pub(crate) fn new(debounce: Duration) -> Self {
         let (requests, receiver) = mpsc::unbounded();
         let scheduler = Box::pin(debounced_scheduler(receiver, debounce));
-        Self { requests, scheduler, line: VecDeque::new(), in_line: HashSet::new() }
+        Self { requests, scheduler, line: VecDeque::new(), in_line: HashSet::default() }
     }
 
     /// Asks for `message` once `wait` is over, unless it is due already.

@@ -14,13 +14,13 @@ use crate::{KRefExt, ShortError, opaque};
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt, TryFuture, TryFutureExt};
+use hashbrown::HashMap;
 use kube::Resource;
 use kube::runtime::controller::{Action, Config, Error, RunnerError};
 use kube::runtime::reflector::ObjectRef;
 use kube::runtime::reflector::store::WriterDropped;
 use kube::runtime::watcher;
 use logevent::LogEvent;
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
@@ -85,7 +85,7 @@ where
             queue: Queue::new(opaque::debounce(config)),
             concurrency: opaque::concurrency(config),
             running: FuturesUnordered::new(),
-            running_since: HashMap::new(),
+            running_since: HashMap::default(),
             tidying,
             outer: Span::current(),
         }
