@@ -2,7 +2,7 @@
 
 #![allow(missing_docs)]
 
-pub use crate::model::error_chain::write_error;
+pub use crate::model::error_chain::{unprinted, write_error};
 pub use crate::model::event::{Gate, Severity};
 pub use crate::model::fields::{REDACTED, wants, write_others};
 pub use crate::model::inline::{Call, Pick};

@@ -92,23 +92,19 @@ impl Error for ShortError<'_> {}
 impl fmt::Display for ShortError<'_> {
     // The links are displayed here, and no sooner, so that the logger finds their attached fields.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut links = Vec::new();
-        for link in chain(self.0) {
-            let mut text = String::new();
-            fmt::write(&mut text, format_args!("{link}"))?;
-            links.push(text);
-        }
+        let originals = logevent::__private::unprinted(chain(self.0));
+        let mut links = originals.clone();
         if let Some(status) = status(self.0) {
             shorten_status(&mut links, status);
         }
         hide_reply(&mut links, self.0);
 
         let mut whole = String::new();
-        for link in links {
-            if whole.is_empty() {
-                whole = link;
-            } else if !link.is_empty() && !has_phrase(&whole, &link) {
-                whole.extend([": ", &link]);
+        for (link, original) in links.iter().zip(&originals) {
+            // Two long forms of one error have the same short form.
+            let is_repeat = link != original && whole.contains(link);
+            if !link.is_empty() && !is_repeat {
+                whole.extend([if whole.is_empty() { "" } else { ": " }, link]);
             }
         }
         f.write_str(&whole)
@@ -162,15 +158,6 @@ fn hide_reply(links: &mut [String], error: Link<'_>) {
     }
 }
 
-/// The rule by which logevent leaves out a source that an outer error has printed.
-fn has_phrase(text: &str, phrase: &str) -> bool {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices(phrase).any(|(at, _)| {
-        let rest = text[at + phrase.len()..].trim_start_matches([' ', '-']);
-        !text[..at].ends_with(is_word) && !rest.starts_with(is_word)
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -216,11 +203,23 @@ mod tests {
     #[test]
     fn a_source_that_is_only_mentioned_is_kept() {
         #[derive(Debug, thiserror::Error)]
-        #[error("reading the timeout setting")]
-        struct Reading(#[source] std::io::Error);
+        #[error("{0}")]
+        struct Mentions(&'static str, #[source] std::io::Error);
 
-        let error = Reading(std::io::Error::other("timeout"));
-        assert_eq!(fields(&error), r#"error="reading the timeout setting: timeout""#);
+        for outer in ["reading the timeout setting", "cannot set the timeout"] {
+            let error = Mentions(outer, std::io::Error::other("timeout"));
+            assert_eq!(ShortError::new(&error).to_string(), format!("{outer}: timeout"));
+        }
+    }
+
+    #[test]
+    fn one_that_is_printed_in_a_sentence_is_not_repeated() {
+        #[derive(Debug, thiserror::Error)]
+        #[error("got {0} twice")]
+        struct Prints<E>(#[source] E);
+
+        assert_eq!(fields(&Prints(std::io::Error::other("EOF"))), r#"error="got EOF twice""#);
+        assert_eq!(ShortError::new(&Prints(not_found())).to_string(), "got no such pod twice");
     }
 
     #[test]

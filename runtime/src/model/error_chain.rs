@@ -1,6 +1,6 @@
 //! An error and its sources as one text: `outer: inner: root`.
 
-use super::walk::{Bounded, FORMATTING_FAILED, Walk};
+use super::walk::{Bounded, FORMATTING_FAILED, LARGEST_READ, Walk};
 use super::{Fields, Slot, guarded, with_fields};
 use crate::{LogValue, ValueWriter};
 use std::error::Error;
@@ -48,6 +48,19 @@ pub fn write_error(failure: Option<Failure<'_>>, slot: &Slot<'_>, out: &mut dyn 
     attached.clear();
     let pen = out.pen();
     (pen.text, pen.attached) = (text, attached);
+}
+
+/// The text of each error of a chain, which is empty for one that an outer error has printed.
+pub fn unprinted<'a>(errors: impl Iterator<Item = &'a (dyn Error + 'static)>) -> Vec<String> {
+    let text = Bounded { text: &mut String::new(), limit: LARGEST_READ };
+    let mut chain = Chain { text, pieces: &mut Vec::new() };
+    let added = |error| {
+        let before = chain.text.text.len();
+        chain.add(&error);
+        let own = if before == 0 { 0 } else { before + SEPARATOR.len() };
+        chain.text.text.get(own..).unwrap_or_default().to_owned()
+    };
+    errors.map(added).collect()
 }
 
 struct Chain<'a> {
