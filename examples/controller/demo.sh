@@ -69,7 +69,21 @@ printf 'default/hello\n%.0s' {1..100} >&3
 show "stdin"
 stop
 
-say "Again at info level: a slow backend, and a shutdown that waits for it"
+say "Again at info level, with debug lines held: a failure brings its own"
+start --log-level info --log-hold greeter=debug,logevent_kube=debug
+show "Reconciled"
+kubectl patch greeting hello --type merge --patch '{"spec":{"secretName":"missing"}}'
+show "Reconciler error"
+kubectl patch greeting hello --type merge --patch '{"spec":{"secretName":"signature"}}'
+show "Reconciled"
+
+say "An annotation turns up this one object"
+kubectl annotate greeting hello example.com/log-level=debug
+show "published greeting"
+stop
+kubectl annotate greeting hello example.com/log-level-
+
+say "A slow backend, and a shutdown that waits for it"
 set_delay 8
 start --log-level info
 show "is slow"

@@ -72,6 +72,7 @@ pub async fn run(
         .named("greeter")
         .log_reconciles(Level::INFO)
         .error_level(error_level)
+        .level_annotation("example.com/log-level")
         // Both are short, so that a demo need not wait for them.
         .slow_after(Duration::from_secs(3))
         .hot_loop_threshold(20, Duration::from_secs(10))

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 /// The keys that controller-runtime gives a reconcile, in its order and with its empty values.
 #[derive(LogContext)]
-#[log(rename_all = "camelCase", keep_empty)]
+#[log(rename_all = "camelCase", keep_empty, hold)]
 pub(crate) struct Reconcile<'a> {
     pub controller: &'a str,
     pub controller_group: &'a str,
@@ -114,6 +114,16 @@ pub(crate) struct ReconcileIsSlow<'a> {
     pub causes: &'a Causes,
     /// How long it has run so far.
     pub duration: Duration,
+}
+
+/// The annotation that sets an object's level has a value that is none, and is ignored.
+#[derive(LogEvent)]
+#[log(level = "warn", message = "Unknown log level in annotation")]
+#[log(target = "logevent_kube::BadLevelAnnotation")]
+pub(crate) struct BadLevelAnnotation<'a> {
+    /// Its key.
+    pub annotation: &'a str,
+    pub expected: &'a str,
 }
 
 /// One object is reconciled again and again.

@@ -5,7 +5,8 @@ use crate::{Cause, Causes, Via};
 use hashbrown::{DefaultHashBuilder, HashMap};
 use kube::api::ObjectMeta;
 use logevent::KRef;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
+use std::num::NonZeroU32;
 use std::sync::LazyLock;
 
 pub(crate) struct Ledger<K> {
@@ -21,6 +22,8 @@ pub(crate) struct Entry<K> {
     pub timer: Option<Via>,
     /// How many reconciles have failed in a row.
     pub failures: u32,
+    /// A digest of the value of its level annotation, if that has had a warning.
+    pub refused_level: Option<NonZeroU32>,
     pub seen: Option<Version>,
     pub pace: Option<Box<Pace<K>>>,
 }
@@ -36,20 +39,31 @@ pub(crate) struct Version {
 
 impl Version {
     pub(crate) fn of(meta: &ObjectMeta) -> Self {
-        // A hash stands in for a text that is only ever compared.
-        static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::default);
         Self {
-            uid: HASHER.hash_one(&meta.uid),
-            resource_version: HASHER.hash_one(&meta.resource_version),
+            uid: digest(&meta.uid),
+            resource_version: digest(&meta.resource_version),
             generation: meta.generation,
             is_deleting: meta.deletion_timestamp.is_some(),
         }
     }
 }
 
+/// Stands in for a text that is only ever compared.
+pub(crate) fn digest(text: impl Hash) -> u64 {
+    static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::default);
+    HASHER.hash_one(text)
+}
+
 impl<K> Default for Entry<K> {
     fn default() -> Self {
-        Self { waiting: Causes::default(), timer: None, failures: 0, seen: None, pace: None }
+        Self {
+            waiting: Causes::default(),
+            timer: None,
+            failures: 0,
+            refused_level: None,
+            seen: None,
+            pace: None,
+        }
     }
 }
 

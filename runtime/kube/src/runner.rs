@@ -59,7 +59,8 @@ pub(crate) struct Runner<K: Resource<DynamicType: Eq + Hash> + 'static, E> {
     queue: Queue<Request<K>>,
     concurrency: usize,
     running: FuturesUnordered<BoxFuture<'static, Returned<K, E>>>,
-    running_since: HashMap<Request<K>, Instant>,
+    /// The start and the context of each that is running.
+    running_since: HashMap<Request<K>, (Instant, Span)>,
     tidying: Interval,
     /// The span that the stream was first polled in.
     outer: Span,
@@ -134,7 +135,13 @@ where
 
     fn take(&mut self, cx: &mut Context<'_>, input: Input<K>) {
         let target = match input {
-            Input::Own(object, op) => Some(self.tracker.updated(&object, op)),
+            Input::Own(object, op) => {
+                let target = self.tracker.updated(&object, op);
+                if let Some((_, context)) = self.running_since.get(&target) {
+                    self.tracker.follow_annotation(&object, context);
+                }
+                Some(target)
+            }
             Input::Request(target, cause) => self.tracker.requested(target, cause),
             Input::Deleted(object) => return self.tracker.forget(object.kref()),
             Input::Listed => return self.tracker.listed(),
@@ -149,7 +156,7 @@ where
         self.inputs = None;
         let mut running = Vec::from_iter(&self.running_since);
         if !running.is_empty() {
-            running.sort_unstable_by_key(|&(_, since)| since);
+            running.sort_unstable_by_key(|&(_, (since, _))| since);
             let longest = running.iter().take(OBJECTS_SHOWN);
             let objects = longest.map(|(request, _)| (***request).kref()).collect();
             let controller = &self.tracker.settings.name;
@@ -180,7 +187,7 @@ where
             let work = run.in_scope(|| reconciler(Arc::clone(&object)));
             let task = run.spawn(TryFutureExt::into_future(work));
             let slow_after = self.tracker.settings.slow_after;
-            self.running_since.insert(Arc::clone(&request), run.start);
+            self.running_since.insert(Arc::clone(&request), (run.start, run.span.clone()));
             self.running.push(Box::pin(async move {
                 let (result, duration) = run.wait(task, slow_after).await;
                 Returned { request, object, run, result, duration }

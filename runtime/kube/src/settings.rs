@@ -11,6 +11,7 @@ pub(crate) struct Settings {
     /// The value of the key `controller`.
     pub name: String,
     pub hot_loop: Limit,
+    pub level_annotation: Option<String>,
     pub slow_after: Duration,
     pub reconciled_level: Level,
     pub error_level: Box<dyn Fn(&Outcome<'_>) -> Level + Send>,
@@ -22,6 +23,7 @@ impl Settings {
         Self {
             name: kind.to_lowercase(),
             hot_loop: pace::limit(20, Duration::from_mins(1), Duration::from_hours(1)),
+            level_annotation: None,
             slow_after: Duration::from_mins(1),
             reconciled_level: Level::DEBUG,
             error_level: Box::new(|_| Level::ERROR),

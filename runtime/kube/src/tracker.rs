@@ -5,7 +5,7 @@ use crate::ledger::{Entry, Ledger, Version};
 use crate::paths::ChangedPaths;
 use crate::run::{self, Run};
 use crate::settings::Settings;
-use crate::{Cause, KRefExt, Operation, Outcome, ShortError, Via};
+use crate::{Cause, KRefExt, Operation, Outcome, ShortError, Via, annotation};
 use kube::Resource;
 use kube::core::{ClusterResourceScope, DynamicResourceScope};
 use kube::runtime::reflector::{ObjectRef, Store};
@@ -16,7 +16,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::Instant;
-use tracing::Span;
+use tracing::{Level, Span};
 use uuid::Uuid;
 
 /// Whether the kind has namespaces. For a dynamic one, only its objects tell.
@@ -152,11 +152,28 @@ where
             reconcile_id: Uuid::new_v4(),
         };
         let span = context.span_with_parent(outer);
+        if let Some(level) = self.annotated_level(object, &span) {
+            logevent::set_span_level(&span, level);
+        }
         span.in_scope(|| {
             Reconciling { causes: &causes }.emit();
             warning.inspect(LogEvent::emit);
         });
         Run { span, causes, start }
+    }
+
+    /// Has a running reconcile follow a new version's annotation, since it may be stuck.
+    pub(crate) fn follow_annotation(&mut self, object: &K, context: &Span) {
+        if self.settings.level_annotation.is_some() {
+            let level = self.annotated_level(object, context);
+            logevent::set_span_level(context, level.unwrap_or(Level::ERROR));
+        }
+    }
+
+    fn annotated_level(&mut self, object: &K, context: &Span) -> Option<Level> {
+        let key = self.settings.level_annotation.as_ref()?;
+        let refused = &mut self.ledger.entry(object.kref()).refused_level;
+        annotation::level(key, object.meta(), refused, context)
     }
 
     /// Logs the end of a reconcile, and tells the program of it.

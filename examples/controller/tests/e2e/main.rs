@@ -13,6 +13,7 @@ mod generation;
 mod hot_loops;
 mod lifecycle;
 mod log;
+mod one_object;
 mod operator;
 mod process;
 mod scripted;

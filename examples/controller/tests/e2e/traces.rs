@@ -1,12 +1,14 @@
 //! A controller beside OpenTelemetry.
 
 use crate::cluster::Cluster;
+use crate::log::Log;
 use crate::process::{self, Process};
 use futures::StreamExt;
 use kube::runtime::controller::Action;
-use logevent::Format;
+use logevent::{Format, TraceIds};
 use opentelemetry::trace::TracerProvider;
 use opentelemetry_sdk::trace::{InMemorySpanExporter, SdkTracerProvider};
+use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
@@ -27,7 +29,9 @@ async fn fail_twice(cluster: &Cluster) {
     let provider = SdkTracerProvider::builder().with_simple_exporter(exporter.clone()).build();
     let traces = tracing_opentelemetry::layer().with_tracer(provider.tracer("test"));
     let others = tracing_subscriber::registry().with(traces.with_filter(LevelFilter::INFO));
-    let _guard = logevent_kube::logger(Format::zap()).init_with(others).unwrap();
+    let (log, logger) = (Log::default(), logevent_kube::logger(Format::zap()));
+    let logger = logger.trace_ids(TraceIds::opentelemetry_0_33).writer(log.clone());
+    let _guard = logger.panic_hook(false).init_with(others).unwrap();
 
     cluster.greeting("hello").await;
     let retry = |_, _: &_, _| {
@@ -44,6 +48,12 @@ async fn fail_twice(cluster: &Cluster) {
     }
     let expected = ["reconcile: working", "Reconcile: retrying, Reconciler error"];
     assert_eq!(Vec::from_iter(traces.values()), [&expected, &expected]);
+
+    for trace in traces.keys() {
+        let lines = log.lines().into_iter().filter(|line| line["trace_id"] == **trace);
+        let messages: Value = lines.map(|line| line["msg"].clone()).collect();
+        assert_eq!(messages, json!(["working", "retrying", "Reconciler error"]));
+    }
 }
 
 #[tokio::test]
@@ -51,10 +61,11 @@ async fn fail_twice(cluster: &Cluster) {
 async fn a_reconcile_is_one_trace_with_its_error_and_its_policy() {
     let cluster = Cluster::shared().await;
     if process::is_child() {
-        return fail_twice(&cluster).await;
+        fail_twice(&cluster).await;
+        return eprintln!("both traces hold");
     }
     let name = "traces::a_reconcile_is_one_trace_with_its_error_and_its_policy";
     let mut child = Process::test(name, &cluster, &[]);
     child.finish().await;
-    assert_eq!(child.log.all("Reconciler error").len(), 2);
+    assert_eq!(child.log.text(), "both traces hold\n");
 }

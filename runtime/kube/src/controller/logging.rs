@@ -76,6 +76,22 @@ where
         self
     }
 
+    /// Has the annotation `key` on an object turn up the log inside that object's reconciles.
+    ///
+    /// With the key `example.com/log-level`:
+    ///
+    /// ```sh
+    /// kubectl annotate service web example.com/log-level=debug
+    /// ```
+    ///
+    /// It goes no further than debug, and never hides a line. A value that is no level gets one
+    /// warning.
+    #[must_use]
+    pub fn level_annotation(mut self, key: impl Into<String>) -> Self {
+        self.settings.level_annotation = Some(key.into());
+        self
+    }
+
     /// Sets how many reconciles of one object within `window` bring a warning. The default is 20
     /// in a minute, and the least is two.
     #[must_use]
