@@ -73,3 +73,45 @@ fn terminal_codes_are_escaped() {
         assert_harmless(&format!("first\n{code}"));
     }
 }
+
+/// `tests/foreign` gives these lines to the readers themselves.
+mod for_other_readers {
+    use super::*;
+
+    #[derive(LogEvent)]
+    struct Seen<'a> {
+        a: Keyed<'a, u8>,
+        #[log(keep_empty)]
+        b: &'a str,
+        c: &'a str,
+    }
+
+    fn fields(format: &str, key: &str, b: &str, c: &str) -> String {
+        let body = || Seen { a: Keyed::new(key, 1), b, c }.emit();
+        let line = logged_as(&format.parse().unwrap(), body);
+        line.trim_end().split_once("seen").unwrap().1.trim_start_matches(['"', ' ']).to_owned()
+    }
+
+    #[test]
+    fn no_key_or_bare_value_starts_with_an_apostrophe() {
+        assert_eq!(fields("logfmt", "'a'", "'x", "it's"), r#"_a'=1 b="'x" c=it's"#);
+        assert_eq!(fields("logrus", "'a'", "'x", "it's"), r#"_a'=1 b="'x" c="it's""#);
+        assert_eq!(fields("klog", "'a'", "'x", "it's"), r#"_a'=1 b="'x" c="it's""#);
+        let body = || {
+            let _name = Named { part: "'n" }.span().entered();
+            Simple { text: "'", reference: KRef::namespaced("'a", "b") }.emit();
+        };
+        assert_eq!(lines(body), [r#"level=info logger="'n" msg=simple text="'" reference="'a/b""#]);
+    }
+
+    #[test]
+    fn no_key_has_a_replacement_character() {
+        assert_eq!(fields("logfmt", "a\u{fffd}", "\u{fffd}", "c"), "a_=1 b=\"\u{fffd}\" c=c");
+    }
+
+    #[test]
+    fn an_empty_value_in_logrus_is_quoted_only_before_one_with_a_space() {
+        assert_eq!(fields("logrus", "a", "", "x admin=1"), r#"a=1 b="" c="x admin=1""#);
+        assert_eq!(fields("logrus", "a", "", "x:y"), r#"a=1 b= c="x:y""#);
+    }
+}

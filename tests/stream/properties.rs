@@ -92,7 +92,7 @@ fn same(written: &Value, given: &Value) -> bool {
 
 /// A key as the text formats write it.
 fn word(key: &str) -> String {
-    let ends = |c: char| c.is_whitespace() || c.is_control() || c == '"' || c == '=';
+    let ends = |c: char| c.is_whitespace() || c.is_control() || "\"=\u{fffd}".contains(c);
     if key.is_empty() { "_".into() } else { key.replace(ends, "_") }
 }
 
@@ -183,7 +183,11 @@ proptest! {
             // The reader's name for klog's message is no key of the line.
             record.drain(..usize::from(name == "klog"));
             let is_text = matches!(name, "klog" | "logrus" | "logfmt");
-            let key = if is_text { word(&key) } else { key.clone() };
+            let key = match key.strip_prefix('\'') {
+                _ if !is_text => key.clone(),
+                Some(rest) => word(&format!("_{rest}")),
+                None => word(&key),
+            };
             let found = get(&record, &format!("fields.{key}")).or(get(&record, &key));
             prop_assert_eq!(found, Some("the value"), "{}: {:?}", name, record);
         }

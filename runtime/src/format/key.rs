@@ -45,7 +45,7 @@ pub(super) fn word(pen: &mut Pen, slot: &Slot<'_>, error_key: &str) {
 fn any_word(pen: &mut Pen, slot: &Slot<'_>, error_key: &str) {
     let (start, limit) = (pen.out().len(), pen.limit);
     pen.out().byte(b' ');
-    escape::word(pen.out(), if slot.is_error { error_key } else { slot.key }, limit);
+    escape::first_word(pen.out(), if slot.is_error { error_key } else { slot.key }, limit);
     pen.out().byte(b'=');
     note(pen, slot, start, 1);
 }

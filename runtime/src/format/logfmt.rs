@@ -23,13 +23,18 @@ impl Logfmt {
 }
 
 fn needs_quotes(text: &str) -> bool {
-    // Go's logfmt parser takes a bare U+FFFD for broken UTF-8.
-    text.contains(|c| escape::ends_word(c) || matches!(c, '\\' | char::REPLACEMENT_CHARACTER))
+    escape::opens_quote(text) || text.contains(|c| escape::ends_word(c) || c == '\\')
+}
+
+/// Writes `text` bare if a quick look allows it, and says whether it did.
+#[inline(always)]
+fn push_bare(out: &mut Buf, text: &str) -> bool {
+    !escape::opens_quote(text) && scan::push_clean::<Bare>(out, text)
 }
 
 #[inline(always)]
 pub(super) fn string(out: &mut Buf, text: &str) {
-    if text.is_empty() || !scan::push_clean::<Bare>(out, text) {
+    if text.is_empty() || !push_bare(out, text) {
         unusual_string(out, text);
     }
 }
@@ -48,7 +53,7 @@ pub(super) fn scalar(out: &mut Buf, scalar: &Scalar<'_>) {
         Scalar::Time(time) => Calendar::default().rfc3339(out, time, TimeLayout::Rfc3339Millis),
         Scalar::Ref(reference) => {
             let (parts, start) = (reference.parts(), out.len());
-            if parts != [""; 3] && parts.iter().all(|part| scan::push_clean::<Bare>(out, part)) {
+            if parts != [""; 3] && parts.iter().all(|part| push_bare(out, part)) {
                 return;
             }
             out.truncate(start);
@@ -65,7 +70,7 @@ pub(super) fn scalar(out: &mut Buf, scalar: &Scalar<'_>) {
 }
 
 pub(super) fn caller(out: &mut Buf, caller: Caller<'_>) {
-    escape::word(out, caller.tail(1), usize::MAX);
+    escape::first_word(out, caller.tail(1), usize::MAX);
     caller.write_line(out);
 }
 

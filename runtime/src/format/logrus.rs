@@ -45,6 +45,15 @@ fn quote_from(pen: &mut Pen, start: usize) {
     }
 }
 
+/// Go writes an empty value as `key=`. Vector then takes the next word for that value, and what
+/// follows a space in the `next` value for fields of the line.
+#[inline(always)]
+fn close_empty(out: &mut Buf, next: &[u8]) {
+    if out.as_bytes().ends_with(b"=") && next.contains(&b' ') {
+        out.push(b"\"\"");
+    }
+}
+
 /// Fills `order` with the indexes below `len`, by their keys.
 #[inline]
 pub(super) fn sort<'a>(order: &mut Vec<(u64, usize)>, len: usize, key: impl Fn(usize) -> &'a [u8]) {
@@ -178,10 +187,14 @@ impl Layout for Logrus {
         });
         for &(_, index) in &*order {
             if index < caller {
-                out.push(line.get(index).bytes);
+                let pair = line.get(index);
+                close_empty(out, pair.value());
+                out.push(pair.bytes);
             } else if index == name {
+                close_empty(out, &line.name.bytes.as_bytes()[line.name.value..]);
                 line.name.write(out);
             } else if let Some(caller) = line.header.caller {
+                close_empty(out, caller.tail(1).as_bytes());
                 out.push(b" caller=\"");
                 escape::escaped(out, caller.tail(1), Quoting::Go);
                 caller.write_line(out);

@@ -134,12 +134,30 @@ pub(crate) fn word(out: &mut Buf, text: &str, most: usize) {
     }
 }
 
+/// A [`word`] where a key or a value starts, and so where a reader looks for a quote.
+#[inline]
+pub(crate) fn first_word(out: &mut Buf, text: &str, most: usize) {
+    let start = out.len();
+    word(out, text, most);
+    if opens_quote(text) {
+        out.overwrite(start, b"_");
+    }
+}
+
+/// Vector takes an apostrophe at the start of a key or a value for a quote, and reads on through
+/// later fields until it finds another.
+#[inline(always)]
+pub(crate) fn opens_quote(text: &str) -> bool {
+    text.as_bytes().first() == Some(&b'\'')
+}
+
 /// As much of `text` as a line of `limit` bytes could hold, and enough more to show that it cannot.
 #[inline(always)]
 pub(crate) fn clip(text: &str, limit: usize) -> &str {
     if text.len() <= limit { text } else { &text[..text.ceil_char_boundary(limit + 1)] }
 }
 
+/// go-logfmt takes a bare U+FFFD for broken UTF-8, and refuses the whole line.
 pub(crate) fn ends_word(c: char) -> bool {
-    c.is_whitespace() || c.is_control() || matches!(c, '"' | '=')
+    c.is_whitespace() || c.is_control() || matches!(c, '"' | '=' | char::REPLACEMENT_CHARACTER)
 }
