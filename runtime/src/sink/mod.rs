@@ -142,7 +142,7 @@ impl Sink {
             self.counters.truncated.fetch_add(1, Relaxed);
         }
         if reentry::stage() != Stage::Outside {
-            return reentry::hold(self, line);
+            return reentry::defer(self, line);
         }
         match &self.queue {
             Some(queue) => self.push(queue, line),
@@ -154,10 +154,10 @@ impl Sink {
         }
     }
 
-    /// Writes a line that was held back, without ever waiting for room.
-    fn write_held(&self, line: &[u8]) {
+    /// Writes a deferred line, without ever waiting for room.
+    fn write_deferred(&self, line: &[u8]) {
         match &self.queue {
-            Some(queue) => queue.push_held(line, &self.counters),
+            Some(queue) => queue.push_deferred(line, &self.counters),
             None => self.write_now(line),
         }
     }

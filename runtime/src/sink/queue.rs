@@ -65,7 +65,7 @@ impl Queue {
     }
 
     /// Takes a line from a thread that must not wait: the one that writes, or one that panics.
-    pub(super) fn push_held(&self, line: &[u8], counters: &Counters) {
+    pub(super) fn push_deferred(&self, line: &[u8], counters: &Counters) {
         let mut state = lock(&self.state);
         if state.is_closed || !state.filling.can_stretch() {
             return state.drop_line(counters);

@@ -1,7 +1,7 @@
 //! Lines logged by a writer, or by a panicking thread.
 //!
 //! Neither may be written on the spot: the first would wait for a lock that its own thread holds,
-//! and a writer that panics during the second would abort the process. So they are held, and
+//! and a writer that panics during the second would abort the process. So they are deferred, and
 //! written just after.
 
 use super::{FLUSH_PATIENCE, Sink};
@@ -12,7 +12,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 
 /// The most lines that a writer may log during one write. A panic may bring any number with it.
-const MAX_HELD: usize = 64;
+const MAX_DEFERRED: usize = 64;
 
 /// What this thread is writing, which decides the fate of a line that it logs meanwhile.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,17 +27,17 @@ pub(super) enum Stage {
 }
 
 /// A line for a sink, or `None` if the sink only has a drop to report.
-type Held = Vec<(Arc<Sink>, Option<Vec<u8>>)>;
+type Deferred = Vec<(Arc<Sink>, Option<Vec<u8>>)>;
 
 struct Local {
     stage: Cell<Stage>,
     /// Empty between writes, so it needs no destructor and outlives those that log.
-    held: RefCell<ManuallyDrop<Held>>,
+    deferred: RefCell<ManuallyDrop<Deferred>>,
 }
 
 thread_local! {
     static LOCAL: Local = const {
-        Local { stage: Cell::new(Stage::Outside), held: RefCell::new(ManuallyDrop::new(Vec::new())) }
+        Local { stage: Cell::new(Stage::Outside), deferred: RefCell::new(ManuallyDrop::new(Vec::new())) }
     };
 }
 
@@ -57,43 +57,44 @@ pub(super) fn writing<R>(stage: Stage, write: impl FnOnce() -> R) -> R {
     let outer = set_stage(stage);
     let result = write();
     set_stage(outer);
-    if LOCAL.with(|local| !local.held.borrow().is_empty()) {
-        release(take_held());
+    if LOCAL.with(|local| !local.deferred.borrow().is_empty()) {
+        release(take_deferred());
     }
     result
 }
 
 #[cold]
-pub(super) fn hold(sink: &Arc<Sink>, line: &[u8]) {
+pub(super) fn defer(sink: &Arc<Sink>, line: &[u8]) {
     LOCAL.with(|local| {
-        let (stage, mut held) = (local.stage.get(), local.held.borrow_mut());
-        if stage == Stage::Writing && (held.len() < MAX_HELD || thread::panicking()) {
-            held.push((Arc::clone(sink), Some(line.to_vec())));
+        let (stage, mut deferred) = (local.stage.get(), local.deferred.borrow_mut());
+        if stage == Stage::Writing && (deferred.len() < MAX_DEFERRED || thread::panicking()) {
+            deferred.push((Arc::clone(sink), Some(line.to_vec())));
         } else {
             sink.counters.drop_line();
-            let is_noted = held.iter().any(|(it, line)| line.is_none() && Arc::ptr_eq(it, sink));
+            let is_noted =
+                deferred.iter().any(|(it, line)| line.is_none() && Arc::ptr_eq(it, sink));
             if stage != Stage::Muted && sink.queue.is_none() && !is_noted {
-                held.push((Arc::clone(sink), None));
+                deferred.push((Arc::clone(sink), None));
             }
         }
     });
 }
 
 #[cold]
-fn take_held() -> Held {
-    LOCAL.with(|local| std::mem::take(&mut **local.held.borrow_mut()))
+fn take_deferred() -> Deferred {
+    LOCAL.with(|local| std::mem::take(&mut **local.deferred.borrow_mut()))
 }
 
 #[cold]
-fn release(held: Held) {
-    if held.iter().any(|(_, line)| line.is_some()) {
+fn release(deferred: Deferred) {
+    if deferred.iter().any(|(_, line)| line.is_some()) {
         writing(Stage::Echoing, || {
-            for (sink, line) in &held {
-                line.iter().for_each(|line| sink.write_held(line));
+            for (sink, line) in &deferred {
+                line.iter().for_each(|line| sink.write_deferred(line));
             }
         });
     }
-    for (sink, _) in held.iter().filter(|(_, line)| line.is_none()) {
+    for (sink, _) in deferred.iter().filter(|(_, line)| line.is_none()) {
         sink.report(sink.counters.unreported.swap(0, Relaxed));
     }
 }
@@ -108,11 +109,11 @@ pub(crate) fn while_panicking<R>(log: impl FnOnce() -> R) -> R {
     let result = log();
     set_stage(Stage::Outside);
 
-    let held = take_held();
-    let may_panic = held.iter().any(|(sink, _)| sink.has_custom_writer && sink.queue.is_none());
+    let deferred = take_deferred();
+    let may_panic = deferred.iter().any(|(sink, _)| sink.has_custom_writer && sink.queue.is_none());
     let finish = move || {
-        let sinks: Vec<_> = held.iter().map(|(sink, _)| Arc::clone(sink)).collect();
-        release(held);
+        let sinks: Vec<_> = deferred.iter().map(|(sink, _)| Arc::clone(sink)).collect();
+        release(deferred);
         sinks.iter().for_each(|sink| _ = sink.flush());
     };
     if may_panic {
