@@ -3,6 +3,7 @@
 mod any_line;
 mod buffered;
 mod flushing;
+mod hook;
 mod limits;
 mod locks;
 mod memory;

@@ -168,7 +168,11 @@ impl Held {
         let level = self.site.rank.level();
         let mut candidates = sites[index(level)..=index(level.min(Level::WARN))].iter();
         while let Some(site) = candidates.next() {
-            let owed = Some(&Owed { loggers: self.loggers, stand_ins: candidates.as_slice() });
+            let owed = Some(&Owed {
+                loggers: self.loggers,
+                stand_ins: candidates.as_slice(),
+                paid_to: None,
+            });
             if dispatch::event(&Occurrence { site, fields, caller: self.caller, owed }).is_taken {
                 return true;
             }

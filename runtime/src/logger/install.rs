@@ -2,8 +2,10 @@
 
 use super::{Builder, Logger, panic};
 use crate::error::{Cause, Error};
-use crate::subscriber::{Standalone, interest};
+use crate::pipeline::Pipeline;
+use crate::subscriber::{Standalone, interest, layer};
 use std::ops::Deref;
+use std::sync::Arc;
 use tracing::Subscriber;
 use tracing::subscriber::{SetGlobalDefaultError, set_global_default};
 use tracing_subscriber::layer::SubscriberExt;
@@ -47,26 +49,29 @@ impl Builder {
     where
         S: Subscriber + for<'span> LookupSpan<'span> + Send + Sync + 'static,
     {
-        self.install(|logger| set_global_default(others.with(logger.layer())))
+        self.install(|logger| {
+            let (layer, pipeline) = layer::new(&logger.core);
+            set_global_default(others.with(layer)).map(|()| pipeline)
+        })
     }
 
     fn install(
         self,
-        set_subscriber: impl FnOnce(&Logger) -> Result<(), SetGlobalDefaultError>,
+        set_subscriber: impl FnOnce(&Logger) -> Result<Arc<Pipeline>, SetGlobalDefaultError>,
     ) -> Result<Guard, Error> {
         let panic_hook = self.panic_hook;
         let logger = self.build()?;
         let installed = set_subscriber(&logger);
         // A callsite first met between the subscriber's making and its installing is cached as off.
         interest::rebuild();
-        installed.map_err(|_| Cause::AlreadyInstalled)?;
+        let pipeline = installed.map_err(|_| Cause::AlreadyInstalled)?;
 
         #[cfg(feature = "log")]
         if !interest::log_bridge::install() {
             crate::LogEvent::emit(&LogBridgeTaken);
         }
         if panic_hook {
-            panic::install_hook(logger.clone());
+            panic::install_hook(pipeline);
         }
         Ok(Guard(logger))
     }

@@ -3,6 +3,7 @@
 mod builder;
 mod compose;
 mod env;
+mod errand;
 mod install;
 mod options;
 mod panic;
@@ -58,7 +59,7 @@ impl Logger {
     where
         S: Subscriber + for<'span> LookupSpan<'span>,
     {
-        layer::new(&self.core)
+        layer::new(&self.core).0
     }
 
     /// Replaces the filter, at once and on every thread. See [`Builder::filter`] for the syntax.

@@ -1,40 +1,171 @@
 //! Panics as error records.
+//!
+//! A rule, a clock, a writer or another layer may be the very code that panicked, so the hook runs
+//! each as an [`Errand`]. It sees its own logger's line out before any other layer hears of it.
 
-use crate::model::event;
-use crate::{LogEvent, Logger, sink};
+use super::errand::{self, Errand};
+use crate::LogEvent;
+use crate::model::dispatch::{self, Occurrence, Owed};
+use crate::model::event::FieldsOf;
+use crate::pipeline::Pipeline;
+use crate::sink::{self, FLUSH_PATIENCE, STALL_PATIENCE, StreamLock, Urgent};
+use crate::subscriber::Standalone;
 use std::backtrace::Backtrace;
-use std::{env, panic, thread};
+use std::panic::{self, Location, PanicHookInfo};
+use std::sync::Arc;
+use std::{env, ptr, thread};
+use tracing::{Dispatch, Span, dispatcher};
+use tracing_subscriber::Registry;
 
 /// A thread panicked.
 #[derive(LogEvent)]
 #[log(level = "error", message = "panicked", target = "logevent::panic")]
-struct Panicked<'a> {
+struct Panicked {
     /// The thread's name.
-    thread: Option<&'a str>,
+    thread: Option<String>,
     /// The file, line and column of the panic.
     location: Option<String>,
     /// The panic's message.
     #[log(error, display)]
-    payload: &'a str,
+    payload: String,
     /// The stack, when `RUST_BACKTRACE` asks for it.
     backtrace: Option<String>,
 }
 
-pub(super) fn install_hook(logger: Logger) {
-    let earlier = panic::take_hook();
-    panic::set_hook(Box::new(move |info| {
-        let thread = thread::current();
+/// A panic, with what an errand needs to know of its thread.
+struct Report {
+    record: Panicked,
+    subscriber: Dispatch,
+    /// Tells a scoped subscriber from the global one, which every thread finds at one address.
+    subscriber_address: usize,
+    span: Span,
+}
+
+impl Report {
+    fn new(info: &PanicHookInfo<'_>) -> Self {
         let wants_backtrace = env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0");
         let record = Panicked {
-            thread: thread.name(),
+            thread: thread::current().name().map(str::to_owned),
             location: info.location().map(ToString::to_string),
-            payload: info.payload_as_str().unwrap_or("Box<dyn Any>"),
+            payload: info.payload_as_str().unwrap_or("Box<dyn Any>").to_owned(),
             backtrace: wants_backtrace.then(|| Backtrace::force_capture().to_string()),
         };
-        let (site, is_taken) = (record.__site(), sink::while_panicking(|| event::emit(&record)));
-        // No filter may make a panic silent, and a layer that took it may print nothing.
-        if !is_taken || !logger.core.filter.admits(site.rank, site.metadata.target()) {
+        let subscriber = dispatcher::get_default(Dispatch::clone);
+        // Any other subscriber would answer with code that may have just panicked.
+        let is_known = subscriber.is::<Registry>() || subscriber.is::<Standalone>();
+        let span = if is_known { Span::current() } else { Span::none() };
+        Self { record, subscriber, subscriber_address: subscriber_address(), span }
+    }
+
+    fn place(&self) -> &str {
+        self.record.location.as_deref().unwrap_or_default()
+    }
+
+    fn occurrence<R>(&self, owed: Option<&Owed>, log: impl FnOnce(&Occurrence<'_>) -> R) -> R {
+        let (site, fields) = (self.record.__site(), &FieldsOf(&self.record));
+        log(&Occurrence { site, fields, caller: Location::caller(), owed })
+    }
+
+    fn under_its_subscriber(&self, log: impl FnOnce()) {
+        // Setting one without need would cost every other thread its nested events meanwhile.
+        let is_scoped = self.subscriber_address != subscriber_address();
+        let _default = is_scoped.then(|| dispatcher::set_default(&self.subscriber));
+        self.span.in_scope(log);
+    }
+}
+
+fn subscriber_address() -> usize {
+    dispatcher::get_default(|current| ptr::from_ref(current).addr())
+}
+
+struct Hook {
+    /// That of the installed logger.
+    pipeline: Arc<Pipeline>,
+    composing: Errand,
+    waiting_for_streams: Errand,
+    writing: Errand,
+    telling_others: Errand,
+}
+
+pub(super) fn install_hook(pipeline: Arc<Pipeline>) {
+    let hook = Hook {
+        pipeline,
+        composing: Errand::new(STALL_PATIENCE),
+        waiting_for_streams: Errand::new(STALL_PATIENCE),
+        writing: Errand::new(FLUSH_PATIENCE),
+        telling_others: Errand::new(STALL_PATIENCE),
+    };
+    let earlier = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if errand::is_current() {
+            // Returning would abort before the first panic is reported, which ends the process too.
+            while cfg!(panic = "abort") {
+                thread::park();
+            }
+            return;
+        }
+        let report = Arc::new(Report::new(info));
+        if !hook.log(&report) {
             earlier(info);
         }
+        hook.tell_others(&report);
     }));
+}
+
+impl Hook {
+    /// Says whether the panic's message is out, in the log or on standard error.
+    fn log(&self, report: &Arc<Report>) -> bool {
+        let (pipeline, theirs) = (Arc::clone(&self.pipeline), Arc::clone(report));
+        let span = pipeline.spans.current();
+        let compose = move || {
+            let (composer, mut is_admitted) = (&pipeline.core.composer, false);
+            // Entering runs other layers, so it is done only for ids, which are read from there.
+            let _entered = composer.has_trace_ids().then(|| theirs.span.enter());
+            let lines = Urgent::gather(|| {
+                is_admitted = theirs.occurrence(None, |it| pipeline.typed_event(it, span));
+            });
+            let (site, message) = (theirs.record.__site(), &theirs.record.payload);
+            let has_message =
+                |line: &&[u8]| is_admitted && !composer.lost_error(line, site, message);
+            let record = lines.last().filter(has_message).map(<[u8]>::to_vec);
+            (lines, record)
+        };
+        let late = |(lines, _): (Urgent, _)| _ = lines.write(StreamLock::Take);
+        let Some((lines, record)) = self.composing.run(report.place(), compose, late) else {
+            return false;
+        };
+        let is_taken = self.write(report.place(), lines);
+        record.is_some_and(|line| is_taken || sink::to_standard_error(&line).is_ok())
+    }
+
+    /// Says whether an output has the last of `lines` by now.
+    fn write(&self, place: &str, lines: Urgent) -> bool {
+        let Some(lines) = lines.unless_deferred().filter(|it| it.last().is_some()) else {
+            return false;
+        };
+        // A stream's lock may be this thread's, or that of one which waits for this thread to end.
+        let is_free = |wait| self.waiting_for_streams.run(place, wait, drop).is_some();
+        let streams = match lines.wait_for_streams().is_none_or(is_free) {
+            true => StreamLock::Take,
+            false => StreamLock::Pass,
+        };
+        self.writing.run(place, move || lines.write(streams), drop).unwrap_or(false)
+    }
+
+    fn tell_others(&self, report: &Arc<Report>) {
+        let alone = report.subscriber.downcast_ref::<Standalone>();
+        if alone.is_some_and(|it| Arc::ptr_eq(it.pipeline(), &self.pipeline)) {
+            return;
+        }
+        let (logger, theirs) = (self.pipeline.core.identity(), Arc::clone(report));
+        let tell = move || {
+            let owed = Owed { loggers: 0, stand_ins: &[], paid_to: Some(logger) };
+            let emit = || _ = theirs.occurrence(Some(&owed), dispatch::event);
+            Urgent::gather(|| theirs.under_its_subscriber(emit))
+        };
+        let late = |lines: Urgent| _ = lines.write(StreamLock::Take);
+        if let Some(lines) = self.telling_others.run(report.place(), tell, late) {
+            self.write(report.place(), lines);
+        }
+    }
 }

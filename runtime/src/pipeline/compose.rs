@@ -97,6 +97,22 @@ impl Composer {
         guarded::run(self.additions.trace_ids.as_ref()?).ok()?
     }
 
+    pub(crate) fn has_trace_ids(&self) -> bool {
+        self.additions.trace_ids.is_some()
+    }
+
+    /// Whether `line`, of an event at `site`, has a placeholder because a rule panics on its `error`.
+    pub(crate) fn lost_error(&self, line: &[u8], site: &Site, error: &str) -> bool {
+        let placeholder = guarded::Fault::Panicked.placeholder();
+        let fails = |rules: Rules<'_>| {
+            let mut keys = site.fields.iter().filter(|it| it.is_error).map(|it| it.key);
+            keys.any(|key| rules.apply(key, &error) == Rewrite::Replace(placeholder.to_owned()))
+        };
+        String::from_utf8_lossy(line).contains(placeholder)
+            && Rules::covering(&self.additions.rules, site.metadata.target(), site.rank)
+                .is_some_and(fails)
+    }
+
     /// Adds the logger's own keys. They go last, so that turning one on moves no other.
     #[inline(never)]
     pub(super) fn append(&self, pen: &mut Pen, spans: &str, ids: Option<TraceIds>, is_held: bool) {

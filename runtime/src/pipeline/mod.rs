@@ -18,7 +18,7 @@ pub use trace_ids::TraceIds;
 
 use crate::LogEvent;
 use crate::format::{Caller, Draft, Header};
-use crate::model::dispatch::{Occurrence, in_flight};
+use crate::model::dispatch::{Occurrence, Owed, in_flight};
 use crate::model::event::FieldsOf;
 use crate::model::{Rank, Site, pool, site};
 use crate::scope::{SpanKey, Spans};
@@ -50,6 +50,11 @@ pub(crate) struct Hold {
 }
 
 impl Core {
+    /// Tells this logger from every other that is alive.
+    pub(crate) fn identity(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
     fn filters(&self) -> impl Iterator<Item = &Filter> {
         [&self.filter].into_iter().chain(self.hold.as_ref().map(|hold| &hold.filter))
     }
@@ -105,7 +110,9 @@ impl Pipeline {
 
     /// Takes any event, which is in `span`.
     pub(crate) fn event(&self, event: &Event<'_>, span: Option<SpanKey>) {
+        let is_paid = |owed: &Owed| owed.paid_to == Some(self.core.identity());
         in_flight::borrow(event.metadata(), |typed| match typed {
+            Some(typed) if typed.occurrence.owed.is_some_and(is_paid) => {}
             Some(typed) => {
                 let (event, this) = (typed.occurrence, 1 << (self.spans.id() % 64));
                 let stand_in = event.owed.filter(|it| it.loggers & this != 0).and_then(|owed| {

@@ -49,6 +49,22 @@ impl Stream {
             Self::Stderr => (None, Some(io::stderr().lock())),
         }
     }
+
+    /// The stream as a file, which has no lock.
+    fn duplicate(self) -> io::Result<File> {
+        #[cfg(unix)]
+        let copy = |stream: &dyn std::os::fd::AsFd| stream.as_fd().try_clone_to_owned();
+        #[cfg(not(unix))]
+        let copy = |_: &dyn Any| Err::<File, _>(io::Error::from(io::ErrorKind::Unsupported));
+        Ok(File::from(match self {
+            Self::Stdout => copy(&io::stdout())?,
+            Self::Stderr => copy(&io::stderr())?,
+        }))
+    }
+
+    pub(super) fn write_past_lock(self, line: &[u8]) -> io::Result<()> {
+        self.duplicate()?.write_all(line)
+    }
 }
 
 impl Destination {
@@ -116,9 +132,9 @@ pub(crate) fn open(paths: &[PathBuf]) -> Result<Vec<Destination>, Error> {
     if opened.iter().any(|it| it.kind == Kind::Stream(Stream::Stderr))
         && let Some(stdout) = opened.iter_mut().find(|it| it.kind == Kind::Stream(Stream::Stdout))
     {
-        let copy = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();
+        let copy = Stream::Stdout.duplicate();
         let copy = copy.map_err(|cause| Cause::Open { path: "stdout".into(), cause })?;
-        *stdout = Destination::custom(File::from(copy));
+        *stdout = Destination::custom(copy);
     }
     Ok(opened)
 }

@@ -86,7 +86,7 @@ impl Sink {
     }
 
     #[cold]
-    fn write_backlog(&self, outputs: &mut Outputs) {
+    pub(super) fn write_backlog(&self, outputs: &mut Outputs) {
         let mut waiting = lock(&self.backlog.waiting);
         let Waiting { lines, .. } = mem::take(&mut *waiting);
         self.backlog.has_lines.store(false, SeqCst);

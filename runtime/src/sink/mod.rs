@@ -9,9 +9,10 @@ mod direct;
 mod output;
 mod queue;
 mod reentry;
+mod urgent;
 
 pub(crate) use destination::{Destination, open};
-pub(crate) use reentry::while_panicking;
+pub(crate) use urgent::{StreamLock, Urgent, to_standard_error};
 
 use crate::Error;
 use crate::error::Cause;
@@ -27,9 +28,9 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 /// How long a flush waits for a writer that is busy.
-const FLUSH_PATIENCE: Duration = Duration::from_secs(5);
+pub(crate) const FLUSH_PATIENCE: Duration = Duration::from_secs(5);
 /// How long a writer may go without taking a byte before it counts as stalled.
-const STALL_PATIENCE: Duration = Duration::from_secs(1);
+pub(crate) const STALL_PATIENCE: Duration = Duration::from_secs(1);
 
 /// What a caller does when the buffer of a [buffered](crate::Builder::buffered) logger is full.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,8 +9,7 @@ use std::time::{Duration, Instant};
 
 struct Output {
     writer: Box<dyn Write + Send>,
-    /// Only a user's writer can. Flushing a standard stream would just wait for its lock.
-    may_buffer: bool,
+    kind: Kind,
     /// Whether the last bytes that it took ended in the middle of a line.
     is_torn: bool,
     /// Whether it has used up its patience, so that later lines do not each wait as long again.
@@ -18,8 +17,8 @@ struct Output {
 }
 
 impl Output {
-    fn new(writer: Box<dyn Write + Send>, may_buffer: bool) -> Self {
-        Self { writer, may_buffer, is_torn: false, is_stalled: false }
+    fn new(writer: Box<dyn Write + Send>, kind: Kind) -> Self {
+        Self { writer, kind, is_torn: false, is_stalled: false }
     }
 
     /// Writes whole lines, or gives the number of bytes that were taken before it failed.
@@ -86,14 +85,15 @@ pub(super) struct Outputs(Vec<Output>);
 
 impl Outputs {
     pub(super) fn new(destinations: Vec<Destination>) -> Self {
-        let start = |it: Destination| Output::new(it.writer, it.kind == Kind::Custom);
+        let start = |it: Destination| Output::new(it.writer, it.kind);
         Self(destinations.into_iter().map(start).collect())
     }
 
     pub(super) fn replace(&mut self, index: usize, file: File) {
         let is_empty = file.metadata().is_ok_and(|it| it.len() == 0);
-        let is_torn = self.0[index].is_torn && !is_empty;
-        self.0[index] = Output { is_torn, ..Output::new(Box::new(file), false) };
+        let output = &mut self.0[index];
+        output.is_torn &= !is_empty;
+        (output.writer, output.is_stalled) = (Box::new(file), false);
     }
 
     /// Says whether every output took the line. One that fails does not keep it from the others.
@@ -108,6 +108,15 @@ impl Outputs {
     #[inline(never)]
     fn write_to_each(&mut self, line: &[u8]) -> bool {
         self.0.iter_mut().filter_map(|output| output.write(line).err()).count() == 0
+    }
+
+    /// Says of each output whether it took the line.
+    pub(super) fn offer(&mut self, line: &[u8], has_stream_lock: bool) -> Vec<bool> {
+        let write = |output: &mut Output| match output.kind.stream() {
+            Some(stream) if !has_stream_lock => stream.write_past_lock(line).is_ok(),
+            _ => output.write(line).is_ok(),
+        };
+        self.0.iter_mut().map(write).collect()
     }
 
     /// Writes the lines from `first` that end at `ends`, and gives how many an output failed on.
@@ -133,6 +142,8 @@ impl Outputs {
             guarded::catching(|| output.writer.flush())
                 .unwrap_or_else(|_| Err(io::Error::other("the writer panicked")))
         };
-        self.0.iter_mut().filter(|output| output.may_buffer).map(flush).fold(Ok(()), Result::and)
+        // Only a user's writer may buffer. Flushing a standard stream would just wait for its lock.
+        let custom = self.0.iter_mut().filter(|output| output.kind == Kind::Custom);
+        custom.map(flush).fold(Ok(()), Result::and)
     }
 }

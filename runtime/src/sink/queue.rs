@@ -64,7 +64,7 @@ impl Queue {
         Ok(Self { overflow, state, spare, work: Condvar::new(), progress: Condvar::new() })
     }
 
-    /// Takes a line from a thread that must not wait: the one that writes, or one that panics.
+    /// Takes a line that a writer logged, whose thread must not wait.
     pub(super) fn push_deferred(&self, line: &[u8], counters: &Counters) {
         let mut state = lock(&self.state);
         if state.is_closed || !state.filling.can_stretch() {
@@ -217,7 +217,7 @@ impl Sink {
     }
 
     /// Writes what has gathered, with a warning in each gap. Says whether a writer logged it all.
-    fn write_batch(&self, queue: &Queue) -> bool {
+    pub(super) fn write_batch(&self, queue: &Queue) -> bool {
         let _stream = self.lock_stream();
         let mut batch = lock(&queue.spare);
         let mut state = lock(&queue.state);

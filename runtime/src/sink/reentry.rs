@@ -1,14 +1,13 @@
-//! Lines logged by a writer, or by a panicking thread.
+//! Lines logged by a writer.
 //!
-//! Neither may be written on the spot: the first would wait for a lock that its own thread holds,
-//! and a writer that panics during the second would abort the process. So they are deferred, and
+//! On the spot, one would wait for a lock that its own thread holds. So it is deferred, and
 //! written just after.
 
-use super::{FLUSH_PATIENCE, Sink};
+use super::Sink;
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, mpsc};
 use std::thread;
 
 /// The most lines that a writer may log during one write. A panic may bring any number with it.
@@ -24,6 +23,8 @@ pub(super) enum Stage {
     Echoing,
     /// That report. What the writer logs now is dropped, and left for the next report.
     Muted,
+    /// Nothing yet. Every line is kept, for the panic hook to see through.
+    Gathering,
 }
 
 /// A line for a sink, or `None` if the sink only has a drop to report.
@@ -67,7 +68,9 @@ pub(super) fn writing<R>(stage: Stage, write: impl FnOnce() -> R) -> R {
 pub(super) fn defer(sink: &Arc<Sink>, line: &[u8]) {
     LOCAL.with(|local| {
         let (stage, mut deferred) = (local.stage.get(), local.deferred.borrow_mut());
-        if stage == Stage::Writing && (deferred.len() < MAX_DEFERRED || thread::panicking()) {
+        // A panic's record comes with all the lines that its context held.
+        let has_room = deferred.len() < MAX_DEFERRED || thread::panicking();
+        if stage == Stage::Gathering || (stage == Stage::Writing && has_room) {
             deferred.push((Arc::clone(sink), Some(line.to_vec())));
         } else {
             sink.counters.drop_line();
@@ -99,32 +102,10 @@ fn release(deferred: Deferred) {
     }
 }
 
-/// Runs `log` from a panic hook, and sees its lines through to their writers.
-pub(crate) fn while_panicking<R>(log: impl FnOnce() -> R) -> R {
-    if stage() != Stage::Outside {
-        // A writer panicked. The write that called it releases the lines.
-        return log();
-    }
-    set_stage(Stage::Writing);
-    let result = log();
-    set_stage(Stage::Outside);
-
-    let deferred = take_deferred();
-    let may_panic = deferred.iter().any(|(sink, _)| sink.has_custom_writer && sink.queue.is_none());
-    let finish = move || {
-        let sinks: Vec<_> = deferred.iter().map(|(sink, _)| Arc::clone(sink)).collect();
-        release(deferred);
-        sinks.iter().for_each(|sink| _ = sink.flush());
-    };
-    if may_panic {
-        let (done, is_done) = mpsc::channel::<()>();
-        _ = thread::Builder::new().name("logevent-panic".into()).spawn(move || {
-            finish();
-            drop(done);
-        });
-        _ = is_done.recv_timeout(FLUSH_PATIENCE);
-    } else {
-        finish();
-    }
-    result
+/// Runs `log`, which must not unwind, and gives its lines unwritten.
+pub(super) fn gathering(log: impl FnOnce()) -> Vec<(Arc<Sink>, Vec<u8>)> {
+    let outer = set_stage(Stage::Gathering);
+    log();
+    set_stage(outer);
+    take_deferred().into_iter().filter_map(|(sink, line)| Some((sink, line?))).collect()
 }

@@ -13,15 +13,16 @@ use tracing_subscriber::layer::{Context, Filter};
 use tracing_subscriber::registry::{LookupSpan, SpanRef};
 use tracing_subscriber::{Layer, Registry};
 
-pub(crate) fn new<S>(core: &Arc<Core>) -> Box<dyn Layer<S> + Send + Sync>
+/// The layer, and the pipeline behind it.
+pub(crate) fn new<S>(core: &Arc<Core>) -> (Box<dyn Layer<S> + Send + Sync>, Arc<Pipeline>)
 where
     S: Subscriber + for<'span> LookupSpan<'span>,
 {
     let pipeline = super::span_level::register(Pipeline::new(core));
     let layer = Writing(Arc::clone(&pipeline));
     match takes_per_layer_filters::<S>() {
-        true => Box::new(layer.with_filter(Wanted(pipeline))),
-        false => Box::new(layer),
+        true => (Box::new(layer.with_filter(Wanted(Arc::clone(&pipeline)))), pipeline),
+        false => (Box::new(layer), pipeline),
     }
 }
 

@@ -23,11 +23,16 @@ impl Standalone {
     }
 
     /// Makes a logger the global subscriber.
-    pub(crate) fn install(core: &Arc<Core>) -> Result<(), SetGlobalDefaultError> {
+    pub(crate) fn install(core: &Arc<Core>) -> Result<Arc<Pipeline>, SetGlobalDefaultError> {
         let this = Arc::new(Self::new(core));
         tracing::subscriber::set_global_default(Arc::clone(&this))?;
+        let pipeline = Arc::clone(&this.0);
         dispatch::note_installed(this);
-        Ok(())
+        Ok(pipeline)
+    }
+
+    pub(crate) fn pipeline(&self) -> &Arc<Pipeline> {
+        &self.0
     }
 }
 

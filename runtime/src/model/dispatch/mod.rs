@@ -35,6 +35,8 @@ pub(crate) struct Owed {
     pub(crate) loggers: u64,
     /// The same event at other levels. Each logger writes the first that it admits.
     pub(crate) stand_ins: &'static [Site],
+    /// The identity of a logger that has the event already, and is to skip it.
+    pub(crate) paid_to: Option<usize>,
 }
 
 pub(crate) enum Parent {
