@@ -215,7 +215,8 @@ fn the_longest_header_fits_the_smallest_limit() {
     let key = |letter: &str| letter.repeat(48);
     let format = Format::kube_json().level_key(key("l")).time_key(key("t")).message_key(key("m"));
     let format = format.logger_key(key("n")).caller_key(key("c"));
-    let format = format.time_layout(logevent::TimeLayout::Rfc3339Nanos);
+    let format =
+        format.time_layout(logevent::TimeLayout::Rfc3339Nanos).level_names([&key("L")[..16]; 5]);
     let builder =
         Logger::builder(format).name("name".repeat(99)).filter("trace").max_line_bytes(256);
     let text = testing::capture(builder, || tracing::trace!(n = 1, "{}", "long".repeat(99)));

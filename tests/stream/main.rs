@@ -11,6 +11,7 @@ mod harness;
 mod held;
 mod json_settings;
 mod layers;
+mod log_crate;
 mod missed_directives;
 mod one_walk;
 mod options;

@@ -67,7 +67,7 @@ impl Builder {
         let pipeline = installed.map_err(|_| Cause::AlreadyInstalled)?;
 
         #[cfg(feature = "log")]
-        if !interest::log_bridge::install() {
+        if !crate::subscriber::log_bridge::install() {
             crate::LogEvent::emit(&LogBridgeTaken);
         }
         if panic_hook {

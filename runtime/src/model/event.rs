@@ -1,6 +1,6 @@
 //! Events.
 
-use super::dispatch::{self, Occurrence, Reach};
+use super::dispatch::{self, Occurrence, Reach, log_fallback};
 use super::fields::Record;
 use super::{Fields, Site};
 use std::panic::Location;
@@ -99,13 +99,19 @@ impl<E: LogEvent + ?Sized> LogEvent for &E {
 
 #[inline(always)]
 fn level_enabled<E: LogEvent + ?Sized>() -> bool {
-    E::__LEVEL <= STATIC_MAX_LEVEL && E::__LEVEL <= LevelFilter::current()
+    (E::__LEVEL <= STATIC_MAX_LEVEL && E::__LEVEL <= LevelFilter::current())
+        || log_fallback::admits(E::__LEVEL)
+}
+
+#[inline(always)]
+fn site_may_be_wanted(site: &'static Site) -> bool {
+    dispatch::may_be_wanted(site) || log_fallback::admits(*site.metadata.level())
 }
 
 /// False if `event` is certain to be filtered out.
 #[inline]
 pub(crate) fn may_be_wanted<E: LogEvent + ?Sized>(event: &E) -> bool {
-    level_enabled::<E>() && dispatch::may_be_wanted(event.__site())
+    level_enabled::<E>() && site_may_be_wanted(event.__site())
 }
 
 /// Emits `event` as from the caller, and says whether a subscriber took it.
@@ -131,7 +137,7 @@ pub(crate) fn deliver<E: LogEvent + ?Sized>(
     caller: &'static Location<'static>,
 ) -> Reach {
     let site = event.__site();
-    if site.callsite.interest().is_never() {
+    if site.callsite.interest().is_never() && !log_fallback::admits(*site.metadata.level()) {
         return Reach::NOBODY;
     }
     dispatch::event(&Occurrence { site, fields: &FieldsOf(event), caller, owed: None })
@@ -184,7 +190,7 @@ impl<E> Gate<E> {
     where
         E: LogEvent,
     {
-        let wanted = level_enabled::<E>() && E::__sites().iter().any(dispatch::may_be_wanted);
+        let wanted = level_enabled::<E>() && E::__sites().iter().any(site_may_be_wanted);
         wanted.then_some(Self(emit_from))
     }
 

@@ -1,5 +1,6 @@
 //! Levels and Kubernetes verbosities on one scale.
 
+use super::dispatch::log_fallback;
 use tracing::Level;
 use tracing::level_filters::LevelFilter;
 
@@ -54,9 +55,9 @@ impl Rank {
         }
     }
 
-    /// The most that any subscriber of this process wants.
+    /// The most that any subscriber of this process wants, or its `log` logger.
     pub(crate) fn wanted() -> Self {
-        match LevelFilter::current().into_level() {
+        match LevelFilter::current().max(log_fallback::max_level()).into_level() {
             None => Self::OFF,
             Some(Level::TRACE) => Self::ALL,
             Some(level) => Self::of(level),

@@ -4,6 +4,8 @@ mod compose;
 mod directives;
 mod fate;
 mod filter;
+#[cfg(feature = "log")]
+pub(crate) mod log_pairs;
 mod plain;
 mod rewrite;
 mod span_directive;

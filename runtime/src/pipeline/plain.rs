@@ -64,6 +64,10 @@ pub(super) fn event(
     if let Some(unwritten) = visitor.message {
         unwritten.none();
     }
+    #[cfg(feature = "log")]
+    if event.is_log_record {
+        super::log_pairs::write(error_key, out);
+    }
 }
 
 /// Takes the fields of a span.

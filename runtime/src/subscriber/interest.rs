@@ -36,7 +36,7 @@ pub(crate) fn rebuild() {
     drop(Dispatch::new(Bystander));
     tracing_core::callsite::rebuild_interest_cache();
     #[cfg(feature = "log")]
-    log_bridge::follow_level();
+    super::log_bridge::follow_level();
 }
 
 /// A dispatcher for one thread, which works whatever other threads log meanwhile.
@@ -46,34 +46,6 @@ pub(crate) fn scoped_dispatch(core: &std::sync::Arc<crate::pipeline::Core>) -> D
     BYSTANDER.get_or_init(|| Dispatch::new(Bystander));
     let dispatch = Dispatch::new(super::Standalone::new(core));
     #[cfg(feature = "log")]
-    log_bridge::install();
+    super::log_bridge::install();
     dispatch
-}
-
-#[cfg(feature = "log")]
-pub(crate) mod log_bridge {
-    use std::sync::{Mutex, PoisonError};
-    use tracing::level_filters::LevelFilter;
-    use tracing_log::{AsLog, LogTracer};
-
-    /// Whether `log`'s logger is our bridge. The lock also orders the changes of its level.
-    static IS_OURS: Mutex<bool> = Mutex::new(false);
-
-    /// Says whether `log` records now reach tracing through us.
-    pub(crate) fn install() -> bool {
-        static BRIDGE: std::sync::LazyLock<LogTracer> = std::sync::LazyLock::new(LogTracer::new);
-        let mut is_ours = IS_OURS.lock().unwrap_or_else(PoisonError::into_inner);
-        *is_ours = *is_ours || log::set_logger(&*BRIDGE).is_ok();
-        if *is_ours {
-            log::set_max_level(LevelFilter::current().as_log());
-        }
-        *is_ours
-    }
-
-    /// Someone else's bridge may serve others too, so its level is only ever raised.
-    pub(super) fn follow_level() {
-        let is_ours = IS_OURS.lock().unwrap_or_else(PoisonError::into_inner);
-        let wanted = LevelFilter::current().as_log();
-        log::set_max_level(if *is_ours { wanted } else { wanted.max(log::max_level()) });
-    }
 }

@@ -2,6 +2,8 @@
 
 pub(crate) mod interest;
 pub(crate) mod layer;
+#[cfg(feature = "log")]
+pub(crate) mod log_bridge;
 mod span_level;
 mod standalone;
 

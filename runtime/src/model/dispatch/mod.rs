@@ -7,6 +7,7 @@
 mod bridge;
 #[cfg(feature = "logger")]
 pub(crate) mod in_flight;
+pub(crate) mod log_fallback;
 
 pub(crate) use bridge::Room;
 
@@ -133,13 +134,16 @@ pub(crate) fn threshold(site: &Site) -> Rank {
 }
 
 pub(crate) fn event(event: &Occurrence<'_>) -> Reach {
-    if *event.site.metadata.level() > STATIC_MAX_LEVEL {
-        return Reach::NOBODY;
-    }
-    match with_receiver(|receiver| receiver.event(event)) {
-        Some(is_taken) => Reach { is_taken, loggers: is_taken.into() },
-        None => tracing_event(event),
-    }
+    let level = *event.site.metadata.level();
+    let reach = match level <= STATIC_MAX_LEVEL {
+        true => match with_receiver(|receiver| receiver.event(event)) {
+            Some(is_taken) => Reach { is_taken, loggers: is_taken.into() },
+            None => tracing_event(event),
+        },
+        false => Reach::NOBODY,
+    };
+    let is_logged = log_fallback::admits(level) && log_fallback::send(event);
+    Reach { is_taken: reach.is_taken || is_logged, ..reach }
 }
 
 #[inline(never)]
