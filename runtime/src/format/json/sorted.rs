@@ -3,6 +3,7 @@
 use super::Json;
 use crate::format::line::{Line, LineBuf, by_level};
 use crate::format::logrus::sort;
+use crate::model::pairs::Tag;
 
 #[derive(Clone, Copy)]
 enum Part {
@@ -20,7 +21,11 @@ impl Json {
     pub(super) fn sorted_line(&self, buffers: &mut LineBuf, line: &Line<'_>) {
         let LineBuf { bytes: out, calendar, order } = buffers;
         let part = |index: usize| index.checked_sub(line.len()).map(|index| PARTS[index]);
-        let key = |index| part(index).map_or_else(|| line.get(index).key(), |it| self.key_of(it));
+        let key = |index| match part(index) {
+            Some(part) => self.key_of(part),
+            None if line.get(index).tag.index == Tag::LAST => "\u{10ffff}".as_bytes(),
+            None => line.get(index).key(),
+        };
         sort(order, line.len() + PARTS.len(), key);
         if (0..line.len()).any(|index| key(index).contains(&b'\\')) {
             order.sort_unstable_by(|a, b| unescaped(key(a.1)).cmp(unescaped(key(b.1))));
