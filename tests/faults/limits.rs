@@ -1,5 +1,6 @@
 //! `max_line_bytes`, case by case.
 
+use crate::process::captured;
 use crate::readers::{count, get, keys, message, records};
 use crate::*;
 use logevent::{Diff, KRef, LogValue, ValueWriter};
@@ -24,6 +25,7 @@ fn log(value: impl LogValue) {
 /// Checks that `body` logs one cut line in each format, and gives the `value` of the parsed ones.
 #[track_caller]
 fn cut(body: impl Fn()) -> Vec<(&'static str, String)> {
+    captured(|it| it.max_line_bytes(LIMIT), &body);
     let mut values = Vec::new();
     for (name, format) in formats() {
         let builder = Logger::builder(format).max_line_bytes(LIMIT);
@@ -166,9 +168,14 @@ fn work_and_memory_follow_the_limit_and_not_the_value() {
 #[test]
 fn long_values_share_the_room_equally_wherever_they_are() {
     let long = "x".repeat(100_000);
-    let text = testing::capture(json().max_line_bytes(LIMIT), || {
-        Job { job: &long }.span().in_scope(|| tracing::info!(value = long, short = 1, "{long}"));
-    });
+    let text = captured(
+        |it| it.max_line_bytes(LIMIT),
+        || {
+            Job { job: &long }
+                .span()
+                .in_scope(|| tracing::info!(value = long, short = 1, "{long}"));
+        },
+    );
     let record = &records("json", &text)[0];
     assert_eq!(keys(record)[3..], ["message", "job", "value", "short", "truncated"]);
     let lengths = [message(record), &record[4].1, &record[5].1].map(str::len);
@@ -189,7 +196,7 @@ fn a_line_of_exactly_the_limit_is_whole_and_one_byte_more_is_counted() {
 
 #[test]
 fn the_default_is_one_mebibyte_and_the_least_is_256() {
-    let text = testing::capture(json(), || log("x".repeat(2 << 20)));
+    let text = captured(|it| it, || log("x".repeat(2 << 20)));
     assert_eq!(text.len(), 1 << 20);
     let error = json().max_line_bytes(255).build().unwrap_err();
     assert_eq!(error.to_string(), "`max_line_bytes` must be at least 256, not 255");

@@ -1,6 +1,7 @@
 //! Logging never crashes the program, and never loses a line without counting it.
 
 mod any_line;
+mod any_program;
 mod buffered;
 mod flushing;
 mod hook;

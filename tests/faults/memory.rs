@@ -1,13 +1,13 @@
 //! Memory comes back.
 
-use crate::reentry::globally;
+use crate::process::each_way;
 use crate::*;
 use allocation_counter::measure;
 
 #[test]
 fn a_threads_buffers_shrink_back_after_one_huge_line() {
-    globally(|install| {
-        install(json().writer(io::sink()).buffer_bytes(4096).panic_hook(false));
+    each_way(|way| {
+        let _guard = way.init_alone(way.builder().writer(io::sink()).buffer_bytes(4096));
         let line = |text: &str| {
             Job { job: text }.span().in_scope(|| ticks(0..1));
             show(|f| f.write_str(text));
@@ -18,18 +18,18 @@ fn a_threads_buffers_shrink_back_after_one_huge_line() {
         line("small");
         let kept = measure(|| line(&huge)).bytes_current;
         // In a buffered sink the other thread frees what this one allocated for a huge line.
-        assert!(kept < 64 * 1024 || std::env::var("MODE").unwrap().contains("buffered"), "{kept}");
+        assert!(kept < 64 * 1024 || way.is_buffered, "{kept}");
     });
 }
 
 #[test]
 fn a_new_context_allocates_at_most_twice_and_leaves_nothing() {
-    globally(|install| {
-        install(json().writer(io::sink()).panic_hook(false));
+    each_way(|way| {
+        let _guard = way.init_alone(way.builder().writer(io::sink()));
         let reconcile = |n| Job { job: "web" }.span().in_scope(|| Tick { n }.emit());
         reconcile(0);
         let used = measure(|| (0..20_000).for_each(reconcile));
-        let each = if std::env::var("MODE").unwrap().contains("alone") { 0 } else { 1 };
+        let each = u64::from(way.is_layered);
         assert_eq!((used.count_total, used.bytes_current), (each * 20_000, 0));
     });
 }

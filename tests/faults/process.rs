@@ -3,6 +3,7 @@
 use crate::*;
 use logevent::Guard;
 use logevent_tests::child;
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -26,7 +27,11 @@ const WAYS: [Way; 4] = [
 
 impl Way {
     pub fn builder(self) -> Builder {
-        if self.is_buffered { json().buffered(Overflow::Block) } else { json() }
+        self.sink_of(json())
+    }
+
+    pub fn sink_of(self, builder: Builder) -> Builder {
+        if self.is_buffered { builder.buffered(Overflow::Block) } else { builder }
     }
 
     /// Ends `builder` with `init`, or with `init_with` beside a layer that formats everything.
@@ -43,6 +48,45 @@ impl Way {
         let others = tracing_subscriber::registry().with(other);
         if self.is_layered { builder.init_with(others) } else { builder.init() }.unwrap()
     }
+
+    /// Ends `builder` beside a layer that reads no value, and so survives a bad one.
+    pub fn init_alone(self, builder: Builder) -> Guard {
+        self.init_beside(builder, tracing_subscriber::layer::Identity::new())
+    }
+
+    /// Installs a logger, runs `body`, and flushes.
+    pub fn run(self, builder: Builder, body: impl FnOnce(&Logger)) -> Logger {
+        let guard = self.init(builder);
+        body(&guard);
+        guard.clone()
+    }
+}
+
+/// What `body` logs as JSON under `capture`. In each way, it must log the same and its panics.
+#[track_caller]
+pub fn captured(set_up: impl Fn(Builder) -> Builder, body: impl Fn()) -> String {
+    thread_local! {
+        static CALLS: Cell<u32> = const { Cell::new(0) };
+    }
+    let set_up = |builder: Builder| set_up(builder.clock(|| std::time::UNIX_EPOCH));
+    // A child runs its test from the start, up to the call that it is for.
+    let call = CALLS.replace(CALLS.get() + 1).to_string();
+    let finished = match env::var("CALL") {
+        Ok(wanted) if wanted != call => Vec::new(),
+        _ => each_way_with(
+            |command| _ = command.env("CALL", &call),
+            |way| {
+                let _guard = way.init_alone(set_up(way.builder()));
+                body();
+            },
+        ),
+    };
+    let text = testing::capture(set_up(json()), body);
+    for done in finished {
+        let lines = done.stderr.lines().filter(|line| !line.contains(r#""message":"panicked""#));
+        assert!(lines.eq(text.lines()), "{:?}:\n{}\n{text}", done.way, done.stderr);
+    }
+    text
 }
 
 pub struct Finished {

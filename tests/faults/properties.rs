@@ -1,6 +1,7 @@
-//! For any event and limit, in every format, there is one valid line within the limit.
+//! What holds for any event under any limit, and for any program of spans and faults.
 
 use crate::any_line::Case;
+use crate::{any_program, process};
 use logevent_tests::{FORMATS, seeded};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -45,4 +46,14 @@ proptest! {
         let case = Case { limit, name, key, texts, values, number, error };
         FORMATS.iter().for_each(|format| case.check(format));
     }
+}
+
+#[test]
+fn any_program_of_spans_and_faults_accounts_for_every_line() {
+    process::each_way(|way| {
+        let guard = way.init_alone(any_program::set_up(way.builder()));
+        // Without shrinking, since a program that failed leaves the logger in any state.
+        let config = ProptestConfig { max_shrink_iters: 0, ..seeded(40) };
+        proptest!(config, |(steps in vec(any::<u8>(), 0..200))| any_program::check(&guard, &steps));
+    });
 }

@@ -1,44 +1,22 @@
 //! Logging from inside logging. tracing allows it under the global dispatcher only, so each case
 //! runs in a process of its own: with our subscriber and as a layer, with each sink.
 
+use crate::process::{Way, each_way};
 use crate::*;
-use logevent_tests::{Shared, child};
+use logevent_tests::Shared;
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
 
-/// Runs `body` in four processes. It gets the function that installs a logger.
-#[track_caller]
-pub fn globally(body: impl FnOnce(&dyn Fn(Builder) -> Logger)) {
-    let mut command = child(|| {
-        let mode = std::env::var("MODE").unwrap();
-        body(&|mut builder| {
-            if mode.contains("buffered") {
-                builder = builder.buffered(Overflow::Block);
-            }
-            if mode.contains("alone") {
-                let guard = std::mem::ManuallyDrop::new(builder.init().unwrap());
-                return Logger::clone(&guard);
-            }
-            let logger = builder.build().unwrap();
-            let subscriber = tracing_subscriber::registry().with(logger.layer());
-            tracing::subscriber::set_global_default(subscriber).unwrap();
-            logger
-        });
-    });
-    for mode in ["alone", "alone, buffered", "layer", "layer, buffered"] {
-        let output = command.env("MODE", mode).output().unwrap();
-        assert!(output.status.success(), "{mode}: {}", String::from_utf8_lossy(&output.stderr));
-    }
+/// Installs a logger for good.
+fn install(way: Way, builder: Builder) -> Logger {
+    Logger::clone(&ManuallyDrop::new(way.init_alone(way.sink_of(builder))))
 }
 
 /// The lines that `body` logs.
-pub fn lines_of(
-    install: &dyn Fn(Builder) -> Logger,
-    body: impl FnOnce(),
-) -> Vec<serde_json::Value> {
+pub fn lines_of(way: Way, body: impl FnOnce()) -> Vec<serde_json::Value> {
     let out = Shared::default();
-    // With no hook, a failed assertion in the child reaches its standard error.
-    let logger = install(json().writer(out.clone()).panic_hook(false));
+    let logger = install(way, json().writer(out.clone()));
     body();
     logger.flush().unwrap();
     json_lines(&out.text())
@@ -46,13 +24,13 @@ pub fn lines_of(
 
 #[test]
 fn a_value_that_logs_in_a_span_of_its_own_gives_whole_lines() {
-    globally(|install| {
+    each_way(|way| {
         let chatty = |f: &mut fmt::Formatter<'_>| {
             f.write_str("one ")?;
             Job { job: "inner" }.span().in_scope(|| ticks(0..1));
             f.write_str("two")
         };
-        let lines = lines_of(install, || {
+        let lines = lines_of(way, || {
             let _outer = Job { job: "outer" }.span().entered();
             show(chatty);
             tracing::info!(value = %fmt::from_fn(chatty));
@@ -76,8 +54,8 @@ fn a_value_that_logs_itself_ends_in_a_marker_at_depth_4() {
         f.write_str("ok")
     }
 
-    globally(|install| {
-        let lines = lines_of(install, || {
+    each_way(|way| {
+        let lines = lines_of(way, || {
             show(typed);
             tracing::info!(value = %fmt::from_fn(plain));
         });
@@ -91,12 +69,12 @@ fn a_value_that_logs_itself_ends_in_a_marker_at_depth_4() {
 
 #[test]
 fn a_clock_that_logs_ends() {
-    globally(|install| {
+    each_way(|way| {
         let clock = || {
             ticks(0..1);
             std::time::UNIX_EPOCH
         };
-        let logger = install(json().clock(clock).writer(io::sink()));
+        let logger = install(way, json().clock(clock).writer(io::sink()));
         ticks(0..1);
         logger.flush().unwrap();
         assert_eq!(counts(&logger), [5, 0, 0]);
@@ -105,7 +83,7 @@ fn a_clock_that_logs_ends() {
 
 #[test]
 fn what_a_writer_logs_comes_next() {
-    globally(|install| {
+    each_way(|way| {
         let (out, mut is_first) = (Shared::default(), true);
         let mut inner = out.clone();
         let writer = write_with(move |bytes| {
@@ -114,7 +92,7 @@ fn what_a_writer_logs_comes_next() {
             }
             inner.write(bytes)
         });
-        let logger = install(json().writer(writer).panic_hook(false));
+        let logger = install(way, json().writer(writer));
         ticks(0..1);
         logger.flush().unwrap();
         assert_eq!(messages(&out.text()), ["tick", "reconnecting"]);
@@ -124,14 +102,14 @@ fn what_a_writer_logs_comes_next() {
 
 #[test]
 fn a_writer_that_always_logs_ends_in_a_warning() {
-    globally(|install| {
+    each_way(|way| {
         let out = Shared::default();
         let mut inner = out.clone();
         let writer = write_with(move |bytes| {
             tracing::info!("writing");
             inner.write(bytes)
         });
-        let logger = install(json().writer(writer).panic_hook(false));
+        let logger = install(way, json().writer(writer));
         ticks(0..1);
         logger.flush().unwrap();
         assert_eq!(messages(&out.text()), ["tick", "writing", "log lines were dropped"]);
@@ -143,13 +121,13 @@ fn a_writer_that_always_logs_ends_in_a_warning() {
 fn a_writer_that_flushes_its_own_logger_gets_an_error() {
     static LOGGER: OnceLock<Logger> = OnceLock::new();
 
-    globally(|install| {
+    each_way(|way| {
         let writer = write_with(|bytes| {
             let error = LOGGER.get().unwrap().flush().unwrap_err();
             assert!(error.to_string().contains("cannot wait for itself"));
             Ok(bytes.len())
         });
-        let logger = LOGGER.get_or_init(|| install(json().writer(writer).panic_hook(false)));
+        let logger = LOGGER.get_or_init(|| install(way, json().writer(writer)));
         ticks(0..1);
         logger.flush().unwrap();
         assert_eq!(counts(logger), [1, 0, 0]);

@@ -1,7 +1,8 @@
 //! Many threads, contexts and filter changes, with every line accounted for.
 
+use crate::process::{Way, each_way};
 use crate::*;
-use logevent_tests::{Shared, child};
+use logevent_tests::Shared;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
@@ -49,9 +50,9 @@ fn work(thread: u64) {
     }
 }
 
-fn stress(builder: Builder) {
+fn stress(way: Way, builder: Builder) {
     let out = Shared::default();
-    let guard = builder.writer(flaky(out.clone())).panic_hook(false).init().unwrap();
+    let guard = way.init_alone(builder.writer(flaky(out.clone())));
     let is_done = AtomicBool::new(false);
     thread::scope(|scope| {
         let workers: Vec<_> =
@@ -89,15 +90,10 @@ fn stress(builder: Builder) {
 
 #[test]
 fn every_line_is_written_dropped_or_failed() {
-    let mut command = child(|| {
-        stress(match std::env::var("SINK").unwrap().as_str() {
-            "block" => json().buffered(Overflow::Block).buffer_bytes(4096),
-            "drop" => json().buffered(Overflow::Drop).buffer_bytes(512),
-            _ => json(),
-        });
-    });
-    for sink in ["direct", "block", "drop"] {
-        let output = command.env("SINK", sink).output().unwrap();
-        assert!(output.status.success(), "{sink}: {}", String::from_utf8_lossy(&output.stderr));
-    }
+    each_way(|way| stress(way, way.builder().buffer_bytes(4096)));
+}
+
+#[test]
+fn so_it_is_when_a_full_buffer_drops() {
+    each_way(|way| stress(way, json().buffered(Overflow::Drop).buffer_bytes(512)));
 }

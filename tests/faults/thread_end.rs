@@ -1,6 +1,7 @@
 //! Logging from the destructor of a thread-local.
 
-use crate::reentry::{globally, lines_of};
+use crate::process::each_way;
+use crate::reentry::lines_of;
 use crate::*;
 use std::thread;
 
@@ -19,10 +20,10 @@ thread_local! {
 
 #[test]
 fn the_lines_are_written_whichever_thread_local_came_first() {
-    globally(|install| {
+    each_way(|way| {
         let log = || Job { job: "main" }.span().in_scope(|| show(|f| f.write_str("hello")));
         let touch = || FAREWELL.with(|_| ());
-        let lines = lines_of(install, || {
+        let lines = lines_of(way, || {
             thread::spawn(move || (touch(), log())).join().unwrap();
             thread::spawn(move || (log(), touch())).join().unwrap();
             thread::spawn(touch).join().unwrap();
@@ -30,7 +31,7 @@ fn the_lines_are_written_whichever_thread_local_came_first() {
         let values: Vec<_> = lines.iter().map(|line| line["value"].as_str().unwrap()).collect();
         assert_eq!(values, ["hello", "bye", "bye", "hello", "bye", "bye", "bye", "bye"]);
         // A registry cannot open a span once its own thread-locals are gone.
-        if std::env::var("MODE").unwrap().contains("alone") {
+        if !way.is_layered {
             assert_eq!([1, 4, 6].map(|at| &lines[at]["job"]), ["farewell"; 3]);
         }
     });

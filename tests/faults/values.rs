@@ -1,5 +1,6 @@
 //! Values that fail, panic, or have no end.
 
+use crate::process::captured;
 use crate::*;
 use logevent::{LogValue, ValueWriter};
 use logevent_tests::{formats, isolated};
@@ -10,8 +11,8 @@ use std::fmt;
 
 /// The `value` of each line that `body` logs. The fields around it must be whole.
 #[track_caller]
-fn values(body: impl FnOnce()) -> Vec<Value> {
-    let lines = json_lines(&testing::capture(json(), body));
+fn values(body: impl Fn()) -> Vec<Value> {
+    let lines = json_lines(&captured(|it| it, body));
     assert!(lines.iter().all(|line| line["before"] == 1 && line["after"] == 2), "{lines:?}");
     lines.into_iter().map(|mut line| line["value"].take()).collect()
 }
@@ -48,9 +49,13 @@ fn a_display_that_fails_or_panics_half_way_costs_only_itself() {
 #[test]
 fn a_bad_value_in_a_context_or_a_message_costs_only_itself() {
     let bad = fmt::from_fn(|_| panic!("bad"));
-    let text = testing::capture(json(), || {
-        tracing::info_span!("span", value = %bad, after = 2).in_scope(|| tracing::info!("{bad}"));
-    });
+    let text = captured(
+        |it| it,
+        || {
+            tracing::info_span!("span", value = %bad, after = 2)
+                .in_scope(|| tracing::info!("{bad}"));
+        },
+    );
     let line = &json_lines(&text)[0];
     assert_eq!([&line["message"], &line["value"]], ["[error: panicked]"; 2]);
     assert_eq!(line["after"], 2);
@@ -151,7 +156,7 @@ fn an_error_chain_ends_in_a_marker_after_32_links() {
 
     for (links, ending) in [(32, "link 31"), (33, "link 31: [more causes]")] {
         let error = (0..links).rfold(None, |inner, n| Some(Box::new(Link(n, inner)))).unwrap();
-        let text = testing::capture(json(), || Failed { error: &error }.emit());
+        let text = captured(|it| it, || Failed { error: &error }.emit());
         assert!(json_lines(&text)[0]["error"].as_str().unwrap().ends_with(ending), "{text}");
     }
 }

@@ -1,5 +1,6 @@
 //! Writers that fail, stall or panic.
 
+use crate::process::each_way;
 use crate::*;
 use logevent_tests::{Shared, child, isolated};
 use std::io::{BufWriter, ErrorKind};
@@ -27,33 +28,33 @@ fn each_line_is_one_write() {
 fn interrupted_refused_and_short_writes_are_completed() {
     use ErrorKind::{Interrupted, WouldBlock};
 
-    for builder in both_sinks() {
+    each_way(|way| {
         let out = Shared::default();
         let script = vec![Err(Interrupted), Ok(1), Err(WouldBlock), Ok(7), Err(Interrupted), Ok(2)];
-        let logger = run(builder.writer(scripted(&out, script)), |_| ticks(0..3));
+        let logger = way.run(way.builder().writer(scripted(&out, script)), |_| ticks(0..3));
         assert_eq!((numbers(&out.text(), "n"), counts(&logger)), (vec![0, 1, 2], [3, 0, 0]));
-    }
+    });
 }
 
 #[test]
 fn after_a_torn_line_the_next_starts_on_its_own() {
-    for builder in both_sinks() {
+    each_way(|way| {
         let out = Shared::default();
         let script = vec![Ok(9), Err(ErrorKind::StorageFull), Err(ErrorKind::StorageFull)];
-        let logger = run(builder.writer(scripted(&out, script)), |_| ticks(0..4));
+        let logger = way.run(way.builder().writer(scripted(&out, script)), |_| ticks(0..4));
         let text = out.text();
         let whole = text.strip_prefix("{\"level\":\n").unwrap_or_else(|| panic!("{text}"));
         assert_eq!((numbers(whole, "n"), counts(&logger)), (vec![2, 3], [2, 0, 2]));
-    }
+    });
 }
 
 #[test]
 fn a_line_that_was_refused_whole_leaves_no_blank_line() {
-    for (builder, refusal) in both_sinks().into_iter().zip([Ok(0), Err(ErrorKind::BrokenPipe)]) {
-        let out = Shared::default();
-        let logger = run(builder.writer(scripted(&out, vec![refusal])), |_| ticks(0..3));
-        assert_eq!((numbers(&out.text(), "n"), counts(&logger)), (vec![1, 2], [2, 0, 1]));
-    }
+    each_way(|way| {
+        let (out, refusals) = (Shared::default(), vec![Ok(0), Err(ErrorKind::BrokenPipe)]);
+        let logger = way.run(way.builder().writer(scripted(&out, refusals)), |_| ticks(0..3));
+        assert_eq!((numbers(&out.text(), "n"), counts(&logger)), (vec![2], [1, 0, 2]));
+    });
 }
 
 #[test]
@@ -68,33 +69,30 @@ fn a_writer_that_never_takes_a_byte_costs_one_wait() {
 
 #[test]
 fn a_writer_that_claims_more_than_it_was_given_does_no_harm() {
-    for builder in both_sinks() {
-        let logger = run(builder.writer(write_with(|_| Ok(usize::MAX))), |_| ticks(0..3));
+    each_way(|way| {
+        let logger = way.run(way.builder().writer(write_with(|_| Ok(usize::MAX))), |_| ticks(0..3));
         assert_eq!(counts(&logger), [3, 0, 0]);
-    }
+    });
 }
 
 #[test]
 fn a_pipe_with_no_reader_is_counted() {
-    for builder in both_sinks() {
+    each_way(|way| {
         let (reader, writer) = io::pipe().unwrap();
         drop(reader);
-        // A child of another test may hold the reader for an instant, and then a line gets in.
-        let logger = run(builder.writer(writer), |_| ticks(0..5000));
-        let [written, dropped, failed] = counts(&logger);
-        assert!(failed > 0 && (written + failed, dropped) == (5000, 0), "{:?}", logger.stats());
-    }
+        let logger = way.run(way.builder().writer(writer), |_| ticks(0..5000));
+        assert_eq!(counts(&logger), [0, 0, 5000]);
+    });
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_counted_and_other_outputs_still_get_the_lines() {
-    for (index, builder) in both_sinks().into_iter().enumerate() {
-        let path = format!("{}/full-{}-{index}", env!("CARGO_TARGET_TMPDIR"), std::process::id());
-        let logger = run(builder.output_paths(["/dev/full", &path]), |_| ticks(0..50));
-        let text = std::fs::read_to_string(&path).unwrap();
-        std::fs::remove_file(path).unwrap();
-        assert_eq!((numbers(&text, "n"), counts(&logger)), ((0..50).collect(), [0, 0, 50]));
+    for done in each_way(|way| {
+        let logger = way.run(way.builder().output_paths(["/dev/full", "stderr"]), |_| ticks(0..50));
+        assert_eq!(counts(&logger), [0, 0, 50]);
+    }) {
+        assert_eq!(numbers(&done.stderr, "n"), Vec::from_iter(0..50));
     }
 }
 
@@ -151,43 +149,39 @@ fn a_writer_that_panics_does_not_end_logging() {
 
 #[test]
 fn under_the_panic_hook_a_writers_panic_is_a_record() {
-    let body = || {
-        let [direct, buffered] = both_sinks();
-        let builder = if std::env::var_os("BUFFERED").is_some() { buffered } else { direct };
+    each_way(|way| {
         let out = Shared::default();
-        let guard = builder.writer(panics_once(out.clone())).init().unwrap();
-        ticks(0..1);
-        guard.flush().unwrap();
-        ticks(1..2);
-        guard.flush().unwrap();
+        way.run(way.builder().writer(panics_once(out.clone())), |logger| {
+            ticks(0..1);
+            logger.flush().unwrap();
+            ticks(1..2);
+        });
         assert_eq!(messages(&out.text()), ["panicked", "tick"]);
-    };
-    let mut command = child(body);
-    assert!(command.output().unwrap().status.success());
-    assert!(command.env("BUFFERED", "1").output().unwrap().status.success());
+    });
 }
 
 #[test]
 fn a_writer_that_always_panics_never_aborts_a_panicking_thread() {
-    isolated(|| {
-        let guard = json().writer(write_with(|_| panic!("always"))).init().unwrap();
+    each_way(|way| {
+        let guard = way.init(way.builder().writer(write_with(|_| panic!("always"))));
         std::thread::spawn(|| panic!("the program's own")).join().unwrap_err();
         ticks(0..1);
+        guard.flush().unwrap();
         assert!(guard.stats().write_errors >= 2);
     });
 }
 
 #[test]
 fn flush_reaches_a_writers_own_buffer() {
-    for builder in both_sinks() {
+    each_way(|way| {
         let out = Shared::default();
-        run(builder.writer(BufWriter::new(out.clone())), |logger| {
+        way.run(way.builder().writer(BufWriter::new(out.clone())), |logger| {
             ticks(0..2);
             assert_eq!(out.text(), "");
             logger.flush().unwrap();
             assert_eq!(numbers(&out.text(), "n"), [0, 1]);
         });
-    }
+    });
 }
 
 #[test]
@@ -201,14 +195,14 @@ fn the_guard_flushes_a_writers_own_buffer() {
 
 #[test]
 fn a_failed_flush_names_its_cause() {
-    for builder in both_sinks() {
+    each_way(|way| {
         let writer = BufWriter::new(write_with(|_| Err(io::Error::other("disk on fire"))));
-        run(builder.writer(writer), |logger| {
+        way.run(way.builder().writer(writer), |logger| {
             ticks(0..1);
             assert_eq!(
                 logger.flush().unwrap_err().to_string(),
                 "cannot flush the log: disk on fire"
             );
         });
-    }
+    });
 }
