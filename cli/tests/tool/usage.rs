@@ -23,6 +23,7 @@ fn a_wrong_call_or_unreadable_input_exits_with_2_and_names_the_cause() {
         (&[][..], "Usage: logevent"),
         (&["view", "--format", "yaml"], "kube-json"),
         (&["view", "--filter", "loud"], "not a level"),
+        (&["view", "--filter", "[apply]=debug"], "write [{key=value}]=debug"),
         (&["view", "--where", "name"], "expected KEY=VALUE"),
         (&["view", "--where", "name!=web"], "not `!=`"),
         (&["view", "missing.log"], "cannot read missing.log: No such file"),

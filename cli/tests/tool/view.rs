@@ -179,6 +179,14 @@ fn a_filter_goes_by_level_and_logger_and_keeps_other_text() {
 }
 
 #[test]
+fn a_filter_turns_up_one_object() {
+    assert_eq!(shown(&["--filter", "error,[{name=web}]=debug"]), "ae!");
+    assert_eq!(shown(&["--filter", "off,[{name=web}]=info"]), "e!");
+    assert_eq!(shown(&["--filter", "off,[{Pod=shop/web}]=debug"]), "cd!");
+    assert_eq!(shown(&["--filter", "off,[{Pod,name=db}]=debug"]), "d!");
+}
+
+#[test]
 fn where_matches_whole_values_at_any_depth() {
     assert_eq!(shown(&["--where", "name=web"]), "ae");
     assert_eq!(shown(&["--where", "name=web", "--where", "name=db"]), "ade");

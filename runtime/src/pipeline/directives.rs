@@ -195,6 +195,14 @@ impl Directives {
         self.covering(target).is_some()
     }
 
+    /// The threshold of each span directive, with its fields if it asks for nothing else.
+    #[cfg(feature = "read")]
+    pub(crate) fn in_spans(
+        &self,
+    ) -> impl Iterator<Item = (Rank, Option<&[super::span_directive::Wanted]>)> {
+        self.spans.iter().map(|it| (it.threshold, it.only_fields()))
+    }
+
     pub(crate) fn threshold(&self, target: &str) -> Threshold {
         match self.covering(target) {
             Some(directive) => Threshold { rank: directive.threshold, adds_debug: false },

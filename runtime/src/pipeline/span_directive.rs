@@ -11,12 +11,14 @@ use tracing::Metadata;
 const SPELLING: &str = "a span directive is spelt [name]=debug, [{key=value,key=value}]=debug or \
                         target[name{key=value}]=debug";
 
+/// A key, and its value unless any will do.
+pub(super) type Wanted = (String, Option<String>);
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct SpanDirective {
     target: Option<Path>,
     name: Option<String>,
-    /// Each key, and its value unless any will do.
-    fields: Vec<(String, Option<String>)>,
+    fields: Vec<Wanted>,
     pub(super) threshold: Rank,
 }
 
@@ -48,6 +50,12 @@ impl SpanDirective {
         (&self.target, &self.name, &self.fields) == (&other.target, &other.name, &other.fields)
     }
 
+    /// The fields that it asks for, unless it asks for a name or a target too.
+    #[cfg(feature = "read")]
+    pub(super) fn only_fields(&self) -> Option<&[Wanted]> {
+        (self.name.is_none() && self.target.is_none()).then_some(&self.fields)
+    }
+
     fn names(&self, span: &Metadata<'_>) -> bool {
         self.name.as_ref().is_none_or(|name| name == span.name())
             && self.target.as_ref().is_none_or(|path| path.covers(span.target()))
@@ -68,7 +76,7 @@ fn split(fields: &str) -> impl Iterator<Item = &str> {
     fields.split(is_separator).map(str::trim).filter(|field| !field.is_empty())
 }
 
-fn field(text: &str) -> Result<(String, Option<String>), &'static str> {
+fn field(text: &str) -> Result<Wanted, &'static str> {
     let (key, value) =
         text.split_once('=').map_or((text, None), |(k, v)| (k.trim(), Some(v.trim())));
     let quoted = value.and_then(|value| value.strip_prefix('"')?.strip_suffix('"'));
@@ -92,7 +100,7 @@ pub(super) struct Matcher {
 
 impl Matcher {
     pub(super) fn new(directive: &SpanDirective, encoder: &Encoder) -> Self {
-        let spell = |(key, value): &(String, Option<String>)| {
+        let spell = |(key, value): &Wanted| {
             let (mut pen, text) = (Pen::new(0, Rank::ALL), value.as_deref().unwrap_or_default());
             let (out, slot) =
                 (&mut encoder.fields(&mut pen, Rank::ALL), Slot::named(key).keep_empty());
