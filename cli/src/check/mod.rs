@@ -93,7 +93,7 @@ impl Consumer for Check<'_> {
     fn record(&mut self, record: &Record, file: Option<&str>) -> io::Result<()> {
         let place = Place { file, line: record.line_number() };
         let Some(line) = record.line() else {
-            self.tally.other_text();
+            self.tally.other_text(place);
             return Ok(());
         };
         let candidates = self.by_message.get(line.message()).map_or(&[][..], Vec::as_slice);

@@ -21,6 +21,34 @@ pub struct Place<'a> {
     pub line: u64,
 }
 
+/// Where something was first seen.
+#[derive(Serialize)]
+struct First {
+    file: Option<String>,
+    first_line: u64,
+}
+
+impl From<Place<'_>> for First {
+    fn from(place: Place<'_>) -> Self {
+        Self { file: place.file.map(Into::into), first_line: place.line }
+    }
+}
+
+impl Display for First {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "first at line {}", self.first_line)?;
+        self.file.iter().try_for_each(|file| write!(f, " of {}", harmless(file)))
+    }
+}
+
+/// Text that is no log line. A line that was damaged is among it, so the report says where it starts.
+#[derive(Serialize)]
+struct OtherText {
+    count: u64,
+    #[serde(flatten)]
+    first: First,
+}
+
 /// The findings of one rule about one key of one event.
 #[derive(Serialize)]
 struct Group<'c> {
@@ -31,8 +59,8 @@ struct Group<'c> {
     key: Option<String>,
     summary: String,
     count: u64,
-    file: Option<String>,
-    first_line: u64,
+    #[serde(flatten)]
+    first: First,
     /// Count the records of all files, so that groups sort and a line counts once.
     #[serde(skip)]
     records: [u64; 2],
@@ -41,7 +69,7 @@ struct Group<'c> {
 pub struct Tally<'c> {
     catalog: &'c Catalog,
     lines: u64,
-    other_text: u64,
+    other_text: Option<OtherText>,
     /// The lines of each event.
     seen: Vec<u64>,
     groups: BTreeMap<(Rule, Option<usize>), HashMap<String, Group<'c>>>,
@@ -50,11 +78,12 @@ pub struct Tally<'c> {
 impl<'c> Tally<'c> {
     pub fn new(catalog: &'c Catalog) -> Self {
         let seen = vec![0; catalog.events().len()];
-        Self { catalog, lines: 0, other_text: 0, seen, groups: BTreeMap::new() }
+        Self { catalog, lines: 0, other_text: None, seen, groups: BTreeMap::new() }
     }
 
-    pub fn other_text(&mut self) {
-        self.other_text += 1;
+    pub fn other_text(&mut self, place: Place<'_>) {
+        self.other_text.get_or_insert_with(|| OtherText { count: 0, first: place.into() }).count +=
+            1;
     }
 
     pub fn event(&mut self, event: usize, findings: &[Finding<'_>], place: Place<'_>) {
@@ -109,8 +138,7 @@ impl<'c> Tally<'c> {
             key,
             summary: if name == OTHERS { "others, too many to list".to_owned() } else { summary() },
             count: 1,
-            file: place.file.map(Into::into),
-            first_line: place.line,
+            first: place.into(),
             records: [self.lines; 2],
         };
         groups.insert(name.to_owned(), group);
@@ -150,17 +178,9 @@ pub struct Report<'c> {
     pub passed: bool,
     lines: u64,
     matched: u64,
-    other_text: u64,
+    other_text: Option<OtherText>,
     findings: Vec<Group<'c>>,
     events: Vec<Seen<'c>>,
-}
-
-impl Group<'_> {
-    fn first(&self) -> String {
-        let file =
-            self.file.as_ref().map_or(String::new(), |file| format!(" of {}", harmless(file)));
-        format!("first at line {}{file}", self.first_line)
-    }
 }
 
 impl Display for Group<'_> {
@@ -175,7 +195,7 @@ impl Display for Group<'_> {
         if let (Some(path), Some(message)) = (self.event, &self.message) {
             writeln!(f, "  event: {} {message:?}", harmless(path))?;
         }
-        writeln!(f, "  {FAINT}{}, {}{FAINT:#}", counted(self.count, "line"), self.first())
+        writeln!(f, "  {FAINT}{}, {}{FAINT:#}", counted(self.count, "line"), self.first)
     }
 }
 
@@ -201,7 +221,7 @@ impl Report<'_> {
         for group in groups.iter().take(shown) {
             let name = group.key.as_ref().unwrap_or(&group.summary);
             let style = if group.fails { RED } else { PLAIN };
-            table.row([(PLAIN, &group.count), (style, name), (FAINT, &group.first())]);
+            table.row([(PLAIN, &group.count), (style, name), (FAINT, &group.first)]);
         }
         table.write_under(title, f)?;
         match groups.len().saturating_sub(shown) {
@@ -229,10 +249,7 @@ impl Report<'_> {
                 )
             }
         }?;
-        match self.other_text {
-            0 => writeln!(f),
-            count => writeln!(f, "; {} of other text skipped", counted(count, "line")),
-        }
+        writeln!(f)
     }
 }
 
@@ -244,6 +261,10 @@ impl Display for Report<'_> {
         self.write_unknown(Rule::UnknownKey, "Unknown keys", f)?;
         let mut specific = self.findings.iter().filter(|group| group.rule < Rule::UnknownKey);
         specific.try_for_each(|group| group.fmt(f))?;
+        if let Some(OtherText { count, first }) = &self.other_text {
+            let lines = counted(*count, "line");
+            writeln!(f, "\n{YELLOW}note{YELLOW:#}: skipped {lines} of other text, {first}")?;
+        }
         self.write_verdict(f)
     }
 }
