@@ -5,11 +5,6 @@ use logevent::catalog::WireType;
 use logevent::read::{Kind, Value};
 use std::time::{Duration, SystemTime};
 
-/// Keys that a logger adds to the line of any event.
-pub fn is_loggers_own(key: &str) -> bool {
-    matches!(key, "held" | "truncated" | "span" | "trace_id" | "span_id")
-}
-
 /// What the paths of an inferred contract's events start with.
 pub const INFERRED: &str = "inferred::";
 

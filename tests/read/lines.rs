@@ -93,6 +93,30 @@ fn a_field_with_a_callers_key_and_a_colon_is_no_caller() {
 }
 
 #[test]
+fn a_key_gives_the_programs_value_and_not_the_one_that_the_logger_added() {
+    for (_, format) in formats() {
+        let builder = Logger::builder(format).span_names(true);
+        let call = || tracing::info_span!("job").in_scope(|| tracing::info!(span = 7, "m"));
+        let line = parsed(&testing::capture(builder, call));
+        assert_eq!(keys(&line), ["span", "span"], "{line:?}");
+        assert_eq!(line.get("span").unwrap().text(), "7", "{line:?}");
+    }
+}
+
+#[test]
+fn a_json_line_needs_no_time() {
+    for (name, format) in [
+        ("karpenter", Format::karpenter()),
+        ("zap", Format::zap()),
+        ("slog", Format::slog()),
+        ("logrus-json", Format::logrus_json()),
+    ] {
+        let line = logged(format.without_time(), || tracing::warn!(a = 1, "m"));
+        assert_eq!((line.format(), line.level(), line.time()), (name, Level::WARN, None));
+    }
+}
+
+#[test]
 fn go_repeats_a_key_and_the_header_is_its_first_use() {
     let line = parsed(r#"{"level":"info","ts":1,"msg":"real","n":1,"level":"x","msg":"y","n":2}"#);
     assert_eq!((line.level(), line.message()), (Level::INFO, "real"));

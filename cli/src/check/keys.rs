@@ -6,9 +6,8 @@
 
 use super::finding::Problem;
 use super::judge::Judge;
-use crate::fit;
 use logevent::catalog::Field;
-use logevent::read::__tool::LineExt;
+use logevent::read::__tool::{LineExt, ValueExt, is_loggers_own};
 use logevent::read::{Fields, Line, Value};
 use std::borrow::Cow;
 
@@ -41,7 +40,9 @@ pub fn is_respelled(line: &Line, declared: &str, found: &str) -> bool {
 impl<'a> Judge<'a> {
     pub(super) fn keys(&mut self, declared: &'a [Field], found: Fields<'a>, is_line: bool) {
         let mut pairs = Vec::with_capacity(32);
-        found.for_each(|(key, value)| self.spread(declared, key.into(), value, &mut pairs));
+        for (key, value) in found.filter(|(_, value)| !value.is_added()) {
+            self.spread(declared, key.into(), value, &mut pairs);
+        }
         let mut places = self.match_by_key(declared, &mut pairs);
         if is_line {
             self.yield_to_contexts(declared, &mut pairs);
@@ -64,7 +65,7 @@ impl<'a> Judge<'a> {
             // klog moves the error to the front.
             let is_moved =
                 pair.value.is_error() && self.line.format() == "klog" && pair.index().is_some();
-            if is_moved || pair.owner == Owner::Unknown && fit::is_loggers_own(&pair.key) {
+            if is_moved || pair.owner == Owner::Unknown && is_loggers_own(&pair.key) {
                 pair.owner = Owner::Settled;
             }
         }
@@ -168,7 +169,7 @@ impl<'a> Judge<'a> {
         if after.is_none() {
             gap.reverse();
         }
-        gap.retain(|&at| pairs[at].owner == Owner::Unknown && !fit::is_loggers_own(&pairs[at].key));
+        gap.retain(|&at| pairs[at].owner == Owner::Unknown && !is_loggers_own(&pairs[at].key));
         gap.sort_by_key(|&at| self.contexts.has(self.line, &pairs[at].key));
         let at = gap.into_iter().find(|&at| self.fits(field, pairs[at].value))?;
         pairs[at].owner = Owner::Field(index);

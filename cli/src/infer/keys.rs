@@ -1,9 +1,9 @@
 //! The keys that an event or an object has been seen with, in their order.
 
 use super::types::Type;
-use crate::fit;
 use foldhash::fast::RandomState;
 use indexmap::{Equivalent, IndexMap};
+use logevent::read::__tool::is_loggers_own;
 use logevent::read::{Fields, Value};
 use serde_json::json;
 
@@ -13,7 +13,7 @@ pub type Pairs<'a> = IndexMap<Option<&'a str>, Value<'a>, RandomState>;
 /// The pairs that a contract speaks of. Of a key that Go repeated, the last use counts.
 pub fn pairs(fields: Fields<'_>, is_line: bool) -> Pairs<'_> {
     let mut pairs = Pairs::default();
-    for (key, value) in fields.filter(|(key, _)| !(is_line && fit::is_loggers_own(key))) {
+    for (key, value) in fields.filter(|(key, _)| !(is_line && is_loggers_own(key))) {
         let key = (!value.is_error()).then_some(key);
         pairs.shift_remove(&key);
         pairs.insert(key, value);

@@ -1,7 +1,8 @@
 //! `logevent check`
 
 use crate::*;
-use logevent::{DurationStyle, ErrorWithFields, KRef, Keyed, LogContext, LogEvent, LogValue};
+use logevent::{DurationStyle, LevelCase, TimeLayout, TraceIds};
+use logevent::{ErrorWithFields, KRef, Keyed, LogContext, LogEvent, LogValue};
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
 
@@ -228,6 +229,55 @@ fn the_loggers_set_up_is_held_too_with_its_own_header_keys() {
     assert!(found(builder().name("app")).1.iter().all(|it| it == "key-missing arch"));
     assert_eq!(found(builder().name("app")).0, 1);
     assert_eq!(found(builder().name("apple").with(&BUILD)).1[0], "logger-changed");
+}
+
+#[test]
+fn a_log_is_held_to_its_set_up_under_every_header_setting() {
+    let settings: [fn(Format) -> Format; 9] = [
+        |it| it.level_key("lvl"),
+        |it| it.time_key("when").message_key("text").error_key("why"),
+        |it| it.logger_key("component").caller_key("place"),
+        |it| it.level_key("level").level_case(LevelCase::Lower),
+        |it| it.level_key("level").level_names(["E", "W", "I", "I", "I"]),
+        // Each name is usually another level's.
+        |it| it.level_key("severity").level_names(["info", "debug", "warn", "error", "error"]),
+        |it| it.without_time(),
+        |it| it.without_time().time_layout(TimeLayout::EpochNanos),
+        |it| it.time_layout(TimeLayout::EpochSeconds).duration_style(DurationStyle::Millis),
+    ];
+    for (name, format) in formats().filter(|it| !["klog", "logrus", "logfmt"].contains(&it.0)) {
+        for setting in settings {
+            let builder = || logger(setting(format.clone())).name("app").caller(true);
+            let contract = Saved::new(catalog_of(module_path!()).logged_by(&builder()).to_json());
+            let log = testing::capture(builder(), events);
+            let report = run(&["check", contract.path(), "--strict"], &log).out;
+            assert!(report.contains("PASS: 5 of 5 log lines"), "{name}:\n{log}{report}");
+
+            let louder = testing::capture(builder(), later::louder);
+            assert_eq!(findings(&contract, &louder, &[]), (1, vec!["level-changed".into()]));
+        }
+    }
+}
+
+#[test]
+fn the_keys_that_a_logger_adds_are_no_findings_even_where_an_event_has_them() {
+    mod clash {
+        #[derive(logevent::LogEvent)]
+        pub struct Measured {
+            pub span: u32,
+            pub trace_id: bool,
+        }
+    }
+    let contract = Saved::new(catalog_of(concat!(module_path!(), "::clash")).to_json());
+    for (name, format) in formats() {
+        let builder = logger(format).span_names(true).trace_ids(|| Some(TraceIds::new(1, 2)));
+        let emit = || clash::Measured { span: 7, trace_id: true }.emit();
+        let log = testing::capture(builder, || tracing::info_span!("job").in_scope(emit));
+        assert_eq!(findings(&contract, &log, &["--strict"]), (0, vec![]), "{name}: {log}");
+
+        let converted = run(&["view", "--format", "logfmt"], &log).passed();
+        assert!(converted.contains(" fields.span=7 ") && converted.contains(" span=job"), "{name}");
+    }
 }
 
 #[test]

@@ -50,6 +50,12 @@ impl<'a> Value<'a> {
         self.node().role == Role::Error
     }
 
+    /// Whether the logger added it, under a key that the program uses too.
+    #[inline]
+    pub(super) fn is_added(&self) -> bool {
+        self.node().role == Role::Added
+    }
+
     /// The items of a list, or the values of an object. Anything else has none.
     pub fn items(&self) -> impl Iterator<Item = Value<'a>> + Clone + use<'a> {
         self.fields().map(|(_, value)| value)
@@ -178,7 +184,7 @@ impl<'a> Fields<'a> {
     pub(super) fn value_of(self, key: &str, wanted: fn(&Value<'a>) -> bool) -> Option<Value<'a>> {
         let format = self.line.header.format;
         let spelled = format.spelling(key);
-        let fields = self.filter(|(_, value)| wanted(value));
+        let fields = self.filter(|(_, value)| wanted(value) && !value.is_added());
         if format != Name::Logfmt {
             let named = fields.filter(|(found, _)| *found == key || *found == spelled);
             return named.last().map(|(_, value)| value);

@@ -1,9 +1,9 @@
 //! Tells the JSON formats apart, and finds their header among the pairs of a line.
 
 use super::time::{self, Epoch};
-use super::{Header, Kind, Name, Role, Span, Tree, level};
+use super::{Header, Kind, LEVELS, Name, Role, Span, Tree, level};
 use crate::DurationStyle::{self, Nanos, Seconds};
-use crate::format::JsonSettings;
+use crate::format::{Dialect, JsonSettings};
 use crate::model::Rank;
 
 pub(super) fn take(tree: &mut Tree, custom: Option<&JsonSettings>) -> Option<Header> {
@@ -56,6 +56,8 @@ struct Places {
 struct Parts {
     format: Name,
     level: Option<usize>,
+    /// Which of [`LEVELS`] have that level's name, by a format's settings.
+    named_levels: [bool; 5],
     verbosity: Option<usize>,
     time: Option<usize>,
     logger: Option<usize>,
@@ -63,6 +65,7 @@ struct Parts {
     message: usize,
     error: Option<usize>,
     durations: [Option<DurationStyle>; 3],
+    epoch: Option<Epoch>,
 }
 
 impl Places {
@@ -96,7 +99,11 @@ impl Places {
             |a: Option<usize>, b: Option<usize>| a.is_some_and(|a| b.is_none_or(|b| a < b));
         let level_name = level.map_or("", |at| tree.str(tree.nodes[at].text));
         let is_lower = level_name.starts_with(|c: char| c.is_ascii_lowercase());
-        let is_sorted = is_before(level, msg) && is_before(msg, time) && is_before(time, ts);
+        let is_sorted = is_before(level, msg)
+            && match time.or(ts) {
+                Some(_) => is_before(msg, time) && is_before(time, ts),
+                None => level != Some(0),
+            };
 
         let format = if ts.is_some() && (level.is_none() || ts == Some(0) && msg < level) {
             Name::KubeJson
@@ -114,6 +121,7 @@ impl Places {
         Some(Parts {
             format,
             level: if is_kubes { None } else { Some(level?) },
+            named_levels: [false; 5],
             verbosity: self.v.filter(|_| is_kubes),
             time: if is_before(ts, time) { ts } else { time },
             logger,
@@ -130,6 +138,7 @@ impl Places {
                 Name::Slog | Name::LogrusJson => [Some(Nanos); 3],
                 _ => [None, None, Some(Nanos)],
             },
+            epoch: None,
         })
     }
 }
@@ -138,38 +147,52 @@ impl Parts {
     /// The header that `settings` write, if the line has it.
     fn under(settings: &JsonSettings, guessed: Name, tree: &Tree) -> Option<Self> {
         let [top, nested] = [settings.top_style(), settings.nested_style()].map(|it| it.durations);
-        let level = settings.level_key.as_ref().map(|key| tree.find(key));
+        let required = |key: Option<&String>| key.map_or(Some(None), |it| tree.find(it).map(Some));
+        let level = required(settings.level_key.as_ref())?;
+        let level_name = level.map(|at| tree.str(tree.nodes[at].text));
         Some(Self {
-            format: if settings.verbosity { Name::KubeJson } else { guessed },
-            level: level.map_or(Some(None), |found| found.map(Some))?,
+            format: match guessed {
+                _ if settings.verbosity => Name::KubeJson,
+                _ if settings.dialect == Dialect::Logrus => Name::LogrusJson,
+                // It only seemed to have no level.
+                Name::KubeJson => Name::Zap,
+                guessed => guessed,
+            },
+            level,
+            named_levels: settings.level_names().map(|name| Some(name) == level_name),
             verbosity: tree.find("v").filter(|_| settings.verbosity),
-            time: tree.find(&settings.time_key),
+            time: required(settings.has_time.then_some(&settings.time_key))?,
             logger: tree.find(&settings.logger_key),
             caller: tree.find(&settings.caller_key),
             message: tree.find(&settings.message_key)?,
             error: tree.find(&settings.error_key),
             durations: [top, top, nested].map(Some),
+            epoch: Epoch::of(settings.time_layout),
         })
     }
 
     fn take(&self, tree: &mut Tree) -> Option<Header> {
         let verbosity = tree.take(self.verbosity, |text, _| text.parse().ok().map(Rank::v));
+        let named = self.named_levels.iter().position(|&is_named| is_named).map(|at| LEVELS[at]);
         let rank = match self.level {
-            Some(_) => match tree.take(self.level, |name, _| level::rank(name))? {
-                Rank::WARN => Rank::WARN,
-                named => verbosity.unwrap_or(named),
-            },
+            Some(_) => {
+                match tree.take(self.level, |name, _| named.or_else(|| level::rank(name)))? {
+                    Rank::WARN => Rank::WARN,
+                    named => verbosity.unwrap_or(named),
+                }
+            }
             None => verbosity.unwrap_or(Rank::ERROR),
         };
-        let mut epoch = None;
+        let mut epoch = self.epoch;
         let time = tree.take(self.time, |text, node| match node.kind {
-            Kind::Number => epoch.insert(Epoch::guess(text)).time(text),
+            Kind::Number => epoch.get_or_insert(Epoch::guess(text)).time(text),
             _ => time::text(text),
         });
         tree.mark_error(self.error);
         Some(Header {
             format: self.format,
             rank,
+            named_levels: self.named_levels,
             time,
             epoch,
             message: tree

@@ -63,7 +63,7 @@ pub(crate) fn line(mut cursor: Cursor<'_>, collected: Option<SystemTime>) -> Opt
         message,
         is_truncated: tree.restore_keys(|key| matches!(key, "logger" | "err")),
         durations: [None, Some(DurationStyle::Nanos), Some(DurationStyle::Nanos)],
-        epoch: None,
+        ..Header::default()
     })
 }
 

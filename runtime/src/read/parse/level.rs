@@ -30,7 +30,8 @@ fn zap(name: &str) -> Option<Rank> {
 /// `DEBUG-4`: slog's levels are numbers, which it writes as an offset from a name.
 fn slog(name: &str) -> Option<Rank> {
     let (base, offset) = name.split_at(name.find(['+', '-'])?);
-    let steps = ["DEBUG", "INFO", "WARN", "ERROR"].iter().position(|known| *known == base)?;
+    let steps =
+        ["debug", "info", "warn", "error"].iter().position(|it| it.eq_ignore_ascii_case(base))?;
     Some(match 4 * steps as i32 - 4 + i32::from(offset.parse::<i16>().ok()?) {
         8.. => Rank::ERROR,
         4.. => Rank::WARN,

@@ -25,6 +25,11 @@ use std::time::SystemTime;
 /// How deep lists and objects may nest. It keeps every walk over a tree within the stack.
 pub(crate) const DEEPEST: usize = 128;
 
+const LEVELS: [Rank; 5] = [Rank::ERROR, Rank::WARN, Rank::INFO, Rank::DEBUG, Rank::TRACE];
+
+/// The keys that a logger can add to any line, besides `truncated`.
+pub(crate) const ADDED_KEYS: [&str; 4] = ["span", "trace_id", "span_id", "held"];
+
 /// The formats that can be read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Name {
@@ -94,6 +99,8 @@ impl Name {
 pub(crate) struct Header {
     pub(crate) format: Name,
     pub(crate) rank: Rank,
+    /// A format's settings can give several of [`LEVELS`] the name that this line has.
+    pub(crate) named_levels: [bool; 5],
     pub(crate) time: Option<SystemTime>,
     pub(crate) logger: Option<Span>,
     pub(crate) caller: Option<Span>,
@@ -113,7 +120,9 @@ impl Header {
         match self.format {
             Name::Klog => rank.min(Rank::INFO) == self.rank,
             Name::KubeJson => rank == self.rank || (rank, self.rank) == (Rank::WARN, Rank::INFO),
-            _ => rank.level() == self.rank.level(),
+            _ if rank.level() == self.rank.level() => true,
+            _ => (0..LEVELS.len())
+                .any(|at| self.named_levels[at] && LEVELS[at].level() == rank.level()),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Times and durations, from each way that a format writes them.
 
-use crate::DurationStyle;
+use crate::{DurationStyle, TimeLayout};
 use jiff::Timestamp;
 use jiff::fmt::friendly::SpanParser;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -10,9 +10,18 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 pub(crate) struct Epoch(i64);
 
 impl Epoch {
-    pub(crate) const SECONDS: Self = Self(1_000_000_000);
-    pub(crate) const MILLIS: Self = Self(1_000_000);
-    pub(crate) const NANOS: Self = Self(1);
+    const SECONDS: Self = Self(1_000_000_000);
+    const MILLIS: Self = Self(1_000_000);
+    const NANOS: Self = Self(1);
+
+    pub(crate) fn of(layout: TimeLayout) -> Option<Self> {
+        match layout {
+            TimeLayout::EpochSeconds => Some(Self::SECONDS),
+            TimeLayout::EpochMillis => Some(Self::MILLIS),
+            TimeLayout::EpochNanos => Some(Self::NANOS),
+            _ => None,
+        }
+    }
 
     /// The unit in which `number` is a time between 1973 and 5138.
     pub(crate) fn guess(number: &str) -> Self {

@@ -1,5 +1,6 @@
 //! The values of one line, in two buffers that the next line can use again.
 
+use super::ADDED_KEYS;
 use std::ops::Range;
 
 /// What a [`Value`](crate::read::Value) looks like on its line.
@@ -56,6 +57,8 @@ pub(crate) enum Role {
     Field,
     /// The field under the format's error key.
     Error,
+    /// A key that the logger added, where the program has a field with that key too.
+    Added,
     /// No field, but the level, the time or the like.
     Header,
 }
@@ -175,17 +178,24 @@ impl Tree {
     /// the line has the mark of one that was cut to fit, which then could not be told from a field.
     pub(crate) fn restore_keys(&mut self, is_reserved: impl Fn(&str) -> bool) -> bool {
         const PREFIX: &str = "fields.";
-        let (mut at, mut is_truncated) = (0, false);
+        let (mut at, mut is_truncated, mut displaced) = (0, false, [None; ADDED_KEYS.len()]);
         while let Some(node) = self.nodes.get(at) {
             let key = &self.text.as_bytes()[node.key.range()];
             is_truncated |= key == b"truncated" && self.str(node.text) == "true";
             if key.starts_with(PREFIX.as_bytes()) {
                 let key = node.key.skip(PREFIX.len());
-                if is_reserved(self.str(key)) || matches!(self.str(key), "truncated" | "held") {
+                if is_reserved(self.str(key)) || self.str(key) == "truncated" {
                     self.nodes[at].key = key;
+                } else if let Some(which) = ADDED_KEYS.iter().position(|it| *it == self.str(key)) {
+                    displaced[which] = Some((at, key));
                 }
             }
             at = self.after(at);
+        }
+        for (at, key) in displaced.into_iter().flatten() {
+            if let Some(added) = self.find(self.str(key)) {
+                (self.nodes[added].role, self.nodes[at].key) = (Role::Added, key);
+            }
         }
         is_truncated
     }

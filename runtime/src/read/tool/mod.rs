@@ -9,6 +9,7 @@ mod print;
 pub use filter::Filter;
 pub use print::Printer;
 
+use super::parse::ADDED_KEYS;
 use super::{Error, Line, Reader, Record, Value};
 use crate::Format;
 use crate::model::Rank;
@@ -57,6 +58,9 @@ pub trait ValueExt {
 
     /// Whether it is an object, or a list that logfmt would write like one.
     fn is_map(&self) -> bool;
+
+    /// Whether the logger added it, under a key that the program uses too.
+    fn is_added(&self) -> bool;
 }
 
 impl ValueExt for Value<'_> {
@@ -66,6 +70,11 @@ impl ValueExt for Value<'_> {
 
     fn is_map(&self) -> bool {
         Value::is_map(self)
+    }
+
+    #[inline]
+    fn is_added(&self) -> bool {
+        Value::is_added(self)
     }
 }
 
@@ -90,6 +99,11 @@ impl<R: BufRead> ReaderExt for Reader<R> {
 
 pub fn format_names() -> impl Iterator<Item = &'static str> {
     Format::NAMES.split(", ")
+}
+
+/// Whether a logger can add this key to the line of any event.
+pub fn is_loggers_own(key: &str) -> bool {
+    key == "truncated" || ADDED_KEYS.contains(&key)
 }
 
 /// What the program wrote, even where that is not UTF-8.

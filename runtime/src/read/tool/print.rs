@@ -1,6 +1,7 @@
 //! Writes a line that was read in any format, through the logger's own encoder.
 
 use crate::format::{Caller, Draft, Encoder, Header, Inherited, Surroundings};
+use crate::model::pairs::Tag;
 use crate::model::walk::{Container, Walk};
 use crate::model::{Rank, Scalar, Slot};
 use crate::read::parse::{DEEPEST, Name};
@@ -88,8 +89,12 @@ impl Writer {
         fields: impl Iterator<Item = (&'a str, Value<'a>)>,
     ) -> Option<()> {
         for (index, (key, value)) in fields.enumerate() {
-            let slot = Slot::named(key).keep_empty();
-            self.value(walk, &if value.is_error() { slot.error() } else { slot }, value);
+            let slot = match Slot::named(key).keep_empty() {
+                slot if value.is_error() => slot.error(),
+                slot if value.is_added() => slot.at(Tag::ADDED.into()),
+                slot => slot,
+            };
+            self.value(walk, &slot, value);
             if index == MOST_FIELDS || walk.pen.out().len() > LONGEST {
                 return None;
             }
