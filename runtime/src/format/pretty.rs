@@ -5,8 +5,9 @@ mod values;
 use super::line::{HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
 use super::logfmt::{self, ERROR_KEY};
 use super::{Surroundings, cut};
-use crate::text::Buf;
 use crate::text::escape::{self, Quoting};
+use crate::text::scan::{self, Quoted};
+use crate::text::{Block, Buf};
 use anstyle::{AnsiColor, Style};
 
 /// The column at which fields start, counted from the start of the message.
@@ -15,17 +16,23 @@ const MESSAGE_WIDTH: usize = 36;
 const GUTTER: &str = "\n    │ ";
 
 /// The escape codes of a style, or nothing when colour is off.
-#[derive(Default)]
 struct Ink {
-    on: String,
-    off: String,
+    on: Block<16>,
+    off: Block<16>,
 }
 
 impl Ink {
+    fn new(style: Style) -> Self {
+        let codes = [format!("{style}"), format!("{style:#}")];
+        let [on, off] = codes.map(|it| Block::new(it.as_bytes()).expect("the codes are short"));
+        Self { on, off }
+    }
+
+    #[inline(always)]
     fn paint(&self, out: &mut Buf, text: &[u8]) {
-        out.push_str(&self.on);
+        self.on.write(out);
         out.push(text);
-        out.push_str(&self.off);
+        self.off.write(out);
     }
 }
 
@@ -44,14 +51,11 @@ impl Pretty {
     pub(super) fn new(around: Surroundings) -> Self {
         use AnsiColor::{Blue, Cyan, Green, Magenta, Red, Yellow};
 
-        let ink = |style: Style| match around.color {
-            true => Ink { on: format!("{style}"), off: format!("{style:#}") },
-            false => Ink::default(),
-        };
+        let ink = |style| Ink::new(if around.color { style } else { Style::new() });
         Self {
             around,
             levels: [Red, Yellow, Green, Blue, Magenta].map(|color| ink(color.on_default().bold())),
-            plain: Ink::default(),
+            plain: ink(Style::new()),
             faint: ink(Style::new().dimmed()),
             bold: ink(Style::new().bold()),
             key: ink(Cyan.on_default()),
@@ -80,16 +84,28 @@ impl Pretty {
     fn pair(&self, out: &mut Buf, after_block: &mut bool, inks: [&Ink; 2], pair: [&[u8]; 2]) {
         let ([key_ink, value_ink], [key, value]) = (inks, pair);
         let is_block = value.starts_with(b"\n");
-        out.push(if *after_block || is_block { b"\n    " } else { b" " });
+        if *after_block || is_block {
+            out.push(b"\n   ");
+        }
+        out.byte(b' ');
         key_ink.paint(out, key);
-        self.faint.paint(out, if is_block { b":" } else { b"=" });
-        self.paint_lines(out, value_ink, value);
+        // A value with several lines starts on a new one, so no other needs to be searched.
+        if is_block {
+            self.faint.paint(out, b":");
+            self.paint_lines(out, value_ink, value);
+        } else {
+            self.faint.paint(out, b"=");
+            value_ink.paint(out, value);
+        }
         *after_block = is_block;
     }
 }
 
 /// Text as it is, except for the controls that a terminal would obey.
 fn harmless(out: &mut Buf, text: &str) {
+    if scan::push_clean::<Quoted>(out, text) {
+        return;
+    }
     for c in text.chars() {
         if c.is_control() && c != '\t' {
             escape::escaped(out, c.encode_utf8(&mut [0; 4]), Quoting::Strict);
@@ -129,9 +145,9 @@ impl Layout for Pretty {
 
     fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
         let (header, message) = (line.header, line.message.bytes.as_bytes());
-        out.push_str(&self.faint.on);
+        self.faint.on.write(out);
         out.push(&calendar.millisecond(header.time)[11..23]);
-        out.push_str(&self.faint.off);
+        self.faint.off.write(out);
         out.byte(b' ');
         let level = by_level(header.rank, &[b"ERROR", b"WARN ", b"INFO ", b"DEBUG", b"TRACE"]);
         by_level(header.rank, &self.levels).paint(out, *level);
@@ -144,16 +160,16 @@ impl Layout for Pretty {
             && (header.caller.is_some() || first.is_some_and(|v| !v.starts_with(b"\n")))
         {
             let width = message.iter().filter(|&&byte| cut::starts_character(byte)).count();
-            (width..=MESSAGE_WIDTH).for_each(|_| out.byte(b' '));
+            out.push_prefix(&[b' '; MESSAGE_WIDTH + 1], (MESSAGE_WIDTH + 1).saturating_sub(width));
         }
         if let Some(name) = name {
             self.pair(out, after_block, [&self.faint; 2], [b"logger", name]);
         }
         if let Some(caller) = header.caller {
             self.pair(out, after_block, [&self.faint, &self.plain], [b"caller", b""]);
-            out.push_str(&self.faint.on);
+            self.faint.on.write(out);
             logfmt::caller(out, caller);
-            out.push_str(&self.faint.off);
+            self.faint.off.write(out);
         }
         for (run, inks) in
             [(&line.context, [&self.faint; 2]), (&line.own, [&self.key, &self.plain])]
