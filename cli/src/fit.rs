@@ -1,9 +1,8 @@
 //! What `check` and `infer` must agree on, so that a log passes the contract inferred from it.
 
-use logevent::KRef;
 use logevent::catalog::WireType;
+use logevent::read::__tool::{Scalar, ValueExt};
 use logevent::read::{Kind, Value};
-use std::time::{Duration, SystemTime};
 
 /// What the paths of an inferred contract's events start with.
 pub const INFERRED: &str = "inferred::";
@@ -17,18 +16,16 @@ pub fn is_placeholder(value: Value<'_>) -> bool {
 /// Whether a value is of a type that has no parts.
 pub fn is_scalar(ty: &WireType, value: Value<'_>) -> bool {
     match ty {
-        WireType::String | WireType::Enum(_) => {
-            value.kind() == Kind::Text || value.read::<&str>().is_ok()
-        }
+        WireType::String | WireType::Enum(_) => value.could_be(Scalar::Text),
         WireType::Redacted => value.text() == "[redacted]",
         WireType::Integer => {
             value.kind() == Kind::Number && !value.text().contains(['.', 'e', 'E'])
         }
-        WireType::Float => value.kind() == Kind::Number || value.read::<f64>().is_ok(),
+        WireType::Float => value.could_be(Scalar::Float),
         WireType::Bool => value.kind() == Kind::Bool,
-        WireType::Duration => value.read::<Duration>().is_ok(),
-        WireType::Time => value.read::<SystemTime>().is_ok(),
-        WireType::Reference => value.read::<KRef<'_>>().is_ok(),
+        WireType::Duration => value.could_be(Scalar::Duration),
+        WireType::Time => value.could_be(Scalar::Time),
+        WireType::Reference => value.could_be(Scalar::Reference),
         _ => false,
     }
 }

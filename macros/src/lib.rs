@@ -160,6 +160,8 @@ pub fn derive_log_value(input: TokenStream) -> TokenStream {
 /// | `skip` | as its `Default` |
 /// | `display` | through `FromStr` |
 /// | `serde` | through `Deserialize` |
+/// | `hex` | through `TryFrom<Vec<u8>>` |
+/// | `severity` | as the line's level, which can then be any |
 /// | `error` | as a `Box<dyn Error>` with the text of the whole chain |
 /// | `max` | with the items that the line shows |
 /// | `redact`, `debug`, `with`, `logger` | never, so these do not compile |

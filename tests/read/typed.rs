@@ -308,3 +308,62 @@ fn a_line_that_does_not_fit_names_the_key() {
         assert_eq!(failure::<Read>(&line), format!("the key {expected}"));
     }
 }
+
+#[derive(Debug, PartialEq, LogEvent, FromLine)]
+struct Pulled {
+    #[log(severity)]
+    level: tracing::Level,
+    #[log(hex)]
+    digest: [u8; 2],
+    #[log(hex)]
+    layer: Option<Box<[u8]>>,
+    #[log(hex)]
+    rest: Vec<u8>,
+}
+
+#[test]
+fn hex_comes_back_as_bytes_even_where_it_looks_like_a_number() {
+    let level = tracing::Level::ERROR;
+    assert_comes_back(&Pulled { level, digest: [0x12, 0x34], layer: None, rest: Vec::new() });
+    let (layer, rest) = (Some([0x12, 0xe3].into()), (0..=255).collect());
+    assert_comes_back(&Pulled { level, digest: [0, 1], layer, rest });
+    for wrong in ["123", "123456", "+1+2", "12zz", "é12"] {
+        let error = failure::<Pulled>(&format!("level=info msg=pulled digest={wrong}"));
+        assert!(error.starts_with("the key `digest` is") && error.ends_with("`[u8; 2]` in hex"));
+    }
+}
+
+#[test]
+fn a_severity_comes_back_as_the_level_that_the_line_shows() {
+    use tracing::Level;
+    for (name, format) in formats() {
+        for level in [Level::ERROR, Level::WARN, Level::INFO, Level::DEBUG, Level::TRACE] {
+            let event = Pulled { level, digest: [0; 2], layer: None, rest: Vec::new() };
+            let line = logged(format.clone(), || event.emit());
+            let shown = match (name, level) {
+                ("klog", Level::DEBUG | Level::TRACE) | ("kube-json", Level::WARN) => Level::INFO,
+                _ => level,
+            };
+            assert_eq!(Pulled::from_line(&line).unwrap().unwrap().level, shown, "{line:?}");
+        }
+    }
+}
+
+#[test]
+fn the_types_of_uuid_and_jiff_come_back() {
+    #[derive(Debug, PartialEq, LogEvent, FromLine)]
+    struct Renewed {
+        id: uuid::Uuid,
+        at: jiff::Timestamp,
+        on: jiff::civil::Date,
+        skew: jiff::SignedDuration,
+        skews: Vec<jiff_0_2::SignedDuration>,
+    }
+    assert_comes_back(&Renewed {
+        id: uuid::Uuid::from_u128(7),
+        at: "2024-03-14T10:13:26Z".parse().unwrap(),
+        on: "2024-02-29".parse().unwrap(),
+        skew: jiff::SignedDuration::from_millis(-1500),
+        skews: [-250, 0, 90_000].map(jiff_0_2::SignedDuration::from_millis).into(),
+    });
+}

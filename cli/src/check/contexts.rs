@@ -35,6 +35,7 @@ pub struct Contexts<'c> {
     /// The fields of the contexts that the logger was given, which every line has.
     everywhere: Vec<&'c Field>,
     logger_name: &'c str,
+    shows_targets: bool,
 }
 
 impl<'c> Contexts<'c> {
@@ -57,7 +58,7 @@ impl<'c> Contexts<'c> {
             let is_required =
                 |it: &&Field| it.is_always_present() && !it.is_keyed() && !it.is_logger();
             this.everywhere = given.flat_map(Entry::fields).filter(is_required).collect();
-            this.logger_name = setup.logger_name();
+            (this.logger_name, this.shows_targets) = (setup.logger_name(), setup.shows_targets());
         }
         let is_usual = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
         this.unusual =
@@ -86,13 +87,19 @@ impl<'a> Judge<'a> {
     }
 
     /// Holds the line to what the logger's set-up puts on every line.
-    pub(super) fn setup(&mut self) {
+    pub(super) fn setup(&mut self, event: &'a Entry) {
         let (line, expected) = (self.line, self.contexts.logger_name);
         let rest = line.logger().unwrap_or_default().strip_prefix(expected);
         if !expected.is_empty()
             && !rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         {
             self.find("", Problem::Logger { line, expected });
+        } else if event.is_inline() || self.contexts.shows_targets {
+            let expected = event.target();
+            let rest = line.logger().unwrap_or_default().strip_suffix(expected);
+            if !expected.is_empty() && !rest.is_some_and(|it| it.is_empty() || it.ends_with('.')) {
+                self.find("", Problem::Target { line, expected });
+            }
         }
         for field in &self.contexts.everywhere {
             if line.get(field.key()).is_none() {

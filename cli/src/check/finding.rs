@@ -60,6 +60,7 @@ pub struct Finding<'a> {
 pub enum Problem<'a> {
     Level { line: &'a Line, event: &'a Entry },
     Logger { line: &'a Line, expected: &'a str },
+    Target { line: &'a Line, expected: &'a str },
     Missing,
     Moved { after: &'a str },
     Inserted { before: &'a str },
@@ -73,7 +74,7 @@ impl Problem<'_> {
     pub fn rule(&self) -> Rule {
         match self {
             Self::Level { .. } => Rule::LevelChanged,
-            Self::Logger { .. } => Rule::LoggerChanged,
+            Self::Logger { .. } | Self::Target { .. } => Rule::LoggerChanged,
             Self::Missing => Rule::KeyMissing,
             Self::Moved { .. } => Rule::KeyMoved,
             Self::Inserted { .. } => Rule::KeyInserted,
@@ -97,6 +98,10 @@ impl Finding<'_> {
             Problem::Logger { line, expected } => {
                 let found = shortened(line.logger().unwrap_or_default(), 100);
                 format!("the logger's name is {found:?}, which is not within {expected:?}")
+            }
+            Problem::Target { line, expected } => {
+                let found = shortened(line.logger().unwrap_or_default(), 100);
+                format!("the logger's name is {found:?}, which does not end in {expected:?}")
             }
             Problem::Missing => format!("`{key}` is missing"),
             Problem::Moved { after } => format!("`{key}` has moved behind `{after}`"),

@@ -27,7 +27,7 @@ impl<'a> Judge<'a> {
             judge.find("", Problem::Level { line, event });
         }
         if !line.is_truncated() {
-            judge.setup();
+            judge.setup(event);
             judge.keys(event.fields(), line.fields(), true);
         }
         judge.findings

@@ -1,7 +1,7 @@
 //! `--where KEY=VALUE`
 
 use logevent::KRef;
-use logevent::read::__tool::LineExt;
+use logevent::read::__tool::{LineExt, Scalar, ValueExt};
 use logevent::read::{Fields, Kind, Line, Value};
 
 #[derive(Clone)]
@@ -59,7 +59,10 @@ impl Condition {
     fn is(&self, value: Value<'_>) -> bool {
         match value.kind() {
             Kind::List => value.items().any(|item| self.is(item)),
-            Kind::Object => value.read::<KRef<'_>>().is_ok_and(|it| it.to_string() == self.wanted),
+            Kind::Object => {
+                value.could_be(Scalar::Reference)
+                    && value.read::<KRef<'_>>().is_ok_and(|it| it.to_string() == self.wanted)
+            }
             _ => value.text() == self.wanted,
         }
     }

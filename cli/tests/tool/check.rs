@@ -95,7 +95,7 @@ fn contract() -> Saved {
 }
 
 /// The exit code, and each finding as `rule key`.
-fn findings(contract: &Saved, log: &str, flags: &[&str]) -> (i32, Vec<String>) {
+pub fn findings(contract: &Saved, log: &str, flags: &[&str]) -> (i32, Vec<String>) {
     let run = run(&[&["check", contract.path(), "--output", "json"], flags].concat(), log);
     let name = |it: &Json| {
         format!("{} {}", it["rule"].as_str().unwrap(), it["key"].as_str().unwrap_or(""))

@@ -3,6 +3,7 @@
 mod check;
 mod contracts;
 mod infer;
+mod inline;
 mod picture;
 mod real;
 mod reconciles;

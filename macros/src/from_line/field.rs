@@ -52,6 +52,7 @@ pub enum Reading<'a> {
     Refused,
     Default(&'a Type),
     Flattened(&'a Type),
+    Level(&'a Type),
     /// From a value, as `ty`. What follows that in `unwrap` gives the field's own type.
     Value {
         field: &'a Field<'a>,
@@ -65,17 +66,20 @@ impl<'a> Reading<'a> {
         let (own, here) = (field.ty, at(field.ty));
         // Borrowed text and a boxed error are made from text, though not through `FromStr`.
         let is_text = types::mentions(own, &|name| name == "str" || name == "dyn");
+        let wrapped = |wrapper: TokenStream, inside_option: Option<&Type>| match inside_option {
+            Some(inner) => (
+                quote_spanned!(here=> __log::Option<__read::#wrapper<#inner>>),
+                quote!(.map(|__wrapper| __wrapper.0)),
+            ),
+            None => (quote_spanned!(here=> __read::#wrapper<#own>), quote!(.0)),
+        };
         let (ty, unwrap) = match (field.capture(), types::inside_option(own)) {
             _ if field.options.is_broken || refusal(field).is_some() => return Self::Refused,
+            _ if field.options.severity.is_some() => return Self::Level(own),
             (Capture::Skip, _) => return Self::Default(own),
             (Capture::Flatten, _) => return Self::Flattened(own),
-            (Capture::Display, Some(inner)) if !is_text => (
-                quote_spanned!(here=> __log::Option<__read::Parsed<#inner>>),
-                quote!(.map(|__parsed| __parsed.0)),
-            ),
-            (Capture::Display, None) if !is_text => {
-                (quote_spanned!(here=> __read::Parsed<#own>), quote!(.0))
-            }
+            (Capture::Display, inner) if !is_text => wrapped(quote_spanned!(here=> Parsed), inner),
+            (Capture::Hex, inner) => wrapped(quote_spanned!(here=> Unhexed), inner),
             (Capture::Serde, _) => (quote_spanned!(here=> __read::Deserialized<#own>), quote!(.0)),
             _ => (own.to_token_stream(), quote!()),
         };
@@ -93,6 +97,7 @@ impl<'a> Reading<'a> {
         match self {
             Self::Refused => quote!(__read::refused()),
             Self::Default(ty) => quote!(<#ty as __read::Default>::default()),
+            Self::Level(ty) => quote!(__source.level::<#ty>()?),
             Self::Flattened(ty) => {
                 quote!(<#ty as __read::FromFields<'__line>>::from_fields(__source)?)
             }
@@ -108,7 +113,7 @@ impl<'a> Reading<'a> {
     /// An expression that says whether the field is in `__source`.
     pub fn presence(&self) -> Option<TokenStream> {
         match self {
-            Self::Refused | Self::Default(_) => None,
+            Self::Refused | Self::Default(_) | Self::Level(_) => None,
             Self::Flattened(ty) => {
                 Some(quote!(<#ty as __read::FromFields<'__line>>::is_in(__source)))
             }

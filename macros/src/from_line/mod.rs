@@ -99,7 +99,8 @@ fn from_value(item: &Item<'_>, body: &TokenStream, left_out: &TokenStream) -> To
 fn event(record: &Record<'_>, read: &TokenStream) -> TokenStream {
     let (message, level) = (&record.message, level_name(record.level));
     let rank = record.v.map_or(quote!(__log::Rank::#level), |v| quote!(__log::Rank::v(#v)));
-    quote!(__read::Event { message: #message, rank: __log::Some(#rank), read: #read })
+    let rank = record.severity().map_or(quote!(__log::Some(#rank)), |_| quote!(__log::None));
+    quote!(__read::Event { message: #message, rank: #rank, read: #read })
 }
 
 /// An expression of type `Result<Self>`, from `__source`.

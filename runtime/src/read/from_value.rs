@@ -1,6 +1,6 @@
 //! Rust types that can be read from a value.
 
-use super::parse::{Kind, Name, time};
+use super::parse::{Kind, Name};
 use super::{Error, Value};
 use crate::KRef;
 use std::borrow::Cow;
@@ -57,9 +57,7 @@ pub trait FromValue<'a>: Sized {
 impl<'a: 'b, 'b> FromValue<'a> for &'b str {
     #[inline]
     fn from_value(value: Value<'a>) -> Result<Self, Error> {
-        let is_text = value.kind() == Kind::Text
-            || !value.line.header.format.marks_strings() && !value.text().is_empty();
-        if is_text { Ok(value.text()) } else { Err(value.mismatch("a string")) }
+        value.as_text().ok_or_else(|| value.mismatch("a string"))
     }
 
     fn left_out() -> Option<Self> {
@@ -141,18 +139,12 @@ impl<'a, T: FromValue<'a>> FromValue<'a> for Option<T> {
     }
 }
 
-/// Parses the text of a value that has the right kind.
-fn parsed<T: FromStr>(value: Value<'_>, kind: Kind) -> Option<T> {
-    let could_be = value.kind() == kind || !value.line.header.format.marks_strings();
-    could_be.then(|| value.text().parse().ok())?
-}
-
 macro_rules! from_str {
     ($kind:ident, $expected:literal: $($ty:ty),*) => {$(
         impl FromValue<'_> for $ty {
             fn from_value(value: Value<'_>) -> Result<Self, Error> {
                 let expected = concat!($expected, " (`", stringify!($ty), "`)");
-                parsed(value, Kind::$kind).ok_or_else(|| value.mismatch(expected))
+                value.parsed(Kind::$kind).ok_or_else(|| value.mismatch(expected))
             }
         }
     )*};
@@ -173,9 +165,7 @@ macro_rules! floats {
     ($($ty:ty),*) => {$(
         impl FromValue<'_> for $ty {
             fn from_value(value: Value<'_>) -> Result<Self, Error> {
-                let is_named = matches!(value.text(), "NaN" | "+Inf" | "-Inf");
-                let kind = if is_named { Kind::Text } else { Kind::Number };
-                parsed(value, kind).ok_or_else(|| value.mismatch("a number"))
+                value.as_float().ok_or_else(|| value.mismatch("a number"))
             }
         }
     )*};
@@ -185,55 +175,20 @@ floats!(f32, f64);
 
 impl FromValue<'_> for Duration {
     fn from_value(value: Value<'_>) -> Result<Self, Error> {
-        let unit = value.line.header.durations[value.depth as usize];
-        let duration = match value.kind() {
-            Kind::Text => time::duration_text(value.text()),
-            Kind::Number => unit.and_then(|unit| time::duration_number(value.text(), unit)),
-            _ => None,
-        };
-        duration.ok_or_else(|| value.mismatch("a duration"))
+        let length = value.as_duration().filter(|it| !it.is_negative).map(|it| it.length);
+        length.ok_or_else(|| value.mismatch("a duration"))
     }
 }
 
 impl FromValue<'_> for SystemTime {
     fn from_value(value: Value<'_>) -> Result<Self, Error> {
-        let time = match value.kind() {
-            Kind::Text => time::text(value.text()),
-            Kind::Number => value.line.header.epoch.and_then(|unit| unit.time(value.text())),
-            _ => None,
-        };
-        time.ok_or_else(|| value.mismatch("a time"))
+        value.as_time().ok_or_else(|| value.mismatch("a time"))
     }
 }
 
 impl<'a: 'b, 'b> FromValue<'a> for KRef<'b> {
     fn from_value(value: Value<'a>) -> Result<Self, Error> {
-        let reference = if value.kind() == Kind::Object || value.line.header.format.is_json() {
-            value.as_reference()
-        } else {
-            value.read::<&str>().ok().map(|text| match text.split_once('/') {
-                Some((namespace, name)) if !namespace.is_empty() => {
-                    KRef::namespaced(namespace, name)
-                }
-                _ => KRef::new(text),
-            })
-        };
-        reference.ok_or_else(|| value.mismatch("a reference to an object"))
-    }
-}
-
-impl<'a> Value<'a> {
-    /// An object with a name, perhaps a namespace, and nothing else.
-    pub(super) fn as_reference(&self) -> Option<KRef<'a>> {
-        let (mut name, mut namespace) = (None, None);
-        for (key, value) in self.fields() {
-            match (key, value.kind()) {
-                ("name", Kind::Text) if name.is_none() => name = Some(value.text()),
-                ("namespace", Kind::Text) if namespace.is_none() => namespace = Some(value.text()),
-                _ => return None,
-            }
-        }
-        Some(KRef::namespaced(namespace.unwrap_or_default(), name?))
+        value.as_reference().ok_or_else(|| value.mismatch("a reference to an object"))
     }
 }
 

@@ -32,8 +32,10 @@ mod from_line;
 mod from_value;
 mod join;
 mod line;
+mod other_crates;
 mod parse;
 mod reader;
+mod scalars;
 mod value;
 
 pub use error::Error;

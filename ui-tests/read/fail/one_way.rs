@@ -40,6 +40,10 @@ struct Types<'a> {
     shown: std::fmt::Error, //~
     #[log(error)]
     error: std::io::Error, //~
+    #[log(hex)]
+    digest: &'a [u8], //~
+    #[log(severity)]
+    level: &'a tracing::Level, //~
 }
 
 #[derive(LogEvent, FromLine)]

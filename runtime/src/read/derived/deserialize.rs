@@ -102,7 +102,9 @@ impl<'a> Deserializer<'a> for Input<'a> {
 
     fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misfit> {
         match self {
-            Self::Value(value) if let Ok(text) = value.read() => visitor.visit_borrowed_str(text),
+            Self::Value(value) if let Some(text) = value.as_text() => {
+                visitor.visit_borrowed_str(text)
+            }
             Self::LeftOut => visitor.visit_str(""),
             _ => self.deserialize_any(visitor),
         }

@@ -7,7 +7,7 @@ mod captures;
 mod deserialize;
 
 pub use super::{Error, FromLine, FromValue, Line, Value};
-pub use captures::{Parsed, Shortened};
+pub use captures::{FromLevel, Parsed, Shortened, Unhexed};
 pub use core::default::Default;
 pub use core::result::Result::Ok;
 #[cfg(feature = "serde")]
@@ -66,6 +66,12 @@ impl<'a> Source<'a> {
 
     pub fn field<T: FromValue<'a>>(self, key: Key) -> Result<T> {
         self.read(key, "is missing")
+    }
+
+    /// For a field with `severity`. Only a line has a level.
+    pub fn level<T: FromLevel>(self) -> Result<T> {
+        let Self::Line(line) = self else { return Err(Cause::NoLine.into()) };
+        Ok(T::from_level(line.level()))
     }
 
     /// For a field with a `level` of its own.

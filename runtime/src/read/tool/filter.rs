@@ -55,5 +55,5 @@ impl Filter {
 }
 
 fn is(value: Value<'_>, wanted: &str) -> bool {
-    value.as_reference().map_or(value.text() == wanted, |it| it.to_string() == wanted)
+    value.as_named_object().map_or(value.text() == wanted, |it| it.to_string() == wanted)
 }

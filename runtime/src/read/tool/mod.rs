@@ -10,7 +10,7 @@ pub use filter::Filter;
 pub use print::Printer;
 
 use super::parse::ADDED_KEYS;
-use super::{Error, Line, Reader, Record, Value};
+use super::{Error, Kind, Line, Reader, Record, Value};
 use crate::Format;
 use crate::model::Rank;
 use std::borrow::Cow;
@@ -52,7 +52,19 @@ impl LineExt for Line {
     }
 }
 
+#[derive(Clone, Copy)]
+pub enum Scalar {
+    Text,
+    Float,
+    Duration,
+    Time,
+    Reference,
+}
+
 pub trait ValueExt {
+    /// Whether its line's format could have written it for such a value.
+    fn could_be(&self, scalar: Scalar) -> bool;
+
     /// A list without the `and 55 other(s)` that `max` ends it with.
     fn without_count(self) -> Self;
 
@@ -64,6 +76,17 @@ pub trait ValueExt {
 }
 
 impl ValueExt for Value<'_> {
+    #[inline]
+    fn could_be(&self, scalar: Scalar) -> bool {
+        match scalar {
+            Scalar::Text => self.as_text().is_some(),
+            Scalar::Float => self.kind() == Kind::Number || self.as_float::<f64>().is_some(),
+            Scalar::Duration => self.as_duration().is_some(),
+            Scalar::Time => self.as_time().is_some(),
+            Scalar::Reference => self.as_reference().is_some(),
+        }
+    }
+
     fn without_count(self) -> Self {
         Value::without_count(self)
     }

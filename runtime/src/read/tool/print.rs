@@ -109,7 +109,7 @@ impl Writer {
             Kind::Null => Some(Scalar::Null),
             Kind::Bool => Some(Scalar::Bool(value.text() == "true")),
             Kind::Number => number(value.text()),
-            Kind::Object if let Some(reference) = value.as_reference() => {
+            Kind::Object if let Some(reference) = value.as_named_object() => {
                 Some(Scalar::Ref(reference))
             }
             Kind::List | Kind::Object => return self.container(walk, slot, value),
