@@ -88,7 +88,7 @@ proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
-    fn any_message_key_and_string(message in text(), key in "[a-z]{1,3} ?_k", value in text()) {
+    fn any_message_key_and_string(message in text(), key in "'?[a-z]{1,3}[ \u{fffd}]?_k", value in text()) {
         for (name, format) in formats() {
             let line = logged(format.clone(), || tracing::info!("{message}"));
             prop_assert_eq!(line.message(), &message, "{:?}", line);

@@ -18,7 +18,7 @@ pub(crate) use tree::{Node, Role, Span, Tree};
 use crate::DurationStyle;
 use crate::format::JsonSettings;
 use crate::model::Rank;
-use crate::text::escape;
+use crate::text::{Buf, escape};
 use std::borrow::Cow;
 use std::time::SystemTime;
 
@@ -87,10 +87,12 @@ impl Name {
 
     /// The text formats write `worker_count` for `worker count`.
     pub(crate) fn spelling(self, key: &str) -> Cow<'_, str> {
-        match self.is_json() || !key.contains(escape::ends_word) {
-            true => key.into(),
-            false => key.replace(escape::ends_word, "_").into(),
+        if self.is_json() || !(escape::opens_quote(key) || key.contains(escape::ends_word)) {
+            return key.into();
         }
+        let mut word = Buf::with_capacity(key.len());
+        escape::first_word(&mut word, key, usize::MAX);
+        word.as_str().to_owned().into()
     }
 }
 
