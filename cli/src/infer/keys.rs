@@ -12,12 +12,12 @@ pub type Pairs<'a> = IndexMap<Option<&'a str>, Value<'a>, RandomState>;
 
 /// The pairs that a contract speaks of. Of a key that Go repeated, the last use counts.
 pub fn pairs(fields: Fields<'_>, is_line: bool) -> Pairs<'_> {
-    let mut pairs = Pairs::default();
-    for (key, value) in fields.filter(|(key, _)| !(is_line && is_loggers_own(key))) {
-        let key = (!value.is_error()).then_some(key);
-        pairs.shift_remove(&key);
-        pairs.insert(key, value);
+    let fields: Vec<_> = fields.filter(|(key, _)| !(is_line && is_loggers_own(key))).collect();
+    let mut pairs = Pairs::with_capacity_and_hasher(fields.len(), RandomState::default());
+    for (key, value) in fields.into_iter().rev() {
+        pairs.entry((!value.is_error()).then_some(key)).or_insert(value);
     }
+    pairs.reverse();
     pairs
 }
 
@@ -40,6 +40,11 @@ pub struct Keys {
 impl Keys {
     pub fn len(&self) -> usize {
         self.keys.len()
+    }
+
+    /// How many keys there would be after learning `pairs`.
+    pub fn len_with(&self, pairs: &Pairs<'_>) -> usize {
+        self.len() + pairs.keys().filter(|&&key| !self.keys.contains_key(&Borrowed(key))).count()
     }
 
     pub fn times_seen(&self) -> u64 {

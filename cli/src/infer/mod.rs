@@ -5,7 +5,7 @@ mod types;
 
 use crate::input::{Consumer, Logs};
 use crate::{Status, fit, report};
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use foldhash::HashMap;
 use keys::Keys;
 use logevent::Catalog;
@@ -16,28 +16,40 @@ use std::collections::BTreeMap;
 use std::io;
 use tracing::Level;
 
+/// Beyond these, a message's keys are data, and the work for each line would grow with the log.
+const MOST_KEYS: usize = 1024;
+const MOST_EVENTS: usize = 100;
+
 pub fn run(logs: &Logs) -> anyhow::Result<Status> {
     let mut events = Events::default();
     let status = logs.feed(&mut events)?;
-    ensure!(!events.0.is_empty(), "the input has no log lines to infer a contract from");
+    for (message, (line, excess)) in &events.refused {
+        let message = report::shortened(message, 80);
+        report::complain(&anyhow!("the message {message:?} has {excess}, from line {line} on"));
+    }
+    ensure!(!events.by_message.is_empty(), "the input has no log lines to infer a contract from");
     // The catalog has the last word on what a contract is, and on its layout.
     let catalog = Catalog::from_json(&events.contract().to_string());
     report::print_json(&catalog.context("cannot describe this log")?.to_json())?;
     let seen_once = |it: &&Vec<Event>| matches!(&it[..], [only] if only.keys.times_seen() <= 1);
-    if let count @ 1.. = events.0.values().filter(seen_once).count() {
+    if let count @ 1.. = events.by_message.values().filter(seen_once).count() {
         report::note(format_args!(
             "{count} of {} came only once. One that has a value in its text will not come again, \
              and one line cannot show which keys are optional.",
-            report::counted(events.0.len(), "message"),
+            report::counted(events.by_message.len(), "message"),
         ));
     }
-    Ok(status)
+    Ok(if events.refused.is_empty() { status } else { Status::Trouble })
 }
 
 /// The events of each message. Lines that differ in their level, or disagree on the order of their
 /// keys, are different events.
 #[derive(Default)]
-struct Events(BTreeMap<String, Vec<Event>>);
+struct Events {
+    by_message: BTreeMap<String, Vec<Event>>,
+    /// The messages of which lines were left out, each with the first such line and the reason.
+    refused: BTreeMap<String, (u64, String)>,
+}
 
 struct Event {
     level: Level,
@@ -48,35 +60,44 @@ struct Event {
 impl Consumer for Events {
     fn record(&mut self, record: &Record, _: Option<&str>) -> io::Result<()> {
         let Some(line) = record.line() else { return Ok(()) };
-        match self.0.get_mut(line.message()) {
+        let learned = match self.by_message.get_mut(line.message()) {
             Some(events) => learn(events, line),
-            None => learn(self.0.entry(line.message().to_owned()).or_default(), line),
+            None => learn(self.by_message.entry(line.message().to_owned()).or_default(), line),
+        };
+        if let Err(excess) = learned {
+            self.refused.entry(line.message().to_owned()).or_insert((record.line_number(), excess));
         }
         Ok(())
     }
 }
 
-fn learn(events: &mut Vec<Event>, line: &Line) {
+fn learn(events: &mut Vec<Event>, line: &Line) -> Result<(), String> {
     let pairs = (!line.is_truncated()).then(|| keys::pairs(line.fields(), true));
     let fits = |event: &Event| {
         line.could_be_at(event.level, event.verbosity)
             && pairs.as_ref().is_none_or(|pairs| event.keys.agrees_with(pairs))
     };
-    let at = events.iter().position(fits).unwrap_or_else(|| {
+    let at = events.iter().position(fits).unwrap_or(events.len());
+    if at == MOST_EVENTS {
+        let advice = "`logevent view --format logrus-json` sorts them";
+        return Err(format!("its keys in more than {MOST_EVENTS} orders ({advice})"));
+    } else if at == events.len() {
         let (level, verbosity) = (line.level(), line.verbosity());
         events.push(Event { level, verbosity, keys: Keys::default() });
-        events.len() - 1
-    });
-    if let Some(pairs) = pairs {
-        events[at].keys.learn(&pairs, 0);
     }
+    let (keys, Some(pairs)) = (&mut events[at].keys, pairs) else { return Ok(()) };
+    if keys.len() + pairs.len() > MOST_KEYS && keys.len_with(&pairs) > MOST_KEYS {
+        return Err(format!("more than {MOST_KEYS} different keys"));
+    }
+    keys.learn(&pairs, 0);
+    Ok(())
 }
 
 impl Events {
     fn contract(&self) -> serde_json::Value {
         let mut uses = HashMap::<String, usize>::default();
         let mut events = Vec::new();
-        for (message, variants) in &self.0 {
+        for (message, variants) in &self.by_message {
             for Event { level, verbosity, keys } in variants {
                 let name = type_name(message);
                 let count = uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);

@@ -40,6 +40,25 @@ fn it_says_how_little_one_line_shows() {
     assert!(err.starts_with("note: 1 of 2 messages came only once"), "{err}");
 }
 
+#[test]
+fn keys_that_are_data_are_refused_by_their_message_and_the_rest_is_described() {
+    let ever_new: String = (0..2000).map(|n| format!("level=info msg=wild pod-{n}=1\n")).collect();
+    let rotated = |by| {
+        (0..200).fold("level=info msg=wild".into(), |line: String, n| {
+            format!("{line} k{}=1", (n + by) % 200)
+        }) + "\n"
+    };
+    let shuffled: String = (0..200).map(rotated).collect();
+    for (log, cause) in [
+        (&ever_new, "\"wild\" has more than 1024 different keys, from line 1025 on"),
+        (&shuffled, "\"wild\" has its keys in more than 100 orders"),
+    ] {
+        let Run { code, out, err } = run(&["infer"], format!("{log}{LOG}"));
+        assert!(code == 2 && err.contains(cause) && out.contains("inferred::Launched"), "{err}");
+    }
+    run(&["infer"], run(&["view", "--format", "logrus-json"], shuffled).passed()).passed();
+}
+
 /// Few enough that lines share them, and each awkward in its own way.
 fn key() -> impl Strategy<Value = &'static str> + Clone {
     let keys = "a,b,c,a.b,a b,a_b,0,,name,namespace,error,err,fields.error,msg,v,span,reconcileID,truncated,\n";
