@@ -3,6 +3,7 @@
 use super::contexts::Contexts;
 use super::finding::{Finding, Problem};
 use crate::fit;
+use foldhash::HashSet;
 use logevent::catalog::{Entry, Field, WireType};
 use logevent::read::__tool::{LineExt, ValueExt};
 use logevent::read::{Kind, Line, Value};
@@ -91,7 +92,15 @@ impl<'a> Judge<'a> {
         let is_logfmt = self.line.format() == "logfmt";
         match (ty, value.kind()) {
             (WireType::List(item_type), Kind::List) => self.inside("[]", |this| {
-                value.items().for_each(|item| this.value(item_type, item));
+                // Items that go wrong in the same way are one finding, however long the list.
+                let mut seen = HashSet::default();
+                for item in value.items() {
+                    let before = this.findings.len();
+                    this.value(item_type, item);
+                    let is_repeat =
+                        |it: &mut Finding<'a>| !seen.insert((it.problem.rule(), it.key.clone()));
+                    this.findings.extract_if(before.., is_repeat).for_each(drop);
+                }
             }),
             (WireType::Object(fields), Kind::Object) => self.keys(fields, value.fields(), false),
             (WireType::Map { key, value: item_type }, _) if value.is_map() => {
