@@ -10,7 +10,7 @@ use condition::Condition;
 use logevent::Format;
 use logevent::read::__tool::{self, Filter, Printer};
 use logevent::read::Record;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         is_pretty: args.format == Format::pretty(),
         is_terminal: io::stdout().is_terminal(),
         color,
-        pending: Vec::new(),
+        out: BufWriter::with_capacity(128 << 10, io::stdout().lock()),
     })
 }
 
@@ -48,8 +48,7 @@ struct View<'a> {
     is_pretty: bool,
     is_terminal: bool,
     color: bool,
-    /// What was made of the input since its last read.
-    pending: Vec<u8>,
+    out: BufWriter<StdoutLock<'static>>,
 }
 
 impl View<'_> {
@@ -69,7 +68,7 @@ impl View<'_> {
 
         let color = COLORS[source.bytes().map(usize::from).sum::<usize>() % COLORS.len()];
         let style = if self.color { color.on_default() } else { Style::new() };
-        write!(self.pending, "{style}[{}]{style:#} ", harmless(source))
+        write!(self.out, "{style}[{}]{style:#} ", harmless(source))
     }
 }
 
@@ -81,28 +80,21 @@ impl Consumer for View<'_> {
         if let Some(source) = record.source().filter(|_| self.is_pretty) {
             self.write_source(source)?;
         }
-        let (start, out) = (self.pending.len(), &mut self.pending);
+        let (out, has_time) = (&mut self.out, record.line().is_some_and(|it| it.time().is_some()));
         match record.line().and_then(|line| self.printer.print(line)) {
-            Some(line) if self.is_pretty => {
-                out.extend_from_slice(line);
-                if record.line().is_some_and(|line| line.time().is_none()) {
-                    blank_time(&mut out[start..]);
-                }
-            }
+            Some(line) if self.is_pretty && !has_time => write_timeless(line, out),
             // Go's formats leave some controls as they are, which a terminal must not see.
-            Some(line) if self.is_terminal => write_harmless(&String::from_utf8_lossy(line), out)?,
-            Some(line) => out.extend_from_slice(line),
-            None if self.is_pretty || self.is_terminal => write_harmless(record.text(), out)?,
-            None => out.extend(__tool::bytes(record).iter().chain(b"\n")),
+            Some(line) if self.is_terminal && !self.is_pretty => {
+                write_harmless(&String::from_utf8_lossy(line), out)
+            }
+            Some(line) => out.write_all(line),
+            None if self.is_pretty || self.is_terminal => write_harmless(record.text(), out),
+            None => [__tool::bytes(record), b"\n"].iter().try_for_each(|it| out.write_all(it)),
         }
-        Ok(())
     }
 
     fn catch_up(&mut self) -> io::Result<()> {
-        let mut out = io::stdout().lock();
-        out.write_all(&self.pending)?;
-        self.pending.clear();
-        out.flush()
+        self.out.flush()
     }
 
     fn is_writing_to_terminal(&self) -> bool {
@@ -110,14 +102,16 @@ impl Consumer for View<'_> {
     }
 }
 
-fn write_harmless(text: &str, out: &mut Vec<u8>) -> io::Result<()> {
+fn write_harmless(text: &str, out: &mut impl Write) -> io::Result<()> {
     text.split_terminator('\n').try_for_each(|line| writeln!(out, "{}", harmless(line)))
 }
 
-/// A line that has no time is written as from 1970.
-fn blank_time(line: &mut [u8]) {
+/// A line that has no time is printed as from 1970.
+fn write_timeless(line: &[u8], out: &mut impl Write) -> io::Result<()> {
     const MIDNIGHT: &[u8] = b"00:00:00.000";
-    if let Some(at) = line.windows(MIDNIGHT.len()).position(|it| it == MIDNIGHT) {
-        line[at..at + MIDNIGHT.len()].copy_from_slice(b"--:--:--.---");
-    }
+    let parts: [&[u8]; 3] = match line.windows(MIDNIGHT.len()).position(|it| it == MIDNIGHT) {
+        Some(at) => [&line[..at], b"--:--:--.---", &line[at + MIDNIGHT.len()..]],
+        None => [line, b"", b""],
+    };
+    parts.iter().try_for_each(|part| out.write_all(part))
 }

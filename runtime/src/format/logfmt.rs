@@ -28,7 +28,7 @@ fn needs_quotes(text: &str) -> bool {
 
 /// Writes `text` bare if a quick look allows it, and says whether it did.
 #[inline(always)]
-fn push_bare(out: &mut Buf, text: &str) -> bool {
+pub(super) fn push_bare(out: &mut Buf, text: &str) -> bool {
     !escape::opens_quote(text) && scan::push_clean::<Bare>(out, text)
 }
 

@@ -105,6 +105,12 @@ impl<R: BufRead> Reader<R> {
     fn read_physical(&mut self) -> io::Result<bool> {
         const LONGEST: usize = MAX_RECORD_BYTES + 1024;
         self.physical.clear();
+        // std's search takes a twentieth of the time that the tool spends on a line.
+        if let Some(end) = memchr::memchr(b'\n', self.input.buffer()) {
+            self.physical.extend_from_slice(&self.input.buffer()[..=end]);
+            self.input.consume(end + 1);
+            return Ok(false);
+        }
         let len = self.input.by_ref().take(LONGEST as u64).read_until(b'\n', &mut self.physical)?;
         let is_cut = len == LONGEST && !self.physical.ends_with(b"\n");
         if is_cut {

@@ -12,8 +12,10 @@ impl Syntax for Pretty {
     }
 
     fn text(&self, pen: &mut Pen, text: &str) {
-        let write = if text.contains('\n') { further_lines } else { logfmt::string };
-        write(pen.out(), text);
+        if text.is_empty() || !logfmt::push_bare(pen.out(), text) {
+            let write = if text.contains('\n') { further_lines } else { logfmt::string };
+            write(pen.out(), text);
+        }
     }
 
     fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {

@@ -73,18 +73,18 @@ impl Places {
         let mut places = Self::default();
         for (at, key) in tree.pairs() {
             let place = match key {
-                "level" | "severity" | "log.level" => &mut places.level,
-                "time" | "timestamp" | "@timestamp" => &mut places.time,
-                "ts" => &mut places.ts,
-                "msg" => &mut places.msg,
-                "message" => &mut places.message,
-                "logger" | "log.logger" => &mut places.logger,
-                "caller" => &mut places.caller,
-                "source" => &mut places.source,
-                "file" => &mut places.file,
-                "v" => &mut places.v,
-                "error" => &mut places.error,
-                "err" => &mut places.err,
+                b"level" | b"severity" | b"log.level" => &mut places.level,
+                b"time" | b"timestamp" | b"@timestamp" => &mut places.time,
+                b"ts" => &mut places.ts,
+                b"msg" => &mut places.msg,
+                b"message" => &mut places.message,
+                b"logger" | b"log.logger" => &mut places.logger,
+                b"caller" => &mut places.caller,
+                b"source" => &mut places.source,
+                b"file" => &mut places.file,
+                b"v" => &mut places.v,
+                b"error" => &mut places.error,
+                b"err" => &mut places.err,
                 _ => continue,
             };
             place.get_or_insert(at);

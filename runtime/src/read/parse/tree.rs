@@ -126,19 +126,20 @@ impl Tree {
         at + 1 + self.nodes[at].inside as usize
     }
 
-    /// The place and the key of each pair of the line.
+    /// The place and the key of each pair of the line. As bytes, a key needs no check of its ends.
     #[inline]
-    pub(crate) fn pairs(&self) -> impl Iterator<Item = (usize, &str)> {
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (usize, &[u8])> {
         let mut next = 0;
         std::iter::from_fn(move || {
             let (at, node) = (next, self.nodes.get(next)?);
             next = self.after(at);
-            Some((at, self.str(node.key)))
+            Some((at, &self.text.as_bytes()[node.key.range()]))
         })
     }
 
+    #[inline]
     pub(crate) fn find(&self, key: &str) -> Option<usize> {
-        self.pairs().find(|(_, found)| *found == key).map(|(at, _)| at)
+        self.pairs().find(|(_, found)| *found == key.as_bytes()).map(|(at, _)| at)
     }
 
     /// Takes a scalar for the header, if `read` accepts its text.

@@ -4,7 +4,7 @@ use crate::format::{Caller, Draft, Encoder, Header, Inherited, Surroundings};
 use crate::model::pairs::Tag;
 use crate::model::walk::{Container, Walk};
 use crate::model::{Rank, Scalar, Slot};
-use crate::read::parse::{DEEPEST, Name};
+use crate::read::parse::{DEEPEST, Name, Role};
 use crate::read::{Kind, Line, MAX_RECORD_BYTES, Value};
 use crate::{Error, Format};
 use std::time::UNIX_EPOCH;
@@ -73,7 +73,8 @@ impl Printer {
 
 /// How many fields are context. A line does not say, but controller-runtime's ends with this key.
 fn context_len(line: &Line) -> usize {
-    let end = line.fields().position(|(key, _)| key == "reconcileID");
+    let mut fields = line.tree.pairs().filter(|&(at, _)| line.tree.nodes[at].role != Role::Header);
+    let end = fields.position(|(_, key)| key == b"reconcileID");
     end.filter(|_| !line.header.format.sorts_keys()).map_or(0, |at| at + 1)
 }
 
