@@ -132,9 +132,9 @@ impl<'a> Expander<'a> {
     }
 
     /// An expression of type `FieldDef`.
-    pub fn definition(&self, field: &Field<'_>, index: usize) -> TokenStream {
+    pub fn definition(&self, field: &Field<'_>, index: usize, is_repeat: bool) -> TokenStream {
         let (key, shape, options) = (&field.key, self.shape(field), &field.options);
-        let (index, fragment) = (Literal::usize_unsuffixed(index), fragment(key));
+        let (index, fragment) = (Literal::usize_unsuffixed(index), fragment(key, is_repeat));
         let is_formatted =
             matches!(field.capture(), Capture::Display | Capture::Debug | Capture::Error);
         let mut tokens = quote!(__log::FieldDef::new(#index, #key, #fragment, #shape));
@@ -163,12 +163,13 @@ impl<'a> Expander<'a> {
 }
 
 /// The key as JSON has it, padded to a block that the runtime copies in one go. It is blank if the
-/// key is too long, or if some format might write it differently.
-fn fragment(key: &str) -> Literal {
+/// key is too long, if some format might write it differently, or if an inline call repeats it.
+fn fragment(key: &str, is_repeat: bool) -> Literal {
     const SIZE: usize = 32;
 
     let is_word = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
-    let text = Some(format!(r#","{key}":"#)).filter(|text| is_word && text.len() < SIZE);
+    let text =
+        Some(format!(r#","{key}":"#)).filter(|text| is_word && !is_repeat && text.len() < SIZE);
     Literal::byte_string(format!("{:SIZE$}", text.unwrap_or_default()).as_bytes())
 }
 

@@ -68,7 +68,10 @@ fn run(
     fields: &[Bound<'_>],
     def: impl Fn(Literal) -> TokenStream,
 ) -> (TokenStream, TokenStream) {
-    let definitions = fields.iter().enumerate().map(|(at, it)| expander.definition(it.field, at));
+    let definitions = fields.iter().enumerate().map(|(at, it)| {
+        let is_repeat = fields[..at].iter().any(|earlier| earlier.field.key == it.field.key);
+        expander.definition(it.field, at, is_repeat)
+    });
     let write = |(at, it): (usize, &Bound<'_>)| {
         expander.write(it.field, &it.binding, &def(Literal::usize_unsuffixed(at)))
     };

@@ -4,17 +4,24 @@
 //! [`Encoder::finish`] then copies them in behind the context, and repairs what needs it: a
 //! repeated key, or a line that is too long.
 
-use super::line::{Header, HeaderPart, Layout, Line, LineBuf, Run};
+use super::line::{Caller, Header, HeaderPart, Layout, Line, LineBuf, Message};
 use super::repeats::{KeyRules, KeySet};
-use crate::model::Rank;
 use crate::model::pairs::Pairs;
-use crate::model::walk::{Pen, Walk};
-use crate::text::Buf;
+use crate::model::site::Origin;
+use crate::model::walk::{Bounded, Pen, Walk};
+use crate::model::{Rank, Site};
 use crate::text::escape::clip;
 use crate::text::time::Calendar;
+use crate::text::{Block, Buf};
+use std::panic::Location;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::SystemTime;
+use std::{fmt, ptr};
 
 /// A format and the settings that shape its lines.
 pub(crate) struct Encoder {
+    /// Tells it from all others in the process.
+    id: u64,
     pub(super) layout: Box<dyn Layout>,
     rules: KeyRules,
     error_key: String,
@@ -51,7 +58,8 @@ impl Inherited {
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.pairs.copy_from(&other.pairs);
         self.keys = other.keys;
-        self.name.clone_from(&other.name);
+        self.name.clear();
+        self.name.push_str(&other.name);
         other.encoded_name.write(self.encoded_name.start());
         self.encoded_name.value = other.encoded_name.value;
     }
@@ -61,7 +69,7 @@ impl Inherited {
 /// that only a thread's first event allocates.
 pub(crate) struct Draft {
     pub(crate) pen: Pen,
-    pub(crate) message: HeaderPart,
+    pub(crate) message: MessageText,
     /// The logger's name, where a target extends the context's.
     name: HeaderPart,
     /// The context's pairs and the event's together, if they need a repair.
@@ -69,15 +77,40 @@ pub(crate) struct Draft {
     pub(super) line: LineBuf,
 }
 
+/// The message of the line being made.
+pub(crate) struct MessageText {
+    constant: Option<&'static str>,
+    /// The constant with its caller, if its site has them encoded.
+    origin: Option<&'static Block<128>>,
+    /// Where it is copied otherwise.
+    made: String,
+}
+
+impl MessageText {
+    fn made(&mut self) -> &mut String {
+        (self.constant, self.origin) = (None, None);
+        &mut self.made
+    }
+}
+
 impl Draft {
     pub(crate) fn new() -> Self {
         let (bytes, order) = (Buf::with_capacity(8192), Vec::with_capacity(128));
         Self {
             pen: Pen::warm(),
-            message: HeaderPart::with_capacity(4096),
+            message: MessageText {
+                constant: None,
+                origin: None,
+                made: String::with_capacity(4096),
+            },
             name: HeaderPart::with_capacity(512),
             repaired: Pairs::with_capacity(8192, 128),
-            line: LineBuf { bytes, calendar: Calendar::default(), order },
+            line: LineBuf {
+                bytes,
+                calendar: Calendar::default(),
+                order,
+                spare: Buf::with_capacity(4096),
+            },
         }
     }
 
@@ -96,12 +129,23 @@ impl Draft {
 
 impl Encoder {
     pub(super) fn new(layout: Box<dyn Layout>, limit: usize, caller: bool) -> Self {
-        let keys = layout.keys();
-        Self { rules: KeyRules::new(&keys), error_key: keys.error, layout, limit, caller }
+        static ENCODERS: AtomicU64 = AtomicU64::new(0);
+        let (id, keys) = (ENCODERS.fetch_add(1, Relaxed), layout.keys());
+        Self { id, rules: KeyRules::new(&keys), error_key: keys.error, layout, limit, caller }
     }
 
     pub(crate) fn error_key(&self) -> &str {
         &self.error_key
+    }
+
+    #[inline(always)]
+    pub(crate) fn header<'a>(
+        &self,
+        rank: Rank,
+        time: SystemTime,
+        caller: Option<Caller<'a>>,
+    ) -> Header<'a> {
+        Header { rank, time, caller: caller.filter(|_| self.caller) }
     }
 
     /// Starts the fields of an event or a span, of which `threshold` is the most verbose.
@@ -116,9 +160,36 @@ impl Encoder {
         Walk { pen, syntax: &*self.layout }
     }
 
+    /// Takes a typed event's own message.
     #[inline(always)]
-    pub(crate) fn message(&self, message: &mut HeaderPart, text: &str) {
-        self.layout.message(message, clip(text, self.limit));
+    pub(crate) fn message_of(
+        &self,
+        draft: &mut Draft,
+        site: &'static Site,
+        caller: &'static Location<'static>,
+    ) {
+        let origin = site.origin.get_or_init(|| self.origin(site, caller, &mut draft.line.spare));
+        let is_ours = origin.encoder == self.id && ptr::eq(origin.caller, caller);
+        draft.message.origin = origin.bytes.as_ref().filter(|_| is_ours);
+        draft.message.constant = Some(site.message);
+    }
+
+    #[cold]
+    fn origin(&self, site: &Site, caller: &'static Location<'static>, spare: &mut Buf) -> Origin {
+        spare.clear();
+        self.layout.origin(spare, self.caller.then(|| caller.into()), Message::Text(site.message));
+        Origin { encoder: self.id, caller, bytes: Block::new(spare.as_bytes()) }
+    }
+
+    /// Takes any other message.
+    #[inline]
+    pub(crate) fn message(&self, message: &mut MessageText, text: &str) {
+        clip(text, self.limit).clone_into(message.made());
+    }
+
+    #[inline]
+    pub(crate) fn format_message(&self, message: &mut MessageText, text: fmt::Arguments<'_>) {
+        Bounded { text: message.made(), limit: self.limit }.set(text);
     }
 
     /// A context with nothing in it.
@@ -175,12 +246,13 @@ impl Encoder {
         };
         let name = if has_target { name } else { &context.encoded_name };
         let is_incomplete = context.pairs.is_incomplete || pen.pairs.is_incomplete;
-        let (context, own) = match self.rules.clash(&context.pairs, context.keys, &pen.pairs) {
-            false => (Run::all(&context.pairs), Run::all(&pen.pairs)),
-            true => self.repair(context, &pen.pairs, repaired),
+        let context = match self.rules.clash(&context.pairs, &context.keys, &pen.pairs) {
+            false => &context.pairs,
+            true => self.repair(context, &mut pen.pairs, repaired),
         };
-        let header = &Header { caller: header.caller.filter(|_| self.caller), ..*header };
-        let line = Line { header, name, message, context, own };
+        let (origin, message) =
+            (message.origin, Message::Text(message.constant.unwrap_or(&message.made)));
+        let line = Line { header, name, message, origin, context, own: &pen.pairs };
         out.bytes.clear();
         self.layout.line(out, &line);
         let is_cut = out.bytes.len() > self.limit || is_incomplete;
@@ -190,16 +262,13 @@ impl Encoder {
         is_cut
     }
 
+    /// Settles the keys of `own` against the context's, and gives what is left of the context.
     #[inline(never)]
-    fn repair<'a>(
-        &self,
-        context: &Inherited,
-        own: &Pairs,
-        both: &'a mut Pairs,
-    ) -> (Run<'a>, Run<'a>) {
+    fn repair<'a>(&self, context: &Inherited, own: &mut Pairs, both: &'a mut Pairs) -> &'a Pairs {
         both.copy_from(&context.pairs);
         both.append(own);
         let inherited = self.rules.settle(both, &mut { context.keys }, context.pairs.len());
-        Run::split(both, inherited)
+        both.split_off(inherited, own);
+        both
     }
 }

@@ -2,9 +2,9 @@
 
 use super::cut::LONGEST_WHOLE;
 use super::encoder::Encoder;
-use super::line::{Header, HeaderPart, Line, LineBuf, Run};
+use super::line::{Header, HeaderPart, Line, LineBuf, Message};
 use super::repeats::TRUNCATED;
-use crate::model::pairs::{Note, Pair, Tag};
+use crate::model::pairs::{Note, Pair, Pairs, Tag};
 use crate::model::walk::Pen;
 use crate::model::{Rank, Scalar, Slot};
 use crate::text::Buf;
@@ -21,9 +21,8 @@ struct Cuts {
 struct Shortened {
     name: HeaderPart,
     message: HeaderPart,
-    pen: Pen,
-    /// How many of the pairs are the context's.
-    inherited: usize,
+    context: Pairs,
+    own: Pairs,
 }
 
 impl Encoder {
@@ -32,16 +31,28 @@ impl Encoder {
     #[cold]
     pub(super) fn fit(&self, out: &mut LineBuf, whole: &Line<'_>) {
         let (mut budget, mut header): (_, Header<'_>) = (self.limit, *whole.header);
+        let mut encoded = HeaderPart::default();
+        encoded.value = whole.message.write(&*self.layout, &mut encoded.bytes);
         loop {
-            let Shortened { name, message, pen, inherited } =
-                &self.apply(&self.choose_cuts(whole, budget), whole);
-            let (context, own) = Run::split(&pen.pairs, *inherited);
+            let Shortened { name, message, context, own } =
+                &self.apply(&self.choose_cuts(whole, &encoded, budget), whole, &encoded);
             out.bytes.clear();
-            self.layout.line(out, &Line { header: &header, name, message, context, own });
+            self.layout.line(
+                out,
+                &Line {
+                    header: &header,
+                    name,
+                    message: Message::Cut(message),
+                    origin: None,
+                    context,
+                    own,
+                },
+            );
             if out.bytes.len() <= self.limit || (budget == 0 && header.caller.is_none()) {
                 return;
             }
-            let used = budget.min(pen.pairs.bytes.len() + name.bytes.len() + message.bytes.len());
+            let used = [&name.bytes, &message.bytes, &context.bytes, &own.bytes].map(Buf::len);
+            let used = budget.min(used.iter().sum());
             let excess = out.bytes.len() - self.limit;
             if budget == 0 {
                 (header.caller, budget) = (None, self.limit);
@@ -52,13 +63,12 @@ impl Encoder {
         }
     }
 
-    fn choose_cuts(&self, whole: &Line<'_>, budget: usize) -> Cuts {
+    fn choose_cuts(&self, whole: &Line<'_>, message: &HeaderPart, budget: usize) -> Cuts {
         let pairs: Vec<_> = whole.context.iter().chain(whole.own.iter()).collect();
         let size = |pair: &Pair<'_>, cap: usize| pair.value + pair.value().len().min(cap);
         let header_cap = |cap: usize| cap.max((self.limit / 8).min(budget / 2));
-        let header = |cap| {
-            [whole.name, whole.message].map(|it| it.bytes.len().min(it.value + header_cap(cap)))
-        };
+        let header =
+            |cap| [whole.name, message].map(|it| it.bytes.len().min(it.value + header_cap(cap)));
         let total = |cap, dropped: &[bool]| {
             let kept = pairs.iter().zip(dropped).filter(|(_, dropped)| !**dropped);
             kept.map(|(pair, _)| size(pair, cap)).chain(header(cap)).sum::<usize>()
@@ -84,19 +94,19 @@ impl Encoder {
         Cuts { field_cap: fits, header_cap: header_cap(fits), dropped }
     }
 
-    fn apply<'a>(&self, cuts: &Cuts, whole: &Line<'a>) -> Shortened {
+    fn apply<'a>(&self, cuts: &Cuts, whole: &Line<'a>, encoded: &HeaderPart) -> Shortened {
         let (mut name, mut message) = (HeaderPart::default(), HeaderPart::default());
         if !self.cut_part(whole.name, &mut name, cuts.header_cap) {
             name.start();
         }
-        if !self.cut_part(whole.message, &mut message, cuts.header_cap) {
-            self.layout.message(&mut message, "");
+        if !self.cut_part(encoded, &mut message, cuts.header_cap) {
+            message.value = self.layout.message(message.start(), "");
         }
 
         let mut pen = Pen::new(self.limit, Rank::ALL);
         let (mut dropped, mut last) = (cuts.dropped.iter(), None);
-        let mut add = |run: &Run<'a>| {
-            for (pair, _) in run.iter().zip(&mut dropped).filter(|(_, dropped)| !**dropped) {
+        let mut add = |pairs: &'a Pairs| {
+            for (pair, _) in pairs.iter().zip(&mut dropped).filter(|(_, dropped)| !**dropped) {
                 if pair.tag.index == Tag::LAST {
                     last = Some(pair);
                     continue;
@@ -110,11 +120,13 @@ impl Encoder {
             }
             pen.pairs.len()
         };
-        let inherited = add(&whole.context);
-        add(&whole.own);
-        self.layout.put_scalar(&mut pen, &Slot::named(TRUNCATED), &Scalar::Bool(true));
+        let inherited = add(whole.context);
+        add(whole.own);
+        self.layout.put_scalar(&Slot::named(TRUNCATED), &Scalar::Bool(true), &mut pen);
         last.into_iter().for_each(|pair| pen.pairs.push(pair));
-        Shortened { name, message, pen, inherited }
+        let (mut context, mut own) = (pen.pairs, Pairs::default());
+        context.split_off(inherited, &mut own);
+        Shortened { name, message, context, own }
     }
 
     fn cut_part(&self, whole: &HeaderPart, short: &mut HeaderPart, cap: usize) -> bool {

@@ -1,9 +1,12 @@
 //! klog's structured text, as of klog 2.140.
 
-use super::line::{Caller, Header, HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::line::{
+    Caller, Header, HeaderKeys, HeaderPart, Layout, Line, LineBuf, Message, by_level,
+};
 use super::{Surroundings, cut, key};
-use crate::model::walk::{Container, JsonStyle, Nest, Pen, Syntax};
+use crate::model::walk::{Container, JsonStyle, Lead, Nest, Pen, Syntax};
 use crate::model::{Rank, Scalar, Slot};
+use crate::text::Burst;
 use crate::text::escape::{self, Quoting};
 use crate::text::scan::Quoted;
 use crate::text::time::{self, Calendar, Timestamp};
@@ -55,6 +58,21 @@ impl Syntax for Klog {
     }
 
     #[inline(always)]
+    fn brief_lead(&self, out: &mut Burst<'_>, _: &Nest, slot: &Slot<'_>) -> Option<Lead> {
+        key::prepared_word(out, slot)
+    }
+
+    #[inline(always)]
+    fn brief_key(&self, out: &mut Burst<'_>, _: &Nest, key: &str) -> Option<Lead> {
+        key::clean_word(out, key)
+    }
+
+    #[inline(always)]
+    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+        out.quoted::<Quoted>(text)
+    }
+
+    #[inline(always)]
     fn text(&self, pen: &mut Pen, text: &str) {
         string(pen.out(), text);
     }
@@ -99,22 +117,33 @@ impl Layout for Klog {
         string(part.value(), name);
     }
 
-    fn message(&self, part: &mut HeaderPart, text: &str) {
-        part.start().byte(b' ');
-        escape::quoted(part.value(), text, Quoting::Go);
+    #[inline(always)]
+    fn message(&self, out: &mut Buf, text: &str) -> usize {
+        out.byte(b' ');
+        escape::quoted(out, text, Quoting::Go);
+        1
+    }
+
+    #[inline(never)]
+    fn origin(&self, out: &mut Buf, caller: Option<Caller<'_>>, message: Message<'_>) {
+        let caller = caller.unwrap_or(Caller { file: "???", line: 1 });
+        escape::word(out, caller.tail(0), usize::MAX);
+        caller.write_line(out);
+        out.byte(b']');
+        message.write(self, out);
     }
 
     fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
         self.header(out, calendar, line.header);
-        line.message.write(out);
+        line.write_origin(self, out);
         if line.header.rank != Rank::ERROR {
             line.name.write(out);
-            out.push(line.context.bytes);
-            out.push(line.own.bytes);
+            out.push(line.context.as_bytes());
+            out.push(line.own.as_bytes());
         } else {
             // The error comes first.
             let runs =
-                [&line.context, &line.own].map(|run| (run.bytes, run.error().unwrap_or(0..0)));
+                [line.context, line.own].map(|it| (it.as_bytes(), it.error().unwrap_or(0..0)));
             runs.iter().for_each(|(bytes, error)| out.push(&bytes[error.clone()]));
             line.name.write(out);
             for (bytes, error) in runs {
@@ -149,9 +178,5 @@ impl Klog {
         header[15..].copy_from_slice(&number::padded::<6>(time.nanos / 1_000));
         out.advance(21);
         self.pid.write(out);
-        let caller = at.caller.unwrap_or(Caller { file: "???", line: 1 });
-        escape::word(out, caller.tail(0), usize::MAX);
-        caller.write_line(out);
-        out.byte(b']');
     }
 }

@@ -4,8 +4,7 @@ use crate::model::Rank;
 use crate::model::pairs::{Pair, Pairs};
 use crate::model::walk::Syntax;
 use crate::text::time::Calendar;
-use crate::text::{Buf, number};
-use std::ops::Range;
+use crate::text::{Block, Buf, number, scan};
 use std::panic::Location;
 use std::time::SystemTime;
 
@@ -17,8 +16,14 @@ pub(crate) trait Layout: Syntax + Send {
     /// Writes the logger's name, which is not empty, with its key.
     fn name(&self, part: &mut HeaderPart, name: &str);
 
-    /// Writes the message, with its key if it has one.
-    fn message(&self, part: &mut HeaderPart, text: &str);
+    /// Writes the message, with its key if it has one, and gives the length of that key.
+    fn message(&self, out: &mut Buf, text: &str) -> usize;
+
+    /// Writes the part of the header that is the same each time for one call in the source: the
+    /// message, and the caller if that stands just before it.
+    fn origin(&self, out: &mut Buf, _: Option<Caller<'_>>, message: Message<'_>) {
+        message.write(self, out);
+    }
 
     /// Puts a whole line together, newline included.
     fn line(&self, out: &mut LineBuf, line: &Line<'_>);
@@ -79,7 +84,7 @@ impl HeaderPart {
 
     #[inline(always)]
     pub(super) fn write(&self, out: &mut Buf) {
-        out.push_short::<64>(&self.bytes);
+        out.push_short::<48>(&self.bytes);
     }
 }
 
@@ -89,6 +94,8 @@ pub(crate) struct LineBuf {
     pub(super) calendar: Calendar,
     /// For a format that sorts.
     pub(super) order: Vec<(u64, usize)>,
+    /// For one that has to read the message before it writes it.
+    pub(super) spare: Buf,
 }
 
 /// The parts of a line that need no encoding beforehand.
@@ -104,56 +111,53 @@ pub(crate) struct Line<'a> {
     pub(super) header: &'a Header<'a>,
     /// Empty if there is none.
     pub(super) name: &'a HeaderPart,
-    pub(super) message: &'a HeaderPart,
-    pub(super) context: Run<'a>,
-    pub(super) own: Run<'a>,
+    pub(super) message: Message<'a>,
+    /// What [`Layout::origin`] would write, if that is known.
+    pub(super) origin: Option<&'a Block<128>>,
+    pub(super) context: &'a Pairs,
+    pub(super) own: &'a Pairs,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Message<'a> {
+    Text(&'a str),
+    /// Encoded, and then cut to fit.
+    Cut(&'a HeaderPart),
+}
+
+impl Message<'_> {
+    #[inline(always)]
+    pub(super) fn write(self, layout: &(impl Layout + ?Sized), out: &mut Buf) -> usize {
+        match self {
+            Self::Text(text) => layout.message(out, text),
+            Self::Cut(part) => {
+                out.push(part.bytes.as_bytes());
+                part.value
+            }
+        }
+    }
 }
 
 impl<'a> Line<'a> {
+    #[inline(always)]
+    pub(super) fn write_origin(&self, layout: &impl Layout, out: &mut Buf) {
+        match self.origin {
+            Some(known) => known.write(out),
+            None => layout.origin(out, self.header.caller, self.message),
+        }
+    }
+
     pub(super) fn len(&self) -> usize {
-        self.context.range.len() + self.own.range.len()
+        self.context.len() + self.own.len()
     }
 
     /// The context's pairs come first.
     #[inline]
     pub(super) fn get(&self, index: usize) -> Pair<'a> {
-        match index.checked_sub(self.context.range.len()) {
-            None => self.context.pairs.get(self.context.range.start + index),
-            Some(index) => self.own.pairs.get(self.own.range.start + index),
+        match index.checked_sub(self.context.len()) {
+            None => self.context.get(index),
+            Some(index) => self.own.get(index),
         }
-    }
-}
-
-/// Pairs that follow one another.
-pub(super) struct Run<'a> {
-    pairs: &'a Pairs,
-    range: Range<usize>,
-    pub(super) bytes: &'a [u8],
-}
-
-impl<'a> Run<'a> {
-    #[inline]
-    pub(super) fn all(pairs: &'a Pairs) -> Self {
-        Self { pairs, range: 0..pairs.len(), bytes: pairs.bytes.as_bytes() }
-    }
-
-    /// The first `count` of `pairs`, and the rest.
-    pub(super) fn split(pairs: &'a Pairs, count: usize) -> (Self, Self) {
-        let (first, rest) = pairs.bytes.as_bytes().split_at(pairs.start(count));
-        let first = Self { pairs, range: 0..count, bytes: first };
-        (first, Self { pairs, range: count..pairs.len(), bytes: rest })
-    }
-
-    pub(super) fn iter(&self) -> impl Iterator<Item = Pair<'a>> {
-        let pairs = self.pairs;
-        self.range.clone().map(|index| pairs.get(index))
-    }
-
-    /// Where in [`Run::bytes`] the error is.
-    pub(super) fn error(&self) -> Option<Range<usize>> {
-        let index = self.range.clone().find(|&index| self.pairs.notes[index].tag.is_error)?;
-        let base = self.pairs.start(self.range.start);
-        Some(self.pairs.start(index) - base..self.pairs.start(index + 1) - base)
     }
 }
 
@@ -170,31 +174,31 @@ impl<'a> From<&'a Location<'a>> for Caller<'a> {
     }
 }
 
+scan::clean! {
+    /// All but what parts a path.
+    InName: 0..=0xff except b"/\\";
+}
+
 impl<'a> Caller<'a> {
     /// The file's name, after up to `directories` of its directories.
     #[inline]
     pub(super) fn tail(&self, directories: usize) -> &'a str {
-        let mut head = self.file.as_bytes();
-        for _ in 0..=directories {
-            match head.iter().rposition(|byte| matches!(byte, b'/' | b'\\')) {
-                Some(slash) => head = &head[..slash],
-                None => return self.file,
-            }
-        }
-        &self.file[head.len() + 1..]
+        &self.file[scan::after_last::<InName>(self.file.as_bytes(), directories)..]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_line(&self, out: &mut Buf) {
         out.byte(b':');
-        number::integer(out, self.line);
+        if out.try_burst(|out| out.small(self.line.into())).is_none() {
+            number::integer(out, self.line);
+        }
     }
 }
 
 /// Picks from one thing a level, listed from error to trace.
 #[inline(always)]
 pub(super) fn by_level<T>(rank: Rank, choices: &[T; 5]) -> &T {
-    // From off, through the verbosities 0 to 4, to trace.
-    const PLACES: [u8; 9] = [0, 0, 1, 2, 3, 3, 3, 3, 4];
-    &choices[usize::from(PLACES[usize::from(rank.step())].min(4))]
+    // Three bits each: from off, through the verbosities 0 to 4, to trace.
+    const PLACES: usize = 0o433_332_100;
+    &choices[(PLACES >> (3 * rank.step()) & 7).min(4)]
 }

@@ -1,10 +1,11 @@
 //! logfmt: `key=value` pairs in declared order, with nested values as dotted keys.
 
-use super::line::{Caller, HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::line::{Caller, HeaderKeys, HeaderPart, Layout, Line, LineBuf, Message, by_level};
 use super::{Surroundings, cut, key};
 use crate::TimeLayout;
-use crate::model::walk::{Container, Nest, Pen, Syntax, unquoted};
+use crate::model::walk::{Container, Lead, Nest, Pen, Syntax, unquoted};
 use crate::model::{Scalar, Slot};
+use crate::text::Burst;
 use crate::text::escape::{self, Quoting};
 use crate::text::scan::{self, Bare};
 use crate::text::time::Calendar;
@@ -127,6 +128,21 @@ impl Syntax for Logfmt {
     }
 
     #[inline(always)]
+    fn brief_lead(&self, out: &mut Burst<'_>, _: &Nest, slot: &Slot<'_>) -> Option<Lead> {
+        key::prepared_word(out, slot)
+    }
+
+    #[inline(always)]
+    fn brief_key(&self, out: &mut Burst<'_>, _: &Nest, key: &str) -> Option<Lead> {
+        key::clean_word(out, key)
+    }
+
+    #[inline(always)]
+    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+        if escape::opens_quote(text) { None } else { out.clean::<Bare>(text) }
+    }
+
+    #[inline(always)]
     fn text(&self, pen: &mut Pen, text: &str) {
         string(pen.out(), text);
     }
@@ -182,9 +198,21 @@ impl Layout for Logfmt {
         name(part, text);
     }
 
-    fn message(&self, part: &mut HeaderPart, text: &str) {
-        part.start().push(b" msg=");
-        string(part.value(), text);
+    #[inline(always)]
+    fn message(&self, out: &mut Buf, text: &str) -> usize {
+        const KEY: &[u8] = b" msg=";
+        out.push(KEY);
+        string(out, text);
+        KEY.len()
+    }
+
+    #[inline(never)]
+    fn origin(&self, out: &mut Buf, known: Option<Caller<'_>>, message: Message<'_>) {
+        if let Some(known) = known {
+            out.push(b" caller=");
+            caller(out, known);
+        }
+        message.write(self, out);
     }
 
     fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
@@ -200,14 +228,8 @@ impl Layout for Logfmt {
         let (level, len) = *by_level(line.header.rank, &LEVELS);
         out.push_prefix(level, len);
         line.name.write(out);
-        if let Some(known) = line.header.caller {
-            out.push(b" caller=");
-            caller(out, known);
-        }
-        line.message.write(out);
-        out.push(line.context.bytes);
-        out.push(line.own.bytes);
-        out.byte(b'\n');
+        line.write_origin(self, out);
+        out.push_all([line.context.as_bytes(), line.own.as_bytes(), b"\n"]);
     }
 
     fn cut(&self, out: &mut Buf, separator: u8, encoded: &[u8], room: usize) -> bool {

@@ -4,8 +4,9 @@ use super::line::{HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
 use super::{Surroundings, cut, key};
 use crate::TimeLayout;
 use crate::model::pairs::{Note, Tag};
-use crate::model::walk::{Container, Nest, Pen, Syntax, unquoted};
+use crate::model::walk::{Container, Lead, Nest, Pen, Syntax, unquoted};
 use crate::model::{Scalar, Slot};
+use crate::text::Burst;
 use crate::text::escape::{self, Quoting};
 use crate::text::number::{self, Notation};
 use crate::text::{Buf, scan, time};
@@ -130,6 +131,21 @@ impl Syntax for Logrus {
     }
 
     #[inline(always)]
+    fn brief_lead(&self, out: &mut Burst<'_>, _: &Nest, slot: &Slot<'_>) -> Option<Lead> {
+        key::prepared_word(out, slot)
+    }
+
+    #[inline(always)]
+    fn brief_key(&self, out: &mut Burst<'_>, _: &Nest, key: &str) -> Option<Lead> {
+        key::clean_word(out, key)
+    }
+
+    #[inline(always)]
+    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+        out.clean::<Unquoted>(text)
+    }
+
+    #[inline(always)]
     fn text(&self, pen: &mut Pen, text: &str) {
         string(pen.out(), text);
     }
@@ -164,18 +180,21 @@ impl Layout for Logrus {
         string(part.value(), name);
     }
 
-    fn message(&self, part: &mut HeaderPart, text: &str) {
-        part.start().push(if text.is_empty() { b"" } else { b" msg=" });
-        string(part.value(), text);
+    #[inline(always)]
+    fn message(&self, out: &mut Buf, text: &str) -> usize {
+        let key = if text.is_empty() { "" } else { " msg=" };
+        out.push_str(key);
+        string(out, text);
+        key.len()
     }
 
-    fn line(&self, LineBuf { bytes: out, calendar, order }: &mut LineBuf, line: &Line<'_>) {
+    fn line(&self, LineBuf { bytes: out, calendar, order, .. }: &mut LineBuf, line: &Line<'_>) {
         const LEVELS: [&str; 5] = ["error", "warning", "info", "debug", "trace"];
         out.push(b"time=\"");
         calendar.rfc3339(out, line.header.time.into(), TimeLayout::Rfc3339);
         out.push(b"\" level=");
         out.push_str(by_level::<&str>(line.header.rank, &LEVELS));
-        line.message.write(out);
+        line.write_origin(self, out);
 
         // To logrus, the caller and the name are ordinary fields, and are sorted with the rest.
         let (caller, name) = (line.len(), line.len() + 1);

@@ -15,9 +15,9 @@ mod repeats;
 mod vectors;
 
 pub(crate) use crate::model::walk::JsonStyle;
-pub(crate) use encoder::{Draft, Encoder, Inherited};
+pub(crate) use encoder::{Draft, Encoder, Inherited, MessageText};
 pub(crate) use json::{Dialect, JsonSettings};
-pub(crate) use line::{Caller, Header, HeaderPart};
+pub(crate) use line::Caller;
 
 use crate::error::Cause;
 use crate::{DurationStyle, Error, TimeLayout};

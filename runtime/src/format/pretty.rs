@@ -135,16 +135,18 @@ impl Layout for Pretty {
         further_lines(part.value(), name);
     }
 
-    fn message(&self, part: &mut HeaderPart, text: &str) {
+    fn message(&self, out: &mut Buf, text: &str) -> usize {
         let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-        part.start().byte(b' ');
-        let out = part.value();
+        out.byte(b' ');
         harmless(out, first);
         further_lines(out, rest);
+        1
     }
 
-    fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
-        let (header, message) = (line.header, line.message.bytes.as_bytes());
+    fn line(&self, LineBuf { bytes: out, calendar, spare, .. }: &mut LineBuf, line: &Line<'_>) {
+        spare.clear();
+        line.message.write(self, spare);
+        let (header, message) = (line.header, spare.as_bytes());
         self.faint.on.write(out);
         out.push(&calendar.millisecond(header.time)[11..23]);
         self.faint.off.write(out);
@@ -171,10 +173,10 @@ impl Layout for Pretty {
             logfmt::caller(out, caller);
             self.faint.off.write(out);
         }
-        for (run, inks) in
-            [(&line.context, [&self.faint; 2]), (&line.own, [&self.key, &self.plain])]
+        for (pairs, inks) in
+            [(line.context, [&self.faint; 2]), (line.own, [&self.key, &self.plain])]
         {
-            for pair in run.iter() {
+            for pair in pairs.iter() {
                 let inks = if pair.tag.is_error { [&self.red; 2] } else { inks };
                 self.pair(out, after_block, inks, [pair.key(), pair.value()]);
             }

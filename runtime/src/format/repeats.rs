@@ -17,6 +17,11 @@ pub(super) struct KeySet([u8; KeyHash::BYTES]);
 impl KeySet {
     pub(super) const EMPTY: Self = Self([0; _]);
 
+    #[inline(always)]
+    fn has(&self, hash: KeyHash) -> bool {
+        self.0[usize::from(hash.byte) % KeyHash::BYTES] & hash.bit != 0
+    }
+
     /// Says whether the key may have been there already.
     #[inline(always)]
     fn insert(&mut self, hash: KeyHash) -> bool {
@@ -44,7 +49,13 @@ impl KeyRules {
 
     /// Whether `own` cannot follow `context` as it is. `seen` has the header's and the context's.
     #[inline(always)]
-    pub(super) fn clash(&self, context: &Pairs, mut seen: KeySet, own: &Pairs) -> bool {
+    pub(super) fn clash(&self, context: &Pairs, seen: &KeySet, own: &Pairs) -> bool {
+        let may_clash = own.may_repeat || own.notes.iter().any(|note| seen.has(note.tag.hash));
+        may_clash && self.does_clash(context, *seen, own)
+    }
+
+    #[inline(never)]
+    fn does_clash(&self, context: &Pairs, mut seen: KeySet, own: &Pairs) -> bool {
         let mut notes = own.notes.iter().enumerate();
         notes.any(|(index, note)| seen.insert(note.tag.hash) && self.is_taken(context, own, index))
     }
@@ -59,7 +70,9 @@ impl KeyRules {
     fn is_reserved(&self, pairs: &Pairs, index: usize) -> bool {
         let hash = pairs.notes[index].tag.hash;
         let is_it = |it: &(_, String)| it.0 == hash && it.1.as_bytes() == pairs.get(index).key();
-        !pairs.notes[index].tag.is_error && self.reserved.iter().any(is_it)
+        self.reserved_set.has(hash)
+            && !pairs.notes[index].tag.is_error
+            && self.reserved.iter().any(is_it)
     }
 
     /// Repairs the pairs from `index` on, so that the last use of a key wins. `seen` has the keys
@@ -110,8 +123,13 @@ impl KeyRules {
 /// Looks for `key` among the first `count` pairs.
 #[inline]
 fn find(pairs: &Pairs, count: usize, hash: KeyHash, key: &[u8]) -> Option<usize> {
-    let mut notes = pairs.notes[..count].iter().enumerate();
-    notes.position(|(index, note)| note.tag.hash == hash && pairs.get(index).key() == key)
+    let mut alike = pairs.notes[..count].iter().enumerate().filter(|it| it.1.tag.hash == hash);
+    alike.find(|it| has_key(pairs, it.0, key)).map(|it| it.0)
+}
+
+#[inline(never)]
+fn has_key(pairs: &Pairs, index: usize, key: &[u8]) -> bool {
+    pairs.get(index).key() == key
 }
 
 fn is_repeated(pairs: &Pairs, index: usize) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! These are unit tests because a vector sets its own caller and process id.
 
-use super::{Caller, Draft, Header, Surroundings};
+use super::{Caller, Draft, Surroundings};
 use crate::model::walk::{DEFAULT_LIMIT, Walk};
 use crate::model::{FieldDef, Fields, Rank, Slot};
 use crate::{Format, KRef, LogValue, Shape, ValueWriter};
@@ -80,10 +80,11 @@ impl LogValue for Value {
 
 /// Does what a derived emitter would.
 fn emit(fields: &'static Json, out: &mut Walk<'_>) {
+    let mut keys = std::collections::HashSet::new();
     for field in list(fields) {
         let key = text(&field["key"]);
         let is_word = key.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'-');
-        let is_simple = is_word && (1..28).contains(&key.len());
+        let is_simple = is_word && keys.insert(key) && (1..28).contains(&key.len());
         let fragment = format!("{:32}", if is_simple { format!(",\"{key}\":") } else { "".into() });
         let def = FieldDef::new(0, key, fragment.as_bytes().try_into().unwrap(), || Shape::ANY);
         out.lazy(&def.keep_empty(), &Value(field));
@@ -108,11 +109,11 @@ fn line(vector: &'static Json, format: &str) -> String {
         out.text(&Slot::named("error").error(), error);
     }
     let caller = vector["caller"].as_str().and_then(|caller| caller.rsplit_once(':'));
-    let header = Header {
-        rank: Rank::of(text(&vector["level"]).parse().unwrap()),
-        time: time(&vector["time"]),
-        caller: caller.map(|(file, line)| Caller { file, line: line.parse().unwrap() }),
-    };
+    let header = encoder.header(
+        Rank::of(text(&vector["level"]).parse().unwrap()),
+        time(&vector["time"]),
+        caller.map(|(file, line)| Caller { file, line: line.parse().unwrap() }),
+    );
     encoder.finish(&mut draft, &header, &context, "");
     str::from_utf8(draft.line()).unwrap().strip_suffix('\n').unwrap().to_owned()
 }

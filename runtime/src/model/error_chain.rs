@@ -91,6 +91,7 @@ impl Chain<'_> {
         }
     }
 
+    #[inline(always)]
     fn add(&mut self, error: &dyn Display) {
         let (before, earlier_pieces) = (self.text.text.len(), self.pieces.len());
         if before > 0 {
@@ -110,6 +111,7 @@ impl Chain<'_> {
     /// Many errors print their source as well as returning it, and others only share its words.
     /// It was printed if its text is there, and either came from the very same memory or stands
     /// as a clause of its own.
+    #[inline(always)]
     fn is_printed(&self, before: usize, own: usize, earlier_pieces: usize) -> bool {
         let text = self.text.text.as_bytes();
         let (outer, cause) = (&text[..before], &text[own..]);

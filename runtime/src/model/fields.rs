@@ -52,7 +52,10 @@ pub(crate) trait Record {
 }
 
 /// A single value that is never empty.
+///
+/// With a tag of one byte it would be copied in odd pieces, which stalls the next read of it.
 #[derive(Clone, Copy, Debug)]
+#[repr(u64)]
 #[expect(private_interfaces, reason = "it is public for the derives alone")]
 pub enum Scalar<'a> {
     /// Only inside a list or a map, since a field is left out instead.

@@ -58,7 +58,7 @@ impl Tag {
 
     #[inline]
     pub(crate) fn has_level(self) -> bool {
-        (self.shown_from, self.shown_until) != (0, u8::MAX)
+        [self.shown_from, self.shown_until] != [0, u8::MAX]
     }
 
     pub(crate) fn is_shown_under(self, threshold: Rank) -> bool {
@@ -109,12 +109,14 @@ pub(crate) struct Pairs {
     pub(crate) notes: Vec<Note>,
     /// Whether something is missing, so that a line is marked as cut even if it fits.
     pub(crate) is_incomplete: bool,
+    /// Whether some key was not prepared by a derive, which gives each to one field only.
+    pub(crate) may_repeat: bool,
 }
 
 impl Pairs {
     pub(crate) fn with_capacity(bytes: usize, notes: usize) -> Self {
         let (bytes, notes) = (Buf::with_capacity(bytes), Vec::with_capacity(notes));
-        Self { bytes, notes, is_incomplete: false }
+        Self { bytes, notes, is_incomplete: false, may_repeat: false }
     }
 
     #[inline]
@@ -131,7 +133,7 @@ impl Pairs {
     pub(crate) fn clear(&mut self) {
         self.bytes.clear();
         self.notes.clear();
-        self.is_incomplete = false;
+        (self.is_incomplete, self.may_repeat) = (false, false);
     }
 
     /// Where the pair with this index starts, or where one more would.
@@ -145,6 +147,17 @@ impl Pairs {
         let Note { start, value, tag } = self.notes[index];
         let bytes = &self.bytes.as_bytes()[start..self.start(index + 1)];
         Pair { bytes, value: value - start, tag }
+    }
+
+    #[inline]
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        self.bytes.as_bytes()
+    }
+
+    /// Where in the bytes the error is.
+    pub(crate) fn error(&self) -> Option<Range<usize>> {
+        let index = self.notes.iter().position(|note| note.tag.is_error)?;
+        Some(self.start(index)..self.start(index + 1))
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Pair<'_>> {
@@ -168,11 +181,22 @@ impl Pairs {
 
     #[inline]
     pub(crate) fn copy_from(&mut self, other: &Self) {
-        self.bytes.clear();
-        self.bytes.push(other.bytes.as_bytes());
-        self.notes.clear();
-        self.notes.extend_from_slice(&other.notes);
+        self.clear();
+        if other.len() > 0 {
+            self.bytes.push(other.bytes.as_bytes());
+            self.notes.extend_from_slice(&other.notes);
+        }
         self.is_incomplete = other.is_incomplete;
+    }
+
+    /// Moves the pairs from `index` on into `rest`.
+    pub(crate) fn split_off(&mut self, index: usize, rest: &mut Self) {
+        let base = self.start(index);
+        let moved = |it: Note| Note { start: it.start - base, value: it.value - base, ..it };
+        rest.clear();
+        rest.notes.extend(self.notes.drain(index..).map(moved));
+        rest.bytes.push(&self.as_bytes()[base..]);
+        self.bytes.truncate(base);
     }
 
     pub(crate) fn remove(&mut self, index: usize) {

@@ -31,6 +31,12 @@ macro_rules! pooled {
                 Box::new($new)
             }
 
+            #[cold]
+            fn instead_of(large: Box<$ty>) -> Box<$ty> {
+                drop(large);
+                fresh()
+            }
+
             impl $crate::model::pool::Pooled for $ty {
                 #[inline(always)]
                 fn take() -> Box<Self> {
@@ -39,9 +45,9 @@ macro_rules! pooled {
 
                 #[inline(always)]
                 fn give_back(self: Box<Self>) {
-                    let small = $size(&*self) <= $crate::model::pool::LARGEST_KEPT;
-                    let kept = if small { self } else { fresh() };
-                    _ = IDLE.try_with(|idle| idle.set(Some(kept)));
+                    let is_small = $size(&*self) <= $crate::model::pool::LARGEST_KEPT;
+                    let mut kept = Some(if is_small { self } else { instead_of(self) });
+                    _ = IDLE.try_with(|idle| kept = idle.replace(kept.take()));
                 }
             }
         };

@@ -18,6 +18,9 @@ impl Rank {
     pub const TRACE: Self = Self::v(5);
     pub(crate) const ALL: Self = Self::v(u8::MAX);
 
+    /// How many values [`Rank::step`] has.
+    pub(crate) const STEPS: usize = Self::TRACE.0 as usize + 1;
+
     pub const fn v(verbosity: u8) -> Self {
         Self(3 + verbosity as u16)
     }

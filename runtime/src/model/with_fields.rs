@@ -129,7 +129,7 @@ thread_local! {
 }
 
 /// Adds to `found` the fields of every error that `display` displays. It must not unwind.
-#[inline]
+#[inline(always)]
 pub(super) fn collect<R>(found: Vec<Attached>, display: impl FnOnce() -> R) -> (R, Vec<Attached>) {
     let outer = FOUND.replace(ManuallyDrop::new(Some(found)));
     let result = display();

@@ -3,16 +3,18 @@
 use super::plain::{self, Plain};
 use super::rewrite::{self, ReadOnce, Rewrite, Rule, Rules};
 use super::trace_ids::{TraceIds, TraceSource};
-use crate::format::{Draft, Encoder, Header, HeaderPart};
+use crate::format::{Draft, Encoder, MessageText};
 use crate::model::dispatch::{Occurrence, Room};
 use crate::model::event::FieldsOf;
 use crate::model::fields::{AnyFields, Record};
 use crate::model::pairs::{Pairs, Tag};
 use crate::model::recording::OwnedSnapshot;
+use crate::model::value::adapt::Captured;
 use crate::model::walk::{Pen, with_text};
 use crate::model::{FieldDef, Fields, Lazy, Rank, Scalar, Site, Slot, guarded, pool};
 use crate::scope::{Chain, Inheritance, Root, SpanFields, SpanWriter};
 use crate::{LogEvent, Shape};
+use std::fmt::Debug;
 use std::panic::Location;
 use std::time::SystemTime;
 use tracing::Metadata;
@@ -24,6 +26,8 @@ pub(super) struct Scratch {
     pub(super) draft: Draft,
     /// What the span being opened adds to the logger's name.
     pub(super) names: Pairs,
+    /// The trace of the line being made, which has to be asked for before its span is locked.
+    pub(super) ids: Option<TraceIds>,
 }
 
 pool::pooled!(Scratch, new: Scratch::warm(), size: Scratch::capacity);
@@ -34,7 +38,7 @@ impl Scratch {
         pool::with(|_: &mut Pen| ());
         pool::with(|_: &mut Room| ());
         pool::with(|_: &mut Chain| ());
-        Self { draft: Draft::new(), names: Pairs::with_capacity(256, 8) }
+        Self { draft: Draft::new(), names: Pairs::with_capacity(256, 8), ids: None }
     }
 
     #[inline(always)]
@@ -82,8 +86,7 @@ impl Composer {
 
     #[inline(always)]
     pub(super) fn now(&self) -> SystemTime {
-        let custom = self.additions.clock.as_ref().and_then(|clock| guarded::run(clock).ok());
-        custom.unwrap_or_else(SystemTime::now)
+        self.additions.clock.as_ref().map_or_else(SystemTime::now, ask_clock)
     }
 
     #[inline(always)]
@@ -92,7 +95,13 @@ impl Composer {
         Inheritance { encoder: &self.encoder, root: &self.root, threshold, has_span_names }
     }
 
+    /// Whether [`Composer::append`] may have something to add to a line that is not held.
     #[inline(always)]
+    pub(super) fn appends(&self) -> bool {
+        self.additions.has_span_names || self.has_trace_ids()
+    }
+
+    #[inline(never)]
     pub(super) fn trace_ids(&self) -> Option<TraceIds> {
         guarded::run(self.additions.trace_ids.as_ref()?).ok()?
     }
@@ -118,6 +127,7 @@ impl Composer {
     pub(super) fn append(&self, pen: &mut Pen, spans: &str, ids: Option<TraceIds>, is_held: bool) {
         const HELD: FieldDef =
             FieldDef::new(Tag::LAST, "held", b",\"held\":                        ", || Shape::BOOL);
+        pen.pairs.may_repeat |= pen.pairs.notes.iter().any(|it| it.tag.hash == HELD.tag.hash);
         let out = &mut self.encoder.more_fields(pen);
         let mut add = |key, text: &str| out.text(&Slot::named(key).at(Tag::ADDED.into()), text);
         add("span", spans);
@@ -136,10 +146,19 @@ impl Composer {
     /// Writes the message and the fields that `threshold` admits.
     #[inline(always)]
     pub(super) fn typed(&self, draft: &mut Draft, event: &Occurrence<'_>, threshold: Rank) {
+        if !self.additions.rules.is_empty() {
+            return self.typed_under_rules(draft, event, threshold);
+        }
+        self.encoder.message_of(draft, event.site, event.caller);
+        event.fields.write(&mut self.encoder.fields(&mut draft.pen, threshold));
+    }
+
+    #[inline(never)]
+    fn typed_under_rules(&self, draft: &mut Draft, event: &Occurrence<'_>, threshold: Rank) {
         let site = event.site;
         let rules = Rules::covering(&self.additions.rules, site.metadata.target(), site.rank);
         match rules.map(|rules| rules.apply("message", &site.message)) {
-            None | Some(Rewrite::Keep) => self.encoder.message(&mut draft.message, site.message),
+            None | Some(Rewrite::Keep) => self.encoder.message_of(draft, site, event.caller),
             Some(Rewrite::Drop) => self.encoder.message(&mut draft.message, ""),
             Some(Rewrite::Replace(text)) => self.encoder.message(&mut draft.message, &text),
         }
@@ -174,7 +193,7 @@ impl Composer {
     #[track_caller]
     pub(crate) fn line_outside_spans(&self, event: &impl LogEvent) -> Vec<u8> {
         let (site, caller) = (event.__site(), Location::caller());
-        let header = Header { rank: site.rank, time: self.now(), caller: Some(caller.into()) };
+        let header = self.encoder.header(site.rank, self.now(), Some(caller.into()));
         pool::with(|Scratch { draft, .. }: &mut Scratch| {
             self.typed(
                 draft,
@@ -187,16 +206,29 @@ impl Composer {
     }
 }
 
+#[inline(never)]
+fn ask_clock(clock: &Clock) -> SystemTime {
+    guarded::run(clock).unwrap_or_else(|_| SystemTime::now())
+}
+
 /// Where the message of a plain event goes.
 pub(super) struct Message<'a> {
     encoder: &'a Encoder,
     rules: Option<Rules<'a>>,
-    part: &'a mut HeaderPart,
+    part: &'a mut MessageText,
 }
 
 impl Message<'_> {
     pub(super) fn none(self) {
         self.encoder.message(self.part, "");
+    }
+
+    /// Takes what tracing's macros make of a format string.
+    pub(super) fn debug(self, value: &dyn Debug, pen: &Pen) {
+        match self.rules {
+            None => self.encoder.format_message(self.part, format_args!("{value:?}")),
+            Some(_) => self.write(&Captured::Debug(value), pen),
+        }
     }
 
     pub(super) fn write(self, value: &dyn Lazy, pen: &Pen) {

@@ -71,12 +71,27 @@ impl Pipeline {
         span: Option<SpanKey>,
     ) -> Option<Fate> {
         let core = &*self.core;
-        let standing = match span {
-            Some(span) if core.hold.is_some() || core.filter.raises_to() != Rank::OFF => {
-                self.standing(span)
-            }
-            _ => Standing::default(),
-        };
+        match span.filter(|_| core.hold.is_some() || core.filter.raises_to() != Rank::OFF) {
+            Some(span) => self.fate_in(span, rank, target, threshold),
+            None => threshold.admits(rank).then_some(Fate {
+                threshold: threshold.rank,
+                is_held: false,
+                releases: false,
+            }),
+        }
+    }
+
+    #[inline(never)]
+    fn fate_in(
+        &self,
+        span: SpanKey,
+        rank: Rank,
+        target: &str,
+        threshold: Threshold,
+    ) -> Option<Fate> {
+        let core = &*self.core;
+        let standing =
+            self.spans.standing(span, core.filter.version(), &|span| core.standing_of(span));
         let written = threshold.raised(standing.written);
         if written.admits(rank) {
             let releases = standing.has_holder && rank == Rank::ERROR;
@@ -85,10 +100,6 @@ impl Pipeline {
         let hold = core.hold.as_ref().filter(|_| standing.has_holder)?;
         let held = hold.filter.threshold(target).raised(standing.held);
         held.admits(rank).then_some(Fate { threshold: held.rank, is_held: true, releases: false })
-    }
-
-    fn standing(&self, span: SpanKey) -> Standing {
-        self.spans.standing(span, self.core.filter.version(), &|span| self.core.standing_of(span))
     }
 
     #[inline(always)]

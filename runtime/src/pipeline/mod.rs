@@ -19,7 +19,7 @@ pub use rewrite::{LoggedField, Rewrite};
 pub use trace_ids::TraceIds;
 
 use crate::LogEvent;
-use crate::format::{Caller, Draft, Header};
+use crate::format::{Caller, Draft};
 use crate::model::dispatch::{Occurrence, Owed, in_flight};
 use crate::model::event::FieldsOf;
 use crate::model::{Rank, Site, pool, site};
@@ -146,38 +146,38 @@ impl Pipeline {
     #[inline(always)]
     pub(crate) fn typed_event(&self, event: &Occurrence<'_>, span: Option<SpanKey>) -> bool {
         let Some(fate) = self.fate_of(event.site, span) else { return false };
-        self.route_typed(event, fate, span);
-        !fate.is_held
-    }
-
-    fn route_typed(&self, event: &Occurrence<'_>, fate: Fate, span: Option<SpanKey>) {
         let (rank, caller) = (event.site.rank, Some(event.caller.into()));
         self.route(
             Arrival { fate, rank, span, caller, name: self.core.composer.name_of(event.site) },
             #[inline(always)]
             |composer, draft| composer.typed(draft, event, fate.threshold),
         );
+        !fate.is_held
     }
 
     /// The one way from the filter to the sink. `write` encodes what the event has of its own.
     #[inline(always)]
     fn route(&self, event: Arrival<'_>, write: impl FnOnce(&Composer, &mut Draft)) {
         let (Arrival { fate, rank, span, caller, name }, composer) = (event, &*self.core.composer);
-        let (header, ids) = (Header { rank, time: composer.now(), caller }, composer.trace_ids());
+        let header = composer.encoder.header(rank, composer.now(), caller);
         if let Some(span) = span.filter(|_| fate.releases) {
             self.release(span, fate);
         }
         pool::with(
             #[inline(always)]
-            |Scratch { draft, .. }: &mut Scratch| {
+            |Scratch { draft, ids, .. }: &mut Scratch| {
                 write(composer, draft);
+                let appends = fate.is_held || composer.appends();
+                if appends {
+                    *ids = composer.trace_ids();
+                }
                 let is_cut = self.spans.with_context(
                     span,
                     composer.inheritance(fate.threshold),
                     #[inline(always)]
                     |context, span_names| {
-                        if !span_names.is_empty() || ids.is_some() || fate.is_held {
-                            composer.append(&mut draft.pen, span_names, ids, fate.is_held);
+                        if appends {
+                            composer.append(&mut draft.pen, span_names, *ids, fate.is_held);
                         }
                         composer.encoder.finish(draft, &header, context, name)
                     },
@@ -198,13 +198,14 @@ impl Pipeline {
         let (lines, dropped) = self.spans.release_held(span);
         if dropped > 0 {
             let (warning, caller) = (&HeldLinesDropped { dropped }, Location::caller());
-            let warning = Occurrence {
-                site: warning.__site(),
-                fields: &FieldsOf(warning),
-                caller,
-                owed: None,
-            };
-            self.route_typed(&warning, Fate { releases: false, ..error }, Some(span));
+            let site = warning.__site();
+            let warning = Occurrence { site, fields: &FieldsOf(warning), caller, owed: None };
+            let (fate, name) =
+                (Fate { releases: false, ..error }, self.core.composer.name_of(site));
+            let (span, caller) = (Some(span), Some(caller.into()));
+            self.route(Arrival { fate, rank: site.rank, span, caller, name }, |composer, draft| {
+                composer.typed(draft, &warning, fate.threshold);
+            });
         }
         lines.iter().for_each(|line| self.core.sink.write(&line.bytes, line.is_cut));
     }

@@ -108,22 +108,22 @@ impl Visitor<'_, '_> {
         if let Some(message) = self.message.take_if(|_| name == "message") {
             return message.write(value, self.out.pen());
         }
-        let slot = match self.naming {
-            Naming::None => return,
+        match self.naming {
+            Naming::None => {}
             // By custom the field `error` is the event's error, and so goes under the format's key.
             Naming::Plain { names, error_key } => {
-                let slot = Slot::named(name).at(field.index());
-                let is_error =
-                    name == "error" || (name == error_key && names.field("error").is_none());
-                if is_error { slot.error() } else { slot }
+                let slot = Slot::named(name).at(field.index()).formatted();
+                match name == "error" || (name == error_key && names.field("error").is_none()) {
+                    true => write(&slot.error(), self.out),
+                    false => write(&slot, self.out),
+                }
             }
             Naming::Declared(defs) => match defs.get(field.index()) {
-                Some(def) if is_redacted(def) => return self.out.text(def, REDACTED),
-                Some(def) => *def,
-                None => return,
+                Some(def) if is_redacted(def) => self.out.text(def, REDACTED),
+                Some(def) => write(&def.formatted(), self.out),
+                None => {}
             },
-        };
-        write(&slot.formatted(), self.out);
+        }
     }
 
     fn add_scalar(&mut self, field: &Field, scalar: Scalar<'_>) {
@@ -141,6 +141,9 @@ impl Visit for Visitor<'_, '_> {
     }
 
     fn record_debug(&mut self, field: &Field, value: &dyn Debug) {
+        if let Some(message) = self.message.take_if(|_| field.name() == "message") {
+            return message.debug(value, self.out.pen());
+        }
         self.add(field, &Captured::Debug(value), |slot, out| match slot.is_error {
             true => write_error(Some(Failure::Text(&format_args!("{value:?}"))), slot, out),
             false => out.lazy(slot, &Debugged(value)),

@@ -31,11 +31,21 @@ thread_local! {
     static SWEEPER: Sweeper = const { Sweeper };
 }
 
+/// Not `with_borrow_mut`, which is left out of line and then costs more than `work` does.
+#[inline(always)]
+fn with<R>(work: impl FnOnce(&mut Entered) -> R) -> R {
+    let result = ENTERED.try_with(
+        #[inline(always)]
+        |entered| work(&mut entered.borrow_mut()),
+    );
+    result.expect("it is never destroyed")
+}
+
 struct Sweeper;
 
 impl Drop for Sweeper {
     fn drop(&mut self) {
-        ENTERED.with_borrow_mut(|entered| {
+        with(|entered| {
             entered.is_thread_ending = true;
             entered.spans.shrink_to_fit();
         });
@@ -44,46 +54,54 @@ impl Drop for Sweeper {
 
 #[inline(always)]
 pub(super) fn innermost(store: u64, counts: impl Fn(SpanKey) -> bool) -> Option<SpanKey> {
-    ENTERED.with_borrow(|entered| {
+    let (name, key) = with(|entered| entered.spans.last().copied())?;
+    if name.store == store && counts(key) { Some(key) } else { further_out(store, &counts) }
+}
+
+#[inline(never)]
+fn further_out(store: u64, counts: &dyn Fn(SpanKey) -> bool) -> Option<SpanKey> {
+    with(|entered| {
         entered.spans.iter().rfind(|it| it.0.store == store && counts(it.1)).map(|it| it.1)
     })
 }
 
 pub(super) fn all(name: Name) -> Vec<SpanKey> {
-    ENTERED.with_borrow(|entered| {
-        entered.spans.iter().filter(|it| it.0 == name).map(|it| it.1).collect()
-    })
+    with(|entered| entered.spans.iter().filter(|it| it.0 == name).map(|it| it.1).collect())
 }
 
 #[inline]
 pub(super) fn push(name: Name, key: SpanKey, is_open: impl Fn(SpanKey) -> bool) {
-    ENTERED.with_borrow_mut(|entered| {
-        if entered.spans.len() == entered.spans.capacity() {
-            entered.make_room(name.store, &is_open);
-        }
-        entered.spans.push((name, key));
+    if with(|entered| entered.spans.len() == entered.spans.capacity()) {
+        make_room(name.store, &is_open);
+    }
+    with(|entered| entered.spans.push((name, key)));
+}
+
+#[cold]
+fn make_room(store: u64, is_open: &dyn Fn(SpanKey) -> bool) {
+    with(|entered| {
+        entered.spans.retain(|(name, key)| name.store != store || is_open(*key));
+        entered.spans.reserve(entered.spans.len().max(32));
     });
+    _ = SWEEPER.try_with(|_| ());
 }
 
 #[inline]
 pub(super) fn remove(name: Name) {
-    ENTERED.with_borrow_mut(|entered| {
-        if entered.spans.pop_if(|last| last.0 == name).is_none()
-            && let Some(at) = entered.spans.iter().rposition(|it| it.0 == name)
-        {
+    let is_last = |last: &mut (Name, _)| last.0 == name;
+    if with(|it| it.is_thread_ending || it.spans.pop_if(is_last).is_none()) {
+        remove_from_anywhere(name);
+    }
+}
+
+#[cold]
+fn remove_from_anywhere(name: Name) {
+    with(|entered| {
+        if let Some(at) = entered.spans.iter().rposition(|it| it.0 == name) {
             entered.spans.remove(at);
         }
         if entered.is_thread_ending {
             entered.spans.shrink_to_fit();
         }
     });
-}
-
-impl Entered {
-    #[cold]
-    fn make_room(&mut self, store: u64, is_open: &dyn Fn(SpanKey) -> bool) {
-        self.spans.retain(|(name, key)| name.store != store || is_open(*key));
-        self.spans.reserve(self.spans.len().max(32));
-        _ = SWEEPER.try_with(|_| ());
-    }
 }

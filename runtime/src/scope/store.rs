@@ -14,9 +14,9 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use tracing::Id;
 
 /// The size of the first page, and the number of its first slot.
-const FIRST_PAGE: u32 = 32;
-/// The slots below this keep their buffers when their span closes.
-const KEPT_SLOTS: u32 = FIRST_PAGE + 1024;
+const FIRST_PAGE: u32 = 1024;
+/// The slots of that page, which are below this, keep their buffers when their span closes.
+const KEPT_SLOTS: u32 = 2 * FIRST_PAGE;
 /// Unless the buffers have grown past this.
 const LARGEST_KEPT: usize = 8192;
 
@@ -35,6 +35,12 @@ impl SpanKey {
     #[inline(always)]
     fn references(self, state: u64) -> u32 {
         if state >> 32 == self.0.get() >> 32 { state as u32 } else { 0 }
+    }
+
+    /// Whether it has any.
+    #[inline(always)]
+    fn is_open_in(self, state: u64) -> bool {
+        state.wrapping_sub(self.0.get() >> 32 << 32).wrapping_sub(1) < u32::MAX.into()
     }
 }
 
@@ -57,6 +63,8 @@ pub(super) struct SpanCell {
     state: AtomicU64,
     /// A packed [`Standing`](super::Standing), or 0. It changes only under the lock.
     standing: AtomicU64,
+    /// The id that a registry has for the span, if a layer opened it.
+    alias: AtomicU64,
     /// No code of the user's runs under this lock. It may be held while an ancestor's is taken.
     span: Mutex<Option<Box<Span>>>,
 }
@@ -89,8 +97,9 @@ impl std::ops::DerefMut for Locked<'_> {
 
 pub(crate) struct Spans {
     id: u64,
+    first: Box<[SpanCell; FIRST_PAGE as usize]>,
     /// Each twice the size of the one before, so that a slot never moves.
-    pages: [OnceLock<Box<[SpanCell]>>; 27],
+    later: [OnceLock<Box<[SpanCell]>>; 21],
     vacant: Mutex<Vacant>,
     /// Counts the changes to spans that others inherit from.
     pub(super) edits: AtomicU64,
@@ -110,13 +119,18 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+fn page(len: u32) -> Box<[SpanCell]> {
+    (0..len).map(|_| SpanCell::default()).collect()
+}
+
 impl Spans {
     pub(crate) fn new() -> Self {
         static STORES: AtomicU64 = AtomicU64::new(0);
         let vacant = Vacant { closed: BinaryHeap::with_capacity(64), never_used: FIRST_PAGE };
         Self {
             id: STORES.fetch_add(1, Relaxed),
-            pages: Default::default(),
+            first: page(FIRST_PAGE).try_into().ok().expect("it has that length"),
+            later: Default::default(),
             vacant: Mutex::new(vacant),
             edits: AtomicU64::new(1),
             held_lines: AtomicU64::new(0),
@@ -130,32 +144,48 @@ impl Spans {
     }
 
     #[inline(always)]
-    fn place(&self, slot: u32) -> Option<(&OnceLock<Box<[SpanCell]>>, usize)> {
-        let page = (slot / FIRST_PAGE).checked_ilog2()?;
-        Some((self.pages.get(page as usize)?, (slot - (FIRST_PAGE << page)) as usize))
+    fn slot(&self, number: u32) -> Option<&SpanCell> {
+        self.first.get(number.wrapping_sub(FIRST_PAGE) as usize).or_else(|| self.later_slot(number))
     }
 
-    #[inline(always)]
-    fn slot(&self, key: SpanKey) -> Option<&SpanCell> {
-        let (page, index) = self.place(key.slot())?;
-        page.get()?.get(index)
+    /// A page's first slot has the number that is its size.
+    #[inline(never)]
+    fn later_slot(&self, number: u32) -> Option<&SpanCell> {
+        let page = self.later_page(number)?.get()?;
+        page.get(number as usize - page.len())
+    }
+
+    fn later_page(&self, number: u32) -> Option<&OnceLock<Box<[SpanCell]>>> {
+        self.later.get((number / KEPT_SLOTS).checked_ilog2()? as usize)
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, key: SpanKey) -> Option<Locked<'_>> {
-        let slot = self.slot(key)?;
+        let slot = self.slot(key.slot())?;
         let span = slot.lock();
-        (key.references(slot.state.load(Acquire)) > 0).then_some(Locked(span))
+        key.is_open_in(slot.state.load(Acquire)).then_some(Locked(span))
     }
 
     pub(super) fn cells(&self) -> impl Iterator<Item = &SpanCell> {
-        self.pages.iter().filter_map(OnceLock::get).flatten()
+        self.first.iter().chain(self.later.iter().filter_map(OnceLock::get).flatten())
     }
 
     #[inline(always)]
     pub(super) fn standing_of(&self, key: SpanKey) -> Option<&AtomicU64> {
-        let slot = self.slot(key)?;
-        (key.references(slot.state.load(Acquire)) > 0).then_some(&slot.standing)
+        let slot = self.slot(key.slot())?;
+        key.is_open_in(slot.state.load(Acquire)).then_some(&slot.standing)
+    }
+
+    pub(crate) fn set_alias(&self, key: SpanKey, id: &Id) {
+        self.slot(key.slot()).inspect(|slot| slot.alias.store(id.into_u64(), Release));
+    }
+
+    /// Whether the span is open, and has this id in a registry.
+    #[inline]
+    pub(crate) fn has_alias(&self, key: SpanKey, id: &Id) -> bool {
+        self.slot(key.slot()).is_some_and(|slot| {
+            slot.alias.load(Acquire) == id.into_u64() && key.is_open_in(slot.state.load(Acquire))
+        })
     }
 
     /// Opens a span with one reference, and has `fill` write what is in it.
@@ -170,9 +200,10 @@ impl Spans {
                 vacant.never_used - 1
             })
         };
-        let (page, index) = self.place(number).expect("memory runs out before the slots do");
-        let len = 1_usize << number.ilog2();
-        let slot = &page.get_or_init(|| (0..len).map(|_| SpanCell::default()).collect())[index];
+        if let Some(later) = self.later_page(number) {
+            later.get_or_init(|| page(1 << number.ilog2()));
+        }
+        let slot = self.slot(number).expect("memory runs out before the slots do");
 
         let mut span = slot.lock();
         let span = span.get_or_insert_with(|| Box::new(Span::new(number < KEPT_SLOTS)));
@@ -188,7 +219,8 @@ impl Spans {
     #[inline(always)]
     pub(crate) fn retain(&self, key: SpanKey) -> bool {
         let one_more = |state| (1..u32::MAX).contains(&key.references(state)).then(|| state + 1);
-        self.slot(key).is_some_and(|it| it.state.fetch_update(Relaxed, Relaxed, one_more).is_ok())
+        self.slot(key.slot())
+            .is_some_and(|it| it.state.fetch_update(Relaxed, Relaxed, one_more).is_ok())
     }
 
     /// Drops a reference, and says whether that closed the span.
@@ -201,7 +233,7 @@ impl Spans {
     #[inline(always)]
     fn drop_reference(&self, key: SpanKey) -> Option<&SpanCell> {
         let one_less = |state| (key.references(state) > 0).then(|| state - 1);
-        let slot = self.slot(key)?;
+        let slot = self.slot(key.slot())?;
         let before = slot.state.fetch_update(AcqRel, Relaxed, one_less).ok()?;
         (key.references(before) == 1).then_some(slot)
     }

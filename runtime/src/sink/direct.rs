@@ -78,6 +78,13 @@ impl Sink {
     /// For whoever has just let go of the outputs, since lines may have been left meanwhile.
     #[inline(always)]
     pub(super) fn catch_up(&self) {
+        if self.backlog.has_lines.load(SeqCst) {
+            self.empty_backlog();
+        }
+    }
+
+    #[cold]
+    fn empty_backlog(&self) {
         while self.backlog.has_lines.load(SeqCst)
             && let Some(mut outputs) = self.try_outputs()
         {

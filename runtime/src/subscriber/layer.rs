@@ -4,13 +4,16 @@ use crate::model::dispatch;
 use crate::pipeline::{Core, Pipeline};
 use crate::scope::SpanKey;
 use std::any::type_name;
+use std::num::NonZero;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Release};
 use tracing::level_filters::LevelFilter;
 use tracing::span::{Attributes, Id, Record};
 use tracing::subscriber::Interest;
 use tracing::{Dispatch, Event, Metadata, Subscriber, dispatcher};
 use tracing_subscriber::layer::{Context, Filter};
-use tracing_subscriber::registry::{LookupSpan, SpanRef};
+use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::{Layer, Registry};
 
 /// The layer, and the pipeline behind it.
@@ -19,7 +22,8 @@ where
     S: Subscriber + for<'span> LookupSpan<'span>,
 {
     let pipeline = super::span_level::register(Pipeline::new(core));
-    let layer = Writing(Arc::clone(&pipeline));
+    let recent = (0..RECENT).map(|_| AtomicU64::new(0)).collect();
+    let layer = Writing { pipeline: Arc::clone(&pipeline), recent };
     match takes_per_layer_filters::<S>() {
         true => (Box::new(layer.with_filter(Wanted(Arc::clone(&pipeline)))), pipeline),
         false => (Box::new(layer), pipeline),
@@ -34,7 +38,14 @@ fn takes_per_layer_filters<S>() -> bool {
         && !dispatcher::get_default(Dispatch::is::<Registry>)
 }
 
-struct Writing(Arc<Pipeline>);
+const RECENT: usize = 4096;
+
+struct Writing {
+    pipeline: Arc<Pipeline>,
+    /// The keys of spans, each in a place that its id picks, until another takes that place. Every
+    /// poll needs a key, and finding it in the span's extensions takes four atomic writes.
+    recent: Box<[AtomicU64]>,
+}
 
 /// A span's key in each of our layers. They share it, since extensions are found by type.
 struct SpanKeys {
@@ -43,38 +54,49 @@ struct SpanKeys {
 }
 
 impl Writing {
-    fn key<S: for<'span> LookupSpan<'span>>(
-        &self,
-        span: Option<SpanRef<'_, S>>,
-    ) -> Option<SpanKey> {
-        let span = span?;
-        let extensions = span.extensions();
-        let SpanKeys { first, others } = extensions.get()?;
-        [first].into_iter().chain(others).find(|it| it.0 == self.0.spans.id()).map(|it| it.1)
+    fn recent(&self, id: &Id) -> &AtomicU64 {
+        let mixed = id.into_u64().wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        &self.recent[(mixed >> (64 - RECENT.ilog2())) as usize]
+    }
+
+    fn key<S>(&self, id: &Id, context: &Context<'_, S>) -> Option<SpanKey>
+    where
+        S: Subscriber + for<'span> LookupSpan<'span>,
+    {
+        let spans = &self.pipeline.spans;
+        let recent = NonZero::new(self.recent(id).load(Acquire)).map(Id::from_non_zero_u64);
+        recent.as_ref().map(SpanKey::from).filter(|&key| spans.has_alias(key, id)).or_else(|| {
+            let span = context.span(id)?;
+            let extensions = span.extensions();
+            let SpanKeys { first, others } = extensions.get()?;
+            [first].into_iter().chain(others).find(|it| it.0 == spans.id()).map(|it| it.1)
+        })
     }
 }
 
 impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
     fn on_event(&self, event: &Event<'_>, context: Context<'_, S>) {
         let span = match event.is_contextual() {
-            true => self.0.spans.current(),
-            false => self.key(context.event_span(event)),
+            true => self.pipeline.spans.current(),
+            false => context.event_span(event).and_then(|span| self.key(&span.id(), &context)),
         };
-        self.0.event(event, span);
+        self.pipeline.event(event, span);
     }
 
     fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, context: Context<'_, S>) {
         dispatch::watch_thread();
         let Some(span) = context.span(id) else { return };
         let parent = span.parent().and_then(|parent| match attributes.is_contextual() {
-            true => self.0.spans.current(),
-            false => self.key(Some(parent)),
+            true => self.pipeline.spans.current(),
+            false => self.key(&parent.id(), &context),
         });
-        let key = match self.0.wants(attributes.metadata(), parent) {
-            true => self.0.open_span(attributes, parent),
-            false => self.0.open_empty_span(parent),
+        let key = match self.pipeline.wants(attributes.metadata(), parent) {
+            true => self.pipeline.open_span(attributes, parent),
+            false => self.pipeline.open_empty_span(parent),
         };
-        let (entry, mut extensions) = ((self.0.spans.id(), key), span.extensions_mut());
+        self.pipeline.spans.set_alias(key, id);
+        self.recent(id).store(Id::from(key).into_u64(), Release);
+        let (entry, mut extensions) = ((self.pipeline.spans.id(), key), span.extensions_mut());
         match extensions.get_mut::<SpanKeys>() {
             Some(keys) => keys.others.push(entry),
             None => extensions.insert(SpanKeys { first: entry, others: Vec::new() }),
@@ -82,24 +104,24 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
     }
 
     fn on_record(&self, id: &Id, values: &Record<'_>, context: Context<'_, S>) {
-        if let Some(key) = self.key(context.span(id)) {
-            self.0.record(key, values);
+        if let Some(key) = self.key(id, &context) {
+            self.pipeline.record(key, values);
         }
     }
 
     fn on_enter(&self, id: &Id, context: Context<'_, S>) {
-        if let Some(key) = self.key(context.span(id)) {
-            self.0.spans.enter(id, key);
+        if let Some(key) = self.key(id, &context) {
+            self.pipeline.spans.enter(id, key);
         }
     }
 
     fn on_exit(&self, id: &Id, _: Context<'_, S>) {
-        self.0.spans.exit(id);
+        self.pipeline.spans.exit(id);
     }
 
     fn on_close(&self, id: Id, context: Context<'_, S>) {
-        if let Some(key) = self.key(context.span(&id)) {
-            self.0.spans.release(key);
+        if let Some(key) = self.key(&id, &context) {
+            self.pipeline.spans.release(key);
         }
     }
 }

@@ -27,7 +27,8 @@ impl Standalone {
         let this = Arc::new(Self::new(core));
         tracing::subscriber::set_global_default(Arc::clone(&this))?;
         let pipeline = Arc::clone(&this.0);
-        dispatch::note_installed(this);
+        // tracing never drops its global subscriber either.
+        dispatch::note_installed(Box::leak(Box::new(Self(Arc::clone(&this.0)))));
         Ok(pipeline)
     }
 

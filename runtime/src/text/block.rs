@@ -1,12 +1,12 @@
 //! Encoded text that is written again and again.
 
-use super::Buf;
+use super::{Buf, Burst};
 
 /// Up to `N` bytes, kept where they can be copied without a call to `memcpy`.
 #[derive(Clone, Copy)]
 pub(crate) struct Block<const N: usize> {
     bytes: [u8; N],
-    len: usize,
+    len: u8,
 }
 
 impl<const N: usize> Block<N> {
@@ -14,18 +14,34 @@ impl<const N: usize> Block<N> {
 
     /// Gives `None` if `text` is too long.
     pub(crate) fn new(text: &[u8]) -> Option<Self> {
-        let mut block = Self { len: text.len(), ..Self::EMPTY };
+        let mut block = Self { len: text.len().try_into().ok()?, ..Self::EMPTY };
         block.bytes.get_mut(..text.len())?.copy_from_slice(text);
         Some(block)
     }
 
     #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len.into()
+    }
+
+    #[inline(always)]
     pub(crate) fn write(&self, out: &mut Buf) {
-        let (to, usual) = (out.window::<N>(), N.min(32));
+        self.copy(out.window::<N>());
+        out.advance(self.len());
+    }
+
+    #[inline(always)]
+    pub(crate) fn put(&self, out: &mut Burst<'_>) {
+        self.copy(out.room());
+        out.advance(self.len());
+    }
+
+    #[inline(always)]
+    fn copy(&self, to: &mut [u8]) {
+        let usual = N.min(32);
         to[..usual].copy_from_slice(&self.bytes[..usual]);
-        if self.len > usual {
-            to[usual..].copy_from_slice(&self.bytes[usual..]);
+        if self.len() > usual {
+            to[usual..N].copy_from_slice(&self.bytes[usual..]);
         }
-        out.advance(self.len);
     }
 }

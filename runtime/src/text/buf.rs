@@ -1,5 +1,6 @@
 //! A byte buffer for building lines.
 
+use super::Burst;
 use std::ops::Range;
 
 /// A cursor over initialised bytes.
@@ -32,6 +33,7 @@ impl Buf {
         &self.bytes[..self.len]
     }
 
+    #[inline]
     pub(crate) fn as_str(&self) -> &str {
         self.text_from(0)
     }
@@ -73,6 +75,25 @@ impl Buf {
         self.room(N).first_chunk_mut().expect("there is that much room")
     }
 
+    /// Appends what `write` puts in a burst.
+    #[inline(always)]
+    pub(crate) fn burst(&mut self, write: impl FnOnce(&mut Burst<'_>)) {
+        let (len, burst) = (self.len, &mut Burst::new(self.window()));
+        write(burst);
+        self.len = len + burst.len();
+    }
+
+    /// The same, unless `write` gives up or the buffer would have to grow.
+    #[inline(always)]
+    pub(crate) fn try_burst<R>(
+        &mut self,
+        write: impl FnOnce(&mut Burst<'_>) -> Option<R>,
+    ) -> Option<R> {
+        let len = self.len;
+        let burst = &mut Burst::new(self.bytes.get_mut(len..)?.first_chunk_mut()?);
+        write(burst).inspect(|_| self.len = len + burst.len())
+    }
+
     #[cold]
     #[inline(never)]
     fn grow(&mut self, extra: usize) -> &mut [u8] {
@@ -108,6 +129,18 @@ impl Buf {
         self.push(text.as_bytes());
     }
 
+    /// Appends several runs of bytes behind one test for room.
+    #[inline(always)]
+    pub(crate) fn push_all<const N: usize>(&mut self, runs: [&[u8]; N]) {
+        let len = runs.iter().map(|run| run.len()).sum();
+        let mut to = self.room(len);
+        for run in runs {
+            let Some(start) = to.split_off_mut(..run.len()) else { break };
+            start.copy_from_slice(run);
+        }
+        self.len += len;
+    }
+
     /// Appends the first `len` bytes of `block`.
     #[inline(always)]
     pub(crate) fn push_prefix<const N: usize>(&mut self, block: &[u8; N], len: usize) {
@@ -125,6 +158,7 @@ impl Buf {
         }
     }
 
+    #[inline]
     pub(crate) fn overwrite(&mut self, at: usize, bytes: &[u8]) {
         self.bytes[at..at + bytes.len()].copy_from_slice(bytes);
     }

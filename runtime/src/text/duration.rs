@@ -18,13 +18,13 @@ pub enum DurationStyle {
     Nanos,
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn json(out: &mut Buf, duration: Duration, style: DurationStyle) {
     match style {
         DurationStyle::Text => quoted(out, duration),
         DurationStyle::Seconds => scaled(out, duration, 1e9),
         DurationStyle::Millis => scaled(out, duration, 1e6),
-        DurationStyle::Nanos => number::integer(out, duration.as_nanos()),
+        DurationStyle::Nanos => nanos(out, duration),
     }
 }
 
@@ -44,14 +44,24 @@ pub(crate) fn negative_text(out: &mut Buf, length: Duration) {
     text(out, length);
 }
 
+#[inline(never)]
+fn nanos(out: &mut Buf, duration: Duration) {
+    number::integer(out, duration.as_nanos());
+}
+
+#[inline(never)]
 fn scaled(out: &mut Buf, duration: Duration, unit: f64) {
     number::float(out, duration.as_nanos() as f64 / unit, Notation::Fixed);
 }
 
+#[inline(never)]
 pub(crate) fn quoted(out: &mut Buf, duration: Duration) {
-    out.byte(b'"');
-    text(out, duration);
-    out.byte(b'"');
+    out.burst(|out| {
+        out.push(b"\"");
+        let len = text_into(out.room(), duration);
+        out.advance(len);
+        out.push(b"\"");
+    });
 }
 
 /// What Go's `Duration.String` gives.

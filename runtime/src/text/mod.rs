@@ -2,6 +2,7 @@
 
 mod block;
 mod buf;
+mod burst;
 pub(crate) mod duration;
 pub(crate) mod escape;
 pub(crate) mod number;
@@ -11,3 +12,4 @@ pub(crate) mod time;
 
 pub(crate) use block::Block;
 pub(crate) use buf::Buf;
+pub(crate) use burst::{BRIEF, Burst};

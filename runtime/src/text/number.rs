@@ -35,6 +35,22 @@ pub(crate) fn integer_into(to: &mut [u8], n: impl Integer) -> usize {
     to.position() as usize
 }
 
+/// The digits of a number below 10^8, and how many there are. itoa's result would have to be
+/// copied by a call to `memcpy`, which takes longer than making it.
+#[inline(always)]
+pub(crate) fn small(n: u64) -> Option<([u8; 8], usize)> {
+    let two = |n: u32| u64::from(u16::from_le_bytes(two_digits(n)));
+    let four = |n: u32| two(n / 100) | two(n % 100) << 16;
+    const ZEROS: u64 = u64::from_le_bytes(*b"00000000");
+    let padded = match n {
+        ..10_000 => ZEROS >> 32 | four(n as u32) << 32,
+        10_000..100_000_000 => four(n as u32 / 10_000) | four(n as u32 % 10_000) << 32,
+        _ => return None,
+    };
+    let zeros = ((padded ^ ZEROS) | 1 << 56).trailing_zeros() / 8;
+    Some(((padded >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize))
+}
+
 /// The two digits of a number below 100.
 #[inline(always)]
 pub(crate) fn two_digits(n: u32) -> [u8; 2] {

@@ -46,6 +46,7 @@ macro_rules! clean {
 pub(crate) use clean;
 
 clean! {
+    Anything: 0..=0xff except b"";
     /// What needs no escape between quotes, HTML aside.
     Quoted: b' '..=b'~' except b"\"\\";
     /// What needs no quotes in a key or a value of logfmt.
@@ -89,13 +90,20 @@ fn copy_at<const N: usize>(to: &mut [u8], from: &[u8], at: usize) -> [u8; N] {
     block
 }
 
+#[inline(always)]
+fn of_words(low: u64, high: u64) -> [u8; 16] {
+    (u128::from(high) << 64 | u128::from(low)).to_le_bytes()
+}
+
 /// Copies `from` to the start of `to` with loads that overlap, and says whether it was clean.
 #[inline(always)]
 pub(crate) fn copy<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
     let len = from.len();
     let to = &mut to[..len];
-    let of_words = |low: u64, high: u64| (u128::from(high) << 64 | u128::from(low)).to_le_bytes();
-    let found = if len > 16 {
+    let found = if (8..=16).contains(&len) {
+        let mut word = |at| u64::from_le_bytes(copy_at(to, from, at));
+        suspects::<C>(of_words(word(0), word(len - 8)))
+    } else if len > 16 {
         let mut block = |at| suspects::<C>(copy_at(to, from, at));
         let mut found = block(0) | block(len - 16);
         if len > 32 {
@@ -105,9 +113,6 @@ pub(crate) fn copy<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
             }
         }
         found
-    } else if len >= 8 {
-        let mut word = |at| u64::from_le_bytes(copy_at(to, from, at));
-        suspects::<C>(of_words(word(0), word(len - 8)))
     } else if len >= 4 {
         let mut half = |at| u64::from(u32::from_le_bytes(copy_at(to, from, at)));
         suspects::<C>(of_words(half(0) | half(len - 4) << 32, 0)) & 0xff
@@ -120,6 +125,37 @@ pub(crate) fn copy<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
     found == 0
 }
 
+/// Where what follows the last suspect but `skipped` starts, or 0 if there are not so many.
+#[inline(always)]
+pub(crate) fn after_last<C: Clean>(mut text: &[u8], mut skipped: usize) -> usize {
+    loop {
+        let (start, mut found) =
+            match (text.last_chunk(), text.first_chunk().zip(text.last_chunk())) {
+                (Some(block), _) => (text.len() - 16, suspects::<C>(*block)),
+                (None, Some((first, last))) => {
+                    let both = suspects::<C>(of_words(
+                        u64::from_le_bytes(*first),
+                        u64::from_le_bytes(*last),
+                    ));
+                    (0, both & 0xff | both >> 8 << (text.len() - 8))
+                }
+                (None, None) => {
+                    (0, text.iter().rfold(0, |all, &it| all << 1 | u32::from(is_suspect::<C>(it))))
+                }
+            };
+        while let Some(at) = found.checked_ilog2() {
+            if skipped == 0 {
+                return start + at as usize + 1;
+            }
+            (found, skipped) = (found ^ 1 << at, skipped - 1);
+        }
+        if start == 0 {
+            return 0;
+        }
+        text = &text[..start];
+    }
+}
+
 /// Appends `text` if it is clean, and says whether it was.
 #[inline(always)]
 pub(crate) fn push_clean<C: Clean>(out: &mut Buf, text: &str) -> bool {
@@ -128,6 +164,12 @@ pub(crate) fn push_clean<C: Clean>(out: &mut Buf, text: &str) -> bool {
         out.advance(text.len());
     }
     is_clean
+}
+
+/// Appends `text` without a call to `memcpy`, which for short text takes longer than the copy.
+#[inline(always)]
+pub(crate) fn push(out: &mut Buf, text: &str) {
+    push_clean::<Anything>(out, text);
 }
 
 /// Appends `text` up to its first suspect, and gives the number of bytes appended.
@@ -169,6 +211,10 @@ mod tests {
         let mut to = vec![0; text.len()];
         assert_eq!(copy::<C>(&mut to, text), run == text.len(), "{text:?}");
         assert_eq!(to, text);
+        let mut ends = (1..=text.len()).rev().filter(|end| is_suspect::<C>(text[end - 1]));
+        for skipped in 0..3 {
+            assert_eq!(after_last::<C>(text, skipped), ends.next().unwrap_or(0), "{text:?}");
+        }
     }
 
     #[test]

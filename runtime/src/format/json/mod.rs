@@ -5,14 +5,15 @@ mod sorted;
 
 pub(crate) use settings::{Dialect, JsonSettings};
 
-use super::line::{Caller, Header, HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::line::{
+    Caller, Header, HeaderKeys, HeaderPart, Layout, Line, LineBuf, Message, by_level,
+};
 use super::{Surroundings, cut, key};
-use crate::model::walk::{Container, JsonStyle, Nest, Pen, Syntax};
+use crate::model::walk::{Container, JsonStyle, Lead, Nest, Pen, Syntax};
 use crate::model::{Rank, Scalar, Slot};
-use crate::text::escape::{self, Quoting};
-use crate::text::scan::{self, Quoted};
+use crate::text::escape;
 use crate::text::time::Calendar;
-use crate::text::{Block, Buf, number};
+use crate::text::{Block, Buf, Burst, number};
 use crate::{Error, TimeLayout};
 
 pub(super) struct Json {
@@ -22,12 +23,13 @@ pub(super) struct Json {
     items: Items,
     /// For each level, its pair.
     levels: [Block<128>; 5],
-    /// For each level, everything before the value of the time.
-    starts: [Block<128>; 5],
+    /// For each [`Rank::step`], everything before the value of the time.
+    starts: [Block<128>; Rank::STEPS],
     time_key: Block<64>,
     logger_key: Block<64>,
     caller_key: Block<64>,
     message_key: Block<64>,
+    error_key: Block<64>,
 }
 
 impl Json {
@@ -49,14 +51,16 @@ impl Json {
             around,
             top,
             items: Items { style: JsonStyle { quoting, ..top }, nested },
-            starts: levels
-                .each_ref()
-                .map(|it| fragment(if is_slog { "" } else { it }.to_owned() + &time)),
+            starts: std::array::from_fn(|step| {
+                let level = if is_slog { "" } else { by_level(Rank(step as u16), &levels) };
+                fragment(level.to_owned() + &time)
+            }),
             levels: levels.map(fragment),
             time_key: fragment(time),
             logger_key: fragment(key(&settings.logger_key)),
             caller_key: fragment(key(&settings.caller_key)),
             message_key: fragment(key(&settings.message_key)),
+            error_key: fragment(key(&settings.error_key)),
         })
     }
 }
@@ -75,6 +79,17 @@ impl Syntax for Items {
     }
 
     #[inline(always)]
+    fn brief_lead(&self, out: &mut Burst<'_>, nest: &Nest, _: &Slot<'_>) -> Option<Lead> {
+        out.push_prefix(b",", usize::from(nest.len > 0));
+        Some(Lead::Inner)
+    }
+
+    #[inline(always)]
+    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+        self.style.brief_text(out, text)
+    }
+
+    #[inline(always)]
     fn text(&self, pen: &mut Pen, text: &str) {
         self.style.text(pen, text);
     }
@@ -85,6 +100,7 @@ impl Syntax for Items {
         style.write(pen.out(), scalar);
     }
 
+    #[inline(always)]
     fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
         let inside = self.nested.open(pen, container);
         if pen.nest.depth == 0 && container != Container::Object { self } else { inside }
@@ -102,6 +118,24 @@ impl Syntax for Json {
     }
 
     #[inline(always)]
+    fn brief_lead(&self, out: &mut Burst<'_>, _: &Nest, slot: &Slot<'_>) -> Option<Lead> {
+        key::prepared_json(out, slot).or_else(|| {
+            slot.is_declared_error().then(|| self.error_key.put(out))?;
+            Some(Lead::Pair)
+        })
+    }
+
+    #[inline(always)]
+    fn brief_key(&self, out: &mut Burst<'_>, _: &Nest, key: &str) -> Option<Lead> {
+        key::clean_json(out, key, &self.top)
+    }
+
+    #[inline(always)]
+    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+        self.top.brief_text(out, text)
+    }
+
+    #[inline(always)]
     fn text(&self, pen: &mut Pen, text: &str) {
         self.top.text(pen, text);
     }
@@ -111,6 +145,7 @@ impl Syntax for Json {
         self.items.scalar(pen, scalar);
     }
 
+    #[inline(always)]
     fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
         self.items.open(pen, container)
     }
@@ -135,9 +170,30 @@ impl Layout for Json {
         self.top.string(part.value(), name);
     }
 
-    fn message(&self, part: &mut HeaderPart, text: &str) {
-        self.message_key.write(part.start());
-        escape::quoted(part.value(), text, self.top.quoting);
+    #[inline(always)]
+    fn message(&self, out: &mut Buf, text: &str) -> usize {
+        let brief = out.try_burst(
+            #[inline(always)]
+            |out| {
+                self.message_key.put(out);
+                self.top.brief_text(out, text)
+            },
+        );
+        if brief.is_none() {
+            self.message_key.write(out);
+            self.top.string(out, text);
+        }
+        self.message_key.len()
+    }
+
+    #[inline(never)]
+    fn origin(&self, out: &mut Buf, caller: Option<Caller<'_>>, message: Message<'_>) {
+        match caller {
+            Some(caller) if self.settings.dialect == Dialect::Slog => self.source(out, caller),
+            Some(caller) => self.caller(out, caller.tail(1), caller),
+            None => {}
+        }
+        message.write(self, out);
     }
 
     /// Each part is written with a comma before it, and the first comma then becomes the brace.
@@ -146,24 +202,23 @@ impl Layout for Json {
             return self.sorted_line(buffers, line);
         }
         let (LineBuf { bytes: out, calendar, .. }, header) = (buffers, line.header);
-        by_level(header.rank, &self.starts).write(out);
+        self.starts[usize::from(header.rank.step())].write(out);
         self.time(out, calendar, header);
         if self.settings.dialect == Dialect::Slog {
-            self.slog_header(out, line);
+            by_level(header.rank, &self.levels).write(out);
+            line.write_origin(self, out);
+            line.name.write(out);
         } else {
             line.name.write(out);
-            if let Some(caller) = header.caller {
-                self.caller(out, caller.tail(1), caller);
-            }
-            line.message.write(out);
+            line.write_origin(self, out);
         }
-        out.push(line.context.bytes);
         if self.settings.verbosity && header.rank != Rank::ERROR {
-            out.push(b",\"v\":");
+            out.push_all([line.context.as_bytes(), b",\"v\":"]);
             number::integer(out, header.rank.verbosity());
+            out.push_all([line.own.as_bytes(), b"}\n"]);
+        } else {
+            out.push_all([line.context.as_bytes(), line.own.as_bytes(), b"}\n"]);
         }
-        out.push(line.own.bytes);
-        out.push(b"}\n");
         out.overwrite(0, b"{");
     }
 
@@ -191,27 +246,19 @@ impl Json {
     #[inline(always)]
     fn caller(&self, out: &mut Buf, file: &str, caller: Caller<'_>) {
         self.caller_key.write(out);
-        out.byte(b'"');
-        if self.top.quoting == Quoting::GoJsonHtml || !scan::push_clean::<Quoted>(out, file) {
-            escape::escaped(out, file, self.top.quoting);
-        }
+        escape::quoted(out, file, self.top.quoting);
+        out.truncate(out.len() - 1);
         caller.write_line(out);
         out.byte(b'"');
     }
 
-    /// What follows the time in slog's header, and then the name.
-    #[inline(never)]
-    fn slog_header(&self, out: &mut Buf, line: &Line<'_>) {
-        by_level(line.header.rank, &self.levels).write(out);
-        if let Some(caller) = line.header.caller {
-            self.caller_key.write(out);
-            out.push(b"{\"file\":");
-            self.top.string(out, caller.file);
-            out.push(b",\"line\":");
-            number::integer(out, caller.line);
-            out.byte(b'}');
-        }
-        line.message.write(out);
-        line.name.write(out);
+    /// The caller as slog writes it.
+    fn source(&self, out: &mut Buf, caller: Caller<'_>) {
+        self.caller_key.write(out);
+        out.push(b"{\"file\":");
+        self.top.string(out, caller.file);
+        out.push(b",\"line\":");
+        number::integer(out, caller.line);
+        out.byte(b'}');
     }
 }

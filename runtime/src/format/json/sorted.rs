@@ -19,7 +19,7 @@ const PARTS: [Part; 5] = [Part::Caller, Part::Level, Part::Logger, Part::Message
 impl Json {
     #[inline(never)]
     pub(super) fn sorted_line(&self, buffers: &mut LineBuf, line: &Line<'_>) {
-        let LineBuf { bytes: out, calendar, order } = buffers;
+        let LineBuf { bytes: out, calendar, order, .. } = buffers;
         let part = |index: usize| index.checked_sub(line.len()).map(|index| PARTS[index]);
         let key = |index| match part(index) {
             Some(part) => self.key_of(part),
@@ -38,7 +38,7 @@ impl Json {
                 }
                 Some(Part::Level) => by_level(line.header.rank, &self.levels).write(out),
                 Some(Part::Logger) => line.name.write(out),
-                Some(Part::Message) => line.message.write(out),
+                Some(Part::Message) => _ = line.message.write(self, out),
                 Some(Part::Time) => {
                     self.time_key.write(out);
                     self.time(out, calendar, line.header);

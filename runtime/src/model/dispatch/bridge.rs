@@ -43,24 +43,27 @@ pub(super) fn with_values<R>(
         let Room { pen, attached, .. } = room;
         let snapshot = Snapshot::take(site.fields, occurrence.fields, pen, &mut kept, attached);
 
-        let wanted = Rank::wanted();
-        let mut natives = reuse(&mut room.natives);
-        natives.extend(
-            snapshot
-                .fields
-                .iter()
-                .map(|(index, kept)| Native::of(&site.fields[*index], kept, &snapshot, wanted)),
-        );
-
-        let message = field::display(site.message);
+        let (message, wanted) = (field::display(site.message), Rank::wanted());
         let mut values: Vec<Option<&dyn Value>> = reuse(&mut room.values);
         values.resize(names.len(), None);
-        let first = names.len() - site.fields.len();
         if !site.message.is_empty() {
             values[0] = Some(&message);
         }
-        for ((index, _), native) in snapshot.fields.iter().zip(&natives) {
-            values[first + index] = native.as_value();
+        let (first, mut natives) = (names.len() - site.fields.len(), reuse(&mut room.natives));
+        for (index, kept) in snapshot.fields {
+            let def = &site.fields[*index];
+            match kept {
+                _ if def.rank > wanted => {}
+                Kept::Text(text) if def.leaves_out(text.is_empty()) => {}
+                Kept::Text(text) if !def.is_formatted => values[first + index] = Some(text),
+                Kept::Scalar(scalar) if let Some(value) = plain(scalar) => {
+                    values[first + index] = Some(value)
+                }
+                _ => natives.push((first + index, Native::of(def, kept, &snapshot))),
+            }
+        }
+        for (place, native) in &natives {
+            values[*place] = native.as_value();
         }
 
         let read = Occurrence { fields: &snapshot, ..*occurrence };
@@ -80,7 +83,7 @@ pub(crate) struct Room {
     pen: Pen,
     attached: Vec<Attached>,
     kept: KeptFields<'static>,
-    natives: Vec<Native<'static>>,
+    natives: Vec<(usize, Native<'static>)>,
     values: Vec<Option<&'static dyn Value>>,
 }
 
@@ -106,7 +109,14 @@ fn reuse<A, B>(list: &mut Vec<A>) -> Vec<B> {
     mem::take(list).into_iter().filter_map(|_| None).collect()
 }
 
-/// A value as one of the types that tracing knows.
+/// A number or a boolean as itself. JSON subscribers would write `null` for a float that is not
+/// finite, so that goes as text.
+#[inline(always)]
+fn plain<'a>(scalar: &'a Scalar<'_>) -> Option<&'a dyn Value> {
+    scalar.as_tracing_value().filter(|_| !matches!(scalar, Scalar::Float(x) if !x.is_finite()))
+}
+
+/// A value that had to be converted, as one of the types that tracing knows.
 enum Native<'a> {
     Absent,
     Str(&'a str),
@@ -116,51 +126,45 @@ enum Native<'a> {
 
 impl<'a> Native<'a> {
     #[inline(always)]
-    fn of(def: &FieldDef, kept: &Kept<'a>, snapshot: &Snapshot<'a>, threshold: Rank) -> Self {
-        let node = match *kept {
-            _ if def.rank > threshold => None,
-            Kept::Text(text) => Some(Node::Text(text)),
-            Kept::Scalar(scalar) => Some(Node::Scalar(scalar)),
-            Kept::Recorded { ref at, .. } => snapshot.value(at, false).field().map(|it| it.node),
-            Kept::Error { ref at } => Some(Node::Text(&snapshot.recorded[at.clone()])),
-        };
-        let Some(node) = node.filter(|node| !def.leaves_out(node.is_empty())) else {
-            return Self::Absent;
-        };
-        match node {
+    fn of(def: &FieldDef, kept: &'a Kept<'a>, snapshot: &'a Snapshot<'a>) -> Self {
+        match snapshot.node(kept) {
+            None => Self::Absent,
+            Some(node) if def.leaves_out(node.is_empty()) => Self::Absent,
             // Formatted text goes as `%value` and `?value` would.
-            Node::Text(text) if !def.is_formatted => Self::Str(text),
-            // JSON subscribers would write `null` for a float that is not finite.
-            Node::Scalar(it @ Scalar::Float(x)) => {
-                number::non_finite(x).map_or(Self::Plain(it), Self::Str)
+            Some(Node::Text(text)) if !def.is_formatted => Self::Str(text),
+            Some(Node::Scalar(Scalar::Float(x))) if let Some(name) = number::non_finite(x) => {
+                Self::Str(name)
             }
-            Node::Scalar(Scalar::Duration(_) | Scalar::MinusDuration(_))
-            | Node::Scalar(Scalar::Time(_) | Scalar::Ref(_))
-            | Node::Text(_)
-            | Node::Nested(..) => Self::Shown(field::display(Unquoted(node, threshold))),
-            Node::Scalar(scalar) => Self::Plain(scalar),
+            Some(Node::Scalar(Scalar::Null)) => Self::Absent,
+            Some(Node::Scalar(scalar)) if plain(&scalar).is_some() => Self::Plain(scalar),
+            Some(_) => Self::Shown(field::display(Unquoted { kept, snapshot })),
         }
     }
 
     #[inline(always)]
     fn as_value(&self) -> Option<&dyn Value> {
-        Some(match self {
-            Self::Str(text) => text,
-            Self::Shown(text) => text,
-            Self::Plain(scalar) => scalar.as_tracing_value()?,
-            Self::Absent => return None,
-        })
+        match self {
+            Self::Str(text) => Some(text),
+            Self::Shown(text) => Some(text),
+            Self::Plain(scalar) => plain(scalar),
+            Self::Absent => None,
+        }
     }
 }
 
 /// Made into text only if a layer asks.
-struct Unquoted<'a>(Node<'a>, Rank);
+struct Unquoted<'a> {
+    kept: &'a Kept<'a>,
+    snapshot: &'a Snapshot<'a>,
+}
 
 impl fmt::Display for Unquoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            Node::Text(text) => f.write_str(text),
-            node => with_text(&Slot::ITEM, &node, (usize::MAX, self.1), |text| f.write_str(text)),
+        match self.snapshot.node(self.kept) {
+            Some(Node::Text(text)) => f.write_str(text),
+            node => with_text(&Slot::ITEM, &node, (usize::MAX, Rank::wanted()), |text| {
+                f.write_str(text)
+            }),
         }
     }
 }

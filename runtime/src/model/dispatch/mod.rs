@@ -16,7 +16,7 @@ use super::{Rank, Site, recording};
 use std::cell::Cell;
 use std::panic::Location;
 use std::ptr;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use tracing::field::ValueSet;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
 use tracing::{Dispatch, Event, Id, Span, dispatcher};
@@ -74,7 +74,7 @@ static DOWNCAST: OnceLock<Downcast> = OnceLock::new();
 
 /// The global subscriber, if it is ours, and the address of the static in which tracing keeps it.
 /// Comparing addresses saves each event the virtual calls of a downcast.
-static INSTALLED: OnceLock<(usize, Arc<dyn Receiver>)> = OnceLock::new();
+static INSTALLED: OnceLock<(usize, &'static dyn Receiver)> = OnceLock::new();
 
 /// To be called before a [`Receiver`] becomes anyone's subscriber.
 pub(crate) fn recognise_receivers(downcast: Downcast) {
@@ -82,7 +82,7 @@ pub(crate) fn recognise_receivers(downcast: Downcast) {
 }
 
 /// To be called once `receiver` is the global subscriber.
-pub(crate) fn note_installed(receiver: Arc<dyn Receiver>) {
+pub(crate) fn note_installed(receiver: &'static dyn Receiver) {
     let current = || dispatcher::get_default(|current| ptr::from_ref(current).addr());
     // The address must be one that no scoped subscriber can have. Downcasting works regardless.
     if current() != dispatcher::with_default(&Dispatch::none(), current) {
@@ -96,7 +96,7 @@ fn with_receiver<R>(ask: impl Fn(&dyn Receiver) -> R) -> Option<R> {
     if let Some((address, installed)) = INSTALLED.get()
         && *address == dispatcher::get_default(|current| ptr::from_ref(current).addr())
     {
-        return Some(ask(&**installed));
+        return Some(ask(*installed));
     }
     let downcast = DOWNCAST.get()?;
     dispatcher::get_default(|current| downcast(current).map(&ask))

@@ -6,6 +6,7 @@
 use crate::model::site::Position;
 use crate::model::walk::{Container, Nest, Pen, Syntax};
 use crate::model::{Scalar, Slot};
+use crate::text::scan;
 
 /// Set on each byte of a number but its last.
 pub(super) const MORE: u8 = 0x40;
@@ -22,17 +23,17 @@ pub(super) struct Recorder;
 
 /// The head counts as one byte towards the limit, which is the least that a format takes for
 /// anything. So what is cut here would have been too long for its line as well.
-#[inline]
+#[inline(always)]
 fn head<const N: usize>(pen: &mut Pen, letter: u8, numbers: [u64; N]) {
     let to = pen.out().window::<32>();
     to[0] = letter;
     let mut len = 1;
     for mut number in numbers {
         while number >= u64::from(MORE) {
-            to[len] = number as u8 & (MORE - 1) | MORE;
+            to[len % 32] = number as u8 & (MORE - 1) | MORE;
             (number, len) = (number >> 6, len + 1);
         }
-        to[len] = number as u8;
+        to[len % 32] = number as u8;
         len += 1;
     }
     pen.out().advance(len);
@@ -40,6 +41,7 @@ fn head<const N: usize>(pen: &mut Pen, letter: u8, numbers: [u64; N]) {
 }
 
 impl Syntax for Recorder {
+    #[inline(always)]
     fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
         if slot.position == Position::Item {
             return;
@@ -52,12 +54,13 @@ impl Syntax for Recorder {
             | flag(slot.is_error, IS_ERROR);
         let key = crate::text::escape::clip(slot.key, pen.limit);
         head(pen, b'k', [flags, key.len() as u64]);
-        pen.out().push_str(key);
+        scan::push(pen.out(), key);
     }
 
+    #[inline(always)]
     fn text(&self, pen: &mut Pen, text: &str) {
         head(pen, b's', [text.len() as u64]);
-        pen.out().push_str(text);
+        scan::push(pen.out(), text);
     }
 
     fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
@@ -93,8 +96,8 @@ impl Syntax for Recorder {
 
     fn close(&self, pen: &mut Pen, inner: &Nest) {
         let len = (pen.out().len() - inner.start - 1 - LENGTH) as u64;
-        let digit =
-            |at| (len >> (6 * at)) as u8 & (MORE - 1) | if at + 1 < LENGTH { MORE } else { 0 };
-        pen.out().overwrite(inner.start + 1, &std::array::from_fn::<_, LENGTH, _>(digit));
+        let digits = (0..LENGTH).fold(0, |all, at| all | (len >> (6 * at) & 0x3f) << (8 * at));
+        let more = u64::from_le_bytes([MORE, MORE, MORE, MORE, MORE, MORE, 0, 0]);
+        pen.out().overwrite(inner.start + 1, &(digits | more).to_le_bytes()[..LENGTH]);
     }
 }

@@ -1,6 +1,6 @@
 //! The fields of an event or a context, read once for several consumers.
 
-use super::Recorded;
+use super::{Node, Recorded};
 use crate::model::fields::Record;
 use crate::model::walk::Pen;
 use crate::model::with_fields::Attached;
@@ -40,7 +40,18 @@ impl<'a> Snapshot<'a> {
         Self { defs, fields, recorded: pen.out().as_str(), attached }
     }
 
-    pub(crate) fn value(&self, at: &Range<usize>, is_cut: bool) -> Recorded<'a> {
+    /// `None` if the value wrote nothing.
+    #[inline(always)]
+    pub(crate) fn node(&self, kept: &Kept<'a>) -> Option<Node<'a>> {
+        match kept {
+            Kept::Text(text) => Some(Node::Text(text)),
+            Kept::Scalar(scalar) => Some(Node::Scalar(*scalar)),
+            Kept::Recorded { at, .. } => self.value(at, false).field().map(|it| it.node),
+            Kept::Error { at } => Some(Node::Text(&self.recorded[at.clone()])),
+        }
+    }
+
+    fn value(&self, at: &Range<usize>, is_cut: bool) -> Recorded<'a> {
         Recorded { text: &self.recorded[at.clone()], is_cut }
     }
 }
@@ -93,6 +104,7 @@ impl<'v> Fields<'v> for Keeper<'_, 'v> {
         }
     }
 
+    #[inline(never)]
     fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy) {
         let start = self.pen.out().len();
         let is_cut = self.pen.record(slot, value);

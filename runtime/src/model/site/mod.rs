@@ -8,6 +8,9 @@ pub(crate) use slot::{FRAGMENT, Position};
 pub use slot::{FieldDef, Slot};
 
 use super::Rank;
+use crate::text::Block;
+use std::panic::Location;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use tracing::Metadata;
 use tracing::field::FieldSet;
@@ -48,6 +51,17 @@ pub struct Site {
     pub(crate) has_severity: bool,
     /// For a filter to keep its threshold for this target in.
     pub(crate) threshold: AtomicU64,
+    /// For the first encoder that writes the event to keep the constant part of its header in.
+    pub(crate) origin: OnceLock<Origin>,
+}
+
+/// An event's caller and message, encoded. Most events have one caller, and most programs one
+/// logger.
+pub(crate) struct Origin {
+    pub(crate) encoder: u64,
+    pub(crate) caller: &'static Location<'static>,
+    /// `None` if they are too long to keep.
+    pub(crate) bytes: Option<Block<128>>,
 }
 
 impl Site {
@@ -73,15 +87,18 @@ impl Site {
             holds: false,
             has_severity: false,
             threshold: AtomicU64::new(0),
+            origin: OnceLock::new(),
         }
     }
 
-    pub const fn holding(self) -> Self {
-        Self { holds: true, ..self }
+    pub const fn holding(mut self) -> Self {
+        self.holds = true;
+        self
     }
 
-    pub const fn with_severity(self) -> Self {
-        Self { has_severity: true, ..self }
+    pub const fn with_severity(mut self) -> Self {
+        self.has_severity = true;
+        self
     }
 }
 

@@ -58,7 +58,8 @@ impl FieldDef {
     pub(crate) const VALUE: Self = Self { position: Position::Value, ..Self::ITEM };
 
     /// The derive makes `fragment`, since a loop here would run in the compiler's interpreter.
-    /// It is blank unless the key fits and has only letters, digits and `-_./`.
+    /// It is blank unless the key fits and has only letters, digits and `-_./`, and no
+    /// earlier field has it.
     pub const fn new(
         index: u16,
         key: &'static str,
@@ -102,6 +103,12 @@ impl<'a> Slot<'a> {
         is_free.then_some(Self { key, is_simple: false, declared: Some(self), ..*self })
     }
 
+    /// Whether this is the one error of a type, as its derive prepared it.
+    #[inline(always)]
+    pub(crate) fn is_declared_error(&self) -> bool {
+        self.is_error && self.fragment[0] == b','
+    }
+
     /// The rule of emptiness: `""`, `[]` and `{}` are left out, unless the field keeps them.
     #[inline(always)]
     pub(crate) const fn leaves_out(&self, is_empty: bool) -> bool {
@@ -124,7 +131,7 @@ impl<'a> Slot<'a> {
 
     /// An error with no text still happened, so it is written, as Go writes it.
     pub const fn error(self) -> Self {
-        let tag = Tag { is_error: true, ..self.tag };
+        let tag = Tag { is_error: true, hash: KeyHash::ERROR, ..self.tag };
         Self { is_error: true, keep_empty: true, is_simple: false, tag, ..self }
     }
 

@@ -1,13 +1,14 @@
 //! Lists and objects as JSON.
 
-use super::{Container, Nest, Pen, Syntax};
-use crate::model::site::FRAGMENT;
+use super::{Container, Lead, Nest, Pen, Syntax};
+use crate::KRef;
+use crate::model::site::{FRAGMENT, Position};
 use crate::model::{Scalar, Slot};
-use crate::text::Buf;
 use crate::text::duration::{self, DurationStyle};
 use crate::text::escape::{self, Quoting};
 use crate::text::number::{self, Notation};
 use crate::text::time::{Calendar, TimeLayout};
+use crate::text::{Buf, Burst};
 
 /// The choices that tell one JSON writer from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +37,18 @@ impl JsonStyle {
         escape::quoted(out, text, self.quoting);
     }
 
+    #[inline(always)]
     pub(crate) fn write(&self, out: &mut Buf, scalar: &Scalar<'_>) {
+        match scalar {
+            Scalar::Duration(duration) => duration::json(out, *duration, self.durations),
+            Scalar::Ref(reference) => self.reference(out, reference),
+            _ => self.write_any(out, scalar),
+        }
+    }
+
+    /// Apart from [`JsonStyle::write`], because it needs a large stack frame.
+    #[inline(never)]
+    fn write_any(&self, out: &mut Buf, scalar: &Scalar<'_>) {
         match *scalar {
             Scalar::Null => out.push(b"null"),
             Scalar::Bool(true) => out.push(b"true"),
@@ -49,36 +61,71 @@ impl JsonStyle {
                 Some(name) => self.string(out, name),
                 None => number::float(out, x, self.notation),
             },
-            Scalar::Duration(duration) => duration::json(out, duration, self.durations),
             Scalar::MinusDuration(length) => duration::negative_json(out, length, self.durations),
             Scalar::Time(time) => Calendar::default().json(out, time, self.times),
-            Scalar::Ref(reference) => {
-                out.push(b"{\"name\":");
-                self.string(out, reference.name());
-                if let Some(namespace) = reference.namespace() {
-                    out.push(b",\"namespace\":");
-                    self.string(out, namespace);
-                }
-                out.byte(b'}');
-            }
+            Scalar::Duration(_) | Scalar::Ref(_) => self.write(out, scalar),
         }
+    }
+
+    #[inline(never)]
+    fn reference(&self, out: &mut Buf, reference: &KRef<'_>) {
+        out.push(b"{\"name\":");
+        escape::quoted(out, reference.name(), self.quoting);
+        if let Some(namespace) = reference.namespace() {
+            out.push(b",\"namespace\":");
+            escape::quoted(out, namespace, self.quoting);
+        }
+        out.byte(b'}');
     }
 }
 
 impl Syntax for JsonStyle {
     #[inline(always)]
     fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
-        let (comma, limit) = (usize::from(pen.nest.len > 0), pen.limit);
-        let (out, has_key) = (&mut pen.pairs.bytes, pen.nest.container == Container::Object);
-        if slot.is_simple {
-            let fragment = slot.fragment[1 - comma..].first_chunk::<{ FRAGMENT - 1 }>();
-            return out.push_prefix(fragment.expect("it is that long"), slot.key.len() + 3 + comma);
+        let (out, nest) = (&mut pen.pairs.bytes, &pen.nest);
+        let comma = usize::from(nest.len > 0);
+        if nest.container != Container::Object {
+            return out.push_prefix(b",", comma);
         }
-        out.push_prefix(b",", comma);
-        if has_key {
-            self.string(out, escape::clip(slot.key, limit));
+        if out
+            .try_burst(
+                #[inline(always)]
+                |out| self.brief_key(out, nest, slot.key),
+            )
+            .is_none()
+        {
+            out.push_prefix(b",", comma);
+            self.string(out, escape::clip(slot.key, pen.limit));
             out.byte(b':');
         }
+    }
+
+    #[inline(always)]
+    fn brief_key(&self, out: &mut Burst<'_>, nest: &Nest, key: &str) -> Option<Lead> {
+        out.push_prefix(b",", usize::from(nest.len > 0));
+        self.brief_text(out, key)?;
+        out.push(b":");
+        Some(Lead::Inner)
+    }
+
+    #[inline(always)]
+    fn brief_lead(&self, out: &mut Burst<'_>, nest: &Nest, slot: &Slot<'_>) -> Option<Lead> {
+        let comma = usize::from(nest.len > 0);
+        match slot.position {
+            _ if slot.is_simple => {
+                let fragment = slot.fragment[1 - comma..].first_chunk::<{ FRAGMENT - 1 }>()?;
+                out.push_prefix(fragment, slot.key.len() + 3 + comma);
+            }
+            Position::Item => out.push_prefix(b",", comma),
+            Position::Value => {}
+            Position::Field | Position::Key => return None,
+        }
+        Some(Lead::Inner)
+    }
+
+    #[inline(always)]
+    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+        escape::brief(out, text, self.quoting)
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@ mod json;
 #[cfg(feature = "serde")]
 mod json_text;
 mod pen;
+mod put;
 #[cfg(feature = "serde")]
 mod serializer;
 mod syntax;
@@ -18,7 +19,7 @@ pub(crate) use json::JsonStyle;
 pub(crate) use pen::{
     Bounded, Container, DEFAULT_LIMIT, FORMATTING_FAILED, LARGEST_READ, Nest, Pen,
 };
-pub(crate) use syntax::Syntax;
+pub(crate) use syntax::{Lead, Syntax};
 pub(crate) use unquoted::{unquoted, with_text};
 pub(crate) use writer::TOO_DEEP;
 pub use writer::{ObjectWriter, ValueWriter};
@@ -64,7 +65,7 @@ impl<'v> Fields<'v> for Walk<'_> {
 
     #[inline]
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
-        self.writer(slot).scalar(scalar);
+        self.syntax.put_scalar(slot, &scalar, self.pen);
     }
 
     fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy) {

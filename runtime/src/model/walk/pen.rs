@@ -2,7 +2,7 @@
 
 use crate::model::pairs::Pairs;
 use crate::model::with_fields::Attached;
-use crate::model::{Rank, pool};
+use crate::model::{Rank, guarded, pool};
 use crate::text::Buf;
 use std::fmt::{self, Write};
 use std::mem;
@@ -143,7 +143,9 @@ impl Pen {
     #[inline]
     pub(crate) fn is_full(&mut self) -> bool {
         let is_full = self.pairs.bytes.len() > self.full_at;
-        self.is_cut |= is_full;
+        if is_full {
+            self.is_cut = true;
+        }
         is_full
     }
 
@@ -207,6 +209,17 @@ impl Bounded<'_> {
     #[inline]
     fn put(&mut self, value: fmt::Arguments<'_>) -> bool {
         self.write_fmt(value).is_ok() || self.is_full()
+    }
+
+    /// Takes the text of `value` alone, or a placeholder if its code fails or panics.
+    #[inline]
+    pub(crate) fn set(&mut self, value: fmt::Arguments<'_>) {
+        self.text.clear();
+        match guarded::run(|| self.put(value)) {
+            Ok(true) => {}
+            Ok(false) => FORMATTING_FAILED.clone_into(self.text),
+            Err(fault) => fault.placeholder().clone_into(self.text),
+        }
     }
 
     pub(crate) fn is_full(&self) -> bool {

@@ -1,14 +1,16 @@
 //! What a walk asks of a format.
 
-use super::{Container, Nest, Pen};
+use super::{Container, Nest, Pen, put};
 use crate::model::site::Position;
 use crate::model::{Scalar, Slot};
+use crate::text::Burst;
 use std::panic::RefUnwindSafe;
 
 /// Spells the contents of one line, list or object into `pen.pairs`. `pen.nest` says which kind of
 /// container that is, and how much is in it already.
 ///
-/// A syntax keeps no state but in the pen, so that the walk can undo what it wrote.
+/// A syntax keeps no state but in the pen, so that the walk can undo what it wrote. The `brief`
+/// methods are optional. They write the same bytes as the others, for less.
 pub(crate) trait Syntax: Sync + RefUnwindSafe {
     /// Writes what comes before the next value: punctuation, and a key unless it is an item.
     fn key(&self, pen: &mut Pen, slot: &Slot<'_>);
@@ -23,6 +25,25 @@ pub(crate) trait Syntax: Sync + RefUnwindSafe {
     /// Ends what [`Syntax::open`] started.
     fn close(&self, pen: &mut Pen, inner: &Nest);
 
+    /// What [`Syntax::lead`] would write, where that is known beforehand. A syntax that gives it
+    /// must write whole numbers as JSON does.
+    #[inline(always)]
+    fn brief_lead(&self, _: &mut Burst<'_>, _: &Nest, _: &Slot<'_>) -> Option<Lead> {
+        None
+    }
+
+    /// The same for a field whose key is known only now, and needs no escape.
+    #[inline(always)]
+    fn brief_key(&self, _: &mut Burst<'_>, _: &Nest, _: &str) -> Option<Lead> {
+        None
+    }
+
+    /// What [`Syntax::text`] would write, for text that needs no escape and is not empty.
+    #[inline(always)]
+    fn brief_text(&self, _: &mut Burst<'_>, _: &str) -> Option<()> {
+        None
+    }
+
     #[inline(always)]
     fn lead(&self, pen: &mut Pen, slot: &Slot<'_>) {
         if matches!(slot.position, Position::Field | Position::Item) {
@@ -30,16 +51,26 @@ pub(crate) trait Syntax: Sync + RefUnwindSafe {
         }
     }
 
-    /// Each syntax gets its own copy of this and the next, so that a pair is one virtual call.
-    fn put_text(&self, pen: &mut Pen, slot: &Slot<'_>, text: &str) {
-        self.lead(pen, slot);
-        self.text(pen, text);
-        pen.nest.len += 1;
+    /// Starts a list or an object in `slot`, and gives the syntax of what is inside.
+    ///
+    /// Each syntax gets its own copy of this and the next two, so that each is one virtual call.
+    fn put_opening(&self, slot: &Slot<'_>, container: Container, pen: &mut Pen) -> &dyn Syntax {
+        put::opening(self, slot, container, pen)
     }
 
-    fn put_scalar(&self, pen: &mut Pen, slot: &Slot<'_>, scalar: &Scalar<'_>) {
-        self.lead(pen, slot);
-        self.scalar(pen, scalar);
-        pen.nest.len += 1;
+    fn put_text(&self, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
+        put::text(self, slot, text, pen);
     }
+
+    fn put_scalar(&self, slot: &Slot<'_>, scalar: &Scalar<'_>, pen: &mut Pen) {
+        put::scalar(self, slot, scalar, pen);
+    }
+}
+
+/// What a lead starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lead {
+    /// One of the line's own pairs, which are noted.
+    Pair,
+    Inner,
 }

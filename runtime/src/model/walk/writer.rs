@@ -1,11 +1,9 @@
 //! How a [`LogValue`] describes itself.
 
 use super::pen::Mark;
-use super::{Container, Nest, Pen, Syntax, Walk};
+use super::{Container, Pen, Syntax, Walk};
 use crate::LogValue;
-use crate::model::site::Position;
 use crate::model::{Lazy, Scalar, Slot, guarded};
-use crate::text::escape::clip;
 use std::fmt::{self, Debug, Display};
 
 /// How far `max` counts the rest of a list of unknown length, which may be endless.
@@ -104,31 +102,12 @@ impl ValueWriter<'_> {
 impl<'a> ValueWriter<'a> {
     #[inline(always)]
     pub(crate) fn text(self, text: &str) {
-        if text.len() > self.pen.limit {
-            return self.long_text(text);
-        }
-        if !self.slot.leaves_out(text.is_empty()) {
-            self.syntax.put_text(self.pen, self.slot, text);
-        }
-    }
-
-    #[cold]
-    fn long_text(self, text: &str) {
-        self.pen.is_cut = true;
-        self.syntax.put_text(self.pen, self.slot, clip(text, self.pen.limit));
+        self.syntax.put_text(self.slot, text, self.pen);
     }
 
     #[inline(always)]
     pub(crate) fn scalar(self, scalar: Scalar<'_>) {
-        match scalar {
-            Scalar::Null if self.slot.position == Position::Field => {}
-            Scalar::Ref(reference) if reference.len() > self.pen.limit => {
-                self.pen.is_cut = true;
-                let clipped = Scalar::Ref(reference.clipped(self.pen.limit));
-                self.syntax.put_scalar(self.pen, self.slot, &clipped);
-            }
-            _ => self.syntax.put_scalar(self.pen, self.slot, &scalar),
-        }
+        self.syntax.put_scalar(self.slot, &scalar, self.pen);
     }
 
     pub(crate) fn formatted(self, value: fmt::Arguments<'_>) {
@@ -246,20 +225,12 @@ impl<'a> Opened<'a> {
         slot: &'a Slot<'a>,
         container: Container,
     ) -> Option<Self> {
-        let depth = pen.nest.depth;
-        if depth >= pen.max_depth {
+        if pen.nest.depth >= pen.max_depth {
             ValueWriter { pen, syntax, slot }.failed(TOO_DEEP);
             return None;
         }
         let before = pen.mark();
-        syntax.lead(pen, slot);
-        let start = pen.out().len();
-        if depth == 0 {
-            pen.full_at = start.saturating_add(pen.limit);
-        }
-        let inside = syntax.open(pen, container);
-        let (notes, path) = (pen.pairs.len(), pen.path.len());
-        pen.nest = Nest { container, depth: depth + 1, len: 0, start, notes, path };
+        let inside = syntax.put_opening(slot, container, pen);
         Some(Self { inside, outside: syntax, slot, before })
     }
 

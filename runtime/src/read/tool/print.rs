@@ -1,6 +1,6 @@
 //! Writes a line that was read in any format, through the logger's own encoder.
 
-use crate::format::{Caller, Draft, Encoder, Header, Inherited, Surroundings};
+use crate::format::{Caller, Draft, Encoder, Inherited, Surroundings};
 use crate::model::pairs::Tag;
 use crate::model::walk::{Container, Walk};
 use crate::model::{Rank, Scalar, Slot};
@@ -65,7 +65,7 @@ impl Printer {
             let (file, line) = caller.rsplit_once(':')?;
             Some(Caller { file, line: line.parse().ok()? })
         });
-        let header = Header { rank, time: line.time().unwrap_or(UNIX_EPOCH), caller };
+        let header = encoder.header(rank, line.time().unwrap_or(UNIX_EPOCH), caller);
         let is_cut = encoder.finish(draft, &header, context, "");
         (!is_cut).then(|| draft.line())
     }
@@ -115,10 +115,15 @@ impl Writer {
             }
             Kind::List | Kind::Object => return self.container(walk, slot, value),
         };
-        // Past the walk's rules, which would leave out a field that is null.
         match scalar {
-            Some(scalar) => walk.syntax.put_scalar(walk.pen, slot, &scalar),
-            None => walk.syntax.put_text(walk.pen, slot, value.text()),
+            // A walk would leave the field out.
+            Some(Scalar::Null) => {
+                walk.syntax.lead(walk.pen, slot);
+                walk.syntax.scalar(walk.pen, &Scalar::Null);
+                walk.pen.nest.len += 1;
+            }
+            Some(scalar) => walk.writer(slot).scalar(scalar),
+            None => walk.writer(slot).text(value.text()),
         }
     }
 

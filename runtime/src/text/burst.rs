@@ -1,0 +1,75 @@
+//! Several short writes behind one test for room.
+
+use super::number;
+use super::scan::{self, Clean};
+
+/// The longest text that a burst takes.
+pub(crate) const BRIEF: usize = 128;
+
+/// Room for a few brief pieces. The compiler can see that they fit, and no method calls anything,
+/// so a whole pair takes no bounds check and no stack frame.
+pub(crate) struct Burst<'a> {
+    to: &'a mut [u8; Burst::ROOM],
+    len: usize,
+}
+
+impl<'a> Burst<'a> {
+    pub(super) const ROOM: usize = 1024;
+
+    #[inline(always)]
+    pub(super) fn new(to: &'a mut [u8; Burst::ROOM]) -> Self {
+        Self { to, len: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The bytes after the end, to be filled and then kept with [`Burst::advance`].
+    #[inline(always)]
+    pub(crate) fn room(&mut self) -> &mut [u8; BRIEF] {
+        self.to[self.len..].first_chunk_mut().expect("a burst has only a few pieces")
+    }
+
+    #[inline(always)]
+    pub(crate) fn advance(&mut self, len: usize) {
+        debug_assert!(len <= BRIEF);
+        self.len += usize::from(len as u8);
+    }
+
+    #[inline(always)]
+    pub(crate) fn push<const N: usize>(&mut self, bytes: &[u8; N]) {
+        self.push_prefix(bytes, N);
+    }
+
+    /// Appends the first `len` bytes of `block`.
+    #[inline(always)]
+    pub(crate) fn push_prefix<const N: usize>(&mut self, block: &[u8; N], len: usize) {
+        self.room()[..N].copy_from_slice(block);
+        self.advance(len);
+    }
+
+    /// Appends `text`, if it is brief and clean.
+    #[inline(always)]
+    pub(crate) fn clean<C: Clean>(&mut self, text: &str) -> Option<()> {
+        let is_clean = text.len() <= BRIEF && scan::copy::<C>(self.room(), text.as_bytes());
+        is_clean.then(|| self.advance(text.len()))
+    }
+
+    /// The same, between quotes.
+    #[inline(always)]
+    pub(crate) fn quoted<C: Clean>(&mut self, text: &str) -> Option<()> {
+        let (len, to) = (text.len(), &mut self.to[self.len..]);
+        (len <= BRIEF && scan::copy::<C>(&mut to[1..], text.as_bytes())).then(|| {
+            (to[0], to[len + 1]) = (b'"', b'"');
+            self.len += len + 2;
+        })
+    }
+
+    /// Appends a number, if it has no more than eight digits.
+    #[inline(always)]
+    pub(crate) fn small(&mut self, n: u64) -> Option<()> {
+        number::small(n).map(|(digits, len)| self.push_prefix(&digits, len))
+    }
+}
