@@ -136,6 +136,12 @@ impl Change {
         self.rule == rule
     }
 
+    /// Puts it at the end of `changes`, where more can be said about it.
+    pub(super) fn add_to(self, changes: &mut Vec<Self>) -> &mut Self {
+        changes.push(self);
+        changes.last_mut().expect("it was just added")
+    }
+
     pub(super) fn at(&mut self, key: &str) -> &mut Self {
         self.key = Some(key.to_owned());
         self

@@ -163,16 +163,15 @@ impl Held {
     fn summarise(self, key: &str) -> bool {
         let summary = &Summary { key, event: self.site.message, suppressed: self.count };
         // The variants differ in their level alone, and go from trace to error.
-        let (fields, sites) = (&FieldsOf(&Suppressed::Info { summary }), Suppressed::__sites());
+        let event = Suppressed::Info { summary };
+        let (fields, sites) = (&FieldsOf(&event), Suppressed::__sites());
         let index = |level| sites.partition_point(|site| site.rank.level() > level);
         let level = self.site.rank.level();
         let mut candidates = sites[index(level)..=index(level.min(Level::WARN))].iter();
         while let Some(site) = candidates.next() {
-            let owed = Some(&Owed {
-                loggers: self.loggers,
-                stand_ins: candidates.as_slice(),
-                paid_to: None,
-            });
+            let owed =
+                Owed { loggers: self.loggers, stand_ins: candidates.as_slice(), paid_to: None };
+            let owed = Some(&owed);
             if dispatch::event(&Occurrence { site, fields, caller: self.caller, owed }).is_taken {
                 return true;
             }

@@ -15,7 +15,7 @@ pub(super) const TRUNCATED: &str = "truncated";
 pub(super) struct KeySet([u8; KeyHash::BYTES]);
 
 impl KeySet {
-    pub(super) const EMPTY: Self = Self([0; _]);
+    pub(super) const EMPTY: Self = Self([0; KeyHash::BYTES]);
 
     #[inline(always)]
     fn has(&self, hash: KeyHash) -> bool {

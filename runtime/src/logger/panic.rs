@@ -44,10 +44,12 @@ struct Report {
 impl Report {
     fn new(info: &PanicHookInfo<'_>) -> Self {
         let wants_backtrace = env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0");
+        let payload = info.payload();
+        let text = payload.downcast_ref().map(String::as_str);
         let record = Panicked {
             thread: thread::current().name().map(str::to_owned),
             location: info.location().map(ToString::to_string),
-            payload: info.payload_as_str().unwrap_or("Box<dyn Any>").to_owned(),
+            payload: text.or(payload.downcast_ref().copied()).unwrap_or("Box<dyn Any>").to_owned(),
             backtrace: wants_backtrace.then(|| Backtrace::force_capture().to_string()),
         };
         let subscriber = dispatcher::get_default(Dispatch::clone);

@@ -3,6 +3,7 @@
 use super::error::{Cause, Error};
 use super::parse::{Kind, Name, Node, Role};
 use super::{FromValue, Line};
+use crate::text::escape::clip;
 use std::fmt;
 
 /// A field's value, or a value inside one.
@@ -93,7 +94,7 @@ impl<'a> Value<'a> {
             Kind::Object => "an object".to_owned(),
             kind => {
                 let text = self.text();
-                let (start, rest) = text.split_at(text.floor_char_boundary(LONGEST));
+                let (start, rest) = text.split_at(clip(text, LONGEST - 1).len());
                 let more = if rest.is_empty() { "" } else { "…" };
                 if kind == Kind::Text {
                     format!("{start:?}{more}")

@@ -163,7 +163,12 @@ pub(crate) fn opens_quote(text: &str) -> bool {
 /// As much of `text` as a line of `limit` bytes could hold, and enough more to show that it cannot.
 #[inline(always)]
 pub(crate) fn clip(text: &str, limit: usize) -> &str {
-    if text.len() <= limit { text } else { &text[..text.ceil_char_boundary(limit + 1)] }
+    if text.len() <= limit { text } else { clip_long(text, limit) }
+}
+
+#[cold]
+fn clip_long(text: &str, limit: usize) -> &str {
+    (limit + 1..text.len()).find_map(|end| text.get(..end)).unwrap_or(text)
 }
 
 /// go-logfmt takes a bare U+FFFD for broken UTF-8, and refuses the whole line.

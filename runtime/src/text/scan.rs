@@ -62,20 +62,20 @@ pub(crate) fn is_suspect<C: Clean>(byte: u8) -> bool {
 #[cfg(feature = "logger")]
 #[inline(always)]
 pub(crate) fn suspects<C: Clean>(block: [u8; 16]) -> u32 {
-    use wide::i8x16;
+    use wide::{CmpEq, CmpLt, i8x16};
 
-    let block: i8x16 = wide::bytemuck::cast(block);
+    let block = i8x16::new(block.map(u8::cast_signed));
     let all = |byte: u8| i8x16::splat(byte.cast_signed());
     let mut found = all(0xff);
     for &(first, last) in C::RANGES {
         // Moved to the top of the signed bytes, a range takes one comparison to rule out.
         let shift = 0x7f_u8.wrapping_sub(last);
-        found &= (block + all(shift)).simd_lt(all(first.wrapping_add(shift)));
+        found &= (block + all(shift)).cmp_lt(all(first.wrapping_add(shift)));
     }
     for &byte in C::EXCEPT {
-        found |= block.simd_eq(all(byte));
+        found |= block.cmp_eq(all(byte));
     }
-    found.to_bitmask()
+    found.move_mask().cast_unsigned()
 }
 
 #[cfg(not(feature = "logger"))]

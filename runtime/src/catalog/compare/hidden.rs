@@ -44,12 +44,12 @@ pub(super) fn note(
         if let (Some(_), Some(context)) = (old, was.context_with(field)) {
             changes.retain(|it| !(it.is(Rule::KEY_APPENDED) && it.key() == Some(key)));
             let summary = format!("`{key}` hides the key of the context {}", context.path);
-            changes.push_mut(Change::new(Rule::CONTEXT_KEY_HIDDEN, new, summary)).at(key).advise(
+            Change::new(Rule::CONTEXT_KEY_HIDDEN, new, summary).add_to(changes).at(key).advise(
                 "give it another key: inside that context, this one moves and has another value",
             );
         } else if let Some(context) = now.context_with(field) {
             let summary = format!("`{key}` will hide the key of the context {}", context.path);
-            changes.push_mut(Change::new(Rule::CONTEXT_KEY_REUSED, new, summary)).at(key);
+            Change::new(Rule::CONTEXT_KEY_REUSED, new, summary).add_to(changes).at(key);
         }
     }
 }

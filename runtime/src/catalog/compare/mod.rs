@@ -139,7 +139,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn note(&mut self, rule: Rule, summary: impl Display) -> &mut Change {
-        self.changes.push_mut(Change::new(rule, self.entry, summary))
+        Change::new(rule, self.entry, summary).add_to(&mut self.changes)
     }
 
     /// Notes that `key` did what `happened` says.

@@ -30,7 +30,7 @@ struct Changes(Vec<Change>);
 
 impl Changes {
     fn note(&mut self, rule: Rule, summary: &str) -> &mut Change {
-        self.0.push_mut(Change::to_setup(rule, summary))
+        Change::to_setup(rule, summary).add_to(&mut self.0)
     }
 
     fn header(&mut self, old: &Setup, new: &Setup) {

@@ -56,9 +56,7 @@ pub(super) fn with_values<R>(
                 _ if def.rank > wanted => {}
                 Kept::Text(text) if def.leaves_out(text.is_empty()) => {}
                 Kept::Text(text) if !def.is_formatted => values[first + index] = Some(text),
-                Kept::Scalar(scalar) if let Some(value) = plain(scalar) => {
-                    values[first + index] = Some(value)
-                }
+                Kept::Scalar(it) if plain(it).is_some() => values[first + index] = plain(it),
                 _ => natives.push((first + index, Native::of(def, kept, &snapshot))),
             }
         }
@@ -132,8 +130,8 @@ impl<'a> Native<'a> {
             Some(node) if def.leaves_out(node.is_empty()) => Self::Absent,
             // Formatted text goes as `%value` and `?value` would.
             Some(Node::Text(text)) if !def.is_formatted => Self::Str(text),
-            Some(Node::Scalar(Scalar::Float(x))) if let Some(name) = number::non_finite(x) => {
-                Self::Str(name)
+            Some(Node::Scalar(it @ Scalar::Float(x))) => {
+                number::non_finite(x).map_or(Self::Plain(it), Self::Str)
             }
             Some(Node::Scalar(Scalar::Null)) => Self::Absent,
             Some(Node::Scalar(scalar)) if plain(&scalar).is_some() => Self::Plain(scalar),

@@ -77,7 +77,7 @@ impl<'a> Slot<'a> {
     pub(crate) const fn named(key: &'a str) -> Self {
         Self {
             key,
-            fragment: [0; _],
+            fragment: [0; FRAGMENT],
             is_simple: false,
             tag: Tag::PLAIN,
             position: Position::Field,

@@ -102,9 +102,10 @@ impl<'a> Deserializer<'a> for Input<'a> {
 
     fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misfit> {
         match self {
-            Self::Value(value) if let Some(text) = value.as_text() => {
-                visitor.visit_borrowed_str(text)
-            }
+            Self::Value(value) => match value.as_text() {
+                Some(text) => visitor.visit_borrowed_str(text),
+                None => self.deserialize_any(visitor),
+            },
             Self::LeftOut => visitor.visit_str(""),
             _ => self.deserialize_any(visitor),
         }

@@ -74,8 +74,8 @@ impl<'a> Cursor<'a> {
         const STOPS: [u8; 3] = *b"\"\\\n";
         let start = self.at;
         while let Some(&block) = self.rest().first_chunk::<16>() {
-            let is = |byte| u8x16::from(block).simd_eq(u8x16::splat(byte));
-            let found = (is(STOPS[0]) | is(STOPS[1]) | is(STOPS[2])).to_bitmask();
+            let is = |byte| u8x16::from(block).cmp_eq(u8x16::splat(byte));
+            let found = (is(STOPS[0]) | is(STOPS[1]) | is(STOPS[2])).move_mask();
             if found != 0 {
                 self.at += found.trailing_zeros() as usize;
                 return Some(self.since(start));

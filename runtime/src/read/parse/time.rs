@@ -102,5 +102,6 @@ pub(crate) fn duration_number(number: &str, style: DurationStyle) -> Option<Dura
 }
 
 fn from_nanos(nanos: u128) -> Option<Duration> {
-    (nanos <= Duration::MAX.as_nanos()).then(|| Duration::from_nanos_u128(nanos))
+    const SECOND: u128 = 1_000_000_000;
+    Some(Duration::new((nanos / SECOND).try_into().ok()?, (nanos % SECOND) as u32))
 }

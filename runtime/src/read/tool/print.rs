@@ -110,10 +110,10 @@ impl Writer {
             Kind::Null => Some(Scalar::Null),
             Kind::Bool => Some(Scalar::Bool(value.text() == "true")),
             Kind::Number => number(value.text()),
-            Kind::Object if let Some(reference) = value.as_named_object() => {
-                Some(Scalar::Ref(reference))
-            }
-            Kind::List | Kind::Object => return self.container(walk, slot, value),
+            Kind::List | Kind::Object => match value.as_named_object() {
+                Some(reference) => Some(Scalar::Ref(reference)),
+                None => return self.container(walk, slot, value),
+            },
         };
         match scalar {
             // A walk would leave the field out.
