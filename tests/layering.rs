@@ -15,6 +15,7 @@ const LAYERS: &[&[&str]] = &[
     &["logger"],
     &["catalog", "controller", "testing"],
     &["read"],
+    &["manual"],
 ];
 
 fn height(module: &str) -> Option<usize> {

@@ -137,6 +137,10 @@ mod opentelemetry {}
 mod reading {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/tutorial.md")]
+mod tutorial {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}
 

@@ -10,6 +10,7 @@ mod errors;
 mod expand;
 mod from_line;
 mod inline;
+mod manual;
 mod message;
 mod model;
 mod names;
@@ -184,4 +185,14 @@ fn derive(derive: Derive, input: &DeriveInput) -> proc_macro2::TokenStream {
     let mut tokens = errors.into_tokens();
     tokens.extend(expand::item(&item));
     tokens
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn __manual_page(input: TokenStream) -> TokenStream {
+    let name = parse_macro_input!(input as syn::Ident);
+    match manual::page(&name.to_string()) {
+        Ok(page) => quote::quote!(#page).into(),
+        Err(cause) => syn::Error::new(name.span(), cause).into_compile_error().into(),
+    }
 }

@@ -27,6 +27,8 @@
 //!
 //! # Where to look
 //!
+//! The [`manual`] starts with a [tutorial](manual::tutorial).
+//!
 //! | To | See | Feature |
 //! |---|---|---|
 //! | Define lines, contexts and values | [`LogEvent`](macro@LogEvent), [`LogContext`](macro@LogContext), [`LogValue`](macro@LogValue) | |
@@ -70,6 +72,9 @@ mod error;
 mod format;
 #[cfg(feature = "logger")]
 mod logger;
+// The workspace's tests run its examples, since they need more crates than this one has.
+#[cfg(all(doc, not(doctest)))]
+pub mod manual;
 #[cfg(feature = "logger")]
 mod pipeline;
 #[cfg(feature = "read")]

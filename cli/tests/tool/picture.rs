@@ -1,4 +1,4 @@
-//! The README's picture, from the tool's real output. To draw it again:
+//! The manual's pictures, from the tool's real output. To draw them again:
 //!
 //! ```sh
 //! UPDATE_PICTURE=1 cargo test -p logevent-cli --test tool picture
@@ -7,8 +7,6 @@
 use crate::*;
 use std::fmt::Write;
 use std::fs;
-
-const PICTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/tool.svg");
 
 const LAST_RELEASE: &str = r#"{"level":"info","ts":1767323045.678,"msg":"Launched node","zone":"eu-west-1b","spot":true}
 {"level":"info","ts":1767323046.102,"msg":"Status changed","diff":[{"path":"ready","old":2,"new":3}]}
@@ -23,7 +21,7 @@ const COMMANDS: [&str; 4] = [
 ];
 
 #[test]
-fn the_picture_is_up_to_date() {
+fn the_picture_of_the_tool_is_up_to_date() {
     let folder = tempfile::tempdir().unwrap();
     let save = |name: &str, content: &[u8]| fs::write(folder.path().join(name), content).unwrap();
     save("v1.log", LAST_RELEASE.as_bytes());
@@ -43,11 +41,31 @@ fn the_picture_is_up_to_date() {
         }
     }
 
+    assert_drawn("tool", &screen);
+}
+
+const SCHEDULER: &str = r#"{"level":"info","ts":1767323041.353,"logger":"leaderelection","msg":"acquired lease"}
+{"level":"info","ts":1767323041.372,"msg":"Starting workers","workers":4,"zones":["eu-west-1a","eu-west-1b"]}
+{"level":"debug","ts":1767323041.517,"msg":"Rejected node","name":"web-0","reconcileID":"7d0e","node":"node-b"}
+{"level":"warn","ts":1767323041.615,"msg":"Spec drifted","changes":[{"path":"spec.image","old":"cart:1.4","new":"cart:1.5"}]}
+{"level":"error","ts":1767323041.649,"msg":"Failed to bind pod","pod":{"name":"cart-0","namespace":"shop"},"error":"timed out"}
+"#;
+
+#[test]
+fn the_picture_of_the_pretty_format_is_up_to_date() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&log, SCHEDULER).unwrap();
+    let shown = logevent(&["view"]).arg(log.path()).env("CLICOLOR_FORCE", "1").output().unwrap();
+    assert_drawn("pretty", str::from_utf8(&shown.stdout).unwrap());
+}
+
+fn assert_drawn(name: &str, screen: &str) {
+    let path = format!("{}/../docs/{name}.svg", env!("CARGO_MANIFEST_DIR"));
     let picture =
         anstyle_svg::Term::new().palette(anstyle_svg::WIN10_CONSOLE).render_svg(screen.trim_end());
     if std::env::var_os("UPDATE_PICTURE").is_some() {
-        fs::write(PICTURE, &picture).unwrap();
+        fs::write(&path, &picture).unwrap();
     }
-    let committed = fs::read_to_string(PICTURE).unwrap();
+    let committed = fs::read_to_string(path).unwrap();
     assert!(committed.lines().eq(picture.lines()), "run this test with UPDATE_PICTURE=1");
 }
