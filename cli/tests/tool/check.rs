@@ -281,6 +281,12 @@ fn the_keys_that_a_logger_adds_are_no_findings_even_where_an_event_has_them() {
 }
 
 #[test]
+fn the_example_operators_log_passes_its_contract() {
+    let contract = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/controller/log-contract.json");
+    run(&["check", contract], SAMPLE).passed();
+}
+
+#[test]
 fn a_log_in_which_no_line_matches_is_never_a_pass() {
     for log in ["", "only text\n", SAMPLE] {
         let Run { code, out, .. } = run(&["check", contract().path()], log);

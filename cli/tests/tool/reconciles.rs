@@ -31,12 +31,12 @@ fn the_figures_are_those_of_the_lines() {
     assert_eq!(summary(SAMPLE)["notes"], json!([]));
 
     let first = json!({
-        "id": "5f8fe14d-de5c-4c08-9260-2fb7ac39cdc4",
+        "id": "9d0253b9-35e1-4340-a527-a39303774d96",
         "controller": "greeter",
         "object": "shop/web",
-        "start": "2026-12-26T07:40:40.012Z",
+        "start": "2026-12-26T09:52:42.600Z",
         "causes": [{ "cause": "self apply (new generation)", "object": null, "count": 1 }],
-        "duration_seconds": 0.062702,
+        "duration_seconds": 0.063219,
         "outcome": "failed",
         "error": "cannot read the Secret: secrets \"signature\" not found",
         "again_after_seconds": 5.0,
