@@ -1,7 +1,7 @@
 //! The index mapping as text. `opensearch` tries it on a server.
 
 use crate::{awkward, sample};
-use logevent::{Catalog, Format, TimeLayout};
+use logevent::{Catalog, Format, Logger, TimeLayout};
 use serde_json::{Value, json};
 
 fn mapping(catalog: &Catalog, format: &Format) -> Value {
@@ -59,6 +59,20 @@ fn the_built_in_lines_are_always_mapped() {
 }
 
 #[test]
+fn the_keys_that_the_logger_appends_are_searchable() {
+    let keys = "span trace_id span_id held";
+    assert_eq!(types(&Catalog::default(), &Format::zap(), keys), "keyword keyword keyword boolean");
+
+    let (_, own) = releases!(own_span:
+        old {}
+        new { #[derive(LogEvent)] struct Measured { span: u8 } }
+    );
+    assert_eq!(types(&own, &Format::zap(), "span"), "long");
+    let naming = own.logged_by(&Logger::builder(Format::zap()).span_names(true));
+    assert_eq!(types(&naming, &Format::zap(), "span"), "keyword");
+}
+
+#[test]
 fn the_limit_on_fields_grows_with_the_program() {
     let field = |n| json!({ "key": format!("k{n}"), "type": "integer", "present": "always" });
     let context = json!({ "path": "app::Wide", "fields": Value::from_iter((0..1500).map(field)) });
@@ -71,6 +85,6 @@ fn the_limit_on_fields_grows_with_the_program() {
 fn a_text_format_has_no_mapping() {
     assert_eq!(
         sample::catalog().to_index_mapping(&Format::klog()).unwrap_err().to_string(),
-        "an index mapping needs a JSON format: json, karpenter, zap or kube-json"
+        "an index mapping needs a JSON format, such as json or zap"
     );
 }

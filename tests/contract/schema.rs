@@ -305,6 +305,6 @@ fn an_empty_catalog_has_a_schema_of_the_header() {
 fn a_text_format_has_no_schema() {
     assert_eq!(
         sample::catalog().to_json_schema(&Format::klog()).unwrap_err().to_string(),
-        "a JSON Schema needs a JSON format: json, karpenter, zap or kube-json"
+        "a JSON Schema needs a JSON format, such as json or zap"
     );
 }

@@ -85,6 +85,14 @@ impl Entry {
         self.v.map(Rank::v).or(self.level.map(Level::rank)).unwrap_or(Rank::ERROR)
     }
 
+    /// What a person finds it by. All the calls of a module have one path.
+    pub(super) fn name(&self) -> String {
+        match self.message().filter(|_| self.inline) {
+            Some(message) => format!("{} {message:?}", self.path),
+            None => self.path.clone(),
+        }
+    }
+
     /// `debug`, or `debug (v=2)`.
     pub(super) fn level_text(&self) -> String {
         if self.severity {

@@ -38,7 +38,7 @@ pub(super) enum Cause {
     UnknownFormat(String),
     #[error("it is damaged: {path} {problem}")]
     Inconsistent { path: String, problem: String },
-    #[error("{0} needs a JSON format: json, karpenter, zap or kube-json")]
+    #[error("{0} needs a JSON format, such as json or zap")]
     TextFormat(&'static str),
 }
 

@@ -42,6 +42,11 @@ fn every_line(setup: &Setup) -> String {
         let contexts: Vec<_> = setup.contexts.iter().map(|path| code(path)).collect();
         facts.push(format!("The first fields are those of {}.", contexts.join(", ")));
     }
+    let last_keys: Vec<_> = setup.last_keys().map(|(key, _)| code(key)).collect();
+    if !last_keys.is_empty() {
+        facts
+            .push(format!("The last keys, where they have a value, are {}.", last_keys.join(", ")));
+    }
     format!("\n## Every line\n\n{}\n", facts.join(" "))
 }
 

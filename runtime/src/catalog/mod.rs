@@ -203,6 +203,8 @@ impl Catalog {
         let setup = Setup {
             has_caller: outline.caller.unwrap_or_else(|| format.has_caller_by_default()),
             shows_targets: outline.shows_targets,
+            has_span_names: outline.has_span_names,
+            has_trace_ids: outline.has_trace_ids,
             format,
             logger_name: outline.name.to_owned(),
             contexts: outline.contexts.iter().map(|site| site.path.to_owned()).collect(),

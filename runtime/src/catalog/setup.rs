@@ -10,6 +10,8 @@ pub struct Setup {
     pub(super) format: Format,
     pub(super) has_caller: bool,
     pub(super) shows_targets: bool,
+    pub(super) has_span_names: bool,
+    pub(super) has_trace_ids: bool,
     pub(super) logger_name: String,
     pub(super) contexts: Vec<String>,
 }
@@ -38,6 +40,16 @@ impl Setup {
     /// The [paths](super::Entry::path) of the contexts that were given to `with`, in order.
     pub fn contexts(&self) -> &[String] {
         &self.contexts
+    }
+
+    /// The keys that the logger puts after all others, each with the setting that asks for it.
+    pub(super) fn last_keys(&self) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+        let keys = [
+            (self.has_span_names, "span", "span_names"),
+            (self.has_trace_ids, "trace_id", "trace_ids"),
+            (self.has_trace_ids, "span_id", "trace_ids"),
+        ];
+        keys.into_iter().filter_map(|(is_on, key, setting)| is_on.then_some((key, setting)))
     }
 
     /// `zap`, or `zap with level_key "severity"`.

@@ -99,6 +99,8 @@ pub(crate) struct Outline<'a> {
     pub(crate) name: &'a str,
     pub(crate) caller: Option<bool>,
     pub(crate) shows_targets: bool,
+    pub(crate) has_span_names: bool,
+    pub(crate) has_trace_ids: bool,
     pub(crate) contexts: Vec<&'static Site>,
 }
 
@@ -109,6 +111,8 @@ impl Builder {
             name: &self.name,
             caller: self.caller,
             shows_targets: self.additions.shows_targets,
+            has_span_names: self.additions.has_span_names,
+            has_trace_ids: self.additions.trace_ids.is_some(),
             contexts: self.bound.iter().map(|(site, _)| *site).collect(),
         }
     }

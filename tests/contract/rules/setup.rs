@@ -76,6 +76,24 @@ fn other_contexts_are_breaking() {
 }
 
 #[test]
+fn the_keys_that_the_logger_appends_can_come_but_not_go() {
+    let builders = [bare(), bare().span_names(true).trace_ids(|| None)];
+    let [plain, traced] = builders.map(|builder| {
+        Catalog::from_json(&Catalog::default().logged_by(&builder).to_json()).unwrap()
+    });
+    assert_eq!(rules(&(plain.clone(), traced.clone())), ["key-appended"; 3]);
+    assert_eq!(rules(&(traced.clone(), plain)), ["key-removed"; 3]);
+    assert!(traced.to_markdown().contains("are `span`, `trace_id`, `span_id`."));
+
+    let (_, own) = releases!(own_span:
+        old {}
+        new { #[derive(LogEvent)] struct Measured { span: u8 } }
+    );
+    let releases = (own.clone().logged_by(&bare()), own.logged_by(&bare().span_names(true)));
+    assert_eq!(rules(&releases), ["key-renamed"]);
+}
+
+#[test]
 fn the_report_says_what_to_keep() {
     let format = Format::karpenter().level_key("severity").time_layout(TimeLayout::EpochMillis);
     let changed = logged_by(&Logger::builder(format).caller(true).with(&BUILD));

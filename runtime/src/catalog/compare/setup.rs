@@ -20,6 +20,7 @@ pub(super) fn changes(old: &Catalog, new: &Catalog, contexts: &[Pair<'_>]) -> Ve
             .advise("keep `.logged_by(&builder)` in the test"),
         (Some(was), Some(now)) => {
             changes.header(was, now);
+            changes.last_keys(old, was, now);
             changes.bound_contexts([(old, was), (new, now)], contexts);
         }
     }
@@ -58,6 +59,29 @@ impl Changes {
                 .was(format_args!("{:?}", old.logger_name))
                 .now(format_args!("{:?}", new.logger_name))
                 .advise(format_args!("keep it with `.name({:?})`", old.logger_name));
+        }
+    }
+
+    fn last_keys(&mut self, released: &Catalog, old: &Setup, new: &Setup) {
+        for (key, setting) in old.last_keys().filter(|&key| new.last_keys().all(|it| it != key)) {
+            self.note(Rule::KEY_REMOVED, &format!("the logger no longer writes `{key}`"))
+                .at(key)
+                .advise(format_args!("keep `.{setting}(..)`"));
+        }
+        for (key, setting) in new.last_keys().filter(|&key| old.last_keys().all(|it| it != key)) {
+            let has_key =
+                |entry: &&Entry| entry.fields.iter().any(|it| it.role.is_none() && it.key == key);
+            if let Some(entry) = released.entries().find(has_key) {
+                let summary = format!(
+                    "the logger's own `{key}` turns that of {} into `fields.{key}`",
+                    entry.name()
+                );
+                self.note(Rule::KEY_RENAMED, &summary)
+                    .at(key)
+                    .advise(format_args!("leave out `.{setting}(..)`"));
+            } else {
+                self.note(Rule::KEY_APPENDED, &format!("the logger appends `{key}`")).at(key);
+            }
         }
     }
 

@@ -22,6 +22,7 @@ pub(in crate::catalog) fn document(catalog: &Catalog, format: &Format) -> Result
     for has_caller in [false, true] {
         line.add_lines(catalog.entries().chain(builtin.entries()), settings, has_caller);
     }
+    line.add_last_keys(catalog.setup());
     // Names such as `_id` belong to the index.
     line.children.retain(|key, _| !key.starts_with('_'));
 

@@ -6,7 +6,7 @@
 pub(super) mod mapping;
 
 use super::json_keys::keyed_fields;
-use super::{Entry, WireType};
+use super::{Entry, Setup, WireType};
 use crate::format::{Dialect, JsonSettings};
 use std::collections::BTreeMap;
 use std::mem::discriminant;
@@ -94,6 +94,19 @@ impl<'a> Node<'a> {
             };
             let origin = if is_prose { Origin::Prose } else { Origin::Declared };
             walk.descend(self, "", key).add(walk.usage(key, ty, origin));
+        }
+    }
+
+    /// Adds the keys that a logger can put last, unless only the program has a use for them.
+    pub(super) fn add_last_keys(&mut self, setup: Option<&Setup>) {
+        let (walk, text) = (Walk { entry: None, around: Vec::new() }, &WireType::String);
+        for (key, ty) in
+            [("span", text), ("trace_id", text), ("span_id", text), ("held", &WireType::Bool)]
+        {
+            let is_on = setup.is_some_and(|it| it.last_keys().any(|(last, _)| last == key));
+            if is_on || !self.children.contains_key(key) {
+                walk.descend(self, "", key).add(walk.usage(key, ty, Origin::Declared));
+            }
         }
     }
 

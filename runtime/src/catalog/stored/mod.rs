@@ -61,6 +61,10 @@ struct Setup {
     caller: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     show_targets: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    span_names: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    trace_ids: bool,
     name: String,
     with: Vec<String>,
 }
@@ -150,16 +154,16 @@ impl TryFrom<Contract> for Catalog {
 
 impl From<super::Setup> for Setup {
     fn from(setup: super::Setup) -> Self {
-        let super::Setup { format, has_caller, shows_targets, logger_name, contexts } = setup;
-        let (name, _) = format::nearest_named(&format).unwrap_or_default();
-        let (format, json) = (name.to_owned(), JsonSettings::of(&format));
+        let (name, _) = format::nearest_named(&setup.format).unwrap_or_default();
         Self {
-            format,
-            json,
-            caller: has_caller,
-            show_targets: shows_targets,
-            name: logger_name,
-            with: contexts,
+            format: name.to_owned(),
+            json: JsonSettings::of(&setup.format),
+            caller: setup.has_caller,
+            show_targets: setup.shows_targets,
+            span_names: setup.has_span_names,
+            trace_ids: setup.has_trace_ids,
+            name: setup.logger_name,
+            with: setup.contexts,
         }
     }
 }
@@ -168,19 +172,20 @@ impl TryFrom<Setup> for super::Setup {
     type Error = Cause;
 
     fn try_from(setup: Setup) -> Result<Self, Cause> {
-        let Setup { format: name, json, caller, show_targets, name: logger_name, with } = setup;
+        let name = setup.format;
         let named: Format = name.parse().map_err(|_| Cause::UnknownFormat(name.clone()))?;
-        if json.is_some() && named.json_settings().is_none() {
+        if setup.json.is_some() && named.json_settings().is_none() {
             let problem = format!("has `json` settings for the text format {name}");
             return Err(Cause::Inconsistent { path: "`setup`".to_owned(), problem });
         }
-        let format = json.into_iter().fold(named, |named, json| json.applied_to(named));
         Ok(Self {
-            format,
-            has_caller: caller,
-            shows_targets: show_targets,
-            logger_name,
-            contexts: with,
+            format: setup.json.into_iter().fold(named, |named, json| json.applied_to(named)),
+            has_caller: setup.caller,
+            shows_targets: setup.show_targets,
+            has_span_names: setup.span_names,
+            has_trace_ids: setup.trace_ids,
+            logger_name: setup.name,
+            contexts: setup.with,
         })
     }
 }
