@@ -12,6 +12,7 @@ fn calls<T: std::fmt::Debug>(generic: T) {
     info!(n, a = 1, b = -1.5, c = n > 0, d = "s", e = %n, f = ?generic, g = n as u64, "types");
     warn!(a = zone.to_string().len(), h = format!("{n}"), i = zone.to_string(), "{{types}}");
     debug!(pod = KRef::new(zone), took = Duration::from_secs(1), list = [1], "ours");
+    info!(error = Duration::from_secs(1), "an error is text");
     error!(target: "audit", r#type.id = 1, "a b" = 1, { KEY } = 1, error = %zone, "keys");
     error!(a = 1, msg = 1, err = "e", a = 2, message = "by {field}");
     info!(concat!("con", "stant"));
@@ -55,7 +56,7 @@ fn real_lines_fit_the_schema() {
         let validator = jsonschema::validator_for(&schema).unwrap();
         let text = testing::capture(Logger::builder(format).filter("debug"), || calls(()));
         let mut lines = json_lines(&text);
-        assert_eq!(lines.len(), 7);
+        assert_eq!(lines.len(), 8);
         lines.iter().for_each(|line| validator.validate(line).unwrap());
         lines[0]["g"] = "text".into();
         assert!(!validator.is_valid(&lines[0]));

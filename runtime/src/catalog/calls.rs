@@ -2,7 +2,7 @@
 
 use super::change::one_line;
 use super::entry::Level;
-use super::{Entry, describe};
+use super::{Entry, Field, WireType, describe};
 use crate::__private::Call;
 use crate::model::{FieldDef, Rank};
 use std::fmt::{self, Display};
@@ -71,7 +71,14 @@ fn entry(call: &Call, message: String) -> Entry {
     let written = call.fields.iter().enumerate().filter(|(at, (key, _))| is_last(*at, *key));
     let field = |(_, &(key, shape))| {
         let def = FieldDef { shape, ..FieldDef::named(key) };
-        describe::top_level_field(&if key == "error" { def.error() } else { def })
+        let field = describe::top_level_field(&if key == "error" { def.error() } else { def });
+        match field.wire_type {
+            // An error that is not one of tracing's own values is written as its text.
+            WireType::Duration | WireType::Reference if field.is_error() => {
+                Field { wire_type: WireType::String, ..field }
+            }
+            _ => field,
+        }
     };
     Entry {
         path: format!("{}::{{inline}}", call.module),

@@ -69,6 +69,18 @@ fn a_calls_level_and_the_types_that_it_shows_are_held() {
 }
 
 #[test]
+fn a_conflict_names_both_calls() {
+    let (old, new) = releases!(conflict:
+        old {}
+        new { fn a() { info!(id = 7, "found"); info!(id = %7, "lost"); } }
+    );
+    assert_eq!(
+        new.changes_since(&old)[0].summary(),
+        r#"`id` is integer in app::{inline} "found" and string in app::{inline} "lost""#
+    );
+}
+
+#[test]
 fn a_call_that_moves_to_another_module_has_another_logger_name() {
     let releases = releases!(moved:
         old { fn a() { info!("synced"); } }

@@ -147,7 +147,7 @@ fn describe(culprit: &Entry, a: &Use<'_>, b: &Use<'_>) -> Change {
 }
 
 fn phrase(usage: &Use<'_>, ty: &WireType) -> String {
-    let place = usage.entry.map_or("the header", Entry::path);
+    let place = usage.entry.map_or_else(|| "the header".to_owned(), Entry::name);
     match &usage.origin {
         Origin::Dotted(key) => format!("the object around `{key}` in {place}"),
         Origin::Count => format!("`max` ends it with a string in {place}"),
