@@ -5,7 +5,7 @@
 //! ```
 
 use crate::{awkward, sample, schema};
-use logevent::{Catalog, Format, LogEvent, Logger, testing};
+use logevent::{Catalog, Format, LogEvent, Logger, TraceIds, testing};
 use logevent_tests::isolated;
 use serde_json::{Value, json};
 use std::process::Command;
@@ -69,7 +69,7 @@ impl Index {
 #[test]
 #[ignore = "needs OpenSearch"]
 fn the_lines_of_the_examples_are_indexed() {
-    let every = ["json", "karpenter", "zap", "kube-json"];
+    let every = ["json", "karpenter", "zap", "kube-json", "slog", "logrus-json"];
     for (name, program, formats) in [
         ("hot_loop", env!("CARGO_BIN_EXE_example-hot-loop"), &every[..]),
         ("offering", env!("CARGO_BIN_EXE_example-offering"), &["karpenter"]),
@@ -147,4 +147,23 @@ fn times_can_be_searched_as_dates() {
             assert_eq!(index.count(json!({ "range": { key: range } })), 1, "{key}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs OpenSearch"]
+fn inline_calls_are_indexed_and_found_by_their_trace() {
+    mod program {
+        pub fn run() {
+            let (pod, pods) = (logevent::KRef::new("web-0"), ["web-0"]);
+            logevent::info!(pod = logevent::KRef::new("web-0"), pods = 2, zone = %"a", "shown");
+            logevent::info!(pod = pod.name(), pods, zone = pod, last = 1, "not shown");
+        }
+    }
+    let builder = Logger::builder(Format::zap()).trace_ids(|| Some(TraceIds::new(10, 11)));
+    let catalog = crate::catalog_of(concat!(module_path!(), "::program")).logged_by(&builder);
+    let index = Index::mapped(&catalog, &Format::zap());
+    index.take(&testing::capture(builder, program::run));
+    assert_eq!(index.count(json!({ "term": { "span_id": "000000000000000b" } })), 2);
+    assert_eq!(index.count(json!({ "term": { "zone": "a" } })), 1);
+    assert_eq!([index.sum("pods"), index.sum("last")], [2.0, 1.0]);
 }

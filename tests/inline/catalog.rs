@@ -16,7 +16,7 @@ fn calls<T: std::fmt::Debug>(generic: T) {
     error!(target: "audit", r#type.id = 1, "a b" = 1, { KEY } = 1, error = %zone, "keys");
     error!(a = 1, msg = 1, err = "e", a = 2, message = "by {field}");
     info!(concat!("con", "stant"));
-    info!(zone);
+    info!(zone, pod = zone);
 }
 
 const FIRST_LINE: u32 = line!() + 4;
@@ -64,11 +64,12 @@ fn real_lines_fit_the_schema() {
 }
 
 #[test]
-fn a_call_that_hides_its_type_leaves_the_key_searchable() {
+fn a_call_that_hides_its_type_leaves_the_key_searchable_unless_it_is_an_object() {
     let mapping = catalog().to_index_mapping(&Format::json()).unwrap();
     let mapping: serde_json::Value = serde_json::from_str(&mapping).unwrap();
     assert_eq!(mapping["mappings"]["properties"]["a"]["type"], "long");
     assert_eq!(mapping["mappings"]["properties"]["list"]["enabled"], false);
+    assert_eq!(mapping["mappings"]["properties"]["pod"]["enabled"], false);
 }
 
 #[test]

@@ -85,10 +85,11 @@ impl Mapper<'_> {
 
     fn field(&mut self, node: &Node<'_>, depth: usize) -> Value {
         self.fields += 1;
-        let is_count = |it: &&Use<'_>| it.origin == Origin::Count;
-        let types = node.uses.iter().filter(|it| !is_count(it)).map(|it| self.field_type(it));
-        // A list of numbers stays one, since an index can pass over the count. Objects cannot.
-        let takes_object = depth + 1 < MAX_DEPTH && !node.uses.iter().any(|it| is_count(&it));
+        // An index can pass over a stray value, so that the key keeps its type. In place of an
+        // object it cannot, and drops the line.
+        let may_stray = |it: &Use<'_>| matches!(it.origin, Origin::Count | Origin::Unshown);
+        let types = node.uses.iter().filter(|it| !may_stray(it)).map(|it| self.field_type(it));
+        let takes_object = depth + 1 < MAX_DEPTH && !node.uses.iter().any(may_stray);
 
         let keyword = json!({ "type": "keyword", "ignore_above": LONGEST_KEYWORD });
         match types.reduce(FieldType::or).unwrap_or(FieldType::Unparsed) {

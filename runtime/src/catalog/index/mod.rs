@@ -49,6 +49,8 @@ pub(super) enum Origin {
     Dotted(String),
     /// The `and 55 other(s)` that ends a list with `max`.
     Count,
+    /// An inline call, which does not show the value's type.
+    Unshown,
 }
 
 static OBJECT: WireType = WireType::Object(Vec::new());
@@ -65,8 +67,9 @@ impl<'a> Node<'a> {
             let mut walk = Walk { entry: Some(entry), around: Vec::new() };
             for (key, field) in keyed_fields(entry, settings, has_caller) {
                 let node = walk.descend(self, "", &key);
-                // One call that does not show its type must not make the key unsearchable for all.
-                if !(entry.inline && field.wire_type.is_unknown()) {
+                if entry.inline && field.wire_type.is_unknown() {
+                    node.add(walk.usage(&key, &field.wire_type, Origin::Unshown));
+                } else {
                     walk.value(node, key, &field.wire_type, field.ends_in_count());
                 }
             }
