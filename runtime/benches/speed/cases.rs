@@ -60,6 +60,9 @@ const CASES: &[Case] = &[
     case("context/logevent-logrus", Logevent("logrus"), typed),
     case("context/logevent-layer", Layer, typed),
     case("context/logevent-plain", JSON, plain),
+    case("context/logevent-inline", JSON, |_, n| {
+        context().span().in_scope(|| time(n, || offering().inline()))
+    }),
     case("context/logevent-layer-plain", Layer, plain),
     case("context/slog-json", Slog, |it, n| with_slog(it, |log| time(n, || offering().slog(log)))),
     case("context/tracing-subscriber", TracingSubscriber, |_, n| {
@@ -81,6 +84,7 @@ const CASES: &[Case] = &[
     }),
     case("filtered/logevent", JSON, |_, n| filtered(n, Offering::unwanted)),
     case("filtered/logevent-built", JSON, |_, n| filtered(n, Offering::unwanted_built)),
+    case("filtered/logevent-inline", JSON, |_, n| filtered(n, Offering::unwanted_inline)),
     case("filtered/tracing", JSON, |_, n| filtered(n, Offering::unwanted_tracing)),
     case("scopes/outside", Scoped, |_, n| {
         context().span().in_scope(|| filtered(n, Offering::if_wanted))

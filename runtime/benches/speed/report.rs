@@ -25,6 +25,8 @@ const RATIOS: &[(&str, &str, Target)] = &[
     ("new-context/slog-json", "new-context/logevent", AtLeast(2.0)),
     ("context/tracing-subscriber", "context/logevent-plain", AtLeast(14.0)),
     ("context/tracing-subscriber", "context/logevent-layer-plain", AtLeast(14.0)),
+    ("context/logevent-inline", "context/logevent-plain", AtMost(1.05)),
+    ("filtered/logevent-inline", "filtered/tracing", AtMost(1.2)),
     ("filtered/logevent", "filtered/tracing", AtMost(1.2)),
     ("varied/serde_json", "varied/logevent", AtLeast(1.0)),
     ("varied/slog-json", "varied/logevent", AtLeast(1.0)),

@@ -105,17 +105,28 @@ pub struct Unwanted<'a> {
     zone: &'a str,
 }
 
+/// The offering's line, as a call of either crate's macro.
+macro_rules! offering_call {
+    ($krate:ident, $it:ident) => {
+        $krate::debug!(
+            reason = $it.reason,
+            "instance-type" = $it.instance_type,
+            zone = $it.zone,
+            "capacity-type" = $it.capacity_type,
+            ttl = ?$it.ttl,
+            "fleet-id" = $it.fleet_id,
+            "removing offering from offerings",
+        )
+    };
+}
+
 impl Offering {
     pub fn tracing(&self) {
-        tracing::debug!(
-            reason = self.reason,
-            "instance-type" = self.instance_type,
-            zone = self.zone,
-            "capacity-type" = self.capacity_type,
-            ttl = ?self.ttl,
-            "fleet-id" = self.fleet_id,
-            "removing offering from offerings",
-        );
+        offering_call!(tracing, self);
+    }
+
+    pub fn inline(&self) {
+        offering_call!(logevent, self);
     }
 
     pub fn slog(&self, logger: &slog::Logger) {
@@ -149,6 +160,11 @@ impl Offering {
     #[inline(always)]
     pub fn unwanted_tracing(&self) {
         tracing::trace!(reason = self.reason, zone = self.zone, "unwanted");
+    }
+
+    #[inline(always)]
+    pub fn unwanted_inline(&self) {
+        logevent::trace!(reason = self.reason, zone = self.zone, "unwanted");
     }
 }
 
