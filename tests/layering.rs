@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 const LAYERS: &[&[&str]] = &[
     &["text"],
     &["model"],
+    &["counter"],
     &["error", "private", "warnings"],
     &["format", "sink"],
     &["scope"],

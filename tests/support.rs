@@ -105,6 +105,10 @@ mod formats {}
 mod inline {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/counters.md")]
+mod counters {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/migrating.md")]
 mod migrating {}
 

@@ -3,7 +3,7 @@
 use crate::errors::Errors;
 use crate::model::{Body, Capture, Derive, Field, Item, Record};
 use crate::names::{FIELD_OPTIONS, Name, Name::*};
-use crate::options::{Options, Written};
+use crate::options::{self, Options, Written};
 use crate::types;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
@@ -16,13 +16,15 @@ const CAPTURES: &[Name] = &[Display, Debug, Serde, Hex, With, Flatten];
 const ONE_CAPTURE: &str = "a field is captured in one way";
 
 /// Options, those that they cannot stand with, and why.
-const CONFLICTS: [(&[Name], &[Name], &str); 8] = [
+const CONFLICTS: [(&[Name], &[Name], &str); 10] = [
     (&[Level], &[V], "a verbosity already implies a level"),
     (CAPTURES, CAPTURES, ONE_CAPTURE),
     (&[Error], &[Debug, Serde, Hex, With, Flatten], ONE_CAPTURE),
     (&[Error], &[Rename], "the error goes under the format's own key"),
     (&[Flatten], &[Rename, Redact], "a flattened field has no key or value of its own"),
     (&[Severity], FIELD_OPTIONS, "the value is the line's level, and is not a field"),
+    (&[Label], &[Redact, Skip], "a label shows the value to whoever reads the metrics"),
+    (&[Label], &[Serde, Flatten, Max, Error], "a label is one short text, from a small set"),
     (&[Max], &[Display, Debug, Hex, Error, Flatten], "`max` counts the items of a list"),
     (
         &[Logger],
@@ -45,6 +47,7 @@ pub fn item(item: &mut Item<'_>, errors: &mut Errors) {
         Body::Records(records) => {
             records.iter_mut().for_each(|it| record(it, item.generics, is_line, errors));
             records.iter_mut().for_each(|it| severity(it, &item.options, errors));
+            records.iter_mut().for_each(|it| labels(it, &item.options, errors));
         }
         Body::Newtype(field) => conflicts(&mut field.options, errors),
         Body::Names(_) => {}
@@ -78,6 +81,30 @@ fn severity(record: &mut Record<'_>, outer: &Options, errors: &mut Errors) {
             errors.add(option, format!("a line has one level, and {rival} sets it; remove one"));
             field.options.is_broken = true;
         }
+    }
+}
+
+fn labels(record: &mut Record<'_>, outer: &Options, errors: &mut Errors) {
+    let may_count = record.counter.is_some() || record.options.is_broken || outer.is_broken;
+    let mut names = Vec::new();
+    for field in record.fields.iter_mut().filter(|field| !field.options.is_broken) {
+        let Some(option) = &field.options.label else { continue };
+        let name = field.label_name();
+        let mistake = if !may_count {
+            "a label belongs to a counter; give the event `#[log(counter = \"name_total\")]`".into()
+        } else if !options::is_word(&name) {
+            format!(
+                "`{name}` cannot name a label, which is ASCII letters, digits and `_`, and starts \
+                 with a letter; change the key with `#[log(rename = \"...\")]`"
+            )
+        } else if names.contains(&name) {
+            format!("two fields give the label `{name}`; change the key of one")
+        } else {
+            names.push(name);
+            continue;
+        };
+        errors.add(option, mistake);
+        field.options.is_broken = true;
     }
 }
 

@@ -50,6 +50,8 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `v = 2` | a Kubernetes verbosity, in place of `level` |
 /// | `message = "…"` | constant text |
 /// | `target = "…"` | the tracing target, in place of the type's path |
+/// | `counter = "lookups_total"` | counts each emit, under the feature `metrics` |
+/// | `reason = "NoBackend"` | also a Kubernetes Event, in a controller that publishes them |
 /// | `rename_all = "kebab-case"` | how field names become keys, in serde's spellings |
 /// | `keep_empty` | as on each field |
 /// | `crate = "path"` | where logevent is, if renamed or re-exported |
@@ -67,6 +69,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `flatten` | the fields of a `LogValue` struct, in place |
 /// | `level = "debug"` | written only while that level is enabled |
 /// | `severity` | a `tracing::Level`, which is the line's level in place of being a field |
+/// | `label` | also a label of the event's `counter` |
 /// | `redact` | writes `[redacted]` |
 /// | `max = 5` | the first items of a list, then `and 55 other(s)` |
 /// | `max = 5, others = "key"` | the first items, with the number of the rest under `key` |

@@ -9,7 +9,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, Data, DataEnum, DeriveInput, Expr, ExprLit, ExprPath, Fields, Generics};
-use syn::{Ident, Lit, Member, Meta, Path, Type, Variant};
+use syn::{Ident, Lit, LitStr, Member, Meta, Path, Type, Variant};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Derive {
@@ -45,8 +45,16 @@ pub struct Record<'a> {
     pub v: Option<u8>,
     pub message: String,
     pub target: Option<String>,
+    pub counter: Option<Counter>,
+    pub reason: Option<LitStr>,
     pub doc: Option<TokenStream>,
     pub fields: Vec<Field<'a>>,
+}
+
+pub struct Counter {
+    pub name: LitStr,
+    /// The doc comment of the type or variant that names it.
+    pub help: Option<TokenStream>,
 }
 
 pub struct Field<'a> {
@@ -160,6 +168,12 @@ impl<'a> Parser<'a, '_> {
             None => target.clone(),
         });
         let message = options.message.as_ref().or(outer.message.as_ref());
+        let outer_doc = doc(&self.input.attrs);
+        let doc = doc(attrs).or(outer_doc.clone());
+        let counter = match (options.counter.clone(), outer.counter.clone()) {
+            (Some(name), _) => Some(Counter { name, help: doc.clone() }),
+            (None, inherited) => inherited.map(|name| Counter { name, help: outer_doc }),
+        };
 
         Record {
             variant: variant.map(|variant| &variant.ident),
@@ -167,7 +181,9 @@ impl<'a> Parser<'a, '_> {
             v: ranked.v,
             message: message.cloned().unwrap_or_else(|| case::words(&name.to_string())),
             target: options.target.clone().or(inherited_target),
-            doc: doc(attrs).or_else(|| doc(&self.input.attrs)),
+            counter,
+            reason: options.reason.clone().or(outer.reason.clone()),
+            doc,
             fields: self.fields(fields, &options, errors),
             options,
         }
@@ -213,6 +229,11 @@ impl<'a> Parser<'a, '_> {
 }
 
 impl<'a> Record<'a> {
+    /// The fields whose values tell the series of its counter apart.
+    pub fn labels(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.fields.iter().filter(|it| it.options.label.is_some() && !it.options.is_broken)
+    }
+
     /// The field that chooses the level.
     pub fn severity(&self) -> Option<&Field<'a>> {
         self.fields.iter().find(|it| it.options.severity.is_some() && !it.options.is_broken)
@@ -252,6 +273,11 @@ impl<'a> Field<'a> {
             options: Options { rename: Some(key), level: self.options.level, ..Options::default() },
             is_count: true,
         })
+    }
+
+    /// Its key, as Prometheus's exporters would spell it.
+    pub fn label_name(&self) -> String {
+        self.key.replace(['-', '.', '/'], "_")
     }
 
     pub fn capture(&self) -> Capture<'_> {

@@ -22,6 +22,7 @@ macro_rules! names {
 }
 
 names! {
+    Counter = "counter",
     Crate = "crate",
     Debug = "debug",
     Display = "display",
@@ -30,11 +31,13 @@ names! {
     Hex = "hex",
     Hold = "hold",
     KeepEmpty = "keep_empty",
+    Label = "label",
     Level = "level",
     Logger = "logger",
     Max = "max",
     Message = "message",
     Others = "others",
+    Reason = "reason",
     Redact = "redact",
     Rename = "rename",
     RenameAll = "rename_all",
@@ -62,12 +65,12 @@ pub enum Place {
     NewtypeField,
 }
 
-/// `severity` is first, since only an event takes it, and `logger` last, since only a context does.
+/// The first two are for an event alone, and the last is for a context alone.
 pub const FIELD_OPTIONS: &[Name] = {
     use Name::*;
     &[
-        Severity, Rename, Skip, KeepEmpty, Display, Debug, Serde, Hex, Error, With, Flatten, Level,
-        Redact, Max, Others, Logger,
+        Severity, Label, Rename, Skip, KeepEmpty, Display, Debug, Serde, Hex, Error, With, Flatten,
+        Level, Redact, Max, Others, Logger,
     ]
 };
 
@@ -75,16 +78,20 @@ impl Place {
     fn options(self) -> &'static [Name] {
         use Name::*;
         match self {
-            Self::Event => &[Level, V, Message, Target, RenameAll, KeepEmpty, Crate],
-            Self::EventVariant => &[Level, V, Message, Target, RenameAll, KeepEmpty],
+            Self::Event => {
+                &[Level, V, Message, Target, Counter, Reason, RenameAll, KeepEmpty, Crate]
+            }
+            Self::EventVariant => {
+                &[Level, V, Message, Target, Counter, Reason, RenameAll, KeepEmpty]
+            }
             Self::Context => &[Target, RenameAll, KeepEmpty, Hold, Crate],
             Self::Object => &[RenameAll, KeepEmpty, Crate],
             Self::Newtype => &[Crate],
             Self::Enum => &[RenameAll, Crate],
             Self::EnumVariant => &[Rename],
-            Self::Field => &FIELD_OPTIONS[1..FIELD_OPTIONS.len() - 1],
+            Self::Field => &FIELD_OPTIONS[2..FIELD_OPTIONS.len() - 1],
             Self::EventField => &FIELD_OPTIONS[..FIELD_OPTIONS.len() - 1],
-            Self::ContextField => &FIELD_OPTIONS[1..],
+            Self::ContextField => &FIELD_OPTIONS[2..],
             Self::NewtypeField => &[Display, Debug, Serde, Hex, With, Redact],
         }
     }
@@ -120,9 +127,11 @@ impl Place {
             Name::KeepEmpty => "a named field, or the type that has it",
             Name::Level => "an event, or a named field",
             Name::Target => "an event or a context",
-            Name::V | Name::Message => "a type or variant with `#[derive(LogEvent)]`",
+            Name::V | Name::Message | Name::Counter | Name::Reason => {
+                "a type or variant with `#[derive(LogEvent)]`"
+            }
             Name::Hold => "a type with `#[derive(LogContext)]`",
-            Name::Severity => "a field of a `LogEvent`",
+            Name::Severity | Name::Label => "a field of a `LogEvent`",
             Name::Logger => "a field of a `LogContext`",
             _ => "a named field",
         };

@@ -59,6 +59,8 @@ pub struct Options {
     pub v: Option<u8>,
     pub message: Option<String>,
     pub target: Option<String>,
+    pub counter: Option<LitStr>,
+    pub reason: Option<LitStr>,
     pub rename_all: Option<Case>,
     pub krate: Option<Path>,
     pub rename: Option<LitStr>,
@@ -73,6 +75,7 @@ pub struct Options {
     pub serde: Flag,
     pub hex: Flag,
     pub severity: Flag,
+    pub label: Flag,
     pub error: Flag,
     pub flatten: Flag,
     pub redact: Flag,
@@ -123,6 +126,9 @@ impl Options {
             Name::V => self.v = value.number("2", "`v` is a number from 0 to 255"),
             Name::Message => self.message = value.message(),
             Name::Target => self.target = value.target(),
+            Name::Counter => self.counter = value.counter(),
+            Name::Reason => self.reason = value.reason(),
+            Name::Label => self.label = Some(value.none()),
             Name::RenameAll => self.rename_all = value.choice("case", &Case::ALL, "\"kebab-case\""),
             Name::Crate => self.krate = value.crate_path(),
             Name::Rename => self.rename = value.parse("\"key\""),
@@ -147,6 +153,12 @@ impl Options {
         }
         self.written.push(Written { name, ident, attribute });
     }
+}
+
+/// Whether every metrics system takes `text` as a name.
+pub fn is_word(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 fn next_token(input: ParseStream<'_>) -> Option<TokenTree> {
@@ -237,6 +249,26 @@ impl Value<'_> {
             return None;
         }
         Some(literal.value())
+    }
+
+    fn counter(&mut self) -> Option<LitStr> {
+        let mistake = "a counter's name is ASCII letters, digits and `_`, and starts with a letter";
+        self.word("\"lookups_total\"", usize::MAX, mistake)
+    }
+
+    fn reason(&mut self) -> Option<LitStr> {
+        let mistake = "a reason is one word such as `NoBackend`: up to 128 ASCII letters, digits \
+                       and `_`, of which the first is a letter";
+        self.word("\"NoBackend\"", 128, mistake)
+    }
+
+    fn word(&mut self, example: &str, longest: usize, mistake: &str) -> Option<LitStr> {
+        let literal: LitStr = self.parse(example)?;
+        if !is_word(&literal.value()) || literal.value().len() > longest {
+            self.errors.add(literal, mistake);
+            return None;
+        }
+        Some(literal)
     }
 
     fn message(&mut self) -> Option<String> {

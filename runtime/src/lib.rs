@@ -40,14 +40,15 @@
 //! | Take in the `log` crate's records | [`Builder::init`] | `log` |
 //! | Use serde | `#[log(serde)]`, [`LogEvent::as_serialize`] | `serde` |
 //! | Log uuid's and jiff's types | [`LogValue`](trait@LogValue) | `uuid`, `jiff`, `jiff-0-2` |
+//! | Count events | `#[log(counter = "name")]` | `metrics` |
 //! | Take settings from flags | [`Options`] | `clap` |
 //! | Test lines | [`testing::capture`] | `testing` |
 //! | Keep lines the same between releases | [`assert_contract`], [`Catalog`] | `catalog` |
 //! | Say what changed, and say it once | [`Diff`], [`HotLoop`], [`ChangeMonitor`], [`Throttle`] | `controller` |
 //! | Read lines back | [`read`], [`FromLine`](macro@FromLine) | `read` |
 //!
-//! `clap`, `read`, `opentelemetry_0_33`, `uuid` and jiff's are off by default. A library that only
-//! defines events needs none.
+//! `clap`, `metrics`, `read`, `opentelemetry_0_33`, `uuid` and jiff's are off by default. A library
+//! that only defines events needs none.
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 // Much of the shared core serves only the optional features, and the full build checks it.
@@ -66,6 +67,8 @@ mod text;
 pub mod catalog;
 #[cfg(feature = "controller")]
 mod controller;
+#[cfg(feature = "metrics")]
+mod counter;
 #[cfg(feature = "logger")]
 mod error;
 #[cfg(feature = "logger")]
@@ -93,6 +96,10 @@ mod warnings;
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+
+#[cfg(feature = "logger")]
+#[doc(hidden)]
+pub use {model::announce::Announcement as __Announcement, sink::lost_lines as __lost_lines};
 
 pub use logevent_macros::{LogContext, LogEvent, LogValue};
 pub use model::context::LogContext;

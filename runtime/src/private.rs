@@ -2,12 +2,14 @@
 
 #![allow(missing_docs)]
 
+#[cfg(feature = "metrics")]
+pub use crate::counter::{Counter, LABEL, end_label};
 pub use crate::model::error_chain::{unprinted, write_error};
 pub use crate::model::event::{Gate, Severity};
 pub use crate::model::fields::{REDACTED, wants, write_others};
 pub use crate::model::inline::{Call, Pick};
 pub use crate::model::site::Definition;
-pub use crate::model::site::check::{check_flattened, check_list};
+pub use crate::model::site::check::{check_flattened, check_label, check_list};
 pub use crate::model::site::flatten::{Flatten, Part, count, join, names, offset, write_object};
 pub use crate::model::value::adapt::{Peel, Serialize, debug, deferred, display, error_text};
 pub use crate::model::value::adapt::{Serialized, serde, write_inner, write_made};
@@ -15,7 +17,8 @@ pub use crate::model::value::find_error::{FindError, error};
 pub use crate::model::value::hex::{Bytes, hex};
 pub use crate::model::{FieldDef, Fields, Rank, Site, Slot};
 pub use crate::{
-    __register as register, __register_call as register_call, __without_serde as without_serde,
+    __if_metrics as if_metrics, __register as register, __register_call as register_call,
+    __without_serde as without_serde,
 };
 pub use crate::{KRef, LogContext, LogEvent, LogValue, Shape, ValueWriter};
 pub use core::fmt::{Debug, Display};
@@ -88,4 +91,22 @@ macro_rules! __without_serde {
 #[macro_export]
 macro_rules! __without_serde {
     ($($error:tt)*) => { $($error)* };
+}
+
+#[cfg(feature = "metrics")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_metrics {
+    ($with:tt else $without:tt) => {
+        $with
+    };
+}
+
+#[cfg(not(feature = "metrics"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_metrics {
+    ($with:tt else $without:tt) => {
+        $without
+    };
 }

@@ -49,6 +49,7 @@ fn every_rule_is_in_the_manual_and_has_a_test() {
         include_str!("rules/calls.rs"),
         include_str!("rules/conflicts.rs"),
         include_str!("rules/contexts.rs"),
+        include_str!("rules/effects.rs"),
         include_str!("rules/entries.rs"),
         include_str!("rules/keys.rs"),
         include_str!("rules/setup.rs"),

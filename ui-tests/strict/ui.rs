@@ -1,4 +1,4 @@
-//! The mistakes that need the `serde` feature or a renamed dependency.
+//! The mistakes that need a feature or a renamed dependency.
 
 #[test]
 #[rustversion::attr(not(stable(1.95)), ignore = "the expected wording is Rust 1.95's")]

@@ -2,7 +2,7 @@
 
 use super::field::Expander;
 use super::record::{self, Expanded};
-use super::{impl_header, level_name};
+use super::{counter, impl_header, level_name};
 use crate::model::{Derive, Item, Record};
 use crate::options::Level;
 use proc_macro2::TokenStream;
@@ -28,6 +28,13 @@ pub fn event(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
             }
         }
     });
+    let has_reason = records.iter().any(|record| record.reason.is_some());
+    let has_reason = has_reason.then(|| {
+        quote!(
+            const __HAS_REASON: __log::bool = true;
+        )
+    });
+    let counting = counter::items(item, records);
     let header = impl_header(item, &quote!(LogEvent));
     quote! {
         #sites
@@ -40,6 +47,8 @@ pub fn event(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
             }
 
             #site
+            #has_reason
+            #counting
 
             #[inline]
             fn __write<'__v>(&'__v self, __out: &mut dyn __log::Fields<'__v>) {
@@ -100,9 +109,13 @@ fn sites(item: &Item<'_>, records: &[Record<'_>]) -> (TokenStream, TokenStream) 
         items.extend(quote!(#support const #name: &[__log::FieldDef] = #fields;));
         let holding = item.options.hold.is_some().then(|| quote!(.holding()));
         let severity = record.severity().map(|_| quote!(.with_severity()));
+        let reason = record.reason.as_ref().map(|reason| quote!(.with_reason(#reason)));
+        let counter = record.counter.as_ref().map(|it| counter::names(record, it));
+        let counter = counter.map(|names| quote!(.with_counter(#names)));
+        let options = quote!(#holding #severity #reason #counter);
         for level in levels(record) {
             let (definition, at) = (definition(item, record, level, &name), sites.len());
-            sites.push(quote!(__log::Site::new(&__SITES[#at], #definition) #holding #severity));
+            sites.push(quote!(__log::Site::new(&__SITES[#at], #definition) #options));
         }
         arms.push(arm);
     }

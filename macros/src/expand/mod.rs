@@ -4,6 +4,7 @@
 //! So no name in the user's scope can shadow it, and the user needs no other dependency.
 
 mod bounds;
+mod counter;
 mod field;
 mod line;
 mod record;

@@ -4,6 +4,7 @@ use super::field::{self, Expander};
 use super::impl_header;
 use super::record::{self, Expanded};
 use crate::model::{Capture, Field, Item, Record};
+use crate::types;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Ident;
@@ -33,6 +34,7 @@ pub fn object(item: &Item<'_>, record: &Record<'_>) -> TokenStream {
 
         #value {
             const __MAY_BE_LIST: __log::bool = false;
+            const __MAY_BE_LABEL: __log::bool = false;
 
             fn log_value(&self, __out: __log::ValueWriter<'_>) {
                 __log::write_object(self, __out);
@@ -57,9 +59,20 @@ pub fn newtype(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
         true => quote!(__log::write_inner(#value, <#ty as __log::LogValue>::log_value, __out)),
         false => quote!(__out.value(&#value)),
     };
+    // If the type led back to this one, its constant would be a cycle.
+    let may_lead_back = types::mentions(field.ty, &|name| {
+        name == item.ident || ["Self", "Box", "Rc", "Arc"].iter().any(|it| name == it)
+    });
+    let may_be_label = match field.capture() {
+        Capture::Plain if !may_lead_back => quote!(<#ty as __log::LogValue>::__MAY_BE_LABEL),
+        Capture::Redact | Capture::Serde => quote!(false),
+        _ => quote!(true),
+    };
     let header = impl_header(item, &quote!(LogValue));
     quote! {
         #header {
+            const __MAY_BE_LABEL: __log::bool = #may_be_label;
+
             fn log_value(&self, __out: __log::ValueWriter<'_>) {
                 let #binding = &self.0;
                 #write;

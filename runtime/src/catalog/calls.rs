@@ -88,6 +88,8 @@ fn entry(call: &Call, message: String) -> Entry {
         v: None,
         severity: false,
         inline: true,
+        counter: None,
+        reason: None,
         doc: String::new(),
         fields: written.map(field).collect(),
     }

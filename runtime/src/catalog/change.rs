@@ -29,11 +29,17 @@ impl Rule {
     pub(super) const TYPE_CHANGED: Self = Self::breaking("type-changed");
     pub(super) const ENUM_VALUE_REMOVED: Self = Self::breaking("enum-value-removed");
     pub(super) const TYPE_CONFLICT: Self = Self::breaking("type-conflict");
+    pub(super) const COUNTER_REMOVED: Self = Self::breaking("counter-removed");
+    pub(super) const COUNTER_RENAMED: Self = Self::breaking("counter-renamed");
+    pub(super) const LABELS_CHANGED: Self = Self::breaking("labels-changed");
+    pub(super) const REASON_CHANGED: Self = Self::breaking("reason-changed");
 
     pub(super) const EVENT_ADDED: Self = Self::compatible("event-added");
     pub(super) const DUPLICATE_REMOVED: Self = Self::compatible("duplicate-removed");
     pub(super) const CONTEXT_ADDED: Self = Self::compatible("context-added");
     pub(super) const SETUP_ADDED: Self = Self::compatible("setup-added");
+    pub(super) const COUNTER_ADDED: Self = Self::compatible("counter-added");
+    pub(super) const REASON_ADDED: Self = Self::compatible("reason-added");
     pub(super) const KEY_APPENDED: Self = Self::compatible("key-appended");
     pub(super) const CONTEXT_KEY_REUSED: Self = Self::compatible("context-key-reused");
     pub(super) const ENUM_VALUE_ADDED: Self = Self::compatible("enum-value-added");

@@ -1,6 +1,6 @@
 //! Turns the static description of a type into an entry of the catalog.
 
-use super::entry::{Level, Presence, Role};
+use super::entry::{Counter, Level, Presence, Role};
 use super::{Entry, Field, WireType};
 use crate::Shape;
 use crate::model::Kind;
@@ -20,6 +20,11 @@ pub(super) fn entry(site: &Site) -> Entry {
         level: (is_event && !site.has_severity).then_some(level),
         severity: site.has_severity,
         inline: false,
+        counter: site.counter.map(|(name, labels)| Counter {
+            name: name.to_owned(),
+            labels: labels.iter().map(|&label| label.to_owned()).collect(),
+        }),
+        reason: site.reason.map(str::to_owned),
         v: (site.rank != level.rank()).then(|| site.rank.verbosity()),
         doc: doc(site.doc),
         fields: written(site.fields).map(top_level_field).collect(),

@@ -1,6 +1,6 @@
 //! One event or context, and its fields.
 //!
-//! The private enums here are spelled as in the contract file.
+//! The private enums and `Counter` here are spelled as in the contract file.
 
 use super::WireType;
 use crate::model::Rank;
@@ -20,6 +20,8 @@ pub struct Entry {
     /// Whether a field chooses the level, so that there is none here.
     pub(super) severity: bool,
     pub(super) inline: bool,
+    pub(super) counter: Option<Counter>,
+    pub(super) reason: Option<String>,
     pub(super) doc: String,
     pub(super) fields: Vec<Field>,
 }
@@ -65,6 +67,21 @@ impl Entry {
     /// end of the logger's name.
     pub fn is_inline(&self) -> bool {
         self.inline
+    }
+
+    /// The name of its counter, if it has one.
+    pub fn counter(&self) -> Option<&str> {
+        self.counter.as_ref().map(|counter| &*counter.name)
+    }
+
+    /// The names of its counter's labels.
+    pub fn labels(&self) -> &[String] {
+        self.counter.as_ref().map_or(&[], |counter| &counter.labels)
+    }
+
+    /// The reason of its Kubernetes Event, if it has one.
+    pub fn reason(&self) -> Option<&str> {
+        self.reason.as_deref()
     }
 
     /// Whether it belongs to `logevent` or `logevent-kube`.
@@ -190,6 +207,22 @@ impl Field {
     /// The least threshold at which it is written, in something that needs `around`.
     pub(super) fn rank_in(&self, around: Rank) -> Rank {
         self.level.map_or(around, |level| level.rank().max(around))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a counter")]
+pub(super) struct Counter {
+    pub(super) name: String,
+    pub(super) labels: Vec<String>,
+}
+
+impl fmt::Display for Counter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.labels[..] {
+            [] => f.write_str(&self.name),
+            labels => write!(f, "{}{{{}}}", self.name, labels.join(", ")),
+        }
     }
 }
 

@@ -74,6 +74,7 @@ impl ChangeMonitor {
     /// Emits `event`, unless it repeats the last one that was written under `key`.
     #[track_caller]
     pub fn emit<E: LogEvent + ?Sized>(&self, key: &str, event: &E) {
+        event::happened(event);
         if !event::may_be_wanted(event) {
             return;
         }

@@ -61,6 +61,7 @@ impl Throttle {
     /// Emits `event`, unless another has passed under `key` within the window.
     #[track_caller]
     pub fn emit<E: LogEvent + ?Sized>(&self, key: &str, event: &E) {
+        event::happened(event);
         if !event::may_be_wanted(event) {
             return;
         }

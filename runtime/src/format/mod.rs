@@ -9,6 +9,7 @@ mod klog;
 mod line;
 mod logfmt;
 mod logrus;
+mod note;
 mod pretty;
 mod repeats;
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use super::dispatch::{self, Occurrence, Reach, log_fallback};
 use super::fields::Record;
-use super::{Fields, Site};
+use super::{Fields, Site, announce};
 use std::panic::Location;
 use tracing::Level;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
@@ -32,6 +32,7 @@ pub trait LogEvent {
     #[inline(always)]
     #[track_caller]
     fn emit(&self) {
+        happened(self);
         if level_enabled::<Self>() {
             emit(self);
         }
@@ -63,6 +64,18 @@ pub trait LogEvent {
     #[doc(hidden)]
     const __LEVEL: Level;
 
+    /// Whether any variant has a `counter`.
+    #[doc(hidden)]
+    const __IS_COUNTED: bool = false;
+
+    /// Whether any variant has a `reason`.
+    #[doc(hidden)]
+    const __HAS_REASON: bool = false;
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __count(&self) {}
+
     /// One for a struct, and one a variant for an enum. With `severity`, that is one a level.
     #[doc(hidden)]
     fn __sites() -> &'static [Site];
@@ -80,6 +93,13 @@ pub trait LogEvent {
 
 impl<E: LogEvent + ?Sized> LogEvent for &E {
     const __LEVEL: Level = E::__LEVEL;
+    const __IS_COUNTED: bool = E::__IS_COUNTED;
+    const __HAS_REASON: bool = E::__HAS_REASON;
+
+    #[inline]
+    fn __count(&self) {
+        E::__count(self);
+    }
 
     #[inline]
     fn __sites() -> &'static [Site] {
@@ -106,6 +126,17 @@ fn level_enabled<E: LogEvent + ?Sized>() -> bool {
 #[inline(always)]
 fn site_may_be_wanted(site: &'static Site) -> bool {
     dispatch::may_be_wanted(site) || log_fallback::admits(*site.metadata.level())
+}
+
+/// Does what each emit brings whether or not it becomes a line: its count and its Kubernetes Event.
+#[inline(always)]
+pub(crate) fn happened<E: LogEvent + ?Sized>(event: &E) {
+    if E::__IS_COUNTED {
+        event.__count();
+    }
+    if E::__HAS_REASON {
+        announce::offer(event.__site(), &FieldsOf(event));
+    }
 }
 
 /// False if `event` is certain to be filtered out.
@@ -190,8 +221,13 @@ impl<E> Gate<E> {
     where
         E: LogEvent,
     {
-        let wanted = level_enabled::<E>() && E::__sites().iter().any(site_may_be_wanted);
-        wanted.then_some(Self(emit_from))
+        let wanted = E::__IS_COUNTED
+            || (E::__HAS_REASON && announce::has_listener())
+            || (level_enabled::<E>() && E::__sites().iter().any(site_may_be_wanted));
+        wanted.then_some(Self(|event, caller| {
+            happened(event);
+            emit_from(event, caller)
+        }))
     }
 
     #[inline]
@@ -205,7 +241,8 @@ impl<E> Gate<E> {
 ///
 /// For an enum, the expression is skipped when every variant is filtered out. It may use `?` and
 /// `.await`. A filter that decides event by event, such as an `EnvFilter` with span directives, is
-/// asked only after the event is built.
+/// asked only after the event is built. An event with a `counter` is always built, and so is one
+/// with a `reason` once a controller publishes Events.
 ///
 /// ```
 /// use logevent::LogEvent;

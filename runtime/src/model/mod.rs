@@ -4,6 +4,7 @@
 //! [`Fields`]. Behind those calls the [`walk`] decides what is written, and a [`walk::Syntax`]
 //! spells it.
 
+pub(crate) mod announce;
 pub(crate) mod context;
 pub(crate) mod dispatch;
 #[doc(hidden)]

@@ -59,6 +59,14 @@ pub struct Stats {
     pub write_errors: u64,
 }
 
+/// The lines that all of the process's loggers have dropped, and those that their outputs failed on.
+static LOST: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
+
+/// For `logevent-kube` to make a metric of. A recorder is not called from here, under our locks.
+pub fn lost_lines() -> [u64; 2] {
+    LOST.each_ref().map(|lines| lines.load(Relaxed))
+}
+
 #[derive(Default)]
 struct Counters {
     written: AtomicU64,
@@ -76,6 +84,7 @@ impl Counters {
         self.written.store(self.written.load(Relaxed) + written, Relaxed);
         if failed > 0 {
             self.write_errors.fetch_add(failed, Relaxed);
+            LOST[1].fetch_add(failed, Relaxed);
         }
     }
 
@@ -86,6 +95,7 @@ impl Counters {
 
     fn drop_line(&self) {
         self.dropped.fetch_add(1, Relaxed);
+        LOST[0].fetch_add(1, Relaxed);
         self.unreported.fetch_add(1, Relaxed);
     }
 }

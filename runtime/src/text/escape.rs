@@ -171,6 +171,16 @@ fn clip_long(text: &str, limit: usize) -> &str {
     (limit + 1..text.len()).find_map(|end| text.get(..end)).unwrap_or(text)
 }
 
+/// `text` in `limit` bytes at most, with a mark if it had more.
+pub(crate) fn shortened(mut text: String, limit: usize) -> String {
+    const MARK: &str = "...";
+    if text.len() > limit {
+        text.truncate(text.floor_char_boundary(limit.saturating_sub(MARK.len())));
+        text.push_str(MARK);
+    }
+    text
+}
+
 /// go-logfmt takes a bare U+FFFD for broken UTF-8, and refuses the whole line.
 pub(crate) fn ends_word(c: char) -> bool {
     c.is_whitespace() || c.is_control() || matches!(c, '"' | '=' | char::REPLACEMENT_CHARACTER)

@@ -46,6 +46,7 @@ fn missed(expected: &[&str], releases: &(Catalog, Catalog)) {
 mod calls;
 mod conflicts;
 mod contexts;
+mod effects;
 mod entries;
 mod keys;
 mod setup;

@@ -8,6 +8,7 @@
 #![deny(clippy::allow_attributes, clippy::allow_attributes_without_reason)]
 #![deny(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
+pub mod counted;
 pub mod deprecated;
 pub mod every_option;
 pub mod hygiene;

@@ -1,6 +1,7 @@
 //! Finds what changed between two catalogs, as a reader of the lines would see it.
 
 mod conflicts;
+mod effects;
 mod hidden;
 mod keys;
 mod pairing;
@@ -132,6 +133,8 @@ impl<'a> Comparison<'a> {
     fn of(old: &'a Entry, new: &'a Entry) -> Vec<Change> {
         let mut this = Self { entry: new, changes: Vec::new(), compared: Vec::new() };
         this.header(old, new);
+        this.counter(old, new);
+        this.reason(old, new);
         let scope = Scope { prefix: String::new(), objects: None, rank: new.rank() };
         this.logger_name(&scope, &old.fields, &new.fields);
         this.keys(&scope, &old.fields, &new.fields);

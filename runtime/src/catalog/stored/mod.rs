@@ -7,7 +7,7 @@
 
 pub(super) mod format;
 
-use super::entry::{Level, Presence, Role};
+use super::entry::{Counter, Level, Presence, Role};
 use super::{Catalog, error::Cause};
 use crate::Format;
 use format::JsonSettings;
@@ -34,7 +34,11 @@ impl Contract {
 
 impl Entry {
     fn needs_version_2(&self) -> bool {
-        self.severity || self.inline || self.fields.iter().any(Field::needs_version_2)
+        self.severity
+            || self.inline
+            || self.counter.is_some()
+            || self.reason.is_some()
+            || self.fields.iter().any(Field::needs_version_2)
     }
 }
 
@@ -85,6 +89,10 @@ pub(super) struct Entry {
     severity: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     inline: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    counter: Option<Counter>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     doc: String,
     fields: Vec<Field>,
@@ -199,8 +207,33 @@ macro_rules! conversions {
     ($from:ident => $to:ident) => {
         impl From<$from::Entry> for $to::Entry {
             fn from(entry: $from::Entry) -> Self {
-                let $from::Entry { path, target, message, level, v, severity, inline, doc, fields } = entry;
-                Self { path, target, message, level, v, severity, inline, doc, fields: converted(fields) }
+                let $from::Entry {
+                    path,
+                    target,
+                    message,
+                    level,
+                    v,
+                    severity,
+                    inline,
+                    counter,
+                    reason,
+                    doc,
+                    fields,
+                } = entry;
+                let fields = converted(fields);
+                Self {
+                    path,
+                    target,
+                    message,
+                    level,
+                    v,
+                    severity,
+                    inline,
+                    counter,
+                    reason,
+                    doc,
+                    fields,
+                }
             }
         }
 

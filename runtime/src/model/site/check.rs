@@ -35,6 +35,15 @@ pub const fn check_list(may_be_list: bool) {
     );
 }
 
+#[track_caller]
+pub const fn check_label(may_be_label: bool) {
+    assert!(
+        may_be_label,
+        "a label is one plain value, and this type is nested or redacted; give the part that tells \
+         series apart a field of its own"
+    );
+}
+
 const fn is_header(key: &str) -> bool {
     matches!(
         key.as_bytes(),

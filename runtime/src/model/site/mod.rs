@@ -49,6 +49,10 @@ pub struct Site {
     pub(crate) holds: bool,
     /// Whether it is one of five, among which a field chooses by level.
     pub(crate) has_severity: bool,
+    /// The name of its counter, and those of the counter's labels.
+    pub(crate) counter: Option<(&'static str, &'static [&'static str])>,
+    /// That of its Kubernetes Event.
+    pub(crate) reason: Option<&'static str>,
     /// For a filter to keep its threshold for this target in.
     pub(crate) threshold: AtomicU64,
     /// For the first encoder that writes the event to keep the constant part of its header in.
@@ -86,6 +90,8 @@ impl Site {
             fields,
             holds: false,
             has_severity: false,
+            counter: None,
+            reason: None,
             threshold: AtomicU64::new(0),
             origin: OnceLock::new(),
         }
@@ -93,6 +99,20 @@ impl Site {
 
     pub const fn holding(mut self) -> Self {
         self.holds = true;
+        self
+    }
+
+    pub const fn with_counter(
+        mut self,
+        name: &'static str,
+        labels: &'static [&'static str],
+    ) -> Self {
+        self.counter = Some((name, labels));
+        self
+    }
+
+    pub const fn with_reason(mut self, reason: &'static str) -> Self {
+        self.reason = Some(reason);
         self
     }
 

@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDequ
 macro_rules! lists {
     ($($ty:ty,)*) => {$(
         impl<T: LogValue> LogValue for $ty {
+            const __MAY_BE_LABEL: bool = false;
+
             fn log_value(&self, out: ValueWriter<'_>) {
                 out.list(self);
             }
@@ -26,6 +28,8 @@ lists! {
 }
 
 impl<T: LogValue, const N: usize> LogValue for [T; N] {
+    const __MAY_BE_LABEL: bool = false;
+
     fn log_value(&self, out: ValueWriter<'_>) {
         out.list(self);
     }
@@ -44,6 +48,7 @@ impl<T: LogValue, const N: usize> LogValue for [T; N] {
 
 impl<K: LogValue, V: LogValue> LogValue for BTreeMap<K, V> {
     const __MAY_BE_LIST: bool = false;
+    const __MAY_BE_LABEL: bool = false;
 
     fn log_value(&self, out: ValueWriter<'_>) {
         out.map(self);
@@ -56,6 +61,8 @@ impl<K: LogValue, V: LogValue> LogValue for BTreeMap<K, V> {
 
 /// Written in sorted order. Sorting more than 32 items allocates.
 impl<T: LogValue + Ord, S> LogValue for HashSet<T, S> {
+    const __MAY_BE_LABEL: bool = false;
+
     fn log_value(&self, out: ValueWriter<'_>) {
         sorted(self.iter(), |item| item, |items| out.list(items));
     }
@@ -68,6 +75,7 @@ impl<T: LogValue + Ord, S> LogValue for HashSet<T, S> {
 /// Written in the order of its keys. Sorting more than 32 entries allocates.
 impl<K: LogValue + Ord, V: LogValue, S> LogValue for HashMap<K, V, S> {
     const __MAY_BE_LIST: bool = false;
+    const __MAY_BE_LABEL: bool = false;
 
     fn log_value(&self, out: ValueWriter<'_>) {
         sorted(self.iter(), |(key, _)| key, |entries| out.map(entries.iter().copied()));

@@ -35,6 +35,7 @@ impl<'a, T> Keyed<'a, T> {
 
 impl<T: LogValue> LogValue for Keyed<'_, T> {
     const __MAY_BE_LIST: bool = T::__MAY_BE_LIST;
+    const __MAY_BE_LABEL: bool = false;
 
     fn log_value(&self, out: ValueWriter<'_>) {
         out.keyed(self.key, &self.value);

@@ -65,6 +65,10 @@ pub trait LogValue {
     #[doc(hidden)]
     const __MAY_BE_LIST: bool = true;
 
+    /// False for a value that is certainly nested or redacted.
+    #[doc(hidden)]
+    const __MAY_BE_LABEL: bool = true;
+
     /// Writes this value as a field. A type that needs no code of the user's to read picks a
     /// cheaper method of `out`, and one that can be absent tests for that here.
     #[doc(hidden)]

@@ -16,6 +16,7 @@ macro_rules! plain {
         #[allow(clippy::unnecessary_cast, reason = "one cast serves every width")]
         impl LogValue for $ty {
             const __MAY_BE_LIST: bool = false;
+            const __MAY_BE_LABEL: bool = !matches!($shape.kind, Kind::Reference);
 
             #[inline]
             fn log_value(&self, out: ValueWriter<'_>) {

@@ -9,6 +9,7 @@ macro_rules! pointers {
     ($($ty:ty $(where T: $bound:path)?,)*) => {$(
         impl<T: LogValue + ?Sized $(+ $bound)?> LogValue for $ty {
             const __MAY_BE_LIST: bool = T::__MAY_BE_LIST;
+            const __MAY_BE_LABEL: bool = T::__MAY_BE_LABEL;
 
             #[inline]
             fn log_value(&self, out: ValueWriter<'_>) {
@@ -38,6 +39,7 @@ pointers! {
 
 impl<T: LogValue> LogValue for Option<T> {
     const __MAY_BE_LIST: bool = T::__MAY_BE_LIST;
+    const __MAY_BE_LABEL: bool = T::__MAY_BE_LABEL;
 
     #[inline]
     fn log_value(&self, out: ValueWriter<'_>) {

@@ -20,7 +20,7 @@ pub(crate) use pen::{
     Bounded, Container, DEFAULT_LIMIT, FORMATTING_FAILED, LARGEST_READ, Nest, Pen,
 };
 pub(crate) use syntax::{Lead, Syntax};
-pub(crate) use unquoted::{unquoted, with_text};
+pub(crate) use unquoted::{Unquoted, unquoted, with_text};
 pub(crate) use writer::TOO_DEEP;
 pub use writer::{ObjectWriter, ValueWriter};
 

@@ -31,7 +31,7 @@ pub(crate) fn with_text<R>(
     })
 }
 
-struct Unquoted;
+pub(crate) struct Unquoted;
 
 impl Syntax for Unquoted {
     fn key(&self, _: &mut Pen, _: &Slot<'_>) {}

@@ -1,0 +1,63 @@
+//! `counter`: the part of a `LogEvent` that counts it.
+
+use super::field::{self, Expander};
+use crate::model::{Capture, Counter, Field, Item, Record};
+use crate::types;
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+/// The items of the impl, if any of the records is counted.
+pub fn items(item: &Item<'_>, records: &[Record<'_>]) -> Option<TokenStream> {
+    let first = records.iter().find_map(|record| record.counter.as_ref())?;
+    let missing = "`#[log(counter)]` needs logevent's `metrics` feature";
+    let missing = syn::Error::new(first.name.span(), missing).into_compile_error();
+    let arms = records.iter().map(|record| arm(item, record));
+    Some(quote! {
+        const __IS_COUNTED: __log::bool = true;
+
+        #[inline]
+        fn __count(&self) {
+            __log::if_metrics!({ match *self { #(#arms)* } } else { #missing })
+        }
+    })
+}
+
+/// The counter's name and its labels' names, as the arguments of a call.
+pub fn names(record: &Record<'_>, counter: &Counter) -> TokenStream {
+    let (name, labels) = (&counter.name, record.labels().map(Field::label_name));
+    quote!(#name, &[#(#labels),*])
+}
+
+fn arm(item: &Item<'_>, record: &Record<'_>) -> TokenStream {
+    let variant = record.variant.iter();
+    let Some(counter) = &record.counter else { return quote!(Self #(::#variant)* { .. } => {}) };
+    let (expander, mut members, mut body) = (Expander::outside(item), Vec::new(), Vec::new());
+    for (at, label) in record.labels().enumerate() {
+        let (member, binding) = (&label.member, field::binding(at));
+        let check = type_check(&expander, label);
+        let write = expander.write(label, &binding, &quote!(__log::LABEL));
+        members.push(quote!(#member: ref #binding));
+        body.push(quote!(#check #write __log::end_label(__out);));
+    }
+    let (names, help) = (names(record, counter), counter.help.clone().unwrap_or(quote!("")));
+    quote! {
+        Self #(::#variant)* { #(#members,)* .. } => {
+            static __COUNTER: __log::Counter =
+                __log::Counter::new(#names, #help, __log::module_path!());
+            __COUNTER.add(&|__out| { #(#body)* });
+        }
+    }
+}
+
+/// A statement that fails to compile if the field's type is certainly nested or redacted.
+fn type_check(expander: &Expander<'_>, label: &Field<'_>) -> Option<TokenStream> {
+    let option =
+        label.options.label.as_ref().filter(|_| matches!(label.capture(), Capture::Plain))?;
+    let (ty, here) = (expander.ty(label), field::at(option));
+    let check = quote_spanned!(here=> __log::check_label(<#ty as __log::LogValue>::__MAY_BE_LABEL));
+    // An item is checked by `cargo check` too, but it cannot name a type's parameters.
+    Some(match types::mentions_parameter(label.ty, expander.item.generics) {
+        true => quote_spanned!(here=> const { #check };),
+        false => quote_spanned!(here=> const _: () = #check;),
+    })
+}

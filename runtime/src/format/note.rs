@@ -1,0 +1,26 @@
+//! An event as a short text for a person.
+
+use super::Surroundings;
+use super::logfmt::Logfmt;
+use crate::model::announce::Announcement;
+use crate::model::walk::{Pen, Walk};
+use crate::model::{Rank, pool};
+use crate::text::escape;
+
+impl Announcement<'_> {
+    /// The message and then the fields in logfmt, in `limit` bytes at most. Fields that need a
+    /// level below info are left out.
+    pub fn note(&self, limit: usize) -> String {
+        let syntax = &Logfmt::new(Surroundings { caller: false, color: false, pid: 0 });
+        pool::with(|pen: &mut Pen| {
+            pen.start(limit, Rank::INFO);
+            self.fields.write(&mut Walk { pen, syntax });
+            let note = match (self.site.message, pen.out().as_str()) {
+                ("", fields) => fields.trim_start().to_owned(),
+                (message, "") => message.to_owned(),
+                (message, fields) => format!("{message}:{fields}"),
+            };
+            escape::shortened(note, limit)
+        })
+    }
+}
