@@ -56,6 +56,9 @@ say "The Secret arrives"
 kubectl create secret generic signature --from-literal key=swordfish
 show "status changed"
 
+say "Both facts are Kubernetes Events too"
+./kubectl events
+
 say "The spec is edited"
 kubectl patch greeting hello --type merge --patch '{"spec":{"message":"Good evening"}}'
 show "status changed"

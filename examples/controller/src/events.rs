@@ -23,8 +23,20 @@ pub struct Published<'a> {
     pub secret: KRef<'a>,
 }
 
+/// A greeting's Secret could not be read.
+#[derive(LogEvent)]
+#[log(level = "warn", reason = "SecretUnreadable", counter = "greeter_unreadable_secrets_total")]
+pub struct SecretUnreadable<'a> {
+    #[log(rename = "secretName")]
+    pub secret: &'a str,
+    /// The HTTP status, if the server answered.
+    #[log(label)]
+    pub code: Option<u16>,
+}
+
 /// A greeting's status is about to be written.
 #[derive(LogEvent)]
+#[log(reason = "StatusChanged")]
 pub struct StatusChanged<'a> {
     #[log(level = "debug")]
     pub diff: TextDiff<'a, GreetingStatus>,

@@ -9,6 +9,8 @@ use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::runtime::reflector::ObjectRef;
 use kube::{Client, Config, CustomResourceExt};
 use logevent::{Format, Options};
+use metrics_exporter_prometheus::{Matcher, PrometheusBuilder};
+use std::net::Ipv4Addr;
 use std::path::PathBuf;
 
 /// Publishes each Greeting in a ConfigMap. A line `namespace/name` on standard input reconciles one.
@@ -20,6 +22,9 @@ struct Args {
     /// The one namespace to watch
     #[arg(long)]
     namespace: Option<String>,
+    /// Serve /metrics on this port of 127.0.0.1
+    #[arg(long)]
+    metrics_port: Option<u16>,
     /// Write the time into the status, so that each reconcile causes the next
     #[arg(long)]
     timestamp_bug: bool,
@@ -32,18 +37,29 @@ struct Args {
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
-    let Args { kubeconfig, namespace, timestamp_bug, log, .. } = Args::parse();
+    let Args { kubeconfig, namespace, metrics_port, timestamp_bug, log, .. } = Args::parse();
     let Some(path) = kubeconfig else {
         println!("{:#}", serde_json::to_value(Greeting::crd())?);
         return Ok(());
     };
     let _guard = logevent_kube::logger(Format::zap()).from_env().options(&log).init()?;
+    if let Some(port) = metrics_port {
+        serve_metrics(port).context("cannot serve metrics")?;
+    }
 
     let kubeconfig = Kubeconfig::read_from(&path)?;
     let config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await?;
     let client = Client::try_from(config).context("cannot make a client")?;
     greeter::run(Context { client, namespace, timestamp_bug }, requests_from_stdin()).await;
     Ok(())
+}
+
+fn serve_metrics(port: u16) -> anyhow::Result<()> {
+    let mut exporter = PrometheusBuilder::new().with_http_listener((Ipv4Addr::LOCALHOST, port));
+    for &(name, buckets) in logevent_kube::HISTOGRAM_BUCKETS {
+        exporter = exporter.set_buckets_for_metric(Matcher::Full(name.to_owned()), buckets)?;
+    }
+    Ok(exporter.install()?)
 }
 
 /// Reads on a thread of its own, because tokio's standard input would hold up the exit.

@@ -1,6 +1,6 @@
 //! The controller and its reconciler.
 
-use crate::events::{Published, Starting, StatusChanged, Stopped};
+use crate::events::{Published, SecretUnreadable, Starting, StatusChanged, Stopped};
 use crate::{Greeting, GreetingStatus, Steady};
 use futures::{Stream, StreamExt};
 use k8s_openapi::NamespaceResourceScope;
@@ -8,11 +8,12 @@ use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use k8s_openapi::jiff::Timestamp;
 use kube::api::{ObjectMeta, Patch, PatchParams};
 use kube::runtime::controller::Action;
+use kube::runtime::events::Recorder;
 use kube::runtime::reflector::ObjectRef;
 use kube::runtime::watcher;
 use kube::{Api, Client, Resource, ResourceExt};
 use logevent::{Diff, LogEvent};
-use logevent_kube::{Controller, KRefExt, Outcome};
+use logevent_kube::{Controller, KRefExt, Outcome, ShortError};
 use serde_json::json;
 use std::sync::Arc;
 use std::time::Duration;
@@ -73,6 +74,7 @@ pub async fn run(
         .log_reconciles(Level::INFO)
         .error_level(error_level)
         .level_annotation("example.com/log-level")
+        .publish_events(Recorder::new(context.client.clone(), "greeter".into()))
         // Both are short, so that a demo need not wait for them.
         .slow_after(Duration::from_secs(3))
         .hot_loop_threshold(20, Duration::from_secs(10))
@@ -97,8 +99,11 @@ fn error_level(outcome: &Outcome<'_>) -> Level {
 
 async fn reconcile(greeting: Arc<Greeting>, context: Arc<Context>) -> Result<Action, Error> {
     let (name, namespace) = (greeting.name_any(), greeting.metadata.namespace.as_deref());
-    let secrets = context.api::<Secret>(namespace);
-    let secret = secrets.get(&greeting.spec.secret_name).await.map_err(Error::Secret)?;
+    let (secrets, secret) = (context.api::<Secret>(namespace), &greeting.spec.secret_name);
+    let secret = secrets.get(secret).await.map_err(|error| {
+        SecretUnreadable { secret, code: ShortError::new(&error).code() }.emit();
+        Error::Secret(error)
+    })?;
 
     if let Some(seconds) = greeting.spec.delay_seconds {
         tokio::time::sleep(Duration::from_secs(seconds.into())).await;

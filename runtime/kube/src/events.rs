@@ -207,6 +207,22 @@ pub(crate) struct CannotDecode<'a> {
     pub error: &'a str,
 }
 
+/// A Kubernetes Event is lost. Its line in the log is not.
+#[derive(LogEvent)]
+#[log(level = "warn", message = "Cannot publish Event", target = "logevent_kube::CannotPublish")]
+#[log(rename_all = "camelCase")]
+pub(crate) struct CannotPublish<'a> {
+    pub controller: &'a str,
+    pub kind: Option<&'a str>,
+    pub namespace: Option<&'a str>,
+    pub name: Option<&'a str>,
+    pub event_reason: Option<&'a str>,
+    #[log(flatten)]
+    pub failure: Failure<'a>,
+    #[log(error)]
+    pub error: ShortError<'a>,
+}
+
 /// An object was deleted, or a request named one that does not exist.
 #[derive(LogEvent)]
 #[log(level = "debug", message = "Object is gone", target = "logevent_kube::ObjectGone")]

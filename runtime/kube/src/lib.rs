@@ -9,10 +9,13 @@ mod input;
 mod kref;
 mod ledger;
 mod logger;
+#[cfg(feature = "metrics")]
+mod meters;
 mod opaque;
 mod outcome;
 mod pace;
 mod paths;
+mod publish;
 mod queue;
 mod run;
 mod runner;
@@ -30,4 +33,6 @@ pub use controller::Controller;
 pub use failure::ShortError;
 pub use kref::KRefExt;
 pub use logger::{init, logger, without_bodies};
+#[cfg(feature = "metrics")]
+pub use meters::HISTOGRAM_BUCKETS;
 pub use outcome::Outcome;

@@ -23,13 +23,15 @@ pub(crate) struct Queue<T> {
     /// neither that nor their number.
     line: VecDeque<(T, Instant)>,
     in_line: HashSet<T>,
+    /// How many have joined the line since this was last taken.
+    pub joined: u64,
 }
 
 impl<T: Eq + Hash + Clone> Queue<T> {
     pub(crate) fn new(debounce: Duration) -> Self {
         let (requests, receiver) = mpsc::unbounded();
         let scheduler = Box::pin(debounced_scheduler(receiver, debounce));
-        Self { requests, scheduler, line: VecDeque::new(), in_line: HashSet::default() }
+        Self { requests, scheduler, line: VecDeque::new(), in_line: HashSet::default(), joined: 0 }
     }
 
     /// Asks for `message` once `wait` is over, unless it is due already.
@@ -45,9 +47,16 @@ impl<T: Eq + Hash + Clone> Queue<T> {
     /// Has what has become due join the line.
     pub(crate) fn advance(&mut self, cx: &mut Context<'_>) {
         while let Poll::Ready(Some(message)) = self.scheduler.poll_next_unpin(cx) {
+            self.joined += 1;
             self.in_line.insert(message.clone());
             self.line.push_back((message, Instant::now()));
         }
+    }
+
+    /// How many are due and wait.
+    #[cfg(feature = "metrics")]
+    pub(crate) fn depth(&self) -> usize {
+        self.line.len()
     }
 
     /// Takes the first message in the line that `can_start`, and gives how long it has waited there.

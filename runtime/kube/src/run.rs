@@ -1,6 +1,7 @@
 //! One reconcile, from its first line to its last.
 
 use crate::events::{ReconcileIsSlow, Reconciled, ReconcilerError};
+use crate::publish::{SUBJECT, Subject};
 use crate::{Causes, Outcome, cause};
 use futures::FutureExt;
 use kube::runtime::utils::CancelableJoinHandle;
@@ -16,10 +17,12 @@ pub(crate) struct Run {
     pub span: Span,
     pub causes: Arc<Causes>,
     pub start: Instant,
+    pub subject: Option<Arc<Subject>>,
 }
 
 impl Run {
     pub(crate) fn in_scope<R>(&self, body: impl FnOnce() -> R) -> R {
+        let body = || SUBJECT.sync_scope(self.subject.clone(), body);
         self.span.in_scope(|| cause::CURRENT.sync_scope(Arc::clone(&self.causes), body))
     }
 
@@ -28,6 +31,7 @@ impl Run {
         &self,
         work: impl Future<Output = T> + Send + 'static,
     ) -> CancelableJoinHandle<(T, Duration)> {
+        let work = SUBJECT.scope(self.subject.clone(), work);
         let work = cause::CURRENT.scope(Arc::clone(&self.causes), work);
         let start = self.start;
         let timed = work.map(move |result| (result, since(start)));

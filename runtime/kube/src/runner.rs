@@ -6,6 +6,7 @@
 
 use crate::events::WaitingForReconciles;
 use crate::input::{Input, Inputs};
+use crate::publish::Publisher;
 use crate::queue::Queue;
 use crate::run::Run;
 use crate::tracker::Tracker;
@@ -24,7 +25,7 @@ use logevent::LogEvent;
 use std::hash::Hash;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 use tokio::time::{Instant, Interval, MissedTickBehavior};
 use tracing::Span;
@@ -62,6 +63,10 @@ pub(crate) struct Runner<K: Resource<DynamicType: Eq + Hash> + 'static, E> {
     /// The start and the context of each that is running.
     running_since: HashMap<Request<K>, (Instant, Span)>,
     tidying: Interval,
+    /// Ends once the publisher is gone and its last Events are sent.
+    last_events: Option<BoxFuture<'static, ()>>,
+    #[cfg(feature = "metrics")]
+    meters: crate::meters::Meters,
     /// The span that the stream was first polled in.
     outer: Span,
 }
@@ -71,14 +76,20 @@ where
     K: Resource<DynamicType: Eq + Hash + Clone> + Clone + Send + Sync + 'static,
     E: std::error::Error + Send + 'static,
 {
-    pub(crate) fn new(tracker: Tracker<K>, inputs: Inputs<K>, config: &Config) -> Self {
+    pub(crate) fn new(mut tracker: Tracker<K>, inputs: Inputs<K>, config: &Config) -> Self {
         let store = tracker.store.clone();
+        let recorder = tracker.settings.recorder.take();
+        let (publisher, last_events) =
+            recorder.map(|recorder| Publisher::start(&tracker.settings.name, recorder)).unzip();
+        tracker.publisher = publisher.map(Arc::new);
         // The end of a loop is noticed this long after it, at most.
         let period = (tracker.settings.hot_loop.window / 4)
             .clamp(Duration::from_millis(50), Duration::from_secs(5));
         let mut tidying = tokio::time::interval_at(Instant::now() + period, period);
         tidying.set_missed_tick_behavior(MissedTickBehavior::Delay);
         Self {
+            #[cfg(feature = "metrics")]
+            meters: crate::meters::Meters::new(&tracker.settings.name, opaque::concurrency(config)),
             watch_log: WatchLog::new(&tracker.settings.name),
             tracker,
             inputs: Some(inputs),
@@ -88,11 +99,27 @@ where
             running: FuturesUnordered::new(),
             running_since: HashMap::default(),
             tidying,
+            last_events,
             outer: Span::current(),
         }
     }
 
     pub(crate) fn poll_next<F>(
+        &mut self,
+        cx: &mut Context<'_>,
+        reconciler: impl FnMut(Arc<K>) -> F,
+        error_policy: impl Fn(Arc<K>, &E) -> Action,
+    ) -> Poll<Option<Item<K, E>>>
+    where
+        F: TryFuture<Ok = Action, Error = E> + Send + 'static,
+    {
+        let next = self.step(cx, reconciler, error_policy);
+        #[cfg(feature = "metrics")]
+        self.meters.update(cx, &mut self.queue, self.running_since.values().map(|it| it.0));
+        next
+    }
+
+    fn step<F>(
         &mut self,
         cx: &mut Context<'_>,
         mut reconciler: impl FnMut(Arc<K>) -> F,
@@ -109,6 +136,11 @@ where
             return Poll::Ready(Some(Err(error)));
         }
         if self.inputs.is_none() && self.running.is_empty() {
+            self.tracker.publisher = None;
+            if let Some(last_events) = &mut self.last_events {
+                ready!(last_events.poll_unpin(cx));
+                self.last_events = None;
+            }
             return Poll::Ready(None);
         }
         while self.tidying.poll_tick(cx).is_ready() {
@@ -184,6 +216,8 @@ where
                 return Err(Error::ObjectNotFound(Box::new(Arc::unwrap_or_clone(request).erase())));
             };
             let run = self.tracker.begin(&object, &self.outer);
+            #[cfg(feature = "metrics")]
+            self.meters.started(&run.causes, _waited);
             let work = run.in_scope(|| reconciler(Arc::clone(&object)));
             let task = run.spawn(TryFutureExt::into_future(work));
             let slow_after = self.tracker.settings.slow_after;
@@ -230,6 +264,8 @@ where
             self.queue.push(cx, Arc::clone(&request), wait);
         }
         let error = result.as_ref().err().map(|error| ShortError::new(error));
+        #[cfg(feature = "metrics")]
+        self.meters.ended(duration, error.is_some(), requeue_after);
         self.tracker.finish(&run, object.kref(), duration, error, requeue_after);
 
         let action = action.unwrap_or_else(|panic| panic::resume_unwind(panic));

@@ -1,6 +1,7 @@
 //! What a program can choose about its controller's log.
 
 use crate::{Outcome, pace};
+use kube::runtime::events::Recorder;
 use logevent::__detector::Limit;
 use std::time::Duration;
 use tracing::Level;
@@ -16,6 +17,7 @@ pub(crate) struct Settings {
     pub reconciled_level: Level,
     pub error_level: Box<dyn Fn(&Outcome<'_>) -> Level + Send>,
     pub hooks: Vec<Hook>,
+    pub recorder: Option<Recorder>,
 }
 
 impl Settings {
@@ -28,6 +30,7 @@ impl Settings {
             reconciled_level: Level::DEBUG,
             error_level: Box::new(|_| Level::ERROR),
             hooks: Vec::new(),
+            recorder: None,
         }
     }
 }

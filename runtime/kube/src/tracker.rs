@@ -3,6 +3,7 @@
 use crate::events::{HotLoopEnded, ObjectGone, Reconcile, Reconciling};
 use crate::ledger::{Entry, Ledger, Version};
 use crate::paths::ChangedPaths;
+use crate::publish::{Publisher, Subject};
 use crate::run::{self, Run};
 use crate::settings::Settings;
 use crate::{Cause, KRefExt, Operation, Outcome, ShortError, Via, annotation};
@@ -30,6 +31,7 @@ enum Scope {
 pub(crate) struct Tracker<K: Resource<DynamicType: Eq + Hash> + 'static> {
     pub settings: Settings,
     pub store: Store<K>,
+    pub publisher: Option<Arc<Publisher>>,
     kind: Arc<str>,
     dyntype: K::DynamicType,
     changed_paths: ChangedPaths<K>,
@@ -60,6 +62,7 @@ where
         Self {
             settings,
             store,
+            publisher: None,
             kind,
             dyntype,
             changed_paths,
@@ -159,7 +162,8 @@ where
             Reconciling { causes: &causes }.emit();
             warning.inspect(LogEvent::emit);
         });
-        Run { span, causes, start }
+        let about = |publisher| Subject { publisher, object: object.object_ref(&self.dyntype) };
+        Run { span, causes, start, subject: self.publisher.clone().map(about).map(Arc::new) }
     }
 
     /// Has a running reconcile follow a new version's annotation, since it may be stuck.

@@ -66,9 +66,15 @@ fn own_kubeconfig(folder: &Path) -> Result<Kubeconfig, String> {
 }
 
 async fn client() -> Client {
+    client_as(None).await
+}
+
+/// A client with the rights of `user`, who has none unless a test gives them.
+pub async fn client_as(user: Option<&str>) -> Client {
     let (kubeconfig, options) = (own_kubeconfig(&folder()).unwrap(), KubeConfigOptions::default());
     let mut config = Config::from_custom_kubeconfig(kubeconfig, &options).await.unwrap();
     config.proxy_url = None;
+    config.auth_info.impersonate = user.map(str::to_owned);
     Client::try_from(config).unwrap()
 }
 

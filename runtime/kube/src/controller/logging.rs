@@ -3,6 +3,7 @@
 use super::Controller;
 use crate::{Outcome, pace};
 use kube::Resource;
+use kube::runtime::events::Recorder;
 use std::fmt::Debug;
 use std::hash::Hash;
 use std::time::Duration;
@@ -89,6 +90,35 @@ where
     #[must_use]
     pub fn level_annotation(mut self, key: impl Into<String>) -> Self {
         self.settings.level_annotation = Some(key.into());
+        self
+    }
+
+    /// Has each event with a `reason` that a reconcile emits also published as a Kubernetes Event
+    /// on the reconciled object, whatever the log's filter says.
+    ///
+    /// `emit` never waits for the server. The program needs the right to `create` and `patch`
+    /// `events` of the group `events.k8s.io`.
+    ///
+    /// ```no_run
+    /// # use k8s_openapi::api::core::v1::Service;
+    /// use kube::runtime::events::Recorder;
+    /// use logevent::LogEvent;
+    ///
+    /// #[derive(LogEvent)]
+    /// #[log(level = "warn", reason = "NoBackend")]
+    /// struct NoBackend {
+    ///     port: u16,
+    /// }
+    ///
+    /// # fn example(controller: logevent_kube::Controller<Service>, client: kube::Client) {
+    /// let controller = controller.publish_events(Recorder::new(client, "router".into()));
+    /// // In its reconciler:
+    /// NoBackend { port: 443 }.emit();
+    /// # }
+    /// ```
+    #[must_use]
+    pub fn publish_events(mut self, recorder: Recorder) -> Self {
+        self.settings.recorder = Some(recorder);
         self
     }
 

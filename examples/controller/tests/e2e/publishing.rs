@@ -1,0 +1,239 @@
+//! Events that are also Kubernetes Events.
+
+use crate::cluster::{self, Cluster, eventually};
+use crate::log::{Log, values};
+use crate::meters;
+use futures::{StreamExt, stream};
+use greeter::Greeting;
+use k8s_openapi::api::events::v1::Event;
+use kube::runtime::controller::Action;
+use kube::runtime::events::Recorder;
+use kube::runtime::reflector;
+use kube::runtime::watcher;
+use kube::{Client, ResourceExt};
+use logevent::{ChangeMonitor, LogEvent, LogValue, Throttle};
+use logevent_kube::Controller;
+use serde_json::{Value, json};
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::sync::Notify;
+
+const LOST: &str = "Cannot publish Event";
+
+#[derive(LogEvent)]
+#[log(level = "warn", reason = "NoBackend")]
+struct NoBackend {
+    port: u16,
+}
+
+#[derive(LogEvent)]
+#[log(level = "trace")]
+enum Step<'a> {
+    #[log(reason = "Quiet")]
+    Quiet,
+    #[log(level = "error", reason = "GaveUp")]
+    GaveUp { text: &'a str },
+    #[log(level = "info")]
+    OnlyLogged,
+}
+
+/// The namespace's Events, each as its reason, type, note and count, in that order.
+async fn published(cluster: &Cluster) -> Vec<Value> {
+    let events = cluster.api::<Event>().list(&Default::default()).await.unwrap();
+    let shown =
+        |it: Event| json!([it.reason, it.type_, it.note, it.series.map_or(1, |it| it.count)]);
+    let mut events = Vec::from_iter(events.into_iter().map(shown));
+    events.sort_by_key(Value::to_string);
+    events
+}
+
+/// Has a controller reconcile each of `objects` with `body`, and shut down gracefully.
+async fn reconcile_all(cluster: &Cluster, client: Client, objects: Vec<Greeting>, body: fn()) {
+    let ((store, mut writer), count) = (reflector::store(), objects.len());
+    objects
+        .iter()
+        .for_each(|it| writer.apply_watcher_event(&watcher::Event::InitApply(it.clone())));
+    writer.apply_watcher_event(&watcher::Event::InitDone);
+    let done = Arc::new(Notify::new());
+    let reconcile = move |_, _| async move {
+        body();
+        io::Result::Ok(Action::await_change())
+    };
+    Controller::for_stream(stream::iter(objects).map(Ok).chain(stream::pending()), store)
+        .named(&cluster.namespace)
+        .publish_events(Recorder::new(client, "tests".into()))
+        .graceful_shutdown_on(Arc::clone(&done).notified_owned())
+        .run(reconcile, |_, _, _| unreachable!(), Arc::new(()))
+        .enumerate()
+        .filter(|&(index, _)| std::future::ready(index + 1 == count))
+        .for_each(async |_| done.notify_one())
+        .await;
+}
+
+/// What is on the server once a controller has reconciled one object and ended.
+async fn published_by(body: fn()) -> Vec<Value> {
+    let cluster = Cluster::shared().await;
+    let log = Log::of(&cluster.namespace);
+    let objects = vec![cluster.greeting("web").await];
+    reconcile_all(&cluster, cluster.client.clone(), objects, body).await;
+    assert!(log.all(LOST).is_empty(), "{}", log.text());
+    published(&cluster).await
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn the_operator_states_a_fact_as_a_line_a_count_and_an_event() {
+    let cluster = Cluster::shared().await;
+    let greeting = cluster.greeting("hello").await;
+    let (operator, scrape) = meters::operator(&cluster).await;
+
+    let line = operator.log.first("secret unreadable").await;
+    assert_eq!(values(&line, ["level", "secretName", "code"]), json!(["warn", "signature", 404]));
+    let counter = "greeter_unreadable_secrets_total";
+    let page = meters::page_with(scrape, counter, r#"{code="404"}"#, 1.0).await;
+    assert!(page.0.contains(&format!("# HELP {counter} A greeting's Secret could not be read.\n")));
+
+    let list = async || cluster.api::<Event>().list(&Default::default()).await.unwrap().items;
+    let event = eventually(async || list().await.pop().ok_or_else(|| operator.log.text())).await;
+    let regarding = event.regarding.unwrap();
+    assert_eq!(
+        json!([event.type_, event.reason, event.note, regarding.kind, regarding.uid]),
+        json!([
+            "Warning",
+            "SecretUnreadable",
+            "secret unreadable: secretName=signature code=404",
+            "Greeting",
+            greeting.uid()
+        ])
+    );
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn every_way_to_emit_publishes_whatever_the_filter_and_repeats_are_a_series() {
+    let events = published_by(|| {
+        let (throttle, monitor) = (Throttle::new(Duration::MAX), ChangeMonitor::new());
+        NoBackend { port: 80 }.emit();
+        for _ in 0..2 {
+            throttle.emit("key", &NoBackend { port: 443 });
+            monitor.emit("key", &NoBackend { port: 443 });
+        }
+        logevent::emit!(Step::Quiet);
+        Step::OnlyLogged.emit();
+        std::thread::spawn(|| NoBackend { port: 1 }.emit()).join().unwrap();
+    });
+    let expected = [
+        json!(["NoBackend", "Warning", "no backend: port=443", 4]),
+        json!(["NoBackend", "Warning", "no backend: port=80", 1]),
+        json!(["Quiet", "Normal", "quiet", 1]),
+    ];
+    assert_eq!(events.await, expected);
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn a_note_hides_what_its_line_does_and_fits_the_server_s_limit() {
+    #[derive(LogValue)]
+    struct Account {
+        user: &'static str,
+        #[log(redact)]
+        password: &'static str,
+        #[log(level = "debug")]
+        session: u32,
+    }
+
+    #[derive(LogEvent)]
+    #[log(level = "debug", reason = "Connected")]
+    struct Connected {
+        #[log(redact)]
+        token: &'static str,
+        #[log(level = "debug")]
+        dump: &'static str,
+        account: Account,
+    }
+
+    let events = published_by(|| {
+        let account = Account { user: "ada l", password: "swordfish", session: 7 };
+        Connected { token: "swordfish", dump: "swordfish", account }.emit();
+        Step::GaveUp { text: &"é".repeat(100_000) }.emit();
+    });
+    let hidden = r#"connected: token=[redacted] account.user="ada l" account.password=[redacted]"#;
+    let cut = format!("gave up: text={}...", "é".repeat(503));
+    let expected =
+        [json!(["Connected", "Normal", hidden, 1]), json!(["GaveUp", "Warning", cut, 1])];
+    assert_eq!(events.await, expected);
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn the_error_policy_s_events_are_published_too() {
+    let cluster = Cluster::shared().await;
+    cluster.greeting("web").await;
+    let fail = async |_, _| Err(io::Error::other("no luck"));
+    let give_up = |_, _: &_, _| {
+        Step::GaveUp { text: "" }.emit();
+        Action::await_change()
+    };
+    let recorder = Recorder::new(cluster.client.clone(), "tests".into());
+    let results = cluster.controller().publish_events(recorder).run(fail, give_up, Arc::new(()));
+    tokio::spawn(results.count());
+    let event = eventually(async || published(&cluster).await.pop().ok_or_else(String::new)).await;
+    assert_eq!(event, json!(["GaveUp", "Warning", "gave up", 1]));
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn a_flood_makes_few_requests_and_crowds_out_no_other_reason() {
+    let events = published_by(|| {
+        (0..5000).for_each(|_| Step::Quiet.emit());
+        (0..5000).for_each(|port| NoBackend { port }.emit());
+        Step::GaveUp { text: "" }.emit();
+    });
+    let events = events.await;
+    let count = |reason| events.iter().filter(|event| event[0] == reason).count();
+    assert_eq!(["GaveUp", "NoBackend", "Quiet"].map(count), [1, 25, 1]);
+    assert_eq!(events.last().unwrap()[3], 10);
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn missing_rights_are_one_warning() {
+    let cluster = Cluster::shared().await;
+    let log = Log::of(&cluster.namespace);
+    let objects = vec![cluster.greeting("web").await, cluster.greeting("db").await];
+    let body = || (0..5).for_each(|port| NoBackend { port }.emit());
+    reconcile_all(&cluster, cluster::client_as(Some("nobody")).await, objects, body).await;
+
+    let [warning] = &log.all(LOST)[..] else { panic!("{}", log.text()) };
+    let shown = values(warning, ["level", "kind", "eventReason", "code", "reason"]);
+    assert_eq!(shown, json!(["warn", "Greeting", "NoBackend", 403, "Forbidden"]));
+    assert!(warning["error"].as_str().unwrap().contains(r#"cannot create resource "events""#));
+    assert_eq!(log.first("suppressed repeated events").await["suppressed"], 9);
+    assert_eq!(log.all("no backend").len(), 10);
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn a_server_that_never_answers_holds_up_no_reconcile_and_the_queue_is_bounded() {
+    let cluster = Cluster::shared().await;
+    let (log, template) = (Log::of(&cluster.namespace), cluster.greeting("web").await);
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", silent.local_addr().unwrap()).parse().unwrap();
+    let client = Client::try_from(kube::Config::new(address)).unwrap();
+    let named = |n| {
+        let mut object = template.clone();
+        object.metadata.name = Some(format!("web-{n}"));
+        object
+    };
+    let body = || (0..10).for_each(|_| Step::Quiet.emit());
+    reconcile_all(&cluster, client, (0..120).map(named).collect(), body).await;
+
+    assert_eq!(log.all("Reconciled").len(), 120);
+    let count = |error: &str| log.all(LOST).iter().filter(|line| line["error"] == error).count();
+    let errors = [
+        "too many Events are waiting to be sent",
+        "the controller ended with Events still waiting",
+    ];
+    assert_eq!(errors.map(count), [1, 1], "{}", log.text());
+}
