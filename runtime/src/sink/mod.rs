@@ -93,9 +93,13 @@ impl Counters {
         self.written.load(Relaxed) + self.write_errors.load(Relaxed)
     }
 
-    fn drop_line(&self) {
+    fn count_dropped(&self) {
         self.dropped.fetch_add(1, Relaxed);
         LOST[0].fetch_add(1, Relaxed);
+    }
+
+    fn drop_line(&self) {
+        self.count_dropped();
         self.unreported.fetch_add(1, Relaxed);
     }
 }

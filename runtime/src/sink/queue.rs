@@ -132,7 +132,7 @@ impl Queue {
 
 impl State {
     fn drop_line(&mut self, counters: &Counters) {
-        counters.dropped.fetch_add(1, Relaxed);
+        counters.count_dropped();
         self.filling.push_gap(1);
     }
 }
