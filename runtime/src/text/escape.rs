@@ -175,7 +175,8 @@ fn clip_long(text: &str, limit: usize) -> &str {
 pub(crate) fn shortened(mut text: String, limit: usize) -> String {
     const MARK: &str = "...";
     if text.len() > limit {
-        text.truncate(text.floor_char_boundary(limit.saturating_sub(MARK.len())));
+        let room = limit.saturating_sub(MARK.len());
+        text.truncate((0..=room).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0));
         text.push_str(MARK);
     }
     text
