@@ -39,7 +39,7 @@
 //! | Put trace ids on lines | [`Builder::trace_ids`] | `opentelemetry_0_33` |
 //! | Take in the `log` crate's records | [`Builder::init`] | `log` |
 //! | Use serde | `#[log(serde)]`, [`LogEvent::as_serialize`] | `serde` |
-//! | Log uuid's and jiff's types | [`LogValue`](trait@LogValue) | `uuid`, `jiff`, `jiff-0-2` |
+//! | Log uuid's and jiff's types | [`LogValue`](trait@LogValue) | `uuid`, `jiff`, `jiff_0_2` |
 //! | Count events | `#[log(counter = "name")]` | `metrics` |
 //! | Take settings from flags | [`Options`] | `clap` |
 //! | Test lines | [`testing::capture`] | `testing` |

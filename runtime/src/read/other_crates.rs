@@ -38,5 +38,5 @@ macro_rules! jiff_values {
 #[cfg(feature = "jiff")]
 jiff_values!(jiff);
 
-#[cfg(feature = "jiff-0-2")]
+#[cfg(feature = "jiff_0_2")]
 jiff_values!(jiff_0_2);
