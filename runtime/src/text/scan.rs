@@ -64,7 +64,8 @@ pub(crate) fn is_suspect<C: Clean>(byte: u8) -> bool {
 pub(crate) fn suspects<C: Clean>(block: [u8; 16]) -> u32 {
     use wide::{CmpEq, CmpLt, i8x16};
 
-    let block = i8x16::new(block.map(u8::cast_signed));
+    // A cast of each byte would make the compiler build the vector byte by byte.
+    let block: i8x16 = bytemuck::cast(block);
     let all = |byte: u8| i8x16::splat(byte.cast_signed());
     let mut found = all(0xff);
     for &(first, last) in C::RANGES {
