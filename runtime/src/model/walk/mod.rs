@@ -20,7 +20,9 @@ pub(crate) use pen::{
     Bounded, Container, DEFAULT_LIMIT, FORMATTING_FAILED, LARGEST_READ, Nest, Pen,
 };
 pub(crate) use syntax::{Lead, Syntax};
-pub(crate) use unquoted::{Unquoted, unquoted, with_text};
+#[cfg(feature = "metrics")]
+pub(crate) use unquoted::Unquoted;
+pub(crate) use unquoted::{unquoted, with_text};
 pub(crate) use writer::TOO_DEEP;
 pub use writer::{ObjectWriter, ValueWriter};
 
