@@ -227,7 +227,7 @@ fn odd_lines_are_valid() {
 }
 
 #[test]
-fn a_list_that_counts_apart_has_only_its_own_items() {
+fn a_list_with_others_has_only_its_own_items() {
     mod apart {
         #[derive(logevent::LogEvent)]
         pub struct Listening {

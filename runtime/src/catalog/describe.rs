@@ -84,7 +84,7 @@ impl Walk {
             present: Self::default().presence(def),
             level: (def.rank != Rank::OFF).then(|| Level::of(def.rank)),
             max: (def.max_items != usize::MAX).then_some(def.max_items as u64),
-            counts_apart: def.counts_apart,
+            has_others: def.has_others,
             doc: doc(def.doc),
         }
     }

@@ -133,7 +133,7 @@ pub struct Field {
     pub(super) present: Presence,
     pub(super) level: Option<Level>,
     pub(super) max: Option<u64>,
-    pub(super) counts_apart: bool,
+    pub(super) has_others: bool,
     pub(super) doc: String,
 }
 
@@ -166,8 +166,8 @@ impl Field {
 
     /// Whether the items beyond [`max_items`](Self::max_items) are counted in the next field, as
     /// `others` asks for, so that the list has no `and 55 other(s)`.
-    pub fn counts_apart(&self) -> bool {
-        self.counts_apart
+    pub fn has_others(&self) -> bool {
+        self.has_others
     }
 
     /// Whether its value is always `[redacted]`.
@@ -197,7 +197,7 @@ impl Field {
 
     /// Whether its last item can be `and 55 other(s)`.
     pub(super) fn ends_in_count(&self) -> bool {
-        self.max.is_some() && !self.counts_apart
+        self.max.is_some() && !self.has_others
     }
 
     pub(super) fn has_key_of(&self, other: &Self) -> bool {

@@ -70,7 +70,7 @@ fn others_keeps_the_count_out_of_the_list() {
     );
     let added = crate::rules(&(logevent::Catalog::default(), new.clone()));
     assert_eq!(added, ["event-added"; 2]);
-    assert!(new.events()[0].fields()[0].counts_apart());
+    assert!(new.events()[0].fields()[0].has_others());
     let report: String = new.changes_since(&old).iter().map(|it| format!("{it}\n\n")).collect();
     insta::assert_snapshot!(report);
 }

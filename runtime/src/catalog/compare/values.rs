@@ -71,7 +71,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn max(&mut self, key: &str, old: &Field, new: &Field, ty: &WireType) {
-        if (old.max, old.counts_apart) == (new.max, new.counts_apart) {
+        if (old.max, old.has_others) == (new.max, new.has_others) {
             return;
         }
         if !old.ends_in_count() && new.ends_in_count() && ty.is_list_of_no_text() {
@@ -80,7 +80,7 @@ impl<'a> Comparison<'a> {
                 .now(format_args!("{ty}, and then \"and 55 other(s)\""))
                 .advise(super::COUNT_APART);
         } else {
-            let text = |field: &Field| match (field.max, field.counts_apart) {
+            let text = |field: &Field| match (field.max, field.has_others) {
                 (None, _) => "all".to_owned(),
                 (Some(max), false) => format!("up to {max}"),
                 (Some(max), true) => format!("up to {max}, with the rest counted apart"),

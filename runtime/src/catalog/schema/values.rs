@@ -58,7 +58,7 @@ impl<'a> Values<'a> {
         let style = self.style(self.around.is_empty());
         let max = field.max.filter(|_| field.ends_in_count());
         let mut schema = self.value(&field.wire_type, style, field.rank_in(rank), max);
-        if let (Some(max), true) = (field.max, field.counts_apart) {
+        if let (Some(max), true) = (field.max, field.has_others) {
             schema = json!({ "allOf": [schema], "maxItems": max });
         }
         schema

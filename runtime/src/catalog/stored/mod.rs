@@ -51,7 +51,7 @@ impl Field {
         {
             ty = inner;
         }
-        self.counts_apart
+        self.has_others
             || matches!(ty, WireType::Object(fields) if fields.iter().any(Self::needs_version_2))
     }
 }
@@ -112,7 +112,7 @@ struct Field {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     max: Option<u64>,
     #[serde(default, skip_serializing_if = "Not::not")]
-    counts_apart: bool,
+    has_others: bool,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     doc: String,
 }
@@ -239,7 +239,7 @@ macro_rules! conversions {
 
         impl From<$from::Field> for $to::Field {
             fn from(field: $from::Field) -> Self {
-                let $from::Field { key, role, wire_type, present, level, max, counts_apart, doc } =
+                let $from::Field { key, role, wire_type, present, level, max, has_others, doc } =
                     field;
                 Self {
                     key,
@@ -248,7 +248,7 @@ macro_rules! conversions {
                     present,
                     level,
                     max,
-                    counts_apart,
+                    has_others,
                     doc,
                 }
             }

@@ -237,7 +237,7 @@ fn write<F: Form>(sides: &[Whole; 2], rules: &Rules<'_>, max_changes: usize, out
         });
         match count.saturating_sub(most) {
             _ if flow.is_break() => {}
-            rest if field.counts_apart => list.pen.others = rest,
+            rest if field.has_others => list.pen.others = rest,
             0 => {}
             rest => F::note(&format!("and {rest} other(s)"), list.writer(&Slot::ITEM)),
         }

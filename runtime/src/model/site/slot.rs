@@ -32,7 +32,7 @@ pub struct Slot<'a> {
     /// Whether the field comes from a flattened `Option`.
     pub(crate) is_optional: bool,
     /// Whether the next field counts what `max_items` leaves out, in place of a last item.
-    pub(crate) counts_apart: bool,
+    pub(crate) has_others: bool,
     /// The threshold that the field needs.
     pub(crate) rank: Rank,
     pub(crate) max_items: usize,
@@ -88,7 +88,7 @@ impl<'a> Slot<'a> {
             is_logger: false,
             is_formatted: false,
             is_optional: false,
-            counts_apart: false,
+            has_others: false,
             rank: Rank::OFF,
             max_items: usize::MAX,
             doc: "",
@@ -154,8 +154,8 @@ impl<'a> Slot<'a> {
         Self { max_items, ..self }
     }
 
-    pub const fn counts_apart(self) -> Self {
-        Self { counts_apart: true, ..self }
+    pub const fn with_others(self) -> Self {
+        Self { has_others: true, ..self }
     }
 
     pub const fn doc(self, doc: &'static str) -> Self {

@@ -260,7 +260,7 @@ impl Walk<'_> {
 
     /// Ends a list that had `count` more items than its field shows.
     pub(super) fn others(&mut self, list: &Slot<'_>, count: usize) {
-        if list.counts_apart {
+        if list.has_others {
             self.pen.others = count;
         } else if count > 0 {
             self.writer(&Slot::ITEM).formatted(format_args!("and {count} other(s)"));

@@ -6,7 +6,7 @@ use std::ops::Range;
 /// What a [`Value`](crate::read::Value) looks like on its line.
 ///
 /// `logfmt` and `logrus` write the string `"42"` as they write the number, so there it is a guess.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Kind {
     /// `null`, or Go's `<nil>` inside a list or a map.
