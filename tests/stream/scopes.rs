@@ -40,6 +40,8 @@ fn a_directive_selects_contexts_by_the_keys_on_the_line_in_every_format() {
         (r#"[{namespace="a b",name="x,y"}]"#, &[3]),
         ("[{Pod=shop/web-2}]", &[1]),
         ("[{retryCount=5}]", &[1]),
+        ("[{retryCount=05}]", &[]),
+        ("[{retryCount=+5}]", &[]),
         ("[{retry_count=5}]", &[]),
         ("[{token=s}]", &[]),
         ("[{name}]", &[0, 1, 2, 3]),

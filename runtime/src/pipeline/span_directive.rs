@@ -6,6 +6,8 @@ use crate::model::pairs::Pairs;
 use crate::model::walk::Pen;
 use crate::model::{Fields, Rank, Scalar, Slot};
 use crate::{KRef, scope};
+use std::fmt::Debug;
+use std::str::FromStr;
 use tracing::Metadata;
 
 const SPELLING: &str = "a span directive is spelt [name]=debug, [{key=value,key=value}]=debug or \
@@ -90,6 +92,11 @@ fn field(text: &str) -> Result<Wanted, &'static str> {
     Ok((key.to_owned(), quoted.or(value).map(str::to_owned)))
 }
 
+/// The value that is written as `text`. `007` is a name, and must not match `7`.
+fn spelt<T: FromStr + Debug>(text: &str) -> Option<T> {
+    text.parse().ok().filter(|value| format!("{value:?}") == text)
+}
+
 /// A directive with its fields in one logger's format. A span keeps only its encoded fields, and
 /// matching those lets a new filter apply to the spans that are open already.
 pub(super) struct Matcher {
@@ -110,10 +117,10 @@ impl Matcher {
             let (namespace, name) = text.split_once('/').unwrap_or(("", text));
             let scalars = [
                 Some(Scalar::Ref(KRef::namespaced(namespace, name))),
-                text.parse().ok().map(Scalar::Bool),
-                text.parse().ok().map(Scalar::I128),
-                text.parse().ok().map(Scalar::U128),
-                text.parse().ok().filter(|_| text.contains('.')).map(Scalar::Float),
+                spelt(text).map(Scalar::Bool),
+                spelt(text).map(Scalar::I128),
+                spelt(text).map(Scalar::U128),
+                spelt(text).map(Scalar::Float),
             ];
             scalars.into_iter().flatten().for_each(|scalar| out.scalar(&slot, scalar));
             pen.pairs
