@@ -38,18 +38,18 @@ pub struct History<'a> {
     wanted: &'a Wanted,
     reconciles: Vec<Reconcile>,
     by_id: HashMap<String, usize>,
+    gaps: Gaps,
 }
 
 impl<'a> History<'a> {
     pub fn new(wanted: &'a Wanted) -> Self {
-        Self { wanted, reconciles: Vec::new(), by_id: HashMap::default() }
+        Self { wanted, reconciles: Vec::new(), by_id: HashMap::default(), gaps: Gaps::default() }
     }
 
     pub fn report(mut self) -> Report {
         self.reconciles.sort_by_key(|reconcile| reconcile.start);
-        let mut gaps = Gaps::default();
-        self.reconciles.iter().for_each(|reconcile| gaps.add(reconcile));
-        let mut notes = gaps.notes();
+        self.reconciles.iter().for_each(|reconcile| self.gaps.add(reconcile));
+        let mut notes = self.gaps.notes();
         if self.reconciles.is_empty() {
             let Wanted { namespace, name } = self.wanted;
             let namespace = namespace.as_ref().map_or(String::new(), |it| format!("{it}/"));
@@ -65,6 +65,7 @@ impl Consumer for History<'_> {
         else {
             return Ok(());
         };
+        self.gaps.see(line);
         if let Some(&at) = identity.id.and_then(|id| self.by_id.get(id)) {
             self.reconciles[at].learn(line);
         } else if self.wanted.is(&identity) {
@@ -101,10 +102,11 @@ impl Display for Report {
                     Outcome::Failed => RED,
                     Outcome::Unknown => FAINT,
                 };
+                let so_far = reconcile.stuck_for.map(|it| format!("over {it}"));
                 table.row([
                     (PLAIN, &or_dash(reconcile.start)),
                     (FAINT, &or_dash(reconcile.id.as_ref())),
-                    (PLAIN, &or_dash(reconcile.duration)),
+                    (PLAIN, &so_far.unwrap_or_else(|| or_dash(reconcile.duration))),
                     (PLAIN, &or_dash((!causes.is_empty()).then(|| causes.join(", ")))),
                     (style, &outcome_text(reconcile)),
                 ]);

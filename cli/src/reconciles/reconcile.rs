@@ -9,6 +9,16 @@ use std::time::SystemTime;
 
 const FAILED: &str = "Reconciler error";
 
+/// The last two are controller-runtime's, at verbosity 5.
+fn is_success(message: &str) -> bool {
+    matches!(message, "Reconciled" | "Reconcile successful")
+        || message.starts_with("Reconcile done, ")
+}
+
+fn duration(line: &Line, key: &str) -> Option<Seconds> {
+    line.get(key)?.read().ok().map(Seconds)
+}
+
 /// What controller-runtime's keys say of a line.
 pub struct Identity<'a> {
     pub controller: &'a str,
@@ -77,6 +87,9 @@ pub struct Reconcile {
     pub causes: Vec<Cause>,
     #[serde(rename = "duration_seconds")]
     pub duration: Option<Seconds>,
+    /// How long it had run when it was last said to be slow, unless a line ends it.
+    #[serde(rename = "stuck_for_seconds")]
+    pub stuck_for: Option<Seconds>,
     pub outcome: Outcome,
     pub error: Option<String>,
     /// When the next one is due, after a success or a failure.
@@ -100,6 +113,7 @@ impl Reconcile {
             start: first_seen.map(Time),
             causes: Vec::new(),
             duration: None,
+            stuck_for: None,
             outcome: Outcome::Unknown,
             error: None,
             again_after: None,
@@ -117,13 +131,13 @@ impl Reconcile {
                 self.learn_causes(line);
             }
             FAILED => self.end(Outcome::Failed, "retryAfter", line),
-            "Reconcile is slow" => self.warned_slow = true,
-            "Reconciling too often" => self.warned_loop = true,
-            // The last two are controller-runtime's, at verbosity 5.
-            "Reconciled" | "Reconcile successful" => self.end(Outcome::Ok, "requeueAfter", line),
-            done if done.starts_with("Reconcile done, ") => {
-                self.end(Outcome::Ok, "requeueAfter", line)
+            "Reconcile is slow" => {
+                (self.warned_slow, self.stuck_for) = (true, duration(line, "duration"));
+                self.learn_causes(line);
+                self.learn_start(line, self.stuck_for);
             }
+            "Reconciling too often" => self.warned_loop = true,
+            message if is_success(message) => self.end(Outcome::Ok, "requeueAfter", line),
             _ => {}
         }
     }
@@ -134,20 +148,25 @@ impl Reconcile {
         }
     }
 
+    fn learn_start(&mut self, line: &Line, so_far: Option<Seconds>) {
+        if let (false, Some(now), Some(Seconds(took))) = (self.has_start_line, line.time(), so_far)
+        {
+            self.start = now.checked_sub(took).map(Time);
+        }
+    }
+
     fn end(&mut self, outcome: Outcome, again_key: &str, line: &Line) {
-        let duration = |key| line.get(key)?.read().ok().map(Seconds);
-        (self.outcome, self.again_after) = (outcome, duration(again_key));
+        (self.outcome, self.stuck_for) = (outcome, None);
+        self.again_after = duration(line, again_key);
         self.error = line.error().map(|error| shortened(&error.to_string(), 300));
         self.learn_causes(line);
 
-        let stated = duration("duration");
+        let stated = duration(line, "duration");
         let start = self.start.filter(|_| self.has_start_line);
         let between = || line.time()?.duration_since(start?.0).ok().map(Seconds);
         self.duration = stated.or_else(between);
         self.is_estimated = stated.is_none() && self.duration.is_some();
-        if let (None, Some(end), Some(Seconds(took))) = (start, line.time(), stated) {
-            self.start = end.checked_sub(took).map(Time);
-        }
+        self.learn_start(line, stated);
     }
 }
 
@@ -193,8 +212,8 @@ impl Cause {
 /// Counts what a log did not say, so that a report can own up to it.
 #[derive(Default)]
 pub struct Gaps {
+    shows_successes: bool,
     reconciles: u64,
-    ended_well: u64,
     unended: u64,
     untimed: u64,
     estimated: u64,
@@ -202,9 +221,13 @@ pub struct Gaps {
 }
 
 impl Gaps {
+    /// Takes the lines of every object, since one that only ever fails says nothing of the log.
+    pub fn see(&mut self, line: &Line) {
+        self.shows_successes |= is_success(line.message());
+    }
+
     pub fn add(&mut self, reconcile: &Reconcile) {
         self.reconciles += 1;
-        self.ended_well += u64::from(reconcile.outcome == Outcome::Ok);
         self.unended += u64::from(reconcile.outcome == Outcome::Unknown);
         self.untimed += u64::from(reconcile.duration.is_none());
         self.estimated += u64::from(reconcile.is_estimated);
@@ -212,9 +235,10 @@ impl Gaps {
     }
 
     pub fn notes(&self) -> Vec<String> {
-        let &Self { reconciles: all, ended_well, unended, untimed, estimated, uncaused } = self;
+        let &Self { shows_successes, reconciles: all, unended, untimed, estimated, uncaused } =
+            self;
         let mut notes = Vec::new();
-        if all > 0 && ended_well == 0 {
+        if all > 0 && !shows_successes {
             notes.push(
                 "The log has no `Reconciled` lines, so it shows only the reconciles that logged \
                  something. logevent-kube writes them at debug, or at the level of `log_reconciles`."

@@ -49,6 +49,9 @@ pub struct Object {
     pub warned: bool,
     #[serde(rename = "longest_seconds")]
     pub longest: Option<Seconds>,
+    /// Of its last reconcile.
+    #[serde(rename = "stuck_for_seconds")]
+    pub stuck_for: Option<Seconds>,
     /// The start of the current minute, and the reconciles in it.
     #[serde(skip)]
     minute: Option<(SystemTime, u64)>,
@@ -72,6 +75,7 @@ impl Consumer for Summary {
         else {
             return Ok(());
         };
+        self.gaps.see(line);
         if let Some(reconcile) = identity.id.and_then(|id| self.open.get_mut(id)) {
             reconcile.learn(line);
             return Ok(());
@@ -100,6 +104,7 @@ impl Summary {
         let object = tally.objects.entry(reconcile.object).or_default();
         object.failures += u64::from(reconcile.outcome == Outcome::Failed);
         object.warned |= reconcile.warned_loop;
+        object.stuck_for = reconcile.stuck_for;
         object.longest = object.longest.max(reconcile.duration);
         if let Some(Seconds(duration)) = reconcile.duration {
             tally.buckets[BOUNDS.partition_point(|&ms| Duration::from_millis(ms) <= duration)] += 1;
@@ -146,6 +151,7 @@ pub struct Controller {
     pub durations: Option<Durations>,
     pub causes: Vec<Counted>,
     pub errors: Vec<Counted>,
+    pub stuck: Vec<Named>,
     pub looping: Vec<Named>,
     pub busiest: Vec<Named>,
     pub slowest: Vec<Named>,
@@ -224,6 +230,7 @@ impl Controller {
             durations,
             causes: texts(&tally.causes),
             errors: texts(&tally.errors),
+            stuck: named(top(&tally.objects, |it| it.stuck_for)),
             looping: named(top(&tally.objects, |it| loops(it).then_some(it.reconciles))),
             busiest: named(top(&tally.objects, |it| {
                 (it.reconciles > 1 && !loops(it)).then_some(it.reconciles)

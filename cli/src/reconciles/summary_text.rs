@@ -36,6 +36,10 @@ impl Display for Controller {
                 rows.add(title, count, style, &shortened(text, 100));
             }
         }
+        for Named { object, figures } in &self.stuck {
+            let text = format!("{object}, with no end in the log");
+            rows.add("stuck", &or_dash(figures.stuck_for), YELLOW, &text);
+        }
         for Named { object, figures } in &self.looping {
             let text = format!("{object}, up to {} in a minute", figures.most_in_a_minute);
             rows.add("looping", &figures.reconciles, YELLOW, &text);

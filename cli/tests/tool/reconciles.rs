@@ -37,6 +37,7 @@ fn the_figures_are_those_of_the_lines() {
         "start": "2026-12-26T09:52:42.600Z",
         "causes": [{ "cause": "self apply (new generation)", "object": null, "count": 1 }],
         "duration_seconds": 0.063219,
+        "stuck_for_seconds": null,
         "outcome": "failed",
         "error": "cannot read the Secret: secrets \"signature\" not found",
         "again_after_seconds": 5.0,
@@ -86,6 +87,32 @@ fn an_object_loops_at_twenty_reconciles_in_a_minute() {
         summary(&log)["controllers"][0]["looping"].as_array().unwrap().len()
     };
     assert_eq!((looping(3.0), looping(4.0)), (1, 0));
+}
+
+#[test]
+fn a_reconcile_is_stuck_until_a_line_ends_it_or_the_next_one_starts() {
+    let slow = |seconds: f64| {
+        let facts = format!(r#","causes":[{{"via":"requeue"}}],"duration":{seconds}}}"#);
+        go(seconds, "Reconcile is slow", "a", "1").replace('}', &facts)
+    };
+    let log = slow(60.0) + &slow(120.0);
+    let report = run(&["reconciles"], &log).passed();
+    assert!(report.contains("stuck   2m0s  shop/a, with no end in the log"), "{report}");
+    let report = run(&["reconciles", "--object", "a"], &log).passed();
+    let row = "2023-11-14T22:13:20.000Z  1   over 2m0s  requeue  unknown, slow";
+    assert!(report.contains(row), "{report}");
+
+    for later in [go(130.0, "Reconciled", "a", "1"), go(130.0, "Reconciling", "a", "2")] {
+        assert_eq!(summary(&(log.clone() + &later))["controllers"][0]["stuck"], json!([]));
+    }
+}
+
+#[test]
+fn the_note_on_missing_successes_is_about_the_whole_log() {
+    let is_noted = |log: &str| history(log, "a")["notes"].to_string().contains("no `Reconciled`");
+    let failure = go(0.0, "Reconciler error", "a", "1");
+    assert!(is_noted(&failure));
+    assert!(!is_noted(&(failure + &go(1.0, "Reconciled", "b", "2"))));
 }
 
 #[test]
