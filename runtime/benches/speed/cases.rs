@@ -54,6 +54,10 @@ const CASES: &[Case] = &[
     }),
     case("context/floor", Nothing, floor),
     case("context/logevent", JSON, typed),
+    case("context/logevent-second-place", JSON, |_, n| {
+        offering().typed();
+        context().span().in_scope(|| time(n, || offering().emit()))
+    }),
     case("context/logevent-klog", Logevent("klog"), typed),
     case("context/logevent-logfmt", Logevent("logfmt"), typed),
     case("context/logevent-kube-json", Logevent("kube-json"), typed),
@@ -100,7 +104,7 @@ const CASES: &[Case] = &[
         enter_exit(n, &context().tracing_span())
     }),
     long("p99/timer", Nothing, |_, n| p99(n, || ())),
-    long("p99/logevent", JSON, |_, n| context().span().in_scope(|| p99(n, || offering().emit()))),
+    long("p99/logevent", JSON, |_, n| context().span().in_scope(|| p99(n, || offering().typed()))),
     long("p99/slog-json", Slog, |it, n| with_slog(it, |log| p99(n, || offering().slog(log)))),
     long("p99/tracing-subscriber", TracingSubscriber, |_, n| {
         context().tracing_span().in_scope(|| p99(n, || offering().tracing()))
@@ -174,7 +178,7 @@ fn floor(_: &Installed, count: u32) -> f64 {
 }
 
 fn typed(_: &Installed, count: u32) -> f64 {
-    context().span().in_scope(|| time(count, || offering().emit()))
+    context().span().in_scope(|| time(count, || offering().typed()))
 }
 
 fn plain(_: &Installed, count: u32) -> f64 {
@@ -182,11 +186,11 @@ fn plain(_: &Installed, count: u32) -> f64 {
 }
 
 fn new_context(_: &Installed, count: u32) -> f64 {
-    time(count, || context().span().in_scope(|| offering().emit()))
+    time(count, || context().span().in_scope(|| offering().typed()))
 }
 
 fn eight_to_a_context(count: u32) -> f64 {
-    time(count / 8, || context().span().in_scope(|| (0..8).for_each(|_| offering().emit()))) / 8.0
+    time(count / 8, || context().span().in_scope(|| (0..8).for_each(|_| offering().typed()))) / 8.0
 }
 
 fn shape<S: Shape>(_: &Installed, count: u32) -> f64 {

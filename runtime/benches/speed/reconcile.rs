@@ -94,7 +94,7 @@ fn polls(span: Span, first: impl FnOnce(), second: impl FnOnce(), third: impl Fn
 
 pub fn logevent() {
     let (offering, launched, failed) = black_box((&OFFERING, &LAUNCHED, &FAILED));
-    polls(black_box(&RECONCILE).span(), || offering.emit(), || launched.emit(), || failed.emit());
+    polls(black_box(&RECONCILE).span(), || offering.typed(), || launched.emit(), || failed.emit());
 }
 
 /// tracing has no nested values, so they go as their `Debug` text.

@@ -121,6 +121,11 @@ macro_rules! offering_call {
 }
 
 impl Offering {
+    /// One place in the source, as each of the others is.
+    pub fn typed(&self) {
+        self.emit();
+    }
+
     pub fn tracing(&self) {
         offering_call!(tracing, self);
     }
