@@ -21,8 +21,9 @@ use std::time::Duration;
 
 const PAGE: usize = 500;
 const ROUNDS: usize = 5;
-/// kube's time an object grows with the number that run at once, so one row takes minutes a round.
-const LONG_ROUND: f64 = 10e6;
+/// Objects, and how many run at once, with 0 for no limit. kube's time an object grows with that
+/// number, so 100,000 with no limit would take too long.
+const SIZES: [(usize, u16); 3] = [(10_000, 16), (100_000, 16), (10_000, 0)];
 
 type Results = Pin<Box<dyn Stream<Item = bool>>>;
 type Pages = Arc<Vec<String>>;
@@ -98,27 +99,18 @@ fn main() -> Result<(), logevent::Error> {
         start!(logevent_kube::Controller<ConfigMap>),
         start!(kube::runtime::Controller<ConfigMap>),
     ];
-    println!(
-        "Each cell is logevent-kube / kube = ratio, for one object, the best of up to {ROUNDS}.\n"
-    );
+    println!("Each cell is logevent-kube / kube = ratio, for one object, the best of {ROUNDS}.\n");
     println!("| Objects | Concurrency | Time, µs | Peak bytes | Bytes afterwards |");
     println!("|--:|--:|--:|--:|--:|");
-    for (label, concurrency) in [("16", 16), ("no limit", 0)] {
-        for objects in [10_000, 100_000] {
-            let (pages, config) = (pages(objects), Config::default().concurrency(concurrency));
-            let round = || controllers.map(|it| cost(it, &pages, &config));
-            let mut rounds = vec![round()];
-            if rounds[0][1][0] * (objects as f64) < LONG_ROUND {
-                rounds.resize_with(ROUNDS, round);
-            }
-            print!("| {objects} | {label} |");
-            for figure in 0..3 {
-                let best =
-                    |n: usize| rounds.iter().map(|it| it[n][figure]).fold(f64::MAX, f64::min);
-                print!(" {:.0} / {:.0} = {:.2} |", best(0), best(1), best(0) / best(1));
-            }
-            println!();
+    for (objects, concurrency) in SIZES {
+        let (pages, config) = (pages(objects), Config::default().concurrency(concurrency));
+        let rounds = [(); ROUNDS].map(|()| controllers.map(|it| cost(it, &pages, &config)));
+        print!("| {objects} | {concurrency} |");
+        for figure in 0..3 {
+            let best = |n: usize| rounds.iter().map(|it| it[n][figure]).fold(f64::MAX, f64::min);
+            print!(" {:.0} / {:.0} = {:.2} |", best(0), best(1), best(0) / best(1));
         }
+        println!();
     }
     Ok(())
 }
