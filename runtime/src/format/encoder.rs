@@ -1,18 +1,19 @@
 //! Makes a line of a header, a context and an event's own fields.
 //!
-//! There is one way through. A walk writes each of the event's pairs once, into a [`Draft`].
-//! [`Encoder::finish`] then copies them in behind the context, and repairs what needs it: a
-//! repeated key, or a line that is too long.
+//! There is one way through. A walk writes each of the event's pairs once, behind the context in a
+//! [`Draft`]. [`Encoder::finish`] then adds the header, and repairs what needs it: a repeated key,
+//! or a line that is too long.
 
-use super::line::{Caller, Header, HeaderPart, Layout, Line, LineBuf, Message};
-use super::repeats::{KeyRules, KeySet};
+use super::draft::{Draft, Inherited};
+use super::line::{Caller, Head, Header, HeaderPart, Layout, Line, Message, MessageSource};
+use super::repeats::KeyRules;
+use crate::model::fields::Record;
 use crate::model::pairs::Pairs;
 use crate::model::site::Origin;
 use crate::model::walk::{Bounded, Pen, Walk};
 use crate::model::{Rank, Site};
+use crate::text::Block;
 use crate::text::escape::clip;
-use crate::text::time::Calendar;
-use crate::text::{Block, Buf};
 use std::panic::Location;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
@@ -27,104 +28,6 @@ pub(crate) struct Encoder {
     error_key: String,
     pub(super) limit: usize,
     caller: bool,
-}
-
-/// What a line inherits: the logger's name, and fields from outer to inner, each key once.
-pub(crate) struct Inherited {
-    pairs: Pairs,
-    /// The keys of `pairs` and of the header.
-    keys: KeySet,
-    name: String,
-    encoded_name: HeaderPart,
-}
-
-impl Inherited {
-    /// With room for any ordinary context, or else with none.
-    pub(crate) fn new(is_warm: bool) -> Self {
-        let room = usize::from(is_warm);
-        Self {
-            pairs: Pairs::with_capacity(1024 * room, 24 * room),
-            keys: KeySet::EMPTY,
-            name: String::with_capacity(64 * room),
-            encoded_name: HeaderPart::with_capacity(96 * room),
-        }
-    }
-
-    pub(crate) fn capacity(&self) -> usize {
-        self.pairs.capacity() + self.name.capacity() + self.encoded_name.capacity()
-    }
-
-    #[inline]
-    pub(crate) fn copy_from(&mut self, other: &Self) {
-        self.pairs.copy_from(&other.pairs);
-        self.keys = other.keys;
-        self.name.clear();
-        self.name.push_str(&other.name);
-        other.encoded_name.write(self.encoded_name.start());
-        self.encoded_name.value = other.encoded_name.value;
-    }
-}
-
-/// The buffers in which a line is made. They have room for any ordinary line from the start, so
-/// that only a thread's first event allocates.
-pub(crate) struct Draft {
-    pub(crate) pen: Pen,
-    pub(crate) message: MessageText,
-    /// The logger's name, where a target extends the context's.
-    name: HeaderPart,
-    /// The context's pairs and the event's together, if they need a repair.
-    repaired: Pairs,
-    pub(super) line: LineBuf,
-}
-
-/// The message of the line being made.
-pub(crate) struct MessageText {
-    constant: Option<&'static str>,
-    /// The constant with its caller, if its site has them encoded.
-    origin: Option<&'static Block<128>>,
-    /// Where it is copied otherwise.
-    made: String,
-}
-
-impl MessageText {
-    fn made(&mut self) -> &mut String {
-        (self.constant, self.origin) = (None, None);
-        &mut self.made
-    }
-}
-
-impl Draft {
-    pub(crate) fn new() -> Self {
-        let (bytes, order) = (Buf::with_capacity(8192), Vec::with_capacity(128));
-        Self {
-            pen: Pen::warm(),
-            message: MessageText {
-                constant: None,
-                origin: None,
-                made: String::with_capacity(4096),
-            },
-            name: HeaderPart::with_capacity(512),
-            repaired: Pairs::with_capacity(8192, 128),
-            line: LineBuf {
-                bytes,
-                calendar: Calendar::default(),
-                order,
-                spare: Buf::with_capacity(4096),
-            },
-        }
-    }
-
-    /// The message and the name are part of the line, so they grow no larger than it does.
-    #[inline]
-    pub(crate) fn capacity(&self) -> usize {
-        self.pen.capacity() + self.repaired.bytes.capacity() + self.line.bytes.capacity()
-    }
-
-    /// The line that [`Encoder::finish`] made.
-    #[inline]
-    pub(crate) fn line(&self) -> &[u8] {
-        self.line.bytes.as_bytes()
-    }
 }
 
 impl Encoder {
@@ -148,16 +51,29 @@ impl Encoder {
         Header { rank, time, caller: caller.filter(|_| self.caller) }
     }
 
-    /// Starts the fields of an event or a span, of which `threshold` is the most verbose.
+    /// Starts the fields of a span, of which `threshold` is the most verbose.
     #[inline(always)]
     pub(crate) fn fields<'a>(&'a self, pen: &'a mut Pen, threshold: Rank) -> Walk<'a> {
         pen.start(self.limit, threshold);
-        Walk { pen, syntax: &*self.layout }
+        self.more_fields(pen)
     }
 
     /// Goes on with the fields in `pen`.
+    #[inline(always)]
     pub(crate) fn more_fields<'a>(&'a self, pen: &'a mut Pen) -> Walk<'a> {
         Walk { pen, syntax: &*self.layout }
+    }
+
+    /// Gives the lines of `draft` a context, and the most verbose field that they get.
+    #[inline]
+    pub(crate) fn inherit(&self, draft: &mut Draft, context: &Inherited, threshold: Rank) {
+        draft.pen.start(self.limit, threshold);
+        draft.inherit(context);
+    }
+
+    #[inline(always)]
+    pub(crate) fn record(&self, draft: &mut Draft, record: &dyn Record) {
+        self.layout.put_record(record, &mut draft.pen);
     }
 
     /// Takes a typed event's own message.
@@ -168,28 +84,44 @@ impl Encoder {
         site: &'static Site,
         caller: &'static Location<'static>,
     ) {
-        let origin = site.origin.get_or_init(|| self.origin(site, caller, &mut draft.line.spare));
-        let is_ours = origin.encoder == self.id && ptr::eq(origin.caller, caller);
-        draft.message.origin = origin.bytes.as_ref().filter(|_| is_ours);
-        draft.message.constant = Some(site.message);
+        let origin = site.origin.get().unwrap_or_else(|| self.first_origin(draft, site, caller));
+        draft.message.source = match &origin.bytes {
+            Some(bytes) if origin.encoder == self.id && ptr::eq(origin.caller, caller) => {
+                MessageSource::Known(site, bytes)
+            }
+            _ => MessageSource::Constant(site),
+        };
     }
 
     #[cold]
-    fn origin(&self, site: &Site, caller: &'static Location<'static>, spare: &mut Buf) -> Origin {
+    fn first_origin(
+        &self,
+        draft: &mut Draft,
+        site: &'static Site,
+        caller: &'static Location<'static>,
+    ) -> &'static Origin {
+        let spare = &mut draft.line.room.message;
+        draft.message.source = MessageSource::Constant(site);
         spare.clear();
-        self.layout.origin(spare, self.caller.then(|| caller.into()), Message::Text(site.message));
-        Origin { encoder: self.id, caller, bytes: Block::new(spare.as_bytes()) }
+        self.layout.origin(spare, self.caller.then(|| caller.into()), &draft.message);
+        site.origin.get_or_init(|| Origin {
+            encoder: self.id,
+            caller,
+            bytes: Block::new(spare.as_bytes()),
+        })
     }
 
     /// Takes any other message.
     #[inline]
-    pub(crate) fn message(&self, message: &mut MessageText, text: &str) {
-        clip(text, self.limit).clone_into(message.made());
+    pub(crate) fn message(&self, message: &mut Message, text: &str) {
+        message.source = MessageSource::Made;
+        clip(text, self.limit).clone_into(&mut message.made);
     }
 
     #[inline]
-    pub(crate) fn format_message(&self, message: &mut MessageText, text: fmt::Arguments<'_>) {
-        Bounded { text: message.made(), limit: self.limit }.set(text);
+    pub(crate) fn format_message(&self, message: &mut Message, text: fmt::Arguments<'_>) {
+        message.source = MessageSource::Made;
+        Bounded { text: &mut message.made, limit: self.limit }.set(text);
     }
 
     /// A context with nothing in it.
@@ -209,12 +141,12 @@ impl Encoder {
                 context.pairs.is_incomplete |= inner.is_incomplete;
             }
         }
-        self.rules.settle(&mut context.pairs, &mut context.keys, first);
+        self.rules.settle(&mut context.pairs, &mut context.keys, first, first);
     }
 
     /// Adds a part to the logger's dotted name.
     pub(crate) fn extend_name(&self, context: &mut Inherited, part: &str) {
-        self.join_name(&mut context.name, part, &mut context.encoded_name);
+        self.join_name(&mut context.name.text, part, &mut context.name.encoded);
     }
 
     fn join_name(&self, name: &mut String, part: &str, encoded: &mut HeaderPart) -> bool {
@@ -232,27 +164,47 @@ impl Encoder {
     /// Makes the line of the message and the fields in `draft`, and says whether it had to be cut.
     /// `target` ends the logger's name, unless it is empty.
     #[inline(always)]
-    pub(crate) fn finish(
-        &self,
-        draft: &mut Draft,
-        header: &Header<'_>,
-        context: &Inherited,
-        target: &str,
-    ) -> bool {
-        let Draft { pen, message, name, repaired, line: out } = draft;
-        let has_target = !target.is_empty() && {
-            pen.text.clone_from(&context.name);
-            self.join_name(&mut pen.text, target, name)
-        };
-        let name = if has_target { name } else { &context.encoded_name };
-        let is_incomplete = context.pairs.is_incomplete || pen.pairs.is_incomplete;
-        let context = match self.rules.clash(&context.pairs, &context.keys, &pen.pairs) {
-            false => &context.pairs,
-            true => self.repair(context, &mut pen.pairs, repaired),
-        };
-        let (origin, message) =
-            (message.origin, Message::Text(message.constant.unwrap_or(&message.made)));
-        let line = Line { header, name, message, origin, context, own: &pen.pairs };
+    pub(crate) fn finish(&self, draft: &mut Draft, header: &Header<'_>, target: &str) -> bool {
+        draft.name.has_target = !target.is_empty() && self.add_target(draft, target);
+        let Pairs { may_repeat, is_incomplete, .. } = draft.pen.pairs;
+        if !(may_repeat | is_incomplete) && self.layout.enclose(draft, header, self.limit) {
+            return false;
+        }
+        self.finish_with_care(draft, header)
+    }
+
+    #[inline(never)]
+    fn add_target(&self, draft: &mut Draft, target: &str) -> bool {
+        draft.pen.text.clone_from(&draft.name.inherited.text);
+        self.join_name(&mut draft.pen.text, target, &mut draft.name.with_target)
+    }
+
+    /// Keys are repaired in a copy of the pairs, since the next line needs the context as it was.
+    #[inline(never)]
+    fn finish_with_care(&self, draft: &mut Draft, header: &Header<'_>) -> bool {
+        let (Pairs { may_repeat, is_incomplete, .. }, seen) =
+            (&draft.pen.pairs, &mut { draft.pen.taken });
+        let (may_repeat, is_incomplete, inherited) =
+            (*may_repeat, *is_incomplete, draft.context.pairs);
+        let clash =
+            may_repeat.then(|| self.rules.clash(&draft.pen.pairs, seen, inherited)).flatten();
+        if may_repeat
+            && clash.is_none()
+            && !is_incomplete
+            && self.layout.enclose(draft, header, self.limit)
+        {
+            return false;
+        }
+        let Draft { pen, message, name, repaired, in_place, line: out, .. } = draft;
+        let head = Head { header, name: name.shown(), message };
+        let mut line = Line { head, pairs: &pen.pairs, inherited };
+        if let Some(clash) = clash {
+            repaired.clear();
+            repaired.append(line.pairs);
+            line.inherited = self.rules.settle(repaired, seen, clash, inherited);
+            line.pairs = repaired;
+        }
+        *in_place = None;
         out.bytes.clear();
         self.layout.line(out, &line);
         let is_cut = out.bytes.len() > self.limit || is_incomplete;
@@ -260,15 +212,5 @@ impl Encoder {
             self.fit(out, &line);
         }
         is_cut
-    }
-
-    /// Settles the keys of `own` against the context's, and gives what is left of the context.
-    #[inline(never)]
-    fn repair<'a>(&self, context: &Inherited, own: &mut Pairs, both: &'a mut Pairs) -> &'a Pairs {
-        both.copy_from(&context.pairs);
-        both.append(own);
-        let inherited = self.rules.settle(both, &mut { context.keys }, context.pairs.len());
-        both.split_off(inherited, own);
-        both
     }
 }

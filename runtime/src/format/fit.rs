@@ -2,7 +2,7 @@
 
 use super::cut::LONGEST_WHOLE;
 use super::encoder::Encoder;
-use super::line::{Header, HeaderPart, Line, LineBuf, Message};
+use super::line::{Head, Header, HeaderPart, Line, LineBuf, Message, MessageSource};
 use super::repeats::TRUNCATED;
 use crate::model::pairs::{Note, Pair, Pairs, Tag};
 use crate::model::walk::Pen;
@@ -20,9 +20,9 @@ struct Cuts {
 /// The parts of a line, after [`Cuts`].
 struct Shortened {
     name: HeaderPart,
-    message: HeaderPart,
-    context: Pairs,
-    own: Pairs,
+    message: Message,
+    pairs: Pairs,
+    inherited: usize,
 }
 
 impl Encoder {
@@ -30,28 +30,19 @@ impl Encoder {
     /// no format has to predict its own size.
     #[cold]
     pub(super) fn fit(&self, out: &mut LineBuf, whole: &Line<'_>) {
-        let (mut budget, mut header): (_, Header<'_>) = (self.limit, *whole.header);
+        let (mut budget, mut header): (_, Header<'_>) = (self.limit, *whole.head.header);
         let mut encoded = HeaderPart::default();
-        encoded.value = whole.message.write(&*self.layout, &mut encoded.bytes);
+        encoded.value = whole.head.message.write(&*self.layout, &mut encoded.bytes);
         loop {
-            let Shortened { name, message, context, own } =
+            let Shortened { name, message, pairs, inherited } =
                 &self.apply(&self.choose_cuts(whole, &encoded, budget), whole, &encoded);
             out.bytes.clear();
-            self.layout.line(
-                out,
-                &Line {
-                    header: &header,
-                    name,
-                    message: Message::Cut(message),
-                    origin: None,
-                    context,
-                    own,
-                },
-            );
+            let head = Head { header: &header, name, message };
+            self.layout.line(out, &Line { head, pairs, inherited: *inherited });
             if out.bytes.len() <= self.limit || (budget == 0 && header.caller.is_none()) {
                 return;
             }
-            let used = [&name.bytes, &message.bytes, &context.bytes, &own.bytes].map(Buf::len);
+            let used = [&name.bytes, &message.cut.bytes, &pairs.bytes].map(Buf::len);
             let used = budget.min(used.iter().sum());
             let excess = out.bytes.len() - self.limit;
             if budget == 0 {
@@ -64,11 +55,12 @@ impl Encoder {
     }
 
     fn choose_cuts(&self, whole: &Line<'_>, message: &HeaderPart, budget: usize) -> Cuts {
-        let pairs: Vec<_> = whole.context.iter().chain(whole.own.iter()).collect();
+        let pairs: Vec<_> = whole.pairs.iter().collect();
         let size = |pair: &Pair<'_>, cap: usize| pair.value + pair.value().len().min(cap);
         let header_cap = |cap: usize| cap.max((self.limit / 8).min(budget / 2));
-        let header =
-            |cap| [whole.name, message].map(|it| it.bytes.len().min(it.value + header_cap(cap)));
+        let header = |cap| {
+            [whole.head.name, message].map(|it| it.bytes.len().min(it.value + header_cap(cap)))
+        };
         let total = |cap, dropped: &[bool]| {
             let kept = pairs.iter().zip(dropped).filter(|(_, dropped)| !**dropped);
             kept.map(|(pair, _)| size(pair, cap)).chain(header(cap)).sum::<usize>()
@@ -94,9 +86,9 @@ impl Encoder {
         Cuts { field_cap: fits, header_cap: header_cap(fits), dropped }
     }
 
-    fn apply<'a>(&self, cuts: &Cuts, whole: &Line<'a>, encoded: &HeaderPart) -> Shortened {
+    fn apply(&self, cuts: &Cuts, whole: &Line<'_>, encoded: &HeaderPart) -> Shortened {
         let (mut name, mut message) = (HeaderPart::default(), HeaderPart::default());
-        if !self.cut_part(whole.name, &mut name, cuts.header_cap) {
+        if !self.cut_part(whole.head.name, &mut name, cuts.header_cap) {
             name.start();
         }
         if !self.cut_part(encoded, &mut message, cuts.header_cap) {
@@ -104,29 +96,22 @@ impl Encoder {
         }
 
         let mut pen = Pen::new(self.limit, Rank::ALL);
-        let (mut dropped, mut last) = (cuts.dropped.iter(), None);
-        let mut add = |pairs: &'a Pairs| {
-            for (pair, _) in pairs.iter().zip(&mut dropped).filter(|(_, dropped)| !**dropped) {
-                if pair.tag.index == Tag::LAST {
-                    last = Some(pair);
-                    continue;
-                }
-                let start = pen.out().len();
-                if self.cut(pen.out(), pair.bytes, pair.value, cuts.field_cap) {
-                    pen.pairs.notes.push(Note { start, value: start + pair.value, tag: pair.tag });
-                } else {
-                    pen.out().truncate(start);
-                }
+        let (mut inherited, mut last) = (0, None);
+        for (index, pair) in whole.pairs.iter().enumerate().filter(|it| !cuts.dropped[it.0]) {
+            let start = pen.out().len();
+            if pair.tag.index == Tag::LAST {
+                last = Some(pair);
+            } else if self.cut(pen.out(), pair.bytes, pair.value, cuts.field_cap) {
+                pen.pairs.notes.push(Note { start, value: start + pair.value, tag: pair.tag });
+                inherited += usize::from(index < whole.inherited);
+            } else {
+                pen.out().truncate(start);
             }
-            pen.pairs.len()
-        };
-        let inherited = add(whole.context);
-        add(whole.own);
+        }
         self.layout.put_scalar(&Slot::named(TRUNCATED), &Scalar::Bool(true), &mut pen);
         last.into_iter().for_each(|pair| pen.pairs.push(pair));
-        let (mut context, mut own) = (pen.pairs, Pairs::default());
-        context.split_off(inherited, &mut own);
-        Shortened { name, message, context, own }
+        let message = Message { source: MessageSource::Cut, cut: message, ..Message::default() };
+        Shortened { name, message, pairs: pen.pairs, inherited }
     }
 
     fn cut_part(&self, whole: &HeaderPart, short: &mut HeaderPart, cap: usize) -> bool {

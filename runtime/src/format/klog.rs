@@ -1,7 +1,8 @@
 //! klog's structured text, as of klog 2.140.
 
+use super::frame::Frame;
 use super::line::{
-    Caller, Header, HeaderKeys, HeaderPart, Layout, Line, LineBuf, Message, by_level,
+    Caller, Head, HeadRoom, HeaderKeys, HeaderPart, Layout, Line, LineBuf, Message, by_level,
 };
 use super::{Surroundings, cut, key};
 use crate::model::walk::{Container, JsonStyle, Lead, Nest, Pen, Syntax};
@@ -9,8 +10,9 @@ use crate::model::{Rank, Scalar, Slot};
 use crate::text::Burst;
 use crate::text::escape::{self, Quoting};
 use crate::text::scan::Quoted;
-use crate::text::time::{self, Calendar, Timestamp};
+use crate::text::time::{self, Timestamp};
 use crate::text::{Block, Buf, duration, number};
+use std::mem;
 
 const ERROR_KEY: &str = "err";
 const NESTED: JsonStyle = JsonStyle { quoting: Quoting::GoJsonHtml, ..JsonStyle::GO_STRUCT };
@@ -125,7 +127,7 @@ impl Layout for Klog {
     }
 
     #[inline(never)]
-    fn origin(&self, out: &mut Buf, caller: Option<Caller<'_>>, message: Message<'_>) {
+    fn origin(&self, out: &mut Buf, caller: Option<Caller<'_>>, message: &Message) {
         let caller = caller.unwrap_or(Caller { file: "???", line: 1 });
         escape::word(out, caller.tail(0), usize::MAX);
         caller.write_line(out);
@@ -133,25 +135,18 @@ impl Layout for Klog {
         message.write(self, out);
     }
 
-    fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
-        self.header(out, calendar, line.header);
-        line.write_origin(self, out);
-        if line.header.rank != Rank::ERROR {
-            line.name.write(out);
-            out.push(line.context.as_bytes());
-            out.push(line.own.as_bytes());
-        } else {
-            // The error comes first.
-            let runs =
-                [line.context, line.own].map(|it| (it.as_bytes(), it.error().unwrap_or(0..0)));
-            runs.iter().for_each(|(bytes, error)| out.push(&bytes[error.clone()]));
-            line.name.write(out);
-            for (bytes, error) in runs {
-                out.push(&bytes[..error.start]);
-                out.push(&bytes[error.end..]);
-            }
-        }
-        out.byte(b'\n');
+    #[inline(always)]
+    fn frame<'a>(&'a self, room: &'a mut HeadRoom, head: &Head<'a>) -> Option<Frame<'a>> {
+        if head.header.rank == Rank::ERROR { None } else { Some(self.around(room, head)) }
+    }
+
+    fn line(&self, out: &mut LineBuf, line: &Line<'_>) {
+        let (mut frame, pairs) = (self.around(&mut out.room, &line.head), line.pairs.as_bytes());
+        // An error line's error comes before the name.
+        let error = line.pairs.error().filter(|_| line.head.header.rank == Rank::ERROR);
+        let (name, error) = (mem::take(&mut frame.header[3]), error.unwrap_or_default());
+        let runs = [&pairs[error.clone()], name, &pairs[..error.start], &pairs[error.end..]];
+        frame.write(&mut out.bytes, &runs);
     }
 
     fn cut(&self, out: &mut Buf, _: u8, encoded: &[u8], room: usize) -> bool {
@@ -167,16 +162,19 @@ impl Layout for Klog {
 
 impl Klog {
     #[inline(always)]
-    fn header(&self, out: &mut Buf, calendar: &mut Calendar, at: &Header<'_>) {
-        let (rank, time) = (at.rank, Timestamp::from(at.time));
+    fn around<'a>(&'a self, room: &'a mut HeadRoom, head: &Head<'a>) -> Frame<'a> {
+        let HeadRoom { calendar, time: start, message } = room;
+        let (rank, time) = (head.header.rank, Timestamp::from(head.header.time));
         let date = calendar.text(time);
-        let header = out.window::<21>();
-        header[0] = *by_level(rank, b"EWIII");
-        header[1..6].copy_from_slice(&[date[5], date[6], date[8], date[9], b' ']);
-        header[6..14].copy_from_slice(&date[11..]);
-        header[14] = b'.';
-        header[15..].copy_from_slice(&number::padded::<6>(time.nanos / 1_000));
-        out.advance(21);
-        self.pid.write(out);
+        start.clear();
+        start.burst(|out| {
+            out.push(&[*by_level(rank, b"EWIII"), date[5], date[6], date[8], date[9], b' ']);
+            out.push(date.last_chunk::<8>().expect("it ends with the time of day"));
+            out.push(b".");
+            out.push(&number::padded::<6>(time.nanos / 1_000));
+            self.pid.put(out);
+        });
+        let header = [b"", start.as_bytes(), head.origin(self, message), head.name.as_bytes()];
+        Frame { header, is_object: false }
     }
 }

@@ -1,8 +1,9 @@
 //! What a format has to provide, and the parts of a line that it is given.
 
-use crate::model::Rank;
-use crate::model::pairs::{Pair, Pairs};
+use super::frame::{Frame, Framing};
+use crate::model::pairs::Pairs;
 use crate::model::walk::Syntax;
+use crate::model::{Rank, Site};
 use crate::text::time::Calendar;
 use crate::text::{Block, Buf, number, scan};
 use std::panic::Location;
@@ -10,7 +11,7 @@ use std::time::SystemTime;
 
 /// The bytes of one format. As a [`Syntax`], it writes and notes the fields of a line. Order,
 /// omissions, repeated keys and limits are done for it.
-pub(crate) trait Layout: Syntax + Send {
+pub(crate) trait Layout: Syntax + Framing + Send {
     fn keys(&self) -> HeaderKeys;
 
     /// Writes the logger's name, which is not empty, with its key.
@@ -21,11 +22,17 @@ pub(crate) trait Layout: Syntax + Send {
 
     /// Writes the part of the header that is the same each time for one call in the source: the
     /// message, and the caller if that stands just before it.
-    fn origin(&self, out: &mut Buf, _: Option<Caller<'_>>, message: Message<'_>) {
+    fn origin(&self, out: &mut Buf, _: Option<Caller<'_>>, message: &Message) {
         message.write(self, out);
     }
 
-    /// Puts a whole line together, newline included.
+    /// What goes around the pairs, if the line has them as they are. They are then not copied.
+    #[inline(always)]
+    fn frame<'a>(&'a self, _: &'a mut HeadRoom, _: &Head<'a>) -> Option<Frame<'a>> {
+        None
+    }
+
+    /// Puts any line together, newline included.
     fn line(&self, out: &mut LineBuf, line: &Line<'_>);
 
     /// Writes a valid value of at most `room` bytes that `encoded` starts with, if there is one.
@@ -83,19 +90,35 @@ impl HeaderPart {
     }
 
     #[inline(always)]
+    pub(super) fn as_bytes(&self) -> &[u8] {
+        self.bytes.as_bytes()
+    }
+
+    #[inline(always)]
     pub(super) fn write(&self, out: &mut Buf) {
-        out.push_short::<48>(&self.bytes);
+        out.push_short::<32>(&self.bytes);
+    }
+
+    #[inline(always)]
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        other.write(self.start());
+        self.value = other.value;
     }
 }
 
 /// Where a line is put together.
 pub(crate) struct LineBuf {
     pub(crate) bytes: Buf,
-    pub(super) calendar: Calendar,
+    pub(super) room: HeadRoom,
     /// For a format that sorts.
     pub(super) order: Vec<(u64, usize)>,
-    /// For one that has to read the message before it writes it.
-    pub(super) spare: Buf,
+}
+
+/// Where those parts of a header are encoded that are not known beforehand.
+pub(crate) struct HeadRoom {
+    pub(super) calendar: Calendar,
+    pub(super) time: Buf,
+    pub(super) message: Buf,
 }
 
 /// The parts of a line that need no encoding beforehand.
@@ -106,58 +129,67 @@ pub(crate) struct Header<'a> {
     pub(crate) caller: Option<Caller<'a>>,
 }
 
-/// The parts of a line. No key is in it twice.
-pub(crate) struct Line<'a> {
+/// All that is on a line but its pairs.
+#[derive(Clone, Copy)]
+pub(crate) struct Head<'a> {
     pub(super) header: &'a Header<'a>,
     /// Empty if there is none.
     pub(super) name: &'a HeaderPart,
-    pub(super) message: Message<'a>,
-    /// What [`Layout::origin`] would write, if that is known.
-    pub(super) origin: Option<&'a Block<128>>,
-    pub(super) context: &'a Pairs,
-    pub(super) own: &'a Pairs,
+    pub(super) message: &'a Message,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Message<'a> {
-    Text(&'a str),
+/// The parts of a line. No key is in it twice.
+pub(crate) struct Line<'a> {
+    pub(super) head: Head<'a>,
+    pub(super) pairs: &'a Pairs,
+    /// How many of the pairs are the context's, which come first.
+    pub(super) inherited: usize,
+}
+
+/// The message of the line being made.
+#[derive(Default)]
+pub(crate) struct Message {
+    pub(super) source: MessageSource,
+    pub(super) made: String,
+    pub(super) cut: HeaderPart,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) enum MessageSource {
+    /// A typed event's, whose site has what [`Layout::origin`] would write.
+    Known(&'static Site, &'static Block<128>),
+    Constant(&'static Site),
+    #[default]
+    Made,
     /// Encoded, and then cut to fit.
-    Cut(&'a HeaderPart),
+    Cut,
 }
 
-impl Message<'_> {
+impl Message {
     #[inline(always)]
-    pub(super) fn write(self, layout: &(impl Layout + ?Sized), out: &mut Buf) -> usize {
-        match self {
-            Self::Text(text) => layout.message(out, text),
-            Self::Cut(part) => {
-                out.push(part.bytes.as_bytes());
-                part.value
+    pub(super) fn write(&self, layout: &(impl Layout + ?Sized), out: &mut Buf) -> usize {
+        let text = match self.source {
+            MessageSource::Known(site, _) | MessageSource::Constant(site) => site.message,
+            MessageSource::Made => &self.made,
+            MessageSource::Cut => {
+                out.push(self.cut.bytes.as_bytes());
+                return self.cut.value;
             }
-        }
+        };
+        layout.message(out, text)
     }
 }
 
-impl<'a> Line<'a> {
+impl<'a> Head<'a> {
+    /// What [`Layout::origin`] writes.
     #[inline(always)]
-    pub(super) fn write_origin(&self, layout: &impl Layout, out: &mut Buf) {
-        match self.origin {
-            Some(known) => known.write(out),
-            None => layout.origin(out, self.header.caller, self.message),
+    pub(super) fn origin(&self, layout: &impl Layout, spare: &'a mut Buf) -> &'a [u8] {
+        if let MessageSource::Known(_, known) = self.message.source {
+            return known.as_bytes();
         }
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.context.len() + self.own.len()
-    }
-
-    /// The context's pairs come first.
-    #[inline]
-    pub(super) fn get(&self, index: usize) -> Pair<'a> {
-        match index.checked_sub(self.context.len()) {
-            None => self.context.get(index),
-            Some(index) => self.own.get(index),
-        }
+        spare.clear();
+        layout.origin(spare, self.header.caller, self.message);
+        spare.as_bytes()
     }
 }
 

@@ -1,6 +1,9 @@
 //! logfmt: `key=value` pairs in declared order, with nested values as dotted keys.
 
-use super::line::{Caller, HeaderKeys, HeaderPart, Layout, Line, LineBuf, Message, by_level};
+use super::frame::Frame;
+use super::line::{
+    Caller, Head, HeadRoom, HeaderKeys, HeaderPart, Layout, Line, LineBuf, Message, by_level,
+};
 use super::{Surroundings, cut, key};
 use crate::TimeLayout;
 use crate::model::walk::{Container, Lead, Nest, Pen, Syntax, unquoted};
@@ -20,6 +23,28 @@ pub(super) struct Logfmt {
 impl Logfmt {
     pub(super) fn new(around: Surroundings) -> Self {
         Self { around }
+    }
+
+    #[inline(always)]
+    fn around<'a>(&self, room: &'a mut HeadRoom, head: &Head<'a>) -> Frame<'a> {
+        const LEVELS: [(&[u8; 12], usize); 5] = [
+            (b" level=error", 12),
+            (b" level=warn ", 11),
+            (b" level=info ", 11),
+            (b" level=debug", 12),
+            (b" level=trace", 12),
+        ];
+        let HeadRoom { calendar, time: start, message } = room;
+        let (level, len) = *by_level(head.header.rank, &LEVELS);
+        let time = calendar.millisecond(head.header.time);
+        start.clear();
+        start.burst(|out| {
+            out.push(b"time=");
+            out.push(time);
+            out.push_prefix(level, len);
+        });
+        let header = [b"", start.as_bytes(), head.name.as_bytes(), head.origin(self, message)];
+        Frame { header, is_object: false }
     }
 }
 
@@ -207,7 +232,7 @@ impl Layout for Logfmt {
     }
 
     #[inline(never)]
-    fn origin(&self, out: &mut Buf, known: Option<Caller<'_>>, message: Message<'_>) {
+    fn origin(&self, out: &mut Buf, known: Option<Caller<'_>>, message: &Message) {
         if let Some(known) = known {
             out.push(b" caller=");
             caller(out, known);
@@ -215,21 +240,13 @@ impl Layout for Logfmt {
         message.write(self, out);
     }
 
-    fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
-        const LEVELS: [(&[u8; 12], usize); 5] = [
-            (b" level=error", 12),
-            (b" level=warn ", 11),
-            (b" level=info ", 11),
-            (b" level=debug", 12),
-            (b" level=trace", 12),
-        ];
-        out.push(b"time=");
-        out.push(calendar.millisecond(line.header.time));
-        let (level, len) = *by_level(line.header.rank, &LEVELS);
-        out.push_prefix(level, len);
-        line.name.write(out);
-        line.write_origin(self, out);
-        out.push_all([line.context.as_bytes(), line.own.as_bytes(), b"\n"]);
+    #[inline(always)]
+    fn frame<'a>(&'a self, room: &'a mut HeadRoom, head: &Head<'a>) -> Option<Frame<'a>> {
+        Some(self.around(room, head))
+    }
+
+    fn line(&self, out: &mut LineBuf, line: &Line<'_>) {
+        self.around(&mut out.room, &line.head).write(&mut out.bytes, &[line.pairs.as_bytes()]);
     }
 
     fn cut(&self, out: &mut Buf, separator: u8, encoded: &[u8], room: usize) -> bool {

@@ -188,31 +188,31 @@ impl Layout for Logrus {
         key.len()
     }
 
-    fn line(&self, LineBuf { bytes: out, calendar, order, .. }: &mut LineBuf, line: &Line<'_>) {
+    fn line(&self, LineBuf { bytes: out, room, order }: &mut LineBuf, line: &Line<'_>) {
         const LEVELS: [&str; 5] = ["error", "warning", "info", "debug", "trace"];
         out.push(b"time=\"");
-        calendar.rfc3339(out, line.header.time.into(), TimeLayout::Rfc3339);
+        room.calendar.rfc3339(out, line.head.header.time.into(), TimeLayout::Rfc3339);
         out.push(b"\" level=");
-        out.push_str(by_level::<&str>(line.header.rank, &LEVELS));
-        line.write_origin(self, out);
+        out.push_str(by_level::<&str>(line.head.header.rank, &LEVELS));
+        out.push(line.head.origin(self, &mut room.message));
 
         // To logrus, the caller and the name are ordinary fields, and are sorted with the rest.
-        let (caller, name) = (line.len(), line.len() + 1);
+        let (caller, name) = (line.pairs.len(), line.pairs.len() + 1);
         sort(order, name + 1, |index| match index {
             _ if index == caller => b"caller",
             _ if index == name => b"logger",
-            _ if line.get(index).tag.index == Tag::LAST => b"\xff",
-            _ => line.get(index).key(),
+            _ if line.pairs.get(index).tag.index == Tag::LAST => b"\xff",
+            _ => line.pairs.get(index).key(),
         });
         for &(_, index) in &*order {
             if index < caller {
-                let pair = line.get(index);
+                let pair = line.pairs.get(index);
                 close_empty(out, pair.value());
                 out.push(pair.bytes);
             } else if index == name {
-                close_empty(out, &line.name.bytes.as_bytes()[line.name.value..]);
-                line.name.write(out);
-            } else if let Some(caller) = line.header.caller {
+                close_empty(out, &line.head.name.bytes.as_bytes()[line.head.name.value..]);
+                line.head.name.write(out);
+            } else if let Some(caller) = line.head.header.caller {
                 close_empty(out, caller.tail(1).as_bytes());
                 out.push(b" caller=\"");
                 escape::escaped(out, caller.tail(1), Quoting::Go);

@@ -1,8 +1,10 @@
 //! The formats of a line.
 
 mod cut;
+mod draft;
 mod encoder;
 mod fit;
+mod frame;
 mod json;
 mod key;
 mod klog;
@@ -16,9 +18,10 @@ mod repeats;
 mod vectors;
 
 pub(crate) use crate::model::walk::JsonStyle;
-pub(crate) use encoder::{Draft, Encoder, Inherited, MessageText};
+pub(crate) use draft::{Draft, Inherited};
+pub(crate) use encoder::Encoder;
 pub(crate) use json::{Dialect, JsonSettings};
-pub(crate) use line::Caller;
+pub(crate) use line::{Caller, Message as MessageText};
 
 use crate::error::Cause;
 use crate::{DurationStyle, Error, TimeLayout};

@@ -2,7 +2,7 @@
 
 mod values;
 
-use super::line::{HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::line::{HeadRoom, HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
 use super::logfmt::{self, ERROR_KEY};
 use super::{Surroundings, cut};
 use crate::text::escape::{self, Quoting};
@@ -143,10 +143,11 @@ impl Layout for Pretty {
         1
     }
 
-    fn line(&self, LineBuf { bytes: out, calendar, spare, .. }: &mut LineBuf, line: &Line<'_>) {
+    fn line(&self, LineBuf { bytes: out, room, .. }: &mut LineBuf, line: &Line<'_>) {
+        let HeadRoom { calendar, message: spare, .. } = room;
         spare.clear();
-        line.message.write(self, spare);
-        let (header, message) = (line.header, spare.as_bytes());
+        line.head.message.write(self, spare);
+        let (header, message) = (line.head.header, spare.as_bytes());
         self.faint.on.write(out);
         out.push(&calendar.millisecond(header.time)[11..23]);
         self.faint.off.write(out);
@@ -156,8 +157,8 @@ impl Layout for Pretty {
         self.paint_lines(out, &self.bold, message);
 
         let after_block = &mut message.contains(&b'\n');
-        let name = line.name.bytes.as_bytes().strip_prefix(b" logger=");
-        let first = name.or((line.len() > 0).then(|| line.get(0).value()));
+        let name = line.head.name.bytes.as_bytes().strip_prefix(b" logger=");
+        let first = name.or(line.pairs.iter().next().map(|pair| pair.value()));
         if !*after_block
             && (header.caller.is_some() || first.is_some_and(|v| !v.starts_with(b"\n")))
         {
@@ -173,13 +174,13 @@ impl Layout for Pretty {
             logfmt::caller(out, caller);
             self.faint.off.write(out);
         }
-        for (pairs, inks) in
-            [(line.context, [&self.faint; 2]), (line.own, [&self.key, &self.plain])]
-        {
-            for pair in pairs.iter() {
-                let inks = if pair.tag.is_error { [&self.red; 2] } else { inks };
-                self.pair(out, after_block, inks, [pair.key(), pair.value()]);
-            }
+        for (index, pair) in line.pairs.iter().enumerate() {
+            let inks = match index < line.inherited {
+                _ if pair.tag.is_error => [&self.red; 2],
+                true => [&self.faint; 2],
+                false => [&self.key, &self.plain],
+            };
+            self.pair(out, after_block, inks, [pair.key(), pair.value()]);
         }
         out.byte(b'\n');
     }

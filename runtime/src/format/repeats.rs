@@ -2,33 +2,12 @@
 //! when a quick test says that they may be needed.
 
 use super::line::HeaderKeys;
-use crate::model::pairs::{KeyHash, Note, Pairs, Tag};
+use crate::model::pairs::{KeyHash, KeySet, Note, Pairs, Tag};
 
 /// What is put before a key that the header has.
 const PREFIX: &[u8] = b"fields.";
 /// The key that marks a line that was cut to fit.
 pub(super) const TRUNCATED: &str = "truncated";
-
-/// A set of keys that can only say "no" or "perhaps".
-#[derive(Clone, Copy)]
-#[repr(align(16))]
-pub(super) struct KeySet([u8; KeyHash::BYTES]);
-
-impl KeySet {
-    pub(super) const EMPTY: Self = Self([0; KeyHash::BYTES]);
-
-    #[inline(always)]
-    fn has(&self, hash: KeyHash) -> bool {
-        self.0[usize::from(hash.byte) % KeyHash::BYTES] & hash.bit != 0
-    }
-
-    /// Says whether the key may have been there already.
-    #[inline(always)]
-    fn insert(&mut self, hash: KeyHash) -> bool {
-        let byte = &mut self.0[usize::from(hash.byte) % KeyHash::BYTES];
-        std::mem::replace(byte, *byte | hash.bit) & hash.bit != 0
-    }
-}
 
 pub(super) struct KeyRules {
     /// The keys that a field cannot have.
@@ -47,24 +26,20 @@ impl KeyRules {
         Self { reserved, reserved_set, keeps_identical: keys.keeps_identical }
     }
 
-    /// Whether `own` cannot follow `context` as it is. `seen` has the header's and the context's.
-    #[inline(always)]
-    pub(super) fn clash(&self, context: &Pairs, seen: &KeySet, own: &Pairs) -> bool {
-        let may_clash = own.may_repeat || own.notes.iter().any(|note| seen.has(note.tag.hash));
-        may_clash && self.does_clash(context, *seen, own)
+    /// The first pair from `first` on whose key is taken. `seen` has the keys of the header and of
+    /// the pairs before `first`, and gets those up to that pair.
+    #[inline]
+    pub(super) fn clash(&self, pairs: &Pairs, seen: &mut KeySet, first: usize) -> Option<usize> {
+        let mut notes = (first..).zip(&pairs.notes[first..]);
+        notes
+            .find(|(at, note)| seen.insert(note.tag.hash) && self.is_taken(pairs, *at))
+            .map(|it| it.0)
     }
 
     #[inline(never)]
-    fn does_clash(&self, context: &Pairs, mut seen: KeySet, own: &Pairs) -> bool {
-        let mut notes = own.notes.iter().enumerate();
-        notes.any(|(index, note)| seen.insert(note.tag.hash) && self.is_taken(context, own, index))
-    }
-
-    #[inline(never)]
-    fn is_taken(&self, context: &Pairs, own: &Pairs, index: usize) -> bool {
-        let pair = own.get(index);
-        let has = |pairs, count| find(pairs, count, pair.tag.hash, pair.key()).is_some();
-        has(context, context.len()) || has(own, index) || self.is_reserved(own, index)
+    fn is_taken(&self, pairs: &Pairs, index: usize) -> bool {
+        let pair = pairs.get(index);
+        find(pairs, index, pair.tag.hash, pair.key()).is_some() || self.is_reserved(pairs, index)
     }
 
     fn is_reserved(&self, pairs: &Pairs, index: usize) -> bool {
@@ -76,10 +51,15 @@ impl KeyRules {
     }
 
     /// Repairs the pairs from `index` on, so that the last use of a key wins. `seen` has the keys
-    /// of the header and of the pairs before them. Gives how many of those pairs are left.
+    /// of the header and of the pairs before them. Gives how many of the `earlier` first are left.
     #[inline]
-    pub(super) fn settle(&self, pairs: &mut Pairs, seen: &mut KeySet, mut index: usize) -> usize {
-        let mut earlier = index;
+    pub(super) fn settle(
+        &self,
+        pairs: &mut Pairs,
+        seen: &mut KeySet,
+        mut index: usize,
+        mut earlier: usize,
+    ) -> usize {
         while let Some(note) = pairs.notes.get(index) {
             let gone = seen.insert(note.tag.hash).then(|| self.repair(pairs, seen, index));
             match gone.flatten() {

@@ -103,7 +103,8 @@ fn line(vector: &'static Json, format: &str) -> String {
     encoder.extend(&mut context, &draft.pen.pairs, None);
 
     encoder.message(&mut draft.message, text(&vector["message"]));
-    let out = &mut encoder.fields(&mut draft.pen, Rank::ALL);
+    encoder.inherit(&mut draft, &context, Rank::ALL);
+    let out = &mut encoder.more_fields(&mut draft.pen);
     emit(&vector["fields"], out);
     if let Some(error) = vector["error"].as_str() {
         out.text(&Slot::named("error").error(), error);
@@ -114,7 +115,7 @@ fn line(vector: &'static Json, format: &str) -> String {
         time(&vector["time"]),
         caller.map(|(file, line)| Caller { file, line: line.parse().unwrap() }),
     );
-    encoder.finish(&mut draft, &header, &context, "");
+    encoder.finish(&mut draft, &header, "");
     str::from_utf8(draft.line()).unwrap().strip_suffix('\n').unwrap().to_owned()
 }
 

@@ -118,12 +118,13 @@ impl Hook {
     /// Says whether the panic's message is out, in the log or on standard error.
     fn log(&self, report: &Arc<Report>) -> bool {
         let (pipeline, theirs) = (Arc::clone(&self.pipeline), Arc::clone(report));
-        let span = pipeline.spans.current();
+        let span = pipeline.spans.current().map(|it| it.key);
         let compose = move || {
             let (composer, mut is_admitted) = (&pipeline.core.composer, false);
             // Entering runs other layers, so it is done only for ids, which are read from there.
             let _entered = composer.has_trace_ids().then(|| theirs.span.enter());
             let lines = Urgent::gather(|| {
+                let span = span.and_then(|key| pipeline.spans.scope(key));
                 is_admitted = theirs.occurrence(None, |it| pipeline.typed_event(it, span));
             });
             let (site, message) = (theirs.record.__site(), &theirs.record.payload);

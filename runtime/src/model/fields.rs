@@ -20,6 +20,15 @@ pub trait Fields<'v> {
 
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>);
 
+    /// Two scalars are common enough for a method each, which does not have to ask what they are.
+    fn unsigned(&mut self, slot: &Slot<'_>, n: u64) {
+        self.scalar(slot, Scalar::U64(n));
+    }
+
+    fn duration(&mut self, slot: &Slot<'_>, duration: Duration) {
+        self.scalar(slot, Scalar::Duration(duration));
+    }
+
     /// A value that takes code to read, which may fail, panic or log. It is run once at most.
     fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy);
 

@@ -9,11 +9,10 @@ use std::ops::Range;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct KeyHash {
     pub(crate) byte: u8,
-    pub(crate) bit: u8,
+    bit: u8,
 }
 
 impl KeyHash {
-    pub(crate) const BYTES: usize = 128;
     /// For the error's key, which is the header's and so can only repeat another error's.
     pub(crate) const ERROR: Self = Self::of(b"");
 
@@ -24,6 +23,27 @@ impl KeyHash {
             if len == 0 { [0; 4] } else { [key[0], key[len / 2], key[len - 1], len as u8] };
         let mixed = u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b1);
         Self { byte: (mixed >> 25) as u8, bit: 1 << (mixed >> 22 & 7) }
+    }
+}
+
+/// A set of keys that can only say "no" or "perhaps".
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+pub(crate) struct KeySet([u8; 128]);
+
+impl KeySet {
+    pub(crate) const EMPTY: Self = Self([0; 128]);
+
+    #[inline(always)]
+    pub(crate) fn has(&self, hash: KeyHash) -> bool {
+        self.0[usize::from(hash.byte) % self.0.len()] & hash.bit != 0
+    }
+
+    /// Says whether the key may have been there already.
+    #[inline(always)]
+    pub(crate) fn insert(&mut self, hash: KeyHash) -> bool {
+        let byte = &mut self.0[usize::from(hash.byte) % self.0.len()];
+        std::mem::replace(byte, *byte | hash.bit) & hash.bit != 0
     }
 }
 
@@ -109,7 +129,7 @@ pub(crate) struct Pairs {
     pub(crate) notes: Vec<Note>,
     /// Whether something is missing, so that a line is marked as cut even if it fits.
     pub(crate) is_incomplete: bool,
-    /// Whether some key was not prepared by a derive, which gives each to one field only.
+    /// Whether some key may be here twice, or may be one of the header's.
     pub(crate) may_repeat: bool,
 }
 
@@ -149,15 +169,16 @@ impl Pairs {
         Pair { bytes, value: value - start, tag }
     }
 
+    /// Without the room that a draft leaves before them.
     #[inline]
     pub(crate) fn as_bytes(&self) -> &[u8] {
-        self.bytes.as_bytes()
+        &self.bytes.as_bytes()[self.start(0)..]
     }
 
-    /// Where in the bytes the error is.
+    /// Where in [`Pairs::as_bytes`] the error is.
     pub(crate) fn error(&self) -> Option<Range<usize>> {
         let index = self.notes.iter().position(|note| note.tag.is_error)?;
-        Some(self.start(index)..self.start(index + 1))
+        Some(self.start(index) - self.start(0)..self.start(index + 1) - self.start(0))
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Pair<'_>> {
@@ -172,10 +193,14 @@ impl Pairs {
 
     #[inline]
     pub(crate) fn append(&mut self, other: &Self) {
-        let base = self.bytes.len();
-        let moved = |it: &Note| Note { start: base + it.start, value: base + it.value, ..*it };
+        let shift = self.bytes.len().wrapping_sub(other.start(0));
+        let moved = |it: &Note| Note {
+            start: it.start.wrapping_add(shift),
+            value: it.value.wrapping_add(shift),
+            ..*it
+        };
         self.notes.extend(other.notes.iter().map(moved));
-        self.bytes.push(other.bytes.as_bytes());
+        self.bytes.push(other.as_bytes());
         self.is_incomplete |= other.is_incomplete;
     }
 
@@ -187,16 +212,6 @@ impl Pairs {
             self.notes.extend_from_slice(&other.notes);
         }
         self.is_incomplete = other.is_incomplete;
-    }
-
-    /// Moves the pairs from `index` on into `rest`.
-    pub(crate) fn split_off(&mut self, index: usize, rest: &mut Self) {
-        let base = self.start(index);
-        let moved = |it: Note| Note { start: it.start - base, value: it.value - base, ..it };
-        rest.clear();
-        rest.notes.extend(self.notes.drain(index..).map(moved));
-        rest.bytes.push(&self.as_bytes()[base..]);
-        self.bytes.truncate(base);
     }
 
     pub(crate) fn remove(&mut self, index: usize) {

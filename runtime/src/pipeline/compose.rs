@@ -2,7 +2,7 @@
 
 use super::plain::{self, Plain};
 use super::rewrite::{self, ReadOnce, Rewrite, Rule, Rules};
-use super::trace_ids::{TraceIds, TraceSource};
+use super::trace_ids::TraceSource;
 use crate::format::{Draft, Encoder, MessageText};
 use crate::model::dispatch::{Occurrence, Room};
 use crate::model::event::FieldsOf;
@@ -12,7 +12,7 @@ use crate::model::recording::OwnedSnapshot;
 use crate::model::value::adapt::Captured;
 use crate::model::walk::{Pen, with_text};
 use crate::model::{FieldDef, Fields, Lazy, Rank, Scalar, Site, Slot, guarded, pool};
-use crate::scope::{Chain, Inheritance, Root, SpanFields, SpanWriter};
+use crate::scope::{Chain, Inheritance, Loaded, Root, SpanFields, SpanWriter};
 use crate::{LogEvent, Shape};
 use std::fmt::Debug;
 use std::panic::Location;
@@ -21,29 +21,34 @@ use tracing::Metadata;
 
 pub(crate) type Clock = Box<dyn Fn() -> SystemTime + Send + Sync>;
 
-/// What a thread makes its lines and spans in.
-pub(super) struct Scratch {
+/// What a thread makes its lines in.
+pub(super) struct LineRoom {
     pub(super) draft: Draft,
-    /// What the span being opened adds to the logger's name.
-    pub(super) names: Pairs,
-    /// The trace of the line being made, which has to be asked for before its span is locked.
-    pub(super) ids: Option<TraceIds>,
+    pub(super) loaded: Loaded,
 }
 
-pool::pooled!(Scratch, new: Scratch::warm(), size: Scratch::capacity);
+/// What it encodes the fields of a span in.
+pub(super) struct SpanRoom {
+    pub(super) pen: Pen,
+    /// What they add to the logger's name.
+    pub(super) names: Pairs,
+}
 
-impl Scratch {
+pool::pooled!(LineRoom, new: LineRoom::warm(), size: |it: &LineRoom| it.draft.capacity());
+pool::pooled!(
+    SpanRoom,
+    new: SpanRoom { pen: Pen::warm(), names: Pairs::with_capacity(256, 8) },
+    size: |it: &SpanRoom| it.pen.capacity() + it.names.capacity()
+);
+
+impl LineRoom {
     fn warm() -> Self {
         // A thread's first line makes all of its buffers, whichever of them it needs.
         pool::with(|_: &mut Pen| ());
         pool::with(|_: &mut Room| ());
         pool::with(|_: &mut Chain| ());
-        Self { draft: Draft::new(), names: Pairs::with_capacity(256, 8), ids: None }
-    }
-
-    #[inline(always)]
-    fn capacity(&self) -> usize {
-        self.draft.capacity() + self.names.bytes.capacity()
+        pool::with(|_: &mut SpanRoom| ());
+        Self { draft: Draft::new(), loaded: Loaded::new() }
     }
 }
 
@@ -51,7 +56,8 @@ impl Scratch {
 pub(crate) struct Composer {
     pub(super) encoder: Encoder,
     root: Root,
-    additions: Additions,
+    pub(super) additions: Additions,
+    pub(super) has_additions: bool,
 }
 
 /// What a program has told a logger to do for each line.
@@ -64,6 +70,38 @@ pub(crate) struct Additions {
     pub(crate) trace_ids: Option<TraceSource>,
 }
 
+impl Additions {
+    /// Code that is given this constant, and is inlined, has no test for any of them.
+    pub(super) const NONE: &Self = &Self {
+        clock: None,
+        rules: Vec::new(),
+        has_span_names: false,
+        shows_targets: false,
+        trace_ids: None,
+    };
+
+    fn is_none(&self) -> bool {
+        self.clock.is_none() && self.rules.is_empty() && !self.shows_targets && !self.appends()
+    }
+
+    #[inline(always)]
+    pub(super) fn now(&self) -> SystemTime {
+        self.clock.as_ref().map_or_else(SystemTime::now, ask_clock)
+    }
+
+    /// Whether [`Composer::append`] may have something to add to a line that is not held.
+    #[inline(always)]
+    pub(super) fn appends(&self) -> bool {
+        self.has_span_names || self.trace_ids.is_some()
+    }
+
+    /// What a typed event adds to the logger's name.
+    #[inline(always)]
+    pub(super) fn name_of(&self, site: &Site) -> &'static str {
+        if self.shows_targets { site.metadata.target() } else { "" }
+    }
+}
+
 impl Composer {
     pub(crate) fn new(
         encoder: Encoder,
@@ -71,12 +109,13 @@ impl Composer {
         bound: &[(&'static Site, OwnedSnapshot)],
         additions: Additions,
     ) -> Self {
-        let mut this = Self { root: Root::new(&encoder, name, &[]), encoder, additions };
+        let (root, has_additions) = (Root::new(&encoder, name, &[]), !additions.is_none());
+        let mut this = Self { encoder, root, additions, has_additions };
         let encode = |(site, context): &(&Site, OwnedSnapshot)| {
-            pool::with(|scratch: &mut Scratch| {
-                this.span_fields(scratch, &site.metadata, |out| context.get().write(out));
+            pool::with(|room: &mut SpanRoom| {
+                this.span_fields(room, &site.metadata, |out| context.get().write(out));
                 let mut fields = SpanFields::default();
-                fields.set(&scratch.draft.pen.pairs, &scratch.names);
+                fields.set(&room.pen.pairs, &room.names);
                 fields
             })
         };
@@ -85,25 +124,9 @@ impl Composer {
     }
 
     #[inline(always)]
-    pub(super) fn now(&self) -> SystemTime {
-        self.additions.clock.as_ref().map_or_else(SystemTime::now, ask_clock)
-    }
-
-    #[inline(always)]
     pub(super) fn inheritance(&self, threshold: Rank) -> Inheritance<'_> {
         let has_span_names = self.additions.has_span_names;
         Inheritance { encoder: &self.encoder, root: &self.root, threshold, has_span_names }
-    }
-
-    /// Whether [`Composer::append`] may have something to add to a line that is not held.
-    #[inline(always)]
-    pub(super) fn appends(&self) -> bool {
-        self.additions.has_span_names || self.has_trace_ids()
-    }
-
-    #[inline(never)]
-    pub(super) fn trace_ids(&self) -> Option<TraceIds> {
-        guarded::run(self.additions.trace_ids.as_ref()?).ok()?
     }
 
     pub(crate) fn has_trace_ids(&self) -> bool {
@@ -124,9 +147,10 @@ impl Composer {
 
     /// Adds the logger's own keys. They go last, so that turning one on moves no other.
     #[inline(never)]
-    pub(super) fn append(&self, pen: &mut Pen, spans: &str, ids: Option<TraceIds>, is_held: bool) {
+    pub(super) fn append(&self, pen: &mut Pen, spans: &str, is_held: bool) {
         const HELD: FieldDef =
             FieldDef::new(Tag::LAST, "held", b",\"held\":                        ", || Shape::BOOL);
+        let ids = self.additions.trace_ids.as_ref().and_then(|source| guarded::run(source).ok()?);
         pen.pairs.may_repeat |= pen.pairs.notes.iter().any(|it| it.tag.hash == HELD.tag.hash);
         let out = &mut self.encoder.more_fields(pen);
         let mut add = |key, text: &str| out.text(&Slot::named(key).at(Tag::ADDED.into()), text);
@@ -137,24 +161,18 @@ impl Composer {
         }
     }
 
-    /// What a typed event adds to the logger's name.
+    /// Writes the message and the fields.
     #[inline(always)]
-    pub(super) fn name_of(&self, site: &Site) -> &'static str {
-        if self.additions.shows_targets { site.metadata.target() } else { "" }
-    }
-
-    /// Writes the message and the fields that `threshold` admits.
-    #[inline(always)]
-    pub(super) fn typed(&self, draft: &mut Draft, event: &Occurrence<'_>, threshold: Rank) {
-        if !self.additions.rules.is_empty() {
-            return self.typed_under_rules(draft, event, threshold);
+    pub(super) fn typed(&self, draft: &mut Draft, event: &Occurrence<'_>, additions: &Additions) {
+        if !additions.rules.is_empty() {
+            return self.typed_under_rules(draft, event);
         }
         self.encoder.message_of(draft, event.site, event.caller);
-        event.fields.write(&mut self.encoder.fields(&mut draft.pen, threshold));
+        self.encoder.record(draft, event.fields);
     }
 
     #[inline(never)]
-    fn typed_under_rules(&self, draft: &mut Draft, event: &Occurrence<'_>, threshold: Rank) {
+    fn typed_under_rules(&self, draft: &mut Draft, event: &Occurrence<'_>) {
         let site = event.site;
         let rules = Rules::covering(&self.additions.rules, site.metadata.target(), site.rank);
         match rules.map(|rules| rules.apply("message", &site.message)) {
@@ -162,45 +180,47 @@ impl Composer {
             Some(Rewrite::Drop) => self.encoder.message(&mut draft.message, ""),
             Some(Rewrite::Replace(text)) => self.encoder.message(&mut draft.message, &text),
         }
-        let walk = &mut self.encoder.fields(&mut draft.pen, threshold);
+        let walk = &mut self.encoder.more_fields(&mut draft.pen);
         rewrite::through(rules, walk, |out| event.fields.write(out));
     }
 
-    pub(super) fn plain(&self, draft: &mut Draft, event: &Plain<'_>, threshold: Rank) {
+    pub(super) fn plain(&self, draft: &mut Draft, event: &Plain<'_>) {
         let rules = Rules::covering(&self.additions.rules, event.target, event.rank);
         let message = Message { encoder: &self.encoder, rules, part: &mut draft.message };
-        let walk = &mut self.encoder.fields(&mut draft.pen, threshold);
+        let walk = &mut self.encoder.more_fields(&mut draft.pen);
         rewrite::through(rules, walk, |out| {
             plain::event(event, self.encoder.error_key(), message, out)
         });
     }
 
-    /// Leaves the fields that `write` adds in `scratch`: in the draft's pen, and in `names`.
+    /// Leaves the fields that `write` adds in `room`.
     #[inline]
     pub(super) fn span_fields(
         &self,
-        scratch: &mut Scratch,
+        room: &mut SpanRoom,
         span: &Metadata<'_>,
         write: impl FnOnce(&mut AnyFields<'_>),
     ) {
         let rules = Rules::covering(&self.additions.rules, span.target(), Rank::of(*span.level()));
-        let walk = self.encoder.fields(&mut scratch.draft.pen, Rank::ALL);
-        scratch.names.clear();
-        rewrite::through(rules, &mut SpanWriter { walk, names: &mut scratch.names }, write);
+        let walk = self.encoder.fields(&mut room.pen, Rank::ALL);
+        room.names.clear();
+        rewrite::through(rules, &mut SpanWriter { walk, names: &mut room.names }, write);
     }
 
     /// The line of one of the logger's own events.
     #[track_caller]
     pub(crate) fn line_outside_spans(&self, event: &impl LogEvent) -> Vec<u8> {
         let (site, caller) = (event.__site(), Location::caller());
-        let header = self.encoder.header(site.rank, self.now(), Some(caller.into()));
-        pool::with(|Scratch { draft, .. }: &mut Scratch| {
+        let header = self.encoder.header(site.rank, self.additions.now(), Some(caller.into()));
+        pool::with(|LineRoom { draft, loaded }: &mut LineRoom| {
+            loaded.forget();
+            self.encoder.inherit(draft, self.root.under(Rank::INFO), Rank::INFO);
             self.typed(
                 draft,
                 &Occurrence { site, fields: &FieldsOf(event), caller, owed: None },
-                Rank::INFO,
+                &self.additions,
             );
-            self.encoder.finish(draft, &header, self.root.under(Rank::INFO), self.name_of(site));
+            self.encoder.finish(draft, &header, self.additions.name_of(site));
             draft.line().to_vec()
         })
     }

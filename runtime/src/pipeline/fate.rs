@@ -2,7 +2,7 @@
 
 use super::{Core, Pipeline, Threshold};
 use crate::model::{Rank, Site, site};
-use crate::scope::{Span, SpanKey, Standing};
+use crate::scope::{Scope, Span, Standing};
 use tracing::Metadata;
 use tracing::level_filters::LevelFilter;
 use tracing::subscriber::Interest;
@@ -17,7 +17,21 @@ pub(crate) struct Fate {
     pub(super) releases: bool,
 }
 
+impl Fate {
+    #[inline(always)]
+    pub(super) fn outside_scopes(rank: Rank, threshold: Threshold) -> Option<Self> {
+        let written = Self { threshold: threshold.rank, is_held: false, releases: false };
+        threshold.admits(rank).then_some(written)
+    }
+}
+
 impl Core {
+    /// Whether any span can change the fate of an event.
+    #[inline(always)]
+    pub(super) fn depends_on_scope(&self) -> bool {
+        self.hold.is_some() || self.filter.raises_to() != Rank::OFF
+    }
+
     /// Whether an event or a span counts in every scope. A span at info or above always does, so
     /// that an error names its object at any filter.
     pub(super) fn always_wants(&self, metadata: &Metadata<'_>) -> bool {
@@ -34,14 +48,14 @@ impl Core {
     /// Nothing can be logged from here, where tracing holds a lock.
     pub(crate) fn interest(&self, metadata: &Metadata<'_>) -> Interest {
         let (rank, target) = (site::rank_of(metadata), metadata.target());
-        let depends_on_scope = || {
+        let some_scope_wants = || {
             self.filters().any(|filter| rank <= filter.raises_to())
                 || self.hold.as_ref().is_some_and(|hold| hold.filter.admits(rank, target))
         };
         match self.always_wants(metadata) || self.may_select(metadata) {
             _ if self.filter.misses(target) => Interest::sometimes(),
             true => Interest::always(),
-            false if depends_on_scope() => Interest::sometimes(),
+            false if some_scope_wants() => Interest::sometimes(),
             false => Interest::never(),
         }
     }
@@ -68,30 +82,25 @@ impl Pipeline {
         rank: Rank,
         target: &str,
         threshold: Threshold,
-        span: Option<SpanKey>,
+        span: Option<Scope<'_>>,
     ) -> Option<Fate> {
-        let core = &*self.core;
-        match span.filter(|_| core.hold.is_some() || core.filter.raises_to() != Rank::OFF) {
+        match span.filter(|_| self.core.depends_on_scope()) {
             Some(span) => self.fate_in(span, rank, target, threshold),
-            None => threshold.admits(rank).then_some(Fate {
-                threshold: threshold.rank,
-                is_held: false,
-                releases: false,
-            }),
+            None => Fate::outside_scopes(rank, threshold),
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn fate_in(
         &self,
-        span: SpanKey,
+        span: Scope<'_>,
         rank: Rank,
         target: &str,
         threshold: Threshold,
     ) -> Option<Fate> {
         let core = &*self.core;
         let standing =
-            self.spans.standing(span, core.filter.version(), &|span| core.standing_of(span));
+            self.spans.standing(span, core.filter.version(), move |span| core.standing_of(span));
         let written = threshold.raised(standing.written);
         if written.admits(rank) {
             let releases = standing.has_holder && rank == Rank::ERROR;
@@ -103,13 +112,13 @@ impl Pipeline {
     }
 
     #[inline(always)]
-    pub(crate) fn fate_of(&self, site: &Site, span: Option<SpanKey>) -> Option<Fate> {
+    pub(crate) fn fate_of(&self, site: &Site, span: Option<Scope<'_>>) -> Option<Fate> {
         self.fate(site.rank, site.metadata.target(), self.core.threshold_of(site), span)
     }
 
     /// Whether an event or a span inside `parent` would count.
     #[inline]
-    pub(crate) fn wants(&self, metadata: &Metadata<'_>, parent: Option<SpanKey>) -> bool {
+    pub(crate) fn wants(&self, metadata: &Metadata<'_>, parent: Option<Scope<'_>>) -> bool {
         let (rank, target) = (site::rank_of(metadata), metadata.target());
         (metadata.is_span() && rank <= Rank::INFO)
             || self.fate(rank, target, self.core.filter.threshold(target), parent).is_some()

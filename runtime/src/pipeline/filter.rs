@@ -142,19 +142,21 @@ impl Filter {
     /// The threshold of a typed event, which its site remembers. `on_first` is called if it did not.
     #[inline(always)]
     pub(super) fn threshold_of(&self, site: &Site, on_first: impl FnOnce()) -> Threshold {
-        let Summary { version, least, most, .. } = self.summary();
-        if least == most {
-            return Threshold { rank: least, adds_debug: false };
+        let (version, mut known) = (self.version(), site.threshold.load(Ordering::Relaxed));
+        if known >> 32 != u64::from(version) {
+            known = self.remember(site, version, on_first);
         }
-        let known = site.threshold.load(Ordering::Relaxed);
-        if known >> 32 == u64::from(version) {
-            return Threshold { rank: Rank(known as u16), adds_debug: known >> 16 & 1 != 0 };
-        }
+        Threshold { rank: Rank(known as u16), adds_debug: known >> 16 & 1 != 0 }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn remember(&self, site: &Site, version: u32, on_first: impl FnOnce()) -> u64 {
         on_first();
-        let threshold @ Threshold { rank, adds_debug } = self.threshold(site.metadata.target());
+        let Threshold { rank, adds_debug } = self.threshold(site.metadata.target());
         let known = u64::from(version) << 32 | u64::from(adds_debug) << 16 | u64::from(rank.0);
         site.threshold.store(known, Ordering::Relaxed);
-        threshold
+        known
     }
 
     #[inline]

@@ -23,15 +23,16 @@ use crate::format::{Caller, Draft};
 use crate::model::dispatch::{Occurrence, Owed, in_flight};
 use crate::model::event::FieldsOf;
 use crate::model::{Rank, Site, pool, site};
-use crate::scope::{SpanKey, Spans};
+use crate::scope::{Scope, SpanKey, Spans};
 use crate::sink::Sink;
 use crate::warnings::HeldLinesDropped;
-use compose::Scratch;
+use compose::{LineRoom, SpanRoom};
 use fate::Fate;
 use plain::{Naming, Plain};
 use std::fmt::Debug;
 use std::panic::Location;
 use std::sync::Arc;
+use std::time::SystemTime;
 use tracing::field::Field;
 use tracing::span::{Attributes, Record};
 use tracing::{Event, Metadata};
@@ -78,7 +79,7 @@ impl Core {
 
     #[inline(always)]
     fn threshold_of(&self, site: &Site) -> Threshold {
-        self.filter.threshold_of(site, || self.warn_if_missed(site.metadata.target()))
+        self.filter.threshold_of(site, move || self.warn_if_missed(site.metadata.target()))
     }
 }
 
@@ -99,10 +100,12 @@ pub(crate) struct Pipeline {
 struct Arrival<'a> {
     fate: Fate,
     rank: Rank,
-    span: Option<SpanKey>,
+    span: Option<Scope<'a>>,
     caller: Option<Caller<'a>>,
+    time: SystemTime,
     /// What the event adds to the logger's name.
     name: &'a str,
+    additions: &'a Additions,
 }
 
 impl Pipeline {
@@ -111,7 +114,7 @@ impl Pipeline {
     }
 
     /// Takes any event, which is in `span`.
-    pub(crate) fn event(&self, event: &Event<'_>, span: Option<SpanKey>) {
+    pub(crate) fn event(&self, event: &Event<'_>, span: Option<Scope<'_>>) {
         let is_paid = |owed: &Owed| owed.paid_to == Some(self.core.identity());
         in_flight::borrow(event.metadata(), |typed| match typed {
             Some(typed) if typed.occurrence.owed.is_some_and(is_paid) => {}
@@ -133,10 +136,17 @@ impl Pipeline {
                 let Plain { rank, caller, target, .. } = *event;
                 let threshold = self.core.filter.threshold(target);
                 if let Some(fate) = self.fate(rank, target, threshold, span) {
-                    let arrival = Arrival { fate, rank, span, caller, name: target };
-                    self.route(arrival, |composer, draft| {
-                        composer.plain(draft, event, fate.threshold)
-                    });
+                    let additions = &self.core.composer.additions;
+                    let arrival = Arrival {
+                        fate,
+                        rank,
+                        span,
+                        caller,
+                        time: additions.now(),
+                        name: target,
+                        additions,
+                    };
+                    self.route(arrival, |composer, draft| composer.plain(draft, event));
                 }
             }),
         });
@@ -144,44 +154,69 @@ impl Pipeline {
 
     /// Says whether the event was written.
     #[inline(always)]
-    pub(crate) fn typed_event(&self, event: &Occurrence<'_>, span: Option<SpanKey>) -> bool {
-        let Some(fate) = self.fate_of(event.site, span) else { return false };
-        let (rank, caller) = (event.site.rank, Some(event.caller.into()));
-        self.route(
-            Arrival { fate, rank, span, caller, name: self.core.composer.name_of(event.site) },
+    pub(crate) fn typed_event(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>) -> bool {
+        if self.core.composer.has_additions || self.core.depends_on_scope() {
+            return self.typed_event_with_options(event, span);
+        }
+        let fate = Fate::outside_scopes(event.site.rank, self.core.threshold_of(event.site));
+        fate.map(
             #[inline(always)]
-            |composer, draft| composer.typed(draft, event, fate.threshold),
-        );
+            |fate| self.route_typed(event, span, fate, Additions::NONE),
+        )
+        .is_some()
+    }
+
+    /// The same steps, with a test for each option of the logger.
+    #[inline(never)]
+    fn typed_event_with_options(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>) -> bool {
+        let Some(fate) = self.fate_of(event.site, span) else { return false };
+        self.route_with_options(event, span, fate);
         !fate.is_held
+    }
+
+    #[inline(never)]
+    fn route_with_options(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>, fate: Fate) {
+        self.route_typed(event, span, fate, &self.core.composer.additions);
+    }
+
+    #[inline(always)]
+    fn route_typed(
+        &self,
+        event: &Occurrence<'_>,
+        span: Option<Scope<'_>>,
+        fate: Fate,
+        additions: &Additions,
+    ) {
+        let time = additions.now();
+        let (rank, caller, name) =
+            (event.site.rank, Some(event.caller.into()), additions.name_of(event.site));
+        self.route(
+            Arrival { fate, rank, span, caller, time, name, additions },
+            #[inline(always)]
+            |composer, draft| composer.typed(draft, event, additions),
+        );
     }
 
     /// The one way from the filter to the sink. `write` encodes what the event has of its own.
     #[inline(always)]
     fn route(&self, event: Arrival<'_>, write: impl FnOnce(&Composer, &mut Draft)) {
-        let (Arrival { fate, rank, span, caller, name }, composer) = (event, &*self.core.composer);
-        let header = composer.encoder.header(rank, composer.now(), caller);
+        let (Arrival { fate, rank, span, caller, time, name, additions }, composer) =
+            (event, &*self.core.composer);
+        let header = composer.encoder.header(rank, time, caller);
         if let Some(span) = span.filter(|_| fate.releases) {
             self.release(span, fate);
         }
         pool::with(
             #[inline(always)]
-            |Scratch { draft, ids, .. }: &mut Scratch| {
+            |LineRoom { draft, loaded }: &mut LineRoom| {
+                self.spans.start_line(span, fate.threshold, (draft, loaded), |it| {
+                    composer.inheritance(it)
+                });
                 write(composer, draft);
-                let appends = fate.is_held || composer.appends();
-                if appends {
-                    *ids = composer.trace_ids();
+                if fate.is_held || additions.appends() {
+                    composer.append(&mut draft.pen, &loaded.span_names, fate.is_held);
                 }
-                let is_cut = self.spans.with_context(
-                    span,
-                    composer.inheritance(fate.threshold),
-                    #[inline(always)]
-                    |context, span_names| {
-                        if appends {
-                            composer.append(&mut draft.pen, span_names, *ids, fate.is_held);
-                        }
-                        composer.encoder.finish(draft, &header, context, name)
-                    },
-                );
+                let is_cut = composer.encoder.finish(draft, &header, name);
                 match (fate.is_held, span, &self.core.hold) {
                     (true, Some(span), Some(hold)) => {
                         self.spans.hold(span, draft.line(), is_cut, hold.bytes)
@@ -194,18 +229,13 @@ impl Pipeline {
 
     /// Writes the lines that are held around `span`, ahead of an error in it.
     #[inline(never)]
-    fn release(&self, span: SpanKey, error: Fate) {
-        let (lines, dropped) = self.spans.release_held(span);
+    fn release(&self, span: Scope<'_>, error: Fate) {
+        let (lines, dropped) = self.spans.release_held(span.key);
         if dropped > 0 {
             let (warning, caller) = (&HeldLinesDropped { dropped }, Location::caller());
             let site = warning.__site();
             let warning = Occurrence { site, fields: &FieldsOf(warning), caller, owed: None };
-            let (fate, name) =
-                (Fate { releases: false, ..error }, self.core.composer.name_of(site));
-            let (span, caller) = (Some(span), Some(caller.into()));
-            self.route(Arrival { fate, rank: site.rank, span, caller, name }, |composer, draft| {
-                composer.typed(draft, &warning, fate.threshold);
-            });
+            self.route_with_options(&warning, Some(span), Fate { releases: false, ..error });
         }
         lines.iter().for_each(|line| self.core.sink.write(&line.bytes, line.is_cut));
     }
@@ -216,9 +246,9 @@ impl Pipeline {
         parent: Option<SpanKey>,
     ) -> SpanKey {
         let metadata = attributes.metadata();
-        pool::with(|scratch: &mut Scratch| {
+        pool::with(|room: &mut SpanRoom| {
             let site = in_flight::borrow(metadata, |typed| {
-                self.core.composer.span_fields(scratch, metadata, |out| match typed {
+                self.core.composer.span_fields(room, metadata, |out| match typed {
                     Some(typed) => typed.occurrence.fields.write(out),
                     None => attributes.record(&mut plain::span(self.plain_naming(metadata), out)),
                 });
@@ -230,7 +260,7 @@ impl Pipeline {
                 (span.metadata, span.site) = (Some(metadata), site);
                 span.fields.shown_from =
                     if is_for_all { 0 } else { site::rank_of(metadata).step() };
-                span.fields.set(&scratch.draft.pen.pairs, &scratch.names);
+                span.fields.set(&room.pen.pairs, &room.names);
             })
         })
     }
@@ -252,15 +282,15 @@ impl Pipeline {
         };
         let naming =
             site.map_or_else(|| self.plain_naming(metadata), |it| Naming::Declared(it.fields));
-        pool::with(|scratch: &mut Scratch| {
+        pool::with(|room: &mut SpanRoom| {
             let composer = &self.core.composer;
             composer
-                .span_fields(scratch, metadata, |out| values.record(&mut plain::span(naming, out)));
-            let pen = &mut scratch.draft.pen;
+                .span_fields(room, metadata, |out| values.record(&mut plain::span(naming, out)));
+            let pen = &mut room.pen;
             pen.order.clear();
             values.record(&mut |field: &Field, _: &dyn Debug| pen.order.push((0, field.index())));
             let is_new = |index: u16| pen.order.contains(&(0, index.into()));
-            self.spans.edit(key, |span| span.fields.replace(&pen.pairs, &scratch.names, is_new));
+            self.spans.edit(key, |span| span.fields.replace(&pen.pairs, &room.names, is_new));
         });
     }
 

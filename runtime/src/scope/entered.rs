@@ -52,16 +52,24 @@ impl Drop for Sweeper {
     }
 }
 
+/// What `find` gives for the innermost span for which it gives anything.
 #[inline(always)]
-pub(super) fn innermost(store: u64, counts: impl Fn(SpanKey) -> bool) -> Option<SpanKey> {
-    let (name, key) = with(|entered| entered.spans.last().copied())?;
-    if name.store == store && counts(key) { Some(key) } else { further_out(store, &counts) }
+pub(super) fn innermost<T>(store: u64, find: impl Fn(SpanKey) -> Option<T> + Copy) -> Option<T> {
+    let (name, key) = ENTERED.try_with(|entered| entered.borrow().spans.last().copied()).ok()??;
+    if name.store == store
+        && let Some(found) = find(key)
+    {
+        Some(found)
+    } else {
+        further_out(store, find)
+    }
 }
 
+#[cold]
 #[inline(never)]
-fn further_out(store: u64, counts: &dyn Fn(SpanKey) -> bool) -> Option<SpanKey> {
+fn further_out<T>(store: u64, find: impl Fn(SpanKey) -> Option<T>) -> Option<T> {
     with(|entered| {
-        entered.spans.iter().rfind(|it| it.0.store == store && counts(it.1)).map(|it| it.1)
+        entered.spans.iter().rev().filter(|it| it.0.store == store).find_map(|it| find(it.1))
     })
 }
 

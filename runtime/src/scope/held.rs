@@ -1,6 +1,6 @@
 //! Lines that a context keeps in case something fails inside it.
 
-use super::{SpanKey, Spans};
+use super::{Scope, SpanKey, Spans};
 use std::collections::VecDeque;
 use std::mem;
 use std::sync::atomic::Ordering::Relaxed;
@@ -80,11 +80,11 @@ impl Held {
 }
 
 impl Spans {
-    /// Keeps `line` in the innermost holding context around `key`, which takes `limit` bytes.
+    /// Keeps `line` in the innermost holding context around `scope`, which takes `limit` bytes.
     #[inline]
-    pub(crate) fn hold(&self, key: SpanKey, line: &[u8], is_cut: bool, limit: usize) {
-        let Some(mut span) = self.get(key) else { return };
-        if let Some(holder) = span.holder.filter(|holder| *holder != key) {
+    pub(crate) fn hold(&self, scope: Scope<'_>, line: &[u8], is_cut: bool, limit: usize) {
+        let Some(mut span) = scope.lock() else { return };
+        if let Some(holder) = span.holder.filter(|holder| *holder != scope.key) {
             drop(span);
             let Some(holder) = self.get(holder) else { return };
             span = holder;

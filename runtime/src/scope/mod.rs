@@ -2,6 +2,8 @@
 //!
 //! A span's fields are encoded when it opens. They are merged with its ancestors' at its first
 //! line, and kept that way, so a span that writes nothing merges nothing and neither does a poll.
+//! A thread keeps a copy of the context that it last wrote in, and so takes a span's lock only when
+//! it comes from another span.
 
 mod entered;
 mod fields;
@@ -11,9 +13,9 @@ mod store;
 
 pub(crate) use fields::{SpanFields, SpanWriter};
 pub(crate) use standing::Standing;
-pub(crate) use store::{SpanKey, Spans};
+pub(crate) use store::{Scope, SpanKey, Spans};
 
-use crate::format::{Encoder, Inherited};
+use crate::format::{Draft, Encoder, Inherited};
 use crate::model::{Rank, Site, pool};
 use std::sync::atomic::Ordering::{Acquire, Release};
 use tracing::Metadata;
@@ -151,26 +153,71 @@ impl Span {
     }
 }
 
+/// Which context a thread's draft has.
+#[derive(Default)]
+pub(crate) struct Loaded {
+    source: Source,
+    /// The names of its plain spans.
+    pub(crate) span_names: String,
+}
+
+/// All that a context depends on. The default is that of no context, since edits count from 1.
+#[derive(Default, PartialEq, Eq)]
+struct Source {
+    span: Option<SpanKey>,
+    edits: u64,
+    store: u64,
+    threshold: Rank,
+}
+
+impl Loaded {
+    pub(crate) fn new() -> Self {
+        Self { span_names: String::with_capacity(LONGEST_PATH), ..Self::default() }
+    }
+
+    pub(crate) fn forget(&mut self) {
+        self.source = Source::default();
+    }
+}
+
 impl Spans {
-    /// Lends what a line in the span `key` inherits, and the names of its plain spans. The span is
-    /// locked meanwhile.
+    /// Starts a line in `draft`, with what it inherits from `scope`.
     #[inline(always)]
-    pub(crate) fn with_context<R>(
+    pub(crate) fn start_line<'a>(
         &self,
-        key: Option<SpanKey>,
+        scope: Option<Scope<'_>>,
+        threshold: Rank,
+        (draft, loaded): (&mut Draft, &mut Loaded),
+        of: impl FnOnce(Rank) -> Inheritance<'a>,
+    ) {
+        let edits = self.edits.load(Acquire) + scope.map_or(0, |it| it.cell.edits.load(Acquire));
+        let source = Source { span: scope.map(|it| it.key), edits, store: self.id(), threshold };
+        if loaded.source == source {
+            return draft.rewind();
+        }
+        loaded.source = source;
+        self.load(scope, of(threshold), draft, &mut loaded.span_names);
+    }
+
+    #[inline(never)]
+    fn load(
+        &self,
+        scope: Option<Scope<'_>>,
         of: Inheritance<'_>,
-        read: impl FnOnce(&Inherited, &str) -> R,
-    ) -> R {
-        let (mut span, edits) = (key.and_then(|key| self.get(key)), self.edits.load(Acquire));
+        draft: &mut Draft,
+        names: &mut String,
+    ) {
+        let (mut span, edits) = (scope.and_then(Scope::lock), self.edits.load(Acquire));
         let merged = span.as_deref_mut().and_then(|span| {
             if span.merged(edits, of.threshold).is_none() {
                 self.merge(span, edits, of);
             }
             span.merged.as_deref()
         });
-        let root = || (of.root.under(of.threshold), "");
-        let (context, path) = merged.map_or_else(root, |it| (&it.context, &it.path));
-        read(context, path)
+        let context = merged.map_or_else(|| of.root.under(of.threshold), |it| &it.context);
+        of.encoder.inherit(draft, context, of.threshold);
+        names.clear();
+        names.extend(merged.filter(|_| of.has_span_names).map(|it| &*it.path));
     }
 
     /// The parent keeps its merged context too, for the sake of its other children.
@@ -220,10 +267,14 @@ impl Spans {
 
     /// Changes an open span, for every thread that is in it or in one of its descendants.
     pub(crate) fn edit(&self, key: SpanKey, change: impl FnOnce(&mut Span)) {
-        let Some(mut span) = self.get(key) else { return };
+        let Some((cell, mut span)) = self.scope(key).and_then(|it| Some((it.cell, it.lock()?)))
+        else {
+            return;
+        };
         change(&mut span);
         span.forget_merged();
-        self.standing_of(key).inspect(|standing| standing.store(0, Release));
+        cell.standing.store(0, Release);
+        cell.edits.store(cell.edits.load(Acquire) + 1, Release);
         if span.is_inherited {
             self.edits.fetch_add(1, Release);
         }

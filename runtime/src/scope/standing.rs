@@ -1,6 +1,6 @@
 //! What a span and its ancestors change about the fate of the events inside.
 
-use super::{Span, SpanKey, Spans};
+use super::{Scope, Span, SpanKey, Spans};
 use crate::model::Rank;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
@@ -41,20 +41,20 @@ impl Spans {
     #[inline(always)]
     pub(crate) fn standing(
         &self,
-        key: SpanKey,
+        scope: Scope<'_>,
         version: u32,
-        own: &dyn Fn(&Span) -> Standing,
+        own: impl Fn(&Span) -> Standing,
     ) -> Standing {
         let stamp = self.edits.load(Acquire) + u64::from(version);
-        let Some(known) = self.standing_of(key) else { return Standing::default() };
-        Standing::unpacked(known.load(Relaxed), stamp)
-            .unwrap_or_else(|| self.settle(key, stamp, own))
+        Standing::unpacked(scope.cell.standing.load(Relaxed), stamp)
+            .unwrap_or_else(move || self.settle(scope.key, stamp, own))
     }
 
     /// Goes up to the nearest ancestor whose standing is known, and back down, without recursion.
+    #[cold]
     #[inline(never)]
-    fn settle(&self, key: SpanKey, stamp: u64, own: &dyn Fn(&Span) -> Standing) -> Standing {
-        let known = |key| Standing::unpacked(self.standing_of(key)?.load(Relaxed), stamp);
+    fn settle(&self, key: SpanKey, stamp: u64, own: impl Fn(&Span) -> Standing) -> Standing {
+        let known = |key| Standing::unpacked(self.scope(key)?.cell.standing.load(Relaxed), stamp);
         let (mut standing, mut holder) = (Standing::default(), None);
         super::with_chain(|chain| {
             let mut next = Some(key);
@@ -68,7 +68,7 @@ impl Spans {
                 next = span.parent;
             }
             for at in chain.drain(..).rev() {
-                let (Some(mut span), Some(known)) = (self.get(at), self.standing_of(at)) else {
+                let (Some(mut span), Some(scope)) = (self.get(at), self.scope(at)) else {
                     return;
                 };
                 let own = own(&span);
@@ -79,7 +79,7 @@ impl Spans {
                     has_holder: holder.is_some(),
                 };
                 span.holder = holder;
-                known.store(standing.packed(stamp), Relaxed);
+                scope.cell.standing.store(standing.packed(stamp), Relaxed);
             }
         });
         standing

@@ -57,12 +57,16 @@ impl From<SpanKey> for Id {
     }
 }
 
+/// A cache line each, since neighbours are in use on different threads.
 #[derive(Default)]
+#[repr(align(64))]
 pub(super) struct SpanCell {
     /// The generation, above a count of the span's handles and its children.
     state: AtomicU64,
     /// A packed [`Standing`](super::Standing), or 0. It changes only under the lock.
-    standing: AtomicU64,
+    pub(super) standing: AtomicU64,
+    /// Counts the changes to the spans that have had this slot.
+    pub(super) edits: AtomicU64,
     /// The id that a registry has for the span, if a layer opened it.
     alias: AtomicU64,
     /// No code of the user's runs under this lock. It may be held while an ancestor's is taken.
@@ -73,6 +77,22 @@ impl SpanCell {
     #[inline(always)]
     pub(super) fn lock(&self) -> MutexGuard<'_, Option<Box<Span>>> {
         lock(&self.span)
+    }
+}
+
+/// A span that was open when it was looked up.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a> {
+    pub(crate) key: SpanKey,
+    pub(super) cell: &'a SpanCell,
+}
+
+impl<'a> Scope<'a> {
+    /// `None` if it has closed since.
+    #[inline(always)]
+    pub(super) fn lock(self) -> Option<Locked<'a>> {
+        let span = self.cell.lock();
+        self.key.is_open_in(self.cell.state.load(Acquire)).then_some(Locked(span))
     }
 }
 
@@ -161,9 +181,7 @@ impl Spans {
 
     #[inline(always)]
     pub(crate) fn get(&self, key: SpanKey) -> Option<Locked<'_>> {
-        let slot = self.slot(key.slot())?;
-        let span = slot.lock();
-        key.is_open_in(slot.state.load(Acquire)).then_some(Locked(span))
+        Scope { key, cell: self.slot(key.slot())? }.lock()
     }
 
     pub(super) fn cells(&self) -> impl Iterator<Item = &SpanCell> {
@@ -171,9 +189,9 @@ impl Spans {
     }
 
     #[inline(always)]
-    pub(super) fn standing_of(&self, key: SpanKey) -> Option<&AtomicU64> {
-        let slot = self.slot(key.slot())?;
-        key.is_open_in(slot.state.load(Acquire)).then_some(&slot.standing)
+    pub(crate) fn scope(&self, key: SpanKey) -> Option<Scope<'_>> {
+        let cell = self.slot(key.slot())?;
+        key.is_open_in(cell.state.load(Acquire)).then_some(Scope { key, cell })
     }
 
     pub(crate) fn set_alias(&self, key: SpanKey, id: &Id) {
@@ -255,21 +273,16 @@ impl Spans {
         }
     }
 
-    #[inline(always)]
-    fn is_open(&self, key: SpanKey) -> bool {
-        self.standing_of(key).is_some()
-    }
-
     /// The span that this thread's lines are in: the last that it entered of those still open.
     #[inline(always)]
-    pub(crate) fn current(&self) -> Option<SpanKey> {
-        entered::innermost(self.id, |key| self.is_open(key))
+    pub(crate) fn current(&self) -> Option<Scope<'_>> {
+        entered::innermost(self.id, move |key| self.scope(key))
     }
 
     /// The span that this thread entered last, which may have closed.
     #[inline]
     pub(crate) fn last_entered(&self) -> Option<SpanKey> {
-        entered::innermost(self.id, |_| true)
+        entered::innermost(self.id, Some)
     }
 
     /// The key of the span `id`, once for each time that this thread is in it.
@@ -279,7 +292,9 @@ impl Spans {
 
     #[inline]
     pub(crate) fn enter(&self, id: &Id, key: SpanKey) {
-        entered::push(Name { store: self.id, id: id.into_u64() }, key, |key| self.is_open(key));
+        entered::push(Name { store: self.id, id: id.into_u64() }, key, |key| {
+            self.scope(key).is_some()
+        });
     }
 
     #[inline]

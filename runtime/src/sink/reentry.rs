@@ -32,13 +32,14 @@ type Deferred = Vec<(Arc<Sink>, Option<Vec<u8>>)>;
 
 struct Local {
     stage: Cell<Stage>,
+    has_deferred: Cell<bool>,
     /// Empty between writes, so it needs no destructor and outlives those that log.
     deferred: RefCell<ManuallyDrop<Deferred>>,
 }
 
 thread_local! {
     static LOCAL: Local = const {
-        Local { stage: Cell::new(Stage::Outside), deferred: RefCell::new(ManuallyDrop::new(Vec::new())) }
+        Local { stage: Cell::new(Stage::Outside), has_deferred: Cell::new(false), deferred: RefCell::new(ManuallyDrop::new(Vec::new())) }
     };
 }
 
@@ -58,8 +59,8 @@ pub(super) fn writing<R>(stage: Stage, write: impl FnOnce() -> R) -> R {
     let outer = set_stage(stage);
     let result = write();
     set_stage(outer);
-    if LOCAL.with(|local| !local.deferred.borrow().is_empty()) {
-        release(take_deferred());
+    if LOCAL.with(|local| local.has_deferred.get()) {
+        release();
     }
     result
 }
@@ -68,6 +69,7 @@ pub(super) fn writing<R>(stage: Stage, write: impl FnOnce() -> R) -> R {
 pub(super) fn defer(sink: &Arc<Sink>, line: &[u8]) {
     LOCAL.with(|local| {
         let (stage, mut deferred) = (local.stage.get(), local.deferred.borrow_mut());
+        local.has_deferred.set(true);
         // A panic's record comes with all the lines that its context held.
         let has_room = deferred.len() < MAX_DEFERRED || thread::panicking();
         if stage == Stage::Gathering || (stage == Stage::Writing && has_room) {
@@ -85,11 +87,15 @@ pub(super) fn defer(sink: &Arc<Sink>, line: &[u8]) {
 
 #[cold]
 fn take_deferred() -> Deferred {
-    LOCAL.with(|local| std::mem::take(&mut **local.deferred.borrow_mut()))
+    LOCAL.with(|local| {
+        local.has_deferred.set(false);
+        std::mem::take(&mut **local.deferred.borrow_mut())
+    })
 }
 
 #[cold]
-fn release(deferred: Deferred) {
+fn release() {
+    let deferred = take_deferred();
     if deferred.iter().any(|(_, line)| line.is_some()) {
         writing(Stage::Echoing, || {
             for (sink, line) in &deferred {

@@ -2,7 +2,7 @@
 
 use crate::model::dispatch;
 use crate::pipeline::{Core, Pipeline};
-use crate::scope::SpanKey;
+use crate::scope::{Scope, SpanKey};
 use std::any::type_name;
 use std::num::NonZero;
 use std::sync::Arc;
@@ -72,13 +72,20 @@ impl Writing {
             [first].into_iter().chain(others).find(|it| it.0 == spans.id()).map(|it| it.1)
         })
     }
+
+    fn scope<S>(&self, id: &Id, context: &Context<'_, S>) -> Option<Scope<'_>>
+    where
+        S: Subscriber + for<'span> LookupSpan<'span>,
+    {
+        self.pipeline.spans.scope(self.key(id, context)?)
+    }
 }
 
 impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
     fn on_event(&self, event: &Event<'_>, context: Context<'_, S>) {
         let span = match event.is_contextual() {
             true => self.pipeline.spans.current(),
-            false => context.event_span(event).and_then(|span| self.key(&span.id(), &context)),
+            false => context.event_span(event).and_then(|span| self.scope(&span.id(), &context)),
         };
         self.pipeline.event(event, span);
     }
@@ -88,11 +95,11 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
         let Some(span) = context.span(id) else { return };
         let parent = span.parent().and_then(|parent| match attributes.is_contextual() {
             true => self.pipeline.spans.current(),
-            false => self.key(&parent.id(), &context),
+            false => self.scope(&parent.id(), &context),
         });
         let key = match self.pipeline.wants(attributes.metadata(), parent) {
-            true => self.pipeline.open_span(attributes, parent),
-            false => self.pipeline.open_empty_span(parent),
+            true => self.pipeline.open_span(attributes, parent.map(|it| it.key)),
+            false => self.pipeline.open_empty_span(parent.map(|it| it.key)),
         };
         self.pipeline.spans.set_alias(key, id);
         self.recent(id).store(Id::from(key).into_u64(), Release);

@@ -62,8 +62,11 @@ impl Subscriber for Standalone {
     }
 
     fn event(&self, event: &Event<'_>) {
-        let current = event.is_contextual().then(|| self.0.spans.current());
-        self.0.event(event, current.unwrap_or(event.parent().map(SpanKey::from)));
+        let span = match event.is_contextual() {
+            true => self.0.spans.current(),
+            false => event.parent().and_then(|id| self.0.spans.scope(id.into())),
+        };
+        self.0.event(event, span);
     }
 
     fn new_span(&self, span: &Attributes<'_>) -> Id {

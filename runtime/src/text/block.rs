@@ -25,6 +25,11 @@ impl<const N: usize> Block<N> {
     }
 
     #[inline(always)]
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.bytes[..self.len().min(N)]
+    }
+
+    #[inline(always)]
     pub(crate) fn write(&self, out: &mut Buf) {
         self.copy(out.window::<N>());
         out.advance(self.len());

@@ -33,6 +33,18 @@ impl Buf {
         &self.bytes[..self.len]
     }
 
+    /// The contents, and the room after them.
+    #[inline(always)]
+    pub(crate) fn whole(&mut self) -> &mut [u8] {
+        &mut self.bytes
+    }
+
+    /// A part of [`Buf::whole`].
+    #[inline(always)]
+    pub(crate) fn part(&self, range: Range<usize>) -> &[u8] {
+        &self.bytes[range]
+    }
+
     #[inline]
     pub(crate) fn as_str(&self) -> &str {
         self.text_from(0)
@@ -90,7 +102,9 @@ impl Buf {
         write: impl FnOnce(&mut Burst<'_>) -> Option<R>,
     ) -> Option<R> {
         let len = self.len;
-        let burst = &mut Burst::new(self.bytes.get_mut(len..)?.first_chunk_mut()?);
+        let start = self.bounded_len();
+        let burst =
+            &mut Burst::new(self.bytes.get_mut(start..start + Burst::ROOM)?.first_chunk_mut()?);
         write(burst).inspect(|_| self.len = len + burst.len())
     }
 
@@ -127,18 +141,6 @@ impl Buf {
     #[inline(always)]
     pub(crate) fn push_str(&mut self, text: &str) {
         self.push(text.as_bytes());
-    }
-
-    /// Appends several runs of bytes behind one test for room.
-    #[inline(always)]
-    pub(crate) fn push_all<const N: usize>(&mut self, runs: [&[u8]; N]) {
-        let len = runs.iter().map(|run| run.len()).sum();
-        let mut to = self.room(len);
-        for run in runs {
-            let Some(start) = to.split_off_mut(..run.len()) else { break };
-            start.copy_from_slice(run);
-        }
-        self.len += len;
     }
 
     /// Appends the first `len` bytes of `block`.

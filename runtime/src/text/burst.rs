@@ -1,10 +1,10 @@
 //! Several short writes behind one test for room.
 
 use super::number;
-use super::scan::{self, Clean};
+use super::scan::{self, BRIEF, Clean};
 
-/// The longest text that a burst takes.
-pub(crate) const BRIEF: usize = 128;
+/// The longest piece that a burst takes.
+const PIECE: usize = 128;
 
 /// Room for a few brief pieces. The compiler can see that they fit, and no method calls anything,
 /// so a whole pair takes no bounds check and no stack frame.
@@ -28,13 +28,13 @@ impl<'a> Burst<'a> {
 
     /// The bytes after the end, to be filled and then kept with [`Burst::advance`].
     #[inline(always)]
-    pub(crate) fn room(&mut self) -> &mut [u8; BRIEF] {
+    pub(crate) fn room(&mut self) -> &mut [u8; PIECE] {
         self.to[self.len..].first_chunk_mut().expect("a burst has only a few pieces")
     }
 
     #[inline(always)]
     pub(crate) fn advance(&mut self, len: usize) {
-        debug_assert!(len <= BRIEF);
+        debug_assert!(len <= PIECE);
         self.len += usize::from(len as u8);
     }
 
@@ -53,7 +53,7 @@ impl<'a> Burst<'a> {
     /// Appends `text`, if it is brief and clean.
     #[inline(always)]
     pub(crate) fn clean<C: Clean>(&mut self, text: &str) -> Option<()> {
-        let is_clean = text.len() <= BRIEF && scan::copy::<C>(self.room(), text.as_bytes());
+        let is_clean = text.len() <= BRIEF && scan::copy_brief::<C>(self.room(), text.as_bytes());
         is_clean.then(|| self.advance(text.len()))
     }
 
@@ -61,7 +61,7 @@ impl<'a> Burst<'a> {
     #[inline(always)]
     pub(crate) fn quoted<C: Clean>(&mut self, text: &str) -> Option<()> {
         let (len, to) = (text.len(), &mut self.to[self.len..]);
-        (len <= BRIEF && scan::copy::<C>(&mut to[1..], text.as_bytes())).then(|| {
+        (len <= BRIEF && scan::copy_brief::<C>(&mut to[1..], text.as_bytes())).then(|| {
             (to[0], to[len + 1]) = (b'"', b'"');
             self.len += len + 2;
         })

@@ -1,7 +1,7 @@
 //! Durations.
 
-use super::Buf;
 use super::number::{self, Notation};
+use super::{Buf, Burst};
 use std::time::Duration;
 
 /// How a JSON format writes a [`Duration`].
@@ -62,6 +62,17 @@ pub(crate) fn quoted(out: &mut Buf, duration: Duration) {
         out.advance(len);
         out.push(b"\"");
     });
+}
+
+/// [`quoted`], for whole seconds below an hour, as most periods and timeouts are.
+#[inline(always)]
+pub(crate) fn brief(out: &mut Burst<'_>, duration: Duration) -> Option<()> {
+    let (seconds @ ..3600, 0) = (duration.as_secs(), duration.subsec_nanos()) else { return None };
+    out.push(b"\"");
+    let len = minutes_and_seconds(out.room(), seconds as u32, seconds >= 60);
+    out.advance(len);
+    out.push(b"\"");
+    Some(())
 }
 
 /// What Go's `Duration.String` gives.

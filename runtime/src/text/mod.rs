@@ -12,4 +12,5 @@ pub(crate) mod time;
 
 pub(crate) use block::Block;
 pub(crate) use buf::Buf;
-pub(crate) use burst::{BRIEF, Burst};
+pub(crate) use burst::Burst;
+pub(crate) use scan::BRIEF;

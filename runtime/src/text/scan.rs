@@ -96,9 +96,27 @@ fn of_words(low: u64, high: u64) -> [u8; 16] {
     (u128::from(high) << 64 | u128::from(low)).to_le_bytes()
 }
 
-/// Copies `from` to the start of `to` with loads that overlap, and says whether it was clean.
+/// The longest text that is copied without a loop.
+pub(crate) const BRIEF: usize = 64;
+
+/// Copies `from` to the start of `to`, and says whether it was clean.
 #[inline(always)]
 pub(crate) fn copy<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
+    if from.len() <= BRIEF {
+        return copy_brief::<C>(to, from);
+    }
+    let to = &mut to[..from.len()];
+    let mut found = suspects::<C>(copy_at(to, from, from.len() - 16));
+    for (to, block) in to.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
+        *to = *block;
+        found |= suspects::<C>(*block);
+    }
+    found == 0
+}
+
+/// [`copy`] of no more than [`BRIEF`] bytes, with loads that overlap.
+#[inline(always)]
+pub(crate) fn copy_brief<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
     let len = from.len();
     let to = &mut to[..len];
     let found = if (8..=16).contains(&len) {
@@ -106,14 +124,8 @@ pub(crate) fn copy<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
         suspects::<C>(of_words(word(0), word(len - 8)))
     } else if len > 16 {
         let mut block = |at| suspects::<C>(copy_at(to, from, at));
-        let mut found = block(0) | block(len - 16);
-        if len > 32 {
-            for (to, block) in to[16..].as_chunks_mut().0.iter_mut().zip(from[16..].as_chunks().0) {
-                *to = *block;
-                found |= suspects::<C>(*block);
-            }
-        }
-        found
+        let ends = block(0) | block(len - 16);
+        if len > 32 { ends | block(16) | block(len - 32) } else { ends }
     } else if len >= 4 {
         let mut half = |at| u64::from(u32::from_le_bytes(copy_at(to, from, at)));
         suspects::<C>(of_words(half(0) | half(len - 4) << 32, 0)) & 0xff
@@ -124,6 +136,27 @@ pub(crate) fn copy<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
         0
     };
     found == 0
+}
+
+/// Copies `from` to the start of `to`. For short text, a call to `memcpy` takes longer than this.
+#[inline(always)]
+pub(crate) fn copy_short(to: &mut [u8], from: &[u8]) {
+    fn ends<const N: usize>(to: &mut [u8], from: &[u8]) {
+        copy_at::<N>(to, from, 0);
+        copy_at::<N>(to, from, from.len() - N);
+    }
+    match from.len() {
+        16..=32 => ends::<16>(to, from),
+        33..=64 => ends::<32>(to, from),
+        65..=128 => ends::<64>(to, from),
+        0 => {}
+        len => copy_any(&mut to[..len], from),
+    }
+}
+
+#[inline(never)]
+fn copy_any(to: &mut [u8], from: &[u8]) {
+    to.copy_from_slice(from);
 }
 
 /// Where what follows the last suspect but `skipped` starts, or 0 if there are not so many.
@@ -171,6 +204,12 @@ pub(crate) fn push_clean<C: Clean>(out: &mut Buf, text: &str) -> bool {
 #[inline(always)]
 pub(crate) fn push(out: &mut Buf, text: &str) {
     push_clean::<Anything>(out, text);
+}
+
+#[inline(always)]
+pub(crate) fn push_bytes(out: &mut Buf, bytes: &[u8]) {
+    copy::<Anything>(out.room(bytes.len()), bytes);
+    out.advance(bytes.len());
 }
 
 /// Appends `text` up to its first suspect, and gives the number of bytes appended.

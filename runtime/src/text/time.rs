@@ -78,7 +78,8 @@ pub(crate) struct Calendar {
     seconds: i64,
     text: [u8; 19],
     millisecond: Range<SystemTime>,
-    millisecond_text: [u8; 24],
+    /// Between quotes.
+    millisecond_text: [u8; 26],
 }
 
 impl Default for Calendar {
@@ -87,7 +88,7 @@ impl Default for Calendar {
             seconds: 0,
             text: *b"1970-01-01T00:00:00",
             millisecond: UNIX_EPOCH..UNIX_EPOCH,
-            millisecond_text: [0; 24],
+            millisecond_text: [b'"'; 26],
         }
     }
 }
@@ -96,6 +97,11 @@ impl Calendar {
     /// `2025-03-07T09:05:02.123Z`. Comparing times is far cheaper than taking one apart.
     #[inline(always)]
     pub(crate) fn millisecond(&mut self, time: SystemTime) -> &[u8; 24] {
+        self.quoted_millisecond(time)[1..].first_chunk().expect("it has that length")
+    }
+
+    #[inline(always)]
+    pub(crate) fn quoted_millisecond(&mut self, time: SystemTime) -> &[u8; 26] {
         if !self.millisecond.contains(&time) {
             self.turn_to_millisecond(time);
         }
@@ -105,7 +111,8 @@ impl Calendar {
     #[inline(never)]
     fn turn_to_millisecond(&mut self, time: SystemTime) {
         let stamp = Timestamp::from(time);
-        self.millisecond_text = self.with_millis(stamp);
+        let text = self.with_millis(stamp);
+        self.millisecond_text[1..25].copy_from_slice(&text);
         let left = Duration::from_nanos((1_000_000 - stamp.nanos % 1_000_000).into());
         self.millisecond = time..time.checked_add(left).unwrap_or(time);
     }

@@ -5,16 +5,18 @@ mod sorted;
 
 pub(crate) use settings::{Dialect, JsonSettings};
 
+use super::frame::Frame;
 use super::line::{
-    Caller, Header, HeaderKeys, HeaderPart, Layout, Line, LineBuf, Message, by_level,
+    Caller, Head, HeadRoom, Header, HeaderKeys, HeaderPart, Layout, Line, LineBuf, Message,
+    by_level,
 };
 use super::{Surroundings, cut, key};
 use crate::model::walk::{Container, JsonStyle, Lead, Nest, Pen, Syntax};
 use crate::model::{Rank, Scalar, Slot};
 use crate::text::escape;
 use crate::text::time::Calendar;
-use crate::text::{Block, Buf, Burst, number};
-use crate::{Error, TimeLayout};
+use crate::text::{Block, Buf, Burst, duration, number};
+use crate::{DurationStyle, Error, TimeLayout};
 
 pub(super) struct Json {
     settings: JsonSettings,
@@ -24,7 +26,9 @@ pub(super) struct Json {
     /// For each level, its pair.
     levels: [Block<128>; 5],
     /// For each [`Rank::step`], everything before the value of the time.
-    starts: [Block<128>; Rank::STEPS],
+    starts: [Box<[u8]>; Rank::STEPS],
+    /// Whether a line is in zap's order, with no `v`, and has the time that a [`Calendar`] keeps.
+    is_usual: bool,
     time_key: Block<64>,
     logger_key: Block<64>,
     caller_key: Block<64>,
@@ -53,8 +57,13 @@ impl Json {
             items: Items { style: JsonStyle { quoting, ..top }, nested },
             starts: std::array::from_fn(|step| {
                 let level = if is_slog { "" } else { by_level(Rank(step as u16), &levels) };
-                fragment(level.to_owned() + &time)
+                (level.to_owned() + &time).into_bytes().into()
             }),
+            is_usual: !is_slog
+                && settings.dialect != Dialect::Logrus
+                && !settings.verbosity
+                && settings.has_time
+                && settings.time_layout == TimeLayout::Rfc3339Millis,
             levels: levels.map(fragment),
             time_key: fragment(time),
             logger_key: fragment(key(&settings.logger_key)),
@@ -136,6 +145,16 @@ impl Syntax for Json {
     }
 
     #[inline(always)]
+    fn brief_scalar(&self, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
+        match *scalar {
+            Scalar::Duration(it) if self.top.durations == DurationStyle::Text => {
+                duration::brief(out, it)
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
     fn text(&self, pen: &mut Pen, text: &str) {
         self.top.text(pen, text);
     }
@@ -187,7 +206,7 @@ impl Layout for Json {
     }
 
     #[inline(never)]
-    fn origin(&self, out: &mut Buf, caller: Option<Caller<'_>>, message: Message<'_>) {
+    fn origin(&self, out: &mut Buf, caller: Option<Caller<'_>>, message: &Message) {
         match caller {
             Some(caller) if self.settings.dialect == Dialect::Slog => self.source(out, caller),
             Some(caller) => self.caller(out, caller.tail(1), caller),
@@ -196,30 +215,25 @@ impl Layout for Json {
         message.write(self, out);
     }
 
-    /// Each part is written with a comma before it, and the first comma then becomes the brace.
-    fn line(&self, buffers: &mut LineBuf, line: &Line<'_>) {
+    #[inline(always)]
+    fn frame<'a>(&'a self, room: &'a mut HeadRoom, head: &Head<'a>) -> Option<Frame<'a>> {
+        let is_in_order = self.is_usual
+            || (self.settings.dialect != Dialect::Logrus && !self.has_verbosity(head.header));
+        if is_in_order { Some(self.around(room, head)) } else { None }
+    }
+
+    fn line(&self, out: &mut LineBuf, line: &Line<'_>) {
         if self.settings.dialect == Dialect::Logrus {
-            return self.sorted_line(buffers, line);
+            return self.sorted_line(out, line);
         }
-        let (LineBuf { bytes: out, calendar, .. }, header) = (buffers, line.header);
-        self.starts[usize::from(header.rank.step())].write(out);
-        self.time(out, calendar, header);
-        if self.settings.dialect == Dialect::Slog {
-            by_level(header.rank, &self.levels).write(out);
-            line.write_origin(self, out);
-            line.name.write(out);
-        } else {
-            line.name.write(out);
-            line.write_origin(self, out);
+        let (frame, pairs) = (self.around(&mut out.room, &line.head), line.pairs.as_bytes());
+        if !self.has_verbosity(line.head.header) {
+            return frame.write(&mut out.bytes, &[pairs]);
         }
-        if self.settings.verbosity && header.rank != Rank::ERROR {
-            out.push_all([line.context.as_bytes(), b",\"v\":"]);
-            number::integer(out, header.rank.verbosity());
-            out.push_all([line.own.as_bytes(), b"}\n"]);
-        } else {
-            out.push_all([line.context.as_bytes(), line.own.as_bytes(), b"}\n"]);
-        }
-        out.overwrite(0, b"{");
+        let (context, own) = pairs.split_at(line.pairs.start(line.inherited) - line.pairs.start(0));
+        let mut pair = *b",\"v\":255";
+        let len = 5 + number::integer_into(&mut pair[5..], line.head.header.rank.verbosity());
+        frame.write(&mut out.bytes, &[context, &pair[..len], own]);
     }
 
     fn cut(&self, out: &mut Buf, _: u8, encoded: &[u8], room: usize) -> bool {
@@ -228,17 +242,39 @@ impl Layout for Json {
 }
 
 impl Json {
-    /// Writes the time's value, if lines have one.
+    /// Whether `v` stands between the context and the event's own fields.
     #[inline(always)]
+    fn has_verbosity(&self, header: &Header<'_>) -> bool {
+        self.settings.verbosity && header.rank != Rank::ERROR
+    }
+
+    #[inline(always)]
+    fn around<'a>(&'a self, room: &'a mut HeadRoom, head: &Head<'a>) -> Frame<'a> {
+        let HeadRoom { calendar, time, message } = room;
+        let start = &*self.starts[usize::from(head.header.rank.step())];
+        let (name, origin) = (head.name.as_bytes(), head.origin(self, message));
+        let header = match self.is_usual {
+            true => [start, calendar.quoted_millisecond(head.header.time), name, origin],
+            false => {
+                time.clear();
+                self.time(time, calendar, head.header);
+                if self.settings.dialect == Dialect::Slog {
+                    by_level(head.header.rank, &self.levels).write(time);
+                    [start, time.as_bytes(), origin, name]
+                } else {
+                    [start, time.as_bytes(), name, origin]
+                }
+            }
+        };
+        Frame { header, is_object: true }
+    }
+
+    /// Writes the time's value, if lines have one.
+    #[inline(never)]
     fn time(&self, out: &mut Buf, calendar: &mut Calendar, header: &Header<'_>) {
         match self.settings.time_layout {
             _ if !self.settings.has_time => {}
-            TimeLayout::Rfc3339Millis => {
-                let (text, window) = (calendar.millisecond(header.time), out.window::<26>());
-                window[1..25].copy_from_slice(text);
-                (window[0], window[25]) = (b'"', b'"');
-                out.advance(26);
-            }
+            TimeLayout::Rfc3339Millis => out.push(calendar.quoted_millisecond(header.time)),
             layout => calendar.json(out, header.time.into(), layout),
         }
     }

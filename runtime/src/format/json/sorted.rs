@@ -19,29 +19,33 @@ const PARTS: [Part; 5] = [Part::Caller, Part::Level, Part::Logger, Part::Message
 impl Json {
     #[inline(never)]
     pub(super) fn sorted_line(&self, buffers: &mut LineBuf, line: &Line<'_>) {
-        let LineBuf { bytes: out, calendar, order, .. } = buffers;
-        let part = |index: usize| index.checked_sub(line.len()).map(|index| PARTS[index]);
+        let LineBuf { bytes: out, room, order } = buffers;
+        let part = |index: usize| index.checked_sub(line.pairs.len()).map(|index| PARTS[index]);
         let key = |index| match part(index) {
             Some(part) => self.key_of(part),
-            None if line.get(index).tag.index == Tag::LAST => "\u{10ffff}".as_bytes(),
-            None => line.get(index).key(),
+            None if line.pairs.get(index).tag.index == Tag::LAST => "\u{10ffff}".as_bytes(),
+            None => line.pairs.get(index).key(),
         };
-        sort(order, line.len() + PARTS.len(), key);
-        if (0..line.len()).any(|index| key(index).contains(&b'\\')) {
+        sort(order, line.pairs.len() + PARTS.len(), key);
+        if (0..line.pairs.len()).any(|index| key(index).contains(&b'\\')) {
             order.sort_unstable_by(|a, b| unescaped(key(a.1)).cmp(unescaped(key(b.1))));
         }
         for &(_, index) in &*order {
             match part(index) {
-                None => out.push(line.get(index).bytes),
+                None => out.push(line.pairs.get(index).bytes),
                 Some(Part::Caller) => {
-                    line.header.caller.into_iter().for_each(|it| self.caller(out, it.file, it));
+                    line.head
+                        .header
+                        .caller
+                        .into_iter()
+                        .for_each(|it| self.caller(out, it.file, it));
                 }
-                Some(Part::Level) => by_level(line.header.rank, &self.levels).write(out),
-                Some(Part::Logger) => line.name.write(out),
-                Some(Part::Message) => _ = line.message.write(self, out),
+                Some(Part::Level) => by_level(line.head.header.rank, &self.levels).write(out),
+                Some(Part::Logger) => line.head.name.write(out),
+                Some(Part::Message) => _ = line.head.message.write(self, out),
                 Some(Part::Time) => {
                     self.time_key.write(out);
-                    self.time(out, calendar, line.header);
+                    self.time(out, &mut room.calendar, line.head.header);
                 }
             }
         }

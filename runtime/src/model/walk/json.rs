@@ -69,11 +69,28 @@ impl JsonStyle {
 
     #[inline(never)]
     fn reference(&self, out: &mut Buf, reference: &KRef<'_>) {
+        let brief = out.try_burst(|out| {
+            out.push(b"{\"name\":");
+            escape::brief(out, reference.name(), self.quoting)?;
+            if let Some(namespace) = reference.namespace() {
+                out.push(b",\"namespace\":");
+                escape::brief(out, namespace, self.quoting)?;
+            }
+            out.push(b"}");
+            Some(())
+        });
+        if brief.is_none() {
+            self.any_reference(out, reference);
+        }
+    }
+
+    #[inline(never)]
+    fn any_reference(&self, out: &mut Buf, reference: &KRef<'_>) {
         out.push(b"{\"name\":");
-        escape::quoted(out, reference.name(), self.quoting);
+        self.string(out, reference.name());
         if let Some(namespace) = reference.namespace() {
             out.push(b",\"namespace\":");
-            escape::quoted(out, namespace, self.quoting);
+            self.string(out, namespace);
         }
         out.byte(b'}');
     }

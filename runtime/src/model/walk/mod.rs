@@ -19,6 +19,7 @@ pub(crate) use json::JsonStyle;
 pub(crate) use pen::{
     Bounded, Container, DEFAULT_LIMIT, FORMATTING_FAILED, LARGEST_READ, Nest, Pen,
 };
+pub(crate) use put::Put;
 pub(crate) use syntax::{Lead, Syntax};
 #[cfg(feature = "metrics")]
 pub(crate) use unquoted::Unquoted;
@@ -30,9 +31,9 @@ use super::with_fields::{self, Attached};
 use super::{Fields, Lazy, Scalar, Slot};
 
 /// Writes the fields of a line, a span or an object in one syntax.
-pub(crate) struct Walk<'a> {
+pub(crate) struct Walk<'a, S: ?Sized = dyn Syntax + 'a> {
     pub(crate) pen: &'a mut Pen,
-    pub(crate) syntax: &'a dyn Syntax,
+    pub(crate) syntax: &'a S,
 }
 
 impl Walk<'_> {
@@ -54,29 +55,39 @@ impl Walk<'_> {
     /// Starts an entry of a map, whose key is the text of whatever `write` adds.
     #[inline]
     fn entry_key(&mut self, write: impl FnOnce(ValueWriter<'_>)) {
-        Walk { pen: self.pen, syntax: &unquoted::AsKey(self.syntax) }.fill(&Slot::KEY, write);
+        let syntax: &dyn Syntax = &unquoted::AsKey(self.syntax);
+        Walk { pen: self.pen, syntax }.fill(&Slot::KEY, write);
         self.pen.nest.len -= 1;
     }
 }
 
-impl<'v> Fields<'v> for Walk<'_> {
+impl<'v, S: Syntax + ?Sized> Fields<'v> for Walk<'_, S> {
     #[inline]
     fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
-        self.writer(slot).text(text);
+        self.syntax.put_text(slot, text, self.pen);
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
         self.syntax.put_scalar(slot, &scalar, self.pen);
     }
 
+    #[inline]
+    fn unsigned(&mut self, slot: &Slot<'_>, n: u64) {
+        self.syntax.put_unsigned(slot, n, self.pen);
+    }
+
     fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy) {
-        self.writer(slot).guarded(value);
+        ValueWriter { pen: self.pen, syntax: self.syntax.erased(), slot }.guarded(value);
     }
 
     fn error(&mut self, slot: &Slot<'_>, text: &str, attached: &[Attached]) {
         if !attached.is_empty() && self.pen.nest.depth == 0 {
-            with_fields::write(attached, slot, self);
+            with_fields::write(
+                attached,
+                slot,
+                &mut Walk { pen: self.pen, syntax: self.syntax.erased() },
+            );
         }
         self.text(slot, text);
     }

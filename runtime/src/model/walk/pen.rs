@@ -1,6 +1,6 @@
 //! The state of a walk: what it has written, and how much more it may.
 
-use crate::model::pairs::Pairs;
+use crate::model::pairs::{KeySet, Pairs};
 use crate::model::with_fields::Attached;
 use crate::model::{Rank, guarded, pool};
 use crate::text::Buf;
@@ -57,6 +57,8 @@ pub(super) struct Mark {
 
 pub(crate) struct Pen {
     pub(crate) pairs: Pairs,
+    /// The keys that the line has before this walk adds any.
+    pub(crate) taken: KeySet,
     pub(crate) nest: Nest,
     /// The bytes that each top-level field may take.
     pub(crate) limit: usize,
@@ -87,6 +89,7 @@ impl Pen {
     pub(crate) fn new(limit: usize, threshold: Rank) -> Self {
         Self {
             pairs: Pairs::default(),
+            taken: KeySet::EMPTY,
             nest: Nest::LINE,
             limit,
             threshold,
@@ -117,7 +120,8 @@ impl Pen {
 
     #[inline]
     pub(crate) fn capacity(&self) -> usize {
-        self.pairs.capacity() + self.path.capacity() + self.text.capacity()
+        // The notes and the path grow only with what is written.
+        self.pairs.bytes.capacity() + self.text.capacity()
     }
 
     /// Starts a new record.

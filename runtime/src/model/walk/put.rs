@@ -1,50 +1,126 @@
 //! Puts one value into a syntax, with what leads up to it.
 //!
-//! Each function writes what one [`Burst`] can, and hands the rest on in a call that ends it. So the
-//! usual pair takes no stack frame, and an unusual one is not started again.
+//! Each function tries one [`Burst`] for the whole pair, and otherwise ends in a call to a more
+//! general one. So the usual pair takes no stack frame.
 
-use super::{Container, Lead, Nest, Pen, Syntax};
-use crate::model::pairs::{KeyHash, Note, Tag};
+use super::{Container, Lead, Nest, Pen, Syntax, Walk};
+use crate::model::fields::Record;
+use crate::model::pairs::{KeyHash, Note, Pairs, Tag};
 use crate::model::site::Position;
 use crate::model::{Scalar, Slot};
 use crate::text::escape::clip;
 use crate::text::{BRIEF, Burst};
 
+/// What a walk calls. Each syntax gets its own copy, so that a value is one virtual call.
+pub(crate) trait Put {
+    fn erased(&self) -> &dyn Syntax;
+
+    /// Runs an emitter, whose calls then come straight to this syntax.
+    fn put_record(&self, record: &dyn Record, pen: &mut Pen);
+
+    /// Starts a list or an object in `slot`, and gives the syntax of what is inside.
+    fn put_opening(&self, slot: &Slot<'_>, container: Container, pen: &mut Pen) -> &dyn Syntax;
+
+    fn put_text(&self, slot: &Slot<'_>, text: &str, pen: &mut Pen);
+
+    fn put_scalar(&self, slot: &Slot<'_>, scalar: &Scalar<'_>, pen: &mut Pen);
+
+    fn put_unsigned(&self, slot: &Slot<'_>, n: u64, pen: &mut Pen);
+}
+
+impl<S: Syntax> Put for S {
+    #[inline(always)]
+    fn erased(&self) -> &dyn Syntax {
+        self
+    }
+
+    #[inline(always)]
+    fn put_record(&self, record: &dyn Record, pen: &mut Pen) {
+        record.write(&mut Walk { pen, syntax: self });
+    }
+
+    fn put_opening(&self, slot: &Slot<'_>, container: Container, pen: &mut Pen) -> &dyn Syntax {
+        any_lead(self, slot, pen);
+        let (start, depth) = (pen.out().len(), pen.nest.depth);
+        if depth == 0 {
+            pen.full_at = start.saturating_add(pen.limit);
+        }
+        let inside = self.open(pen, container);
+        let (notes, path) = (pen.pairs.len(), pen.path.len());
+        pen.nest = Nest { container, depth: depth + 1, len: 0, start, notes, path };
+        inside
+    }
+
+    #[inline(always)]
+    fn put_text(&self, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
+        let is_brief = (1..=BRIEF).contains(&text.len());
+        if !(is_brief
+            && prepared(
+                self,
+                slot,
+                pen,
+                #[inline(always)]
+                |out| self.brief_text(out, text),
+            ))
+        {
+            other_text(self, slot, text, pen);
+        }
+    }
+
+    #[inline(always)]
+    fn put_scalar(&self, slot: &Slot<'_>, scalar: &Scalar<'_>, pen: &mut Pen) {
+        if !prepared(
+            self,
+            slot,
+            pen,
+            #[inline(always)]
+            |out| brief_scalar(self, out, scalar),
+        ) {
+            other_scalar(self, slot, *scalar, pen);
+        }
+    }
+
+    #[inline(always)]
+    fn put_unsigned(&self, slot: &Slot<'_>, n: u64, pen: &mut Pen) {
+        if !prepared(
+            self,
+            slot,
+            pen,
+            #[inline(always)]
+            |out| out.small(n),
+        ) {
+            other_unsigned(self, slot, n, pen);
+        }
+    }
+}
+
 #[inline(always)]
-pub(super) fn text<S: Syntax + ?Sized>(syntax: &S, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
-    if !(1..=BRIEF).contains(&text.len()) {
-        return any_text(syntax, slot, text, pen);
-    }
-    match prepared(
-        syntax,
-        slot,
-        pen,
-        #[inline(always)]
-        |out| syntax.brief_text(out, text),
-    ) {
-        Written::Both => {}
-        Written::Lead => rest_of_text(syntax, text, pen),
-        Written::Nothing => named_text(syntax, slot, text, pen),
+fn brief_scalar(syntax: &impl Syntax, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
+    match *scalar {
+        Scalar::U64(n) => out.small(n),
+        Scalar::I64(n) => out.small(n.try_into().ok()?),
+        _ => syntax.brief_scalar(out, scalar),
     }
 }
 
 #[inline(never)]
-fn named_text<S: Syntax + ?Sized>(syntax: &S, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
-    match named(
-        syntax,
-        slot,
-        pen,
-        #[inline(always)]
-        |out| syntax.brief_text(out, text),
-    ) {
-        Written::Both => {}
-        Written::Lead => rest_of_text(syntax, text, pen),
-        Written::Nothing => any_text(syntax, slot, text, pen),
+fn other_text(syntax: &impl Syntax, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
+    let is_brief = (1..=BRIEF).contains(&text.len());
+    if !(is_brief
+        && named(
+            syntax,
+            slot,
+            pen,
+            #[inline(always)]
+            |out| syntax.brief_text(out, text),
+        ))
+    {
+        any_text(syntax, slot, text, pen);
     }
 }
 
 #[inline(never)]
-fn any_text<S: Syntax + ?Sized>(syntax: &S, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
+fn any_text(syntax: &impl Syntax, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
     if !slot.leaves_out(text.is_empty()) {
         pen.is_cut |= text.len() > pen.limit;
         any_lead(syntax, slot, pen);
@@ -54,100 +130,60 @@ fn any_text<S: Syntax + ?Sized>(syntax: &S, slot: &Slot<'_>, text: &str, pen: &m
 }
 
 #[inline(never)]
-fn rest_of_text<S: Syntax + ?Sized>(syntax: &S, text: &str, pen: &mut Pen) {
-    syntax.text(pen, text);
-}
-
-#[inline(always)]
-pub(super) fn scalar<S: Syntax + ?Sized>(
-    syntax: &S,
-    slot: &Slot<'_>,
-    scalar: &Scalar<'_>,
-    pen: &mut Pen,
-) {
-    let whole = match *scalar {
-        Scalar::U64(n) => Some(n),
-        Scalar::I64(n) => u64::try_from(n).ok(),
-        Scalar::Null => return any_scalar(syntax, slot, scalar, pen),
-        Scalar::Ref(it) if it.len() > pen.limit => return any_scalar(syntax, slot, scalar, pen),
-        _ => None,
-    };
-    match prepared(
+fn other_unsigned(syntax: &impl Syntax, slot: &Slot<'_>, n: u64, pen: &mut Pen) {
+    if !named(
         syntax,
         slot,
         pen,
         #[inline(always)]
-        |out| out.small(whole?),
+        |out| out.small(n),
     ) {
-        Written::Both => {}
-        Written::Lead => syntax.scalar(pen, scalar),
-        Written::Nothing => any_scalar(syntax, slot, scalar, pen),
+        other_scalar(syntax, slot, Scalar::U64(n), pen);
     }
 }
 
 #[inline(never)]
-fn any_scalar<S: Syntax + ?Sized>(syntax: &S, slot: &Slot<'_>, scalar: &Scalar<'_>, pen: &mut Pen) {
-    let clipped;
-    let scalar = match scalar {
+fn other_scalar(syntax: &impl Syntax, slot: &Slot<'_>, mut scalar: Scalar<'_>, pen: &mut Pen) {
+    match &mut scalar {
         Scalar::Null if slot.position == Position::Field => return,
         Scalar::Ref(reference) if reference.len() > pen.limit => {
-            (pen.is_cut, clipped) = (true, Scalar::Ref(reference.clipped(pen.limit)));
-            &clipped
+            (pen.is_cut, *reference) = (true, reference.clipped(pen.limit));
         }
-        _ => scalar,
-    };
+        _ => {}
+    }
     any_lead(syntax, slot, pen);
-    syntax.scalar(pen, scalar);
+    syntax.scalar(pen, &scalar);
     pen.nest.len += 1;
 }
 
-#[inline(always)]
-pub(super) fn opening<'s, S: Syntax + ?Sized>(
-    syntax: &'s S,
-    slot: &Slot<'_>,
-    container: Container,
-    pen: &mut Pen,
-) -> &'s dyn Syntax {
-    any_lead(syntax, slot, pen);
-    let (start, depth) = (pen.out().len(), pen.nest.depth);
-    if depth == 0 {
-        pen.full_at = start.saturating_add(pen.limit);
-    }
-    let inside = syntax.open(pen, container);
-    let (notes, path) = (pen.pairs.len(), pen.path.len());
-    pen.nest = Nest { container, depth: depth + 1, len: 0, start, notes, path };
-    inside
-}
-
 /// Unlike a burst, it leaves the value to be counted once that is written.
-#[inline]
-fn any_lead<S: Syntax + ?Sized>(syntax: &S, slot: &Slot<'_>, pen: &mut Pen) {
+#[inline(always)]
+fn any_lead(syntax: &impl Syntax, slot: &Slot<'_>, pen: &mut Pen) {
     let len = pen.nest.len;
-    if let Written::Nothing = prepared(syntax, slot, pen, |_| None)
-        && let Written::Nothing = named(syntax, slot, pen, |_| None)
-    {
-        syntax.lead(pen, slot);
+    if !prepared(syntax, slot, pen, |_| Some(())) {
+        unprepared_lead(syntax, slot, pen);
     }
     pen.nest.len = len;
 }
 
-enum Written {
-    Nothing,
-    Lead,
-    Both,
+#[inline(never)]
+fn unprepared_lead(syntax: &impl Syntax, slot: &Slot<'_>, pen: &mut Pen) {
+    if !named(syntax, slot, pen, |_| Some(())) {
+        syntax.lead(pen, slot);
+    }
 }
 
 /// [`burst`], for an item or a field that a derive has prepared.
 #[inline(always)]
-fn prepared<S: Syntax + ?Sized>(
-    syntax: &S,
+fn prepared(
+    syntax: &impl Syntax,
     slot: &Slot<'_>,
     pen: &mut Pen,
     value: impl FnOnce(&mut Burst<'_>) -> Option<()>,
-) -> Written {
+) -> bool {
     burst(
         pen,
-        slot.tag,
+        &slot.tag,
         #[inline(always)]
         |out, nest| syntax.brief_lead(out, nest, slot),
         value,
@@ -156,45 +192,51 @@ fn prepared<S: Syntax + ?Sized>(
 
 /// [`burst`], for any other field.
 #[inline(always)]
-fn named<S: Syntax + ?Sized>(
-    syntax: &S,
+fn named(
+    syntax: &impl Syntax,
     slot: &Slot<'_>,
     pen: &mut Pen,
     value: impl FnOnce(&mut Burst<'_>) -> Option<()>,
-) -> Written {
-    if slot.position != Position::Field || slot.is_error || slot.key.is_empty() {
-        return Written::Nothing;
+) -> bool {
+    if slot.is_simple || slot.position != Position::Field || slot.is_error || slot.key.is_empty() {
+        return false;
     }
     pen.pairs.may_repeat |= pen.nest.depth == 0;
     let tag = Tag { hash: KeyHash::of(slot.key.as_bytes()), ..slot.tag };
     burst(
         pen,
-        tag,
+        &tag,
         #[inline(always)]
         |out, nest| syntax.brief_key(out, nest, slot.key),
         value,
     )
 }
 
-/// Writes as much of a lead and its value as one burst can.
+/// Writes a lead and its value in one burst, or else neither, and says which.
 #[inline(always)]
 fn burst(
     pen: &mut Pen,
-    tag: Tag,
+    tag: &Tag,
     lead: impl FnOnce(&mut Burst<'_>, &Nest) -> Option<Lead>,
     value: impl FnOnce(&mut Burst<'_>) -> Option<()>,
-) -> Written {
-    let (start, notes, nest) = (pen.pairs.bytes.len(), &mut pen.pairs.notes, &mut pen.nest);
-    let written = pen.pairs.bytes.try_burst(
+) -> bool {
+    let Pen { pairs: Pairs { bytes, notes, may_repeat, .. }, nest, taken, .. } = pen;
+    let start = bytes.len();
+    let written = bytes.try_burst(
         #[inline(always)]
         |out| {
-            if lead(out, nest)? == Lead::Pair {
-                let note = Note { start, value: start + out.len(), tag };
-                (notes.len() != notes.capacity()).then(|| notes.push(note))?;
+            let (lead, at) = (lead(out, nest)?, out.len());
+            value(out)?;
+            if lead == Lead::Inner {
+                nest.len += 1;
+                return Some(());
             }
-            nest.len += 1;
-            Some(value(out).map_or(Written::Lead, |()| Written::Both))
+            if taken.has(tag.hash) {
+                *may_repeat = true;
+            }
+            let note = Note { start, value: start + at, tag: *tag };
+            (notes.len() != notes.capacity()).then(|| notes.push(note))
         },
     );
-    written.unwrap_or(Written::Nothing)
+    written.is_some()
 }

@@ -1,6 +1,6 @@
 //! What a walk asks of a format.
 
-use super::{Container, Nest, Pen, put};
+use super::{Container, Nest, Pen, Put};
 use crate::model::site::Position;
 use crate::model::{Scalar, Slot};
 use crate::text::Burst;
@@ -11,7 +11,7 @@ use std::panic::RefUnwindSafe;
 ///
 /// A syntax keeps no state but in the pen, so that the walk can undo what it wrote. The `brief`
 /// methods are optional. They write the same bytes as the others, for less.
-pub(crate) trait Syntax: Sync + RefUnwindSafe {
+pub(crate) trait Syntax: Put + Sync + RefUnwindSafe {
     /// Writes what comes before the next value: punctuation, and a key unless it is an item.
     fn key(&self, pen: &mut Pen, slot: &Slot<'_>);
 
@@ -44,26 +44,17 @@ pub(crate) trait Syntax: Sync + RefUnwindSafe {
         None
     }
 
+    /// What [`Syntax::scalar`] would write, for those that are brief.
+    #[inline(always)]
+    fn brief_scalar(&self, _: &mut Burst<'_>, _: &Scalar<'_>) -> Option<()> {
+        None
+    }
+
     #[inline(always)]
     fn lead(&self, pen: &mut Pen, slot: &Slot<'_>) {
         if matches!(slot.position, Position::Field | Position::Item) {
             self.key(pen, slot);
         }
-    }
-
-    /// Starts a list or an object in `slot`, and gives the syntax of what is inside.
-    ///
-    /// Each syntax gets its own copy of this and the next two, so that each is one virtual call.
-    fn put_opening(&self, slot: &Slot<'_>, container: Container, pen: &mut Pen) -> &dyn Syntax {
-        put::opening(self, slot, container, pen)
-    }
-
-    fn put_text(&self, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
-        put::text(self, slot, text, pen);
-    }
-
-    fn put_scalar(&self, slot: &Slot<'_>, scalar: &Scalar<'_>, pen: &mut Pen) {
-        put::scalar(self, slot, scalar, pen);
     }
 }
 

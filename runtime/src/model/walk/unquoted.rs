@@ -1,6 +1,6 @@
 //! A value as it reads without quotes. Lists and objects are JSON.
 
-use super::{Container, JsonStyle, Nest, Pen, Syntax, Walk};
+use super::{Container, JsonStyle, Nest, Pen, Syntax, ValueWriter};
 use crate::model::{Lazy, Rank, Scalar, Slot, pool};
 use crate::text::number::{self, Notation};
 use crate::text::time::{Calendar, TimeLayout};
@@ -26,7 +26,7 @@ pub(crate) fn with_text<R>(
 ) -> R {
     pool::with(|pen: &mut Pen| {
         pen.start(limit, threshold);
-        Walk { pen, syntax: &Unquoted }.writer(slot).guarded(value);
+        ValueWriter { pen, syntax: &Unquoted, slot }.guarded(value);
         read(pen.out().as_str())
     })
 }

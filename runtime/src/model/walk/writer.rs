@@ -5,6 +5,7 @@ use super::{Container, Pen, Syntax, Walk};
 use crate::LogValue;
 use crate::model::{Lazy, Scalar, Slot, guarded};
 use std::fmt::{self, Debug, Display};
+use std::time::Duration;
 
 /// How far `max` counts the rest of a list of unknown length, which may be endless.
 pub(super) const MOST_COUNTED: usize = 1_000_000;
@@ -108,6 +109,16 @@ impl<'a> ValueWriter<'a> {
     #[inline(always)]
     pub(crate) fn scalar(self, scalar: Scalar<'_>) {
         self.syntax.put_scalar(self.slot, &scalar, self.pen);
+    }
+
+    #[inline(always)]
+    pub(crate) fn unsigned(self, n: u64) {
+        self.syntax.put_unsigned(self.slot, n, self.pen);
+    }
+
+    #[inline(always)]
+    pub(crate) fn duration(self, duration: Duration) {
+        self.scalar(Scalar::Duration(duration));
     }
 
     pub(crate) fn formatted(self, value: fmt::Arguments<'_>) {

@@ -58,7 +58,8 @@ impl Printer {
             fields.by_ref().take(context_len(line)),
         )?;
         encoder.extend(context, &draft.pen.pairs, None);
-        writer.fields(&mut encoder.fields(&mut draft.pen, Rank::ALL), fields)?;
+        encoder.inherit(draft, context, Rank::ALL);
+        writer.fields(&mut encoder.more_fields(&mut draft.pen), fields)?;
         encoder.message(&mut draft.message, line.message());
 
         let caller = line.caller().and_then(|caller| {
@@ -66,7 +67,7 @@ impl Printer {
             Some(Caller { file, line: line.parse().ok()? })
         });
         let header = encoder.header(rank, line.time().unwrap_or(UNIX_EPOCH), caller);
-        let is_cut = encoder.finish(draft, &header, context, "");
+        let is_cut = encoder.finish(draft, &header, "");
         (!is_cut).then(|| draft.line())
     }
 }

@@ -1,0 +1,157 @@
+//! The buffers in which a line is made, and the context that it starts from.
+
+use super::frame::HEADER_ROOM;
+use super::line::{HeadRoom, HeaderPart, LineBuf, Message};
+use crate::model::pairs::{KeySet, Pairs};
+use crate::model::walk::Pen;
+use crate::text::Buf;
+use crate::text::time::Calendar;
+use std::ops::Range;
+
+/// What a line inherits: the logger's name, and fields from outer to inner, each key once.
+pub(crate) struct Inherited {
+    pub(super) pairs: Pairs,
+    /// The keys of `pairs` and of the header.
+    pub(super) keys: KeySet,
+    pub(super) name: Name,
+}
+
+/// The logger's dotted name.
+pub(super) struct Name {
+    pub(super) text: String,
+    pub(super) encoded: HeaderPart,
+}
+
+impl Name {
+    fn with_capacity(capacity: usize) -> Self {
+        Self { text: String::with_capacity(capacity), encoded: HeaderPart::with_capacity(capacity) }
+    }
+
+    #[inline(always)]
+    fn copy_from(&mut self, other: &Self) {
+        self.text.clear();
+        self.text.push_str(&other.text);
+        self.encoded.copy_from(&other.encoded);
+    }
+}
+
+impl Inherited {
+    /// With room for any ordinary context, or else with none.
+    pub(crate) fn new(is_warm: bool) -> Self {
+        let room = usize::from(is_warm);
+        let pairs = Pairs::with_capacity(1024 * room, 24 * room);
+        Self { pairs, keys: KeySet::EMPTY, name: Name::with_capacity(96 * room) }
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.pairs.capacity() + self.name.text.capacity() + self.name.encoded.capacity()
+    }
+
+    #[inline]
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.pairs.copy_from(&other.pairs);
+        self.keys = other.keys;
+        self.name.copy_from(&other.name);
+    }
+}
+
+/// A context, and behind it the pairs of the line being made. The context stays for the next line.
+///
+/// It has room for any ordinary line from the start, so that only a thread's first event allocates.
+pub(crate) struct Draft {
+    pub(crate) pen: Pen,
+    pub(crate) message: Message,
+    pub(super) context: ContextEnd,
+    pub(super) name: LineName,
+    /// A copy of the pairs, if they need a repair.
+    pub(super) repaired: Pairs,
+    /// Where among the pen's bytes the finished line is, unless it had to be made in `line`.
+    pub(super) in_place: Option<Range<usize>>,
+    pub(super) line: LineBuf,
+}
+
+/// The logger's name on a line.
+pub(super) struct LineName {
+    pub(super) inherited: Name,
+    /// That name and the event's target, if the line has it.
+    pub(super) with_target: HeaderPart,
+    pub(super) has_target: bool,
+}
+
+impl LineName {
+    #[inline(always)]
+    pub(super) fn shown(&self) -> &HeaderPart {
+        if self.has_target { &self.with_target } else { &self.inherited.encoded }
+    }
+}
+
+/// How much of a draft's pairs is context.
+#[derive(Default)]
+pub(super) struct ContextEnd {
+    bytes: usize,
+    pub(super) pairs: usize,
+    is_incomplete: bool,
+}
+
+impl Draft {
+    pub(crate) fn new() -> Self {
+        Self {
+            pen: Pen::warm(),
+            message: Message { made: String::with_capacity(4096), ..Message::default() },
+            context: ContextEnd::default(),
+            name: LineName {
+                inherited: Name::with_capacity(512),
+                with_target: HeaderPart::with_capacity(512),
+                has_target: false,
+            },
+            repaired: Pairs::with_capacity(8192, 128),
+            in_place: None,
+            line: LineBuf {
+                bytes: Buf::with_capacity(8192),
+                room: HeadRoom {
+                    calendar: Calendar::default(),
+                    time: Buf::with_capacity(1024),
+                    message: Buf::with_capacity(4096),
+                },
+                order: Vec::with_capacity(128),
+            },
+        }
+    }
+
+    /// The other buffers hold parts of the line, so they grow no larger than it does.
+    #[inline]
+    pub(crate) fn capacity(&self) -> usize {
+        self.pen.capacity() + self.line.bytes.capacity()
+    }
+
+    /// Makes `context` that of the lines from now on.
+    #[inline]
+    pub(super) fn inherit(&mut self, context: &Inherited) {
+        let Inherited { pairs, keys, name } = context;
+        self.pen.pairs.clear();
+        self.pen.out().set_len(HEADER_ROOM);
+        self.pen.pairs.append(pairs);
+        self.pen.taken = *keys;
+        self.name.inherited.copy_from(name);
+        let (bytes, is_incomplete) = (self.pen.out().len(), pairs.is_incomplete);
+        self.context = ContextEnd { bytes, pairs: pairs.len(), is_incomplete };
+    }
+
+    /// Takes back all but the context, to start a line.
+    #[inline(always)]
+    pub(crate) fn rewind(&mut self) {
+        let pairs = &mut self.pen.pairs;
+        pairs.bytes.set_len(self.context.bytes);
+        pairs.notes.truncate(self.context.pairs);
+        (pairs.is_incomplete, pairs.may_repeat) = (self.context.is_incomplete, false);
+    }
+
+    /// The line that was last finished.
+    #[inline(always)]
+    pub(crate) fn line(&self) -> &[u8] {
+        match self.in_place.clone() {
+            Some(range) => self.pen.pairs.bytes.part(range),
+            None => self.line.bytes.as_bytes(),
+        }
+    }
+}
