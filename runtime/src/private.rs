@@ -3,7 +3,7 @@
 #![allow(missing_docs)]
 
 #[cfg(feature = "metrics")]
-pub use crate::counter::{Counter, LABEL, end_label};
+pub use crate::counter::{Counter, LABEL, Labels};
 pub use crate::model::error_chain::{unprinted, write_error};
 pub use crate::model::event::{Gate, Severity};
 pub use crate::model::fields::{REDACTED, wants, write_others};

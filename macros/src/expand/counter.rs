@@ -37,14 +37,15 @@ fn arm(item: &Item<'_>, record: &Record<'_>) -> TokenStream {
         let check = type_check(&expander, label);
         let write = expander.write(label, &binding, &quote!(__log::LABEL));
         members.push(quote!(#member: ref #binding));
-        body.push(quote!(#check #write __log::end_label(__out);));
+        body.push(quote!(#check let __out = __labels.at(#at); #write));
     }
     let (names, help) = (names(record, counter), counter.help.clone().unwrap_or(quote!("")));
+    let count = body.len();
     quote! {
         Self #(::#variant)* { #(#members,)* .. } => {
             static __COUNTER: __log::Counter =
                 __log::Counter::new(#names, #help, __log::module_path!());
-            __COUNTER.add(&|__out| { #(#body)* });
+            __COUNTER.add(|__labels: &mut __log::Labels<'_, #count>| { #(#body)* });
         }
     }
 }

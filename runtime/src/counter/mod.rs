@@ -1,28 +1,29 @@
 //! Counts events through the `metrics` crate.
 //!
 //! Its own macros build a key and ask the recorder on every call, which allocates. So a counter
-//! keeps its series, and finds one by the text of its labels.
+//! keeps its series, and finds one by the values of its labels.
 
+mod labels;
 mod recorder;
 mod table;
 
+pub use labels::Labels;
+
 use crate::LogEvent;
-use crate::model::walk::{Pen, Unquoted, Walk};
-use crate::model::{FieldDef, Fields, Rank, guarded, pool};
+use crate::model::{FieldDef, guarded};
 use crate::text::escape;
+use labels::{MAX_VALUE, Value};
 use metrics::{Key, Label, Metadata, Recorder, SharedString};
+use rapidhash::fast::RapidHasher;
+use std::hash::Hasher;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use table::Table;
 
 /// How many sets of labels an event has a series for.
 const MAX_SERIES: usize = 1000;
-/// The bytes that a label's value may take.
-const MAX_VALUE: usize = 256;
 /// Each label of the series that counts all further sets.
 const OVERFLOW: &str = "[overflow]";
-/// Follows each value of a set. No text has this byte.
-const END: u8 = 0xff;
 
 /// What a label's value is written as.
 pub const LABEL: FieldDef = FieldDef::named("");
@@ -44,6 +45,7 @@ struct Known {
 }
 
 struct Series {
+    values: Box<[Value<Box<str>>]>,
     key: Key,
     /// From the global recorder, which is never replaced.
     handle: OnceLock<metrics::Counter>,
@@ -59,10 +61,24 @@ struct TooManyLabelSets {
     label_sets: usize,
 }
 
-/// Ends the value of a label, which is empty if its field wrote nothing.
-#[inline]
-pub fn end_label(out: &mut dyn Fields<'_>) {
-    out.pen().out().byte(END);
+impl Series {
+    #[inline(always)]
+    fn has(&self, values: &[Value<&str>]) -> bool {
+        let known = &self.values[..values.len()];
+        known.iter().zip(values).all(|(known, value)| known.map(|it| &**it) == *value)
+    }
+}
+
+#[inline(always)]
+fn hash(values: &[Value<&str>]) -> u64 {
+    let mut hasher = RapidHasher::default_const();
+    for value in values {
+        match *value {
+            Value::Text(text) => hasher.write(text.as_bytes()),
+            Value::Number(n) => hasher.write(&n.to_le_bytes()),
+        }
+    }
+    hasher.finish()
 }
 
 impl Counter {
@@ -77,42 +93,47 @@ impl Counter {
         Self { name, labels, doc, module, known: OnceLock::new(), has_overflowed }
     }
 
-    /// Counts one event. `labels` writes each value, and [ends](end_label) it.
+    /// Counts one event, whose labels `write` gives.
     #[inline]
-    pub fn add<'v>(&self, labels: &dyn Fn(&mut dyn Fields<'v>)) {
+    pub fn add<'v, const N: usize>(&self, write: impl FnOnce(&mut Labels<'v, N>)) {
+        Labels::with(write, |values| self.add_one(values));
+    }
+
+    #[inline(never)]
+    fn add_one<const N: usize>(&self, values: &[Value<&str>; N]) {
         let known = self.known.get_or_init(|| self.start());
-        let found = pool::with(|pen: &mut Pen| {
-            pen.start(MAX_VALUE, Rank::ALL);
-            labels(&mut Walk { pen, syntax: &Unquoted });
-            let set = pen.out().as_bytes();
-            let values = set.split(|&byte| byte == END).map(String::from_utf8_lossy);
-            known.series.get_or_insert(set, || self.series(values))
+        let found = known.series.find(hash(values), |it| it.has(values));
+        let series = found.unwrap_or_else(|_| self.new_series(known, values));
+        // A recorder is users' code, which may panic, or emit this very event.
+        _ = guarded::run(|| {
+            metrics::with_recorder(|recorder| match series.handle.get() {
+                Some(handle) if recorder::is_global(recorder) => handle.increment(1),
+                _ => self.register(recorder, known, series),
+            });
         });
-        let series = found.unwrap_or_else(|| {
+    }
+
+    #[cold]
+    fn new_series<'a>(&self, known: &'a Known, values: &[Value<&str>]) -> &'a Series {
+        let new = || self.series(values);
+        known.series.find_or_add(hash(values), |it| it.has(values), new).unwrap_or_else(|| {
             if !self.has_overflowed.load(Relaxed) && !self.has_overflowed.swap(true, Relaxed) {
                 TooManyLabelSets { counter: self.name, label_sets: MAX_SERIES }.emit();
             }
             &known.overflow
-        });
-        // A recorder is users' code, which may panic, or emit this very event.
-        _ = guarded::run(|| metrics::with_recorder(|it| self.increment(it, known, series)));
+        })
     }
 
-    #[inline]
-    fn increment(&self, recorder: &dyn Recorder, known: &Known, series: &Series) {
-        let register = || {
-            recorder.describe_counter(series.key.name_shared(), None, known.help.clone());
-            let metadata = Metadata::new(self.module, metrics::Level::INFO, Some(self.module));
-            recorder.register_counter(&series.key, &metadata)
-        };
-        match (recorder::is_global(recorder), series.handle.get()) {
-            (true, Some(handle)) => handle.increment(1),
-            (true, None) => {
-                let handle = register();
-                series.handle.get_or_init(|| handle).increment(1);
-            }
-            (false, _) => register().increment(1),
+    /// Counts through a new handle.
+    #[cold]
+    fn register(&self, recorder: &dyn Recorder, known: &Known, series: &Series) {
+        recorder.describe_counter(series.key.name_shared(), None, known.help.clone());
+        let metadata = Metadata::new(self.module, metrics::Level::INFO, Some(self.module));
+        let handle = recorder.register_counter(&series.key, &metadata);
+        if recorder::is_global(recorder) {
+            _ = series.handle.set(handle.clone());
         }
+        handle.increment(1);
     }
 
     #[cold]
@@ -121,15 +142,19 @@ impl Counter {
         Known {
             help: help.into(),
             series: Table::new(if self.labels.is_empty() { 1 } else { MAX_SERIES }),
-            overflow: self.series(std::iter::repeat(OVERFLOW)),
+            overflow: self.series(&vec![Value::Text(OVERFLOW); self.labels.len()]),
         }
     }
 
-    fn series(&self, values: impl Iterator<Item: Into<String>>) -> Series {
-        let value = |text: String| Arc::<str>::from(escape::shortened(text, MAX_VALUE));
+    fn series(&self, values: &[Value<&str>]) -> Series {
+        let text = |value: &Value<&str>| match *value {
+            Value::Text(text) => escape::shortened(text.to_owned(), MAX_VALUE),
+            Value::Number(n) => n.to_string(),
+        };
         let labels = self.labels.iter().zip(values);
-        let labels = labels.map(|(&name, text)| Label::new(name, value(text.into())));
+        let labels = labels.map(|(&name, value)| Label::new(name, Arc::<str>::from(text(value))));
         Series {
+            values: values.iter().map(|value| value.map(|&text| text.into())).collect(),
             key: Key::from_shared_labels(self.name, labels.collect()),
             handle: OnceLock::new(),
         }
