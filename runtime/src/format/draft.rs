@@ -2,11 +2,10 @@
 
 use super::frame::HEADER_ROOM;
 use super::line::{HeadRoom, HeaderPart, LineBuf, Message};
-use crate::model::pairs::{KeySet, Pairs};
+use crate::model::pairs::{KeyHash, KeySet, Pairs};
 use crate::model::walk::Pen;
 use crate::text::Buf;
 use crate::text::time::Calendar;
-use std::ops::Range;
 
 /// What a line inherits: the logger's name, and fields from outer to inner, each key once.
 pub(crate) struct Inherited {
@@ -39,7 +38,9 @@ impl Inherited {
     /// With room for any ordinary context, or else with none.
     pub(crate) fn new(is_warm: bool) -> Self {
         let room = usize::from(is_warm);
-        let pairs = Pairs::with_capacity(1024 * room, 24 * room);
+        // With the room that a draft has before them, their notes hold there as they are.
+        let mut pairs = Pairs::with_capacity(HEADER_ROOM + 1024 * room, 24 * room);
+        pairs.bytes.set_len(HEADER_ROOM);
         Self { pairs, keys: KeySet::EMPTY, name: Name::with_capacity(96 * room) }
     }
 
@@ -62,27 +63,13 @@ pub(crate) struct Draft {
     pub(crate) pen: Pen,
     pub(crate) message: Message,
     pub(super) context: ContextEnd,
-    pub(super) name: LineName,
+    pub(super) name: Name,
+    /// That name and the event's target, for a line that has it.
+    pub(super) name_and_target: HeaderPart,
     /// A copy of the pairs, if they need a repair.
     pub(super) repaired: Pairs,
-    /// Where among the pen's bytes the finished line is, unless it had to be made in `line`.
-    pub(super) in_place: Option<Range<usize>>,
+    /// For a line that cannot be made around its pairs.
     pub(super) line: LineBuf,
-}
-
-/// The logger's name on a line.
-pub(super) struct LineName {
-    pub(super) inherited: Name,
-    /// That name and the event's target, if the line has it.
-    pub(super) with_target: HeaderPart,
-    pub(super) has_target: bool,
-}
-
-impl LineName {
-    #[inline(always)]
-    pub(super) fn shown(&self) -> &HeaderPart {
-        if self.has_target { &self.with_target } else { &self.inherited.encoded }
-    }
 }
 
 /// How much of a draft's pairs is context.
@@ -99,13 +86,9 @@ impl Draft {
             pen: Pen::warm(),
             message: Message { made: String::with_capacity(4096), ..Message::default() },
             context: ContextEnd::default(),
-            name: LineName {
-                inherited: Name::with_capacity(512),
-                with_target: HeaderPart::with_capacity(512),
-                has_target: false,
-            },
+            name: Name::with_capacity(512),
+            name_and_target: HeaderPart::with_capacity(512),
             repaired: Pairs::with_capacity(8192, 128),
-            in_place: None,
             line: LineBuf {
                 bytes: Buf::with_capacity(8192),
                 room: HeadRoom {
@@ -128,11 +111,9 @@ impl Draft {
     #[inline]
     pub(super) fn inherit(&mut self, context: &Inherited) {
         let Inherited { pairs, keys, name } = context;
-        self.pen.pairs.clear();
-        self.pen.out().set_len(HEADER_ROOM);
-        self.pen.pairs.append(pairs);
+        self.pen.pairs.copy_from(pairs);
         self.pen.taken = *keys;
-        self.name.inherited.copy_from(name);
+        self.name.copy_from(name);
         let (bytes, is_incomplete) = (self.pen.out().len(), pairs.is_incomplete);
         self.context = ContextEnd { bytes, pairs: pairs.len(), is_incomplete };
     }
@@ -146,12 +127,10 @@ impl Draft {
         (pairs.is_incomplete, pairs.may_repeat) = (self.context.is_incomplete, false);
     }
 
-    /// The line that was last finished.
+    /// Whether the event has written a key that may be this one.
     #[inline(always)]
-    pub(crate) fn line(&self) -> &[u8] {
-        match self.in_place.clone() {
-            Some(range) => self.pen.pairs.bytes.part(range),
-            None => self.line.bytes.as_bytes(),
-        }
+    pub(crate) fn may_have(&self, hash: KeyHash) -> bool {
+        let own = self.pen.pairs.notes.get(self.context.pairs..).unwrap_or_default();
+        own.iter().any(|note| note.tag.hash == hash)
     }
 }

@@ -7,6 +7,7 @@
 use super::draft::{Draft, Inherited};
 use super::line::{Caller, Head, Header, HeaderPart, Layout, Line, Message, MessageSource};
 use super::repeats::KeyRules;
+use crate::model::dispatch::Occurrence;
 use crate::model::fields::Record;
 use crate::model::pairs::Pairs;
 use crate::model::site::Origin;
@@ -28,6 +29,12 @@ pub(crate) struct Encoder {
     error_key: String,
     pub(super) limit: usize,
     caller: bool,
+}
+
+pub(crate) struct Finished<'a> {
+    pub(crate) line: &'a [u8],
+    /// Whether something was left out to make it fit.
+    pub(crate) is_cut: bool,
 }
 
 impl Encoder {
@@ -141,7 +148,9 @@ impl Encoder {
                 context.pairs.is_incomplete |= inner.is_incomplete;
             }
         }
-        self.rules.settle(&mut context.pairs, &mut context.keys, first, first);
+        if let Some(clash) = self.rules.clash(&context.pairs, &mut context.keys, first) {
+            self.rules.settle(&mut context.pairs, &mut context.keys, clash, first);
+        }
     }
 
     /// Adds a part to the logger's dotted name.
@@ -161,56 +170,77 @@ impl Encoder {
         grows
     }
 
-    /// Makes the line of the message and the fields in `draft`, and says whether it had to be cut.
-    /// `target` ends the logger's name, unless it is empty.
+    /// [`Encoder::message_of`], [`Encoder::record`] and [`Encoder::finish`] in one.
     #[inline(always)]
-    pub(crate) fn finish(&self, draft: &mut Draft, header: &Header<'_>, target: &str) -> bool {
-        draft.name.has_target = !target.is_empty() && self.add_target(draft, target);
-        let Pairs { may_repeat, is_incomplete, .. } = draft.pen.pairs;
-        if !(may_repeat | is_incomplete) && self.layout.enclose(draft, header, self.limit) {
-            return false;
+    pub(crate) fn typed_line<'a>(
+        &self,
+        draft: &'a mut Draft,
+        event: &Occurrence<'_>,
+        time: &SystemTime,
+    ) -> Finished<'a> {
+        self.message_of(draft, event.site, event.caller);
+        match self.layout.write_and_enclose(draft, event, time, self.limit) {
+            Some(place) => Finished { line: place.line(&mut draft.pen.pairs), is_cut: false },
+            None => self.finish(
+                draft,
+                &self.header(event.site.rank, *time, Some(event.caller.into())),
+                "",
+            ),
         }
-        self.finish_with_care(draft, header)
     }
 
+    /// Makes the line of the message and the fields in `draft`. `target` ends the logger's name,
+    /// unless it is empty.
     #[inline(never)]
-    fn add_target(&self, draft: &mut Draft, target: &str) -> bool {
-        draft.pen.text.clone_from(&draft.name.inherited.text);
-        self.join_name(&mut draft.pen.text, target, &mut draft.name.with_target)
-    }
-
-    /// Keys are repaired in a copy of the pairs, since the next line needs the context as it was.
-    #[inline(never)]
-    fn finish_with_care(&self, draft: &mut Draft, header: &Header<'_>) -> bool {
-        let (Pairs { may_repeat, is_incomplete, .. }, seen) =
-            (&draft.pen.pairs, &mut { draft.pen.taken });
-        let (may_repeat, is_incomplete, inherited) =
-            (*may_repeat, *is_incomplete, draft.context.pairs);
-        let clash =
-            may_repeat.then(|| self.rules.clash(&draft.pen.pairs, seen, inherited)).flatten();
-        if may_repeat
-            && clash.is_none()
-            && !is_incomplete
-            && self.layout.enclose(draft, header, self.limit)
+    pub(crate) fn finish<'a>(
+        &self,
+        draft: &'a mut Draft,
+        header: &Header<'_>,
+        target: &str,
+    ) -> Finished<'a> {
+        let Draft { pen, message, context, name, name_and_target, repaired, line: out } = draft;
+        let has_target = !target.is_empty() && {
+            pen.text.clone_from(&name.text);
+            self.join_name(&mut pen.text, target, name_and_target)
+        };
+        let head = Head {
+            header,
+            name: if has_target { name_and_target } else { &name.encoded },
+            message,
+        };
+        let (pairs, inherited) = match pen.pairs.may_repeat {
+            true => self.settle(pen, context.pairs, repaired),
+            false => (&mut pen.pairs, context.pairs),
+        };
+        if !pairs.is_incomplete
+            && let Some(place) = self.layout.enclose(pairs, &mut out.room, &head, self.limit)
         {
-            return false;
+            return Finished { line: place.line(pairs), is_cut: false };
         }
-        let Draft { pen, message, name, repaired, in_place, line: out, .. } = draft;
-        let head = Head { header, name: name.shown(), message };
-        let mut line = Line { head, pairs: &pen.pairs, inherited };
-        if let Some(clash) = clash {
-            repaired.clear();
-            repaired.append(line.pairs);
-            line.inherited = self.rules.settle(repaired, seen, clash, inherited);
-            line.pairs = repaired;
-        }
-        *in_place = None;
+        let line = Line { head, pairs, inherited };
         out.bytes.clear();
         self.layout.line(out, &line);
-        let is_cut = out.bytes.len() > self.limit || is_incomplete;
+        let is_cut = out.bytes.len() > self.limit || pairs.is_incomplete;
         if is_cut {
             self.fit(out, &line);
         }
-        is_cut
+        Finished { line: out.bytes.as_bytes(), is_cut }
+    }
+
+    /// The pen's pairs with each key once, and how many of them are `inherited` then. A repair is
+    /// made in `copy`, since the next line needs the context as it was.
+    #[inline(always)]
+    fn settle<'a>(
+        &self,
+        pen: &'a mut Pen,
+        inherited: usize,
+        copy: &'a mut Pairs,
+    ) -> (&'a mut Pairs, usize) {
+        let seen = &mut { pen.taken };
+        let Some(clash) = self.rules.clash(&pen.pairs, seen, inherited) else {
+            return (&mut pen.pairs, inherited);
+        };
+        let inherited = self.rules.settle_copy(copy, &pen.pairs, seen, clash, inherited);
+        (copy, inherited)
     }
 }

@@ -1,10 +1,13 @@
 //! Makes a line around pairs that stay where they were written.
 
 use super::draft::Draft;
-use super::line::{Head, Header, Layout};
+use super::line::{Head, HeadRoom, Header, Layout, MessageSource};
+use crate::model::dispatch::Occurrence;
+use crate::model::pairs::Pairs;
 use crate::text::Buf;
 use crate::text::scan;
-use std::ops::Range;
+use std::num::NonZero;
+use std::time::SystemTime;
 
 /// The room that a draft leaves before its pairs.
 pub(super) const HEADER_ROOM: usize = 512;
@@ -29,13 +32,13 @@ impl Frame<'_> {
         out.byte(b'\n');
     }
 
-    /// Makes the same line in the buffer that has the pairs, if the header fits before them.
+    /// Makes the same line in the buffer that has the pairs, if the header fits before them and
+    /// the whole is within `limit`.
     #[inline(always)]
-    fn enclose(&self, pairs: &mut Buf) -> Option<Range<usize>> {
-        let end = pairs.len();
-        let (room, rest) = pairs.whole().split_first_chunk_mut::<HEADER_ROOM>()?;
-        *rest.get_mut(end.wrapping_sub(HEADER_ROOM)..)?.first_chunk_mut()? =
-            if self.is_object { *b"}\n" } else { *b"\n " };
+    fn enclose(&self, pairs: &mut Buf, limit: usize) -> Option<Place> {
+        let end = pairs.len() + 1 + usize::from(self.is_object);
+        pairs.push_past_end(if self.is_object { b"}\n" } else { b"\n " })?;
+        let room = pairs.whole().first_chunk_mut()?;
         let [first, second, third, fourth] = self.header;
         let start = prepend(room, HEADER_ROOM, fourth)?;
         let start = prepend(room, start, third)?;
@@ -44,7 +47,8 @@ impl Frame<'_> {
         if self.is_object {
             *room.get_mut(start)? = b'{';
         }
-        Some(start..end + 1 + usize::from(self.is_object))
+        let len = NonZero::new(end - start).filter(|len| len.get() <= limit)?;
+        Some(Place { start, len })
     }
 }
 
@@ -56,21 +60,71 @@ fn prepend(room: &mut [u8; HEADER_ROOM], end: usize, part: &[u8]) -> Option<usiz
     Some(start)
 }
 
-/// Each layout gets its own copy, so that a line is one virtual call.
+/// Where a finished line is in the buffer of its pairs.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    start: usize,
+    len: NonZero<usize>,
+}
+
+impl Place {
+    #[inline(always)]
+    pub(super) fn line(self, pairs: &mut Pairs) -> &[u8] {
+        &pairs.bytes.whole()[self.start..][..self.len.get()]
+    }
+}
+
+/// Each layout gets its own copy, so that a line is one virtual call. Both methods give `None` for
+/// a line that cannot be made in place.
 pub(crate) trait Framing {
-    /// Says whether the line could be made in place, in no more than `limit` bytes.
-    fn enclose(&self, draft: &mut Draft, header: &Header<'_>, limit: usize) -> bool;
+    fn enclose(
+        &self,
+        pairs: &mut Pairs,
+        room: &mut HeadRoom,
+        head: &Head<'_>,
+        limit: usize,
+    ) -> Option<Place>;
+
+    /// Writes the fields of `event`, and encloses them if its site has the header's constant part.
+    fn write_and_enclose(
+        &self,
+        draft: &mut Draft,
+        event: &Occurrence<'_>,
+        time: &SystemTime,
+        limit: usize,
+    ) -> Option<Place>;
 }
 
 impl<L: Layout> Framing for L {
-    fn enclose(&self, draft: &mut Draft, header: &Header<'_>, limit: usize) -> bool {
-        let head = Head { header, name: draft.name.shown(), message: &draft.message };
-        let frame = self.frame(&mut draft.line.room, &head);
-        let line = frame.and_then(
-            #[inline(always)]
-            |frame| frame.enclose(&mut draft.pen.pairs.bytes),
-        );
-        draft.in_place = line.filter(|line| line.end - line.start <= limit);
-        draft.in_place.is_some()
+    #[inline(always)]
+    fn enclose(
+        &self,
+        pairs: &mut Pairs,
+        room: &mut HeadRoom,
+        head: &Head<'_>,
+        limit: usize,
+    ) -> Option<Place> {
+        self.frame(room, head)?.enclose(&mut pairs.bytes, limit)
+    }
+
+    fn write_and_enclose(
+        &self,
+        draft: &mut Draft,
+        event: &Occurrence<'_>,
+        time: &SystemTime,
+        limit: usize,
+    ) -> Option<Place> {
+        let Draft { pen, message, name, line, .. } = draft;
+        self.put_record(event.fields, pen);
+        if pen.pairs.needs_care() || !matches!(message.source, MessageSource::Known(..)) {
+            return None;
+        }
+        let header = &Header { rank: event.site.rank, time: *time, caller: None };
+        self.enclose(
+            &mut pen.pairs,
+            &mut line.room,
+            &Head { header, name: &name.encoded, message },
+            limit,
+        )
     }
 }

@@ -10,14 +10,14 @@ use crate::text::{Burst, escape};
 /// `,"key":`, for a key that the derive has prepared.
 #[inline(always)]
 pub(super) fn prepared_json(out: &mut Burst<'_>, slot: &Slot<'_>) -> Option<Lead> {
-    slot.is_simple.then(|| out.push_prefix(&slot.fragment, slot.key.len() + 4))?;
+    slot.is_simple().then(|| out.push_prefix(&slot.fragment, slot.fragment_len.into()))?;
     Some(Lead::Pair)
 }
 
 /// ` key=`, for a key that the derive has prepared.
 #[inline(always)]
 pub(super) fn prepared_word(out: &mut Burst<'_>, slot: &Slot<'_>) -> Option<Lead> {
-    let key = slot.fragment[2..].first_chunk::<{ FRAGMENT - 2 }>().filter(|_| slot.is_simple)?;
+    let key = slot.fragment[2..].first_chunk::<{ FRAGMENT - 2 }>().filter(|_| slot.is_simple())?;
     out.push(b" ");
     out.push_prefix(key, slot.key.len());
     out.push(b"=");

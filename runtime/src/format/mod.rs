@@ -19,7 +19,7 @@ mod vectors;
 
 pub(crate) use crate::model::walk::JsonStyle;
 pub(crate) use draft::{Draft, Inherited};
-pub(crate) use encoder::Encoder;
+pub(crate) use encoder::{Encoder, Finished};
 pub(crate) use json::{Dialect, JsonSettings};
 pub(crate) use line::{Caller, Message as MessageText};
 

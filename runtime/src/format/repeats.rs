@@ -9,6 +9,19 @@ const PREFIX: &[u8] = b"fields.";
 /// The key that marks a line that was cut to fit.
 pub(super) const TRUNCATED: &str = "truncated";
 
+/// A pair whose key is taken.
+pub(super) struct Clash {
+    index: usize,
+    repair: Repair,
+}
+
+enum Repair {
+    Remove(usize),
+    Prefix,
+    /// The logger's own key stays, and so does the program's value.
+    PrefixEarlier(usize),
+}
+
 pub(super) struct KeyRules {
     /// The keys that a field cannot have.
     reserved: Vec<(KeyHash, String)>,
@@ -26,90 +39,94 @@ impl KeyRules {
         Self { reserved, reserved_set, keeps_identical: keys.keeps_identical }
     }
 
-    /// The first pair from `first` on whose key is taken. `seen` has the keys of the header and of
-    /// the pairs before `first`, and gets those up to that pair.
-    #[inline]
-    pub(super) fn clash(&self, pairs: &Pairs, seen: &mut KeySet, first: usize) -> Option<usize> {
-        let mut notes = (first..).zip(&pairs.notes[first..]);
-        notes
-            .find(|(at, note)| seen.insert(note.tag.hash) && self.is_taken(pairs, *at))
-            .map(|it| it.0)
+    /// The first pair from `first` on whose key is taken, and what to do about it. `seen` has the
+    /// keys of the header and of the pairs before `first`, and gets those up to that pair.
+    #[inline(always)]
+    pub(super) fn clash(&self, pairs: &Pairs, seen: &mut KeySet, first: usize) -> Option<Clash> {
+        for (index, note) in (first..).zip(pairs.notes.get(first..)?) {
+            if seen.insert(note.tag.hash)
+                && let Some(repair) = self.repair_for(pairs, index)
+            {
+                return Some(Clash { index, repair });
+            }
+        }
+        None
     }
 
     #[inline(never)]
-    fn is_taken(&self, pairs: &Pairs, index: usize) -> bool {
+    fn repair_for(&self, pairs: &Pairs, index: usize) -> Option<Repair> {
         let pair = pairs.get(index);
-        find(pairs, index, pair.tag.hash, pair.key()).is_some() || self.is_reserved(pairs, index)
+        let (hash, key) = (pair.tag.hash, pair.key());
+        let is_it = |it: &(_, String)| it.0 == hash && it.1.as_bytes() == key;
+        if self.reserved_set.has(hash) && !pair.tag.is_error && self.reserved.iter().any(is_it) {
+            return Some(Repair::Prefix);
+        }
+        let is_alike = |note: &Note| note.tag.hash == hash;
+        let mut at = pairs.notes[..index].iter().rposition(is_alike)?;
+        while pairs.get(at).key() != key {
+            at = pairs.notes[..at].iter().rposition(is_alike)?;
+        }
+        Some(if pair.tag.index >= Tag::ADDED {
+            Repair::PrefixEarlier(at)
+        } else if pairs.notes[at].tag.prefixes != pair.tag.prefixes {
+            // `msg` with a prefix and a real `fields.msg` are two fields, so keep both.
+            Repair::Prefix
+        } else if self.keeps_identical && pairs.get(at).bytes == pair.bytes {
+            Repair::Remove(index)
+        } else {
+            Repair::Remove(at)
+        })
     }
 
-    fn is_reserved(&self, pairs: &Pairs, index: usize) -> bool {
-        let hash = pairs.notes[index].tag.hash;
-        let is_it = |it: &(_, String)| it.0 == hash && it.1.as_bytes() == pairs.get(index).key();
-        self.reserved_set.has(hash)
-            && !pairs.notes[index].tag.is_error
-            && self.reserved.iter().any(is_it)
+    /// [`KeyRules::settle`], in a copy of `pairs`. Mostly one pair has to go, and is not copied.
+    #[inline(always)]
+    pub(super) fn settle_copy(
+        &self,
+        copy: &mut Pairs,
+        pairs: &Pairs,
+        seen: &mut KeySet,
+        clash: Clash,
+        earlier: usize,
+    ) -> usize {
+        let Repair::Remove(gone) = clash.repair else {
+            copy.copy_from(pairs);
+            return self.settle(copy, seen, clash, earlier);
+        };
+        copy.copy_without(pairs, gone);
+        let earlier = earlier - usize::from(gone < earlier);
+        self.clash(copy, seen, clash.index)
+            .map_or(earlier, |next| self.settle(copy, seen, next, earlier))
     }
 
-    /// Repairs the pairs from `index` on, so that the last use of a key wins. `seen` has the keys
-    /// of the header and of the pairs before them. Gives how many of the `earlier` first are left.
-    #[inline]
+    /// Repairs `clash` and the pairs after it, so that the last use of a key wins. Gives how many of
+    /// the `earlier` first pairs are left.
+    #[inline(never)]
     pub(super) fn settle(
         &self,
         pairs: &mut Pairs,
         seen: &mut KeySet,
-        mut index: usize,
+        clash: Clash,
         mut earlier: usize,
     ) -> usize {
-        while let Some(note) = pairs.notes.get(index) {
-            let gone = seen.insert(note.tag.hash).then(|| self.repair(pairs, seen, index));
-            match gone.flatten() {
-                Some(gone) => earlier -= usize::from(gone < earlier),
-                None => index += 1,
+        let mut next = Some(clash);
+        while let Some(Clash { mut index, repair }) = next {
+            match repair {
+                Repair::Remove(gone) => {
+                    pairs.remove(gone);
+                    earlier -= usize::from(gone < earlier);
+                }
+                Repair::Prefix => add_prefix(pairs, seen, index),
+                Repair::PrefixEarlier(at) => {
+                    while is_repeated(pairs, at) {
+                        add_prefix(pairs, seen, at);
+                    }
+                    index += 1;
+                }
             }
+            next = self.clash(pairs, seen, index);
         }
         earlier
     }
-
-    /// Gives the index of the pair that had to go, if one did.
-    #[inline(never)]
-    fn repair(&self, pairs: &mut Pairs, seen: &mut KeySet, index: usize) -> Option<usize> {
-        if self.is_reserved(pairs, index) {
-            add_prefix(pairs, seen, index);
-        }
-        loop {
-            let pair = pairs.get(index);
-            let at = find(pairs, index, pair.tag.hash, pair.key())?;
-            let earlier = pairs.get(at);
-            if pair.tag.index >= Tag::ADDED {
-                // The logger's own key stays, and so does the program's value.
-                add_prefix(pairs, seen, at);
-                while is_repeated(pairs, at) {
-                    add_prefix(pairs, seen, at);
-                }
-                return None;
-            }
-            if earlier.tag.prefixes == pair.tag.prefixes {
-                let is_kept = self.keeps_identical && earlier.bytes == pair.bytes;
-                let gone = if is_kept { index } else { at };
-                pairs.remove(gone);
-                return Some(gone);
-            }
-            // `msg` with a prefix and a real `fields.msg` are two fields, so keep both.
-            add_prefix(pairs, seen, index);
-        }
-    }
-}
-
-/// Looks for `key` among the first `count` pairs.
-#[inline]
-fn find(pairs: &Pairs, count: usize, hash: KeyHash, key: &[u8]) -> Option<usize> {
-    let mut alike = pairs.notes[..count].iter().enumerate().filter(|it| it.1.tag.hash == hash);
-    alike.find(|it| has_key(pairs, it.0, key)).map(|it| it.0)
-}
-
-#[inline(never)]
-fn has_key(pairs: &Pairs, index: usize, key: &[u8]) -> bool {
-    pairs.get(index).key() == key
 }
 
 fn is_repeated(pairs: &Pairs, index: usize) -> bool {

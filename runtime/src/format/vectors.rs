@@ -115,8 +115,8 @@ fn line(vector: &'static Json, format: &str) -> String {
         time(&vector["time"]),
         caller.map(|(file, line)| Caller { file, line: line.parse().unwrap() }),
     );
-    encoder.finish(&mut draft, &header, "");
-    str::from_utf8(draft.line()).unwrap().strip_suffix('\n').unwrap().to_owned()
+    let line = encoder.finish(&mut draft, &header, "").line;
+    str::from_utf8(line).unwrap().strip_suffix('\n').unwrap().to_owned()
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! An error and its sources as one text: `outer: inner: root`.
 
-use super::walk::{Bounded, FORMATTING_FAILED, LARGEST_READ, Walk};
+use super::walk::{Bounded, FORMATTING_FAILED, LARGEST_READ, Pen, Walk};
 use super::{Fields, Slot, guarded, with_fields};
 use crate::{LogValue, ValueWriter};
 use std::error::Error;
@@ -31,23 +31,29 @@ impl LogValue for Failure<'_> {
 /// Writes an error's text, with the fields that it carries if it is the line's own error.
 pub fn write_error(failure: Option<Failure<'_>>, slot: &Slot<'_>, out: &mut dyn Fields<'_>) {
     let Some(failure) = failure else { return };
-    let pen = out.pen();
-    let mut text = mem::take(&mut pen.text);
+    let Pen { text, order: pieces, attached, limit, .. } = out.pen();
     text.clear();
-    pen.order.clear();
-    let bounded = Bounded { text: &mut text, limit: pen.limit };
-    let mut chain = Chain { text: bounded, pieces: &mut pen.order };
-    let (outcome, mut attached) = with_fields::collect(mem::take(&mut pen.attached), || {
+    pieces.clear();
+    let mut chain = Chain { text: Bounded { text, limit: *limit }, pieces };
+    let outcome = with_fields::collect(attached, || {
         guarded::run(|| match failure {
             Failure::Chain(error) => chain.add_all(error),
-            Failure::Text(text) => chain.add(text),
+            Failure::Text(text) => chain.add_text(text),
         })
     });
-    let shown = outcome.map_or_else(|fault| fault.placeholder(), |()| &text);
-    out.error(slot, shown, if slot.is_error { attached.as_slice() } else { &[] });
-    attached.clear();
-    let pen = out.pen();
-    (pen.text, pen.attached) = (text, attached);
+    if let Err(fault) = outcome {
+        fault.placeholder().clone_into(text);
+    }
+    let text = mem::take(text);
+    if attached.is_empty() {
+        out.error(slot, &text, &[]);
+    } else {
+        let mut attached = mem::take(attached);
+        out.error(slot, &text, if slot.is_error { &attached } else { &[] });
+        attached.clear();
+        out.pen().attached = attached;
+    }
+    out.pen().text = text;
 }
 
 /// The text of each error of a chain, which is empty for one that an outer error has printed.
@@ -56,17 +62,19 @@ pub fn unprinted<'a>(errors: impl Iterator<Item = &'a (dyn Error + 'static)>) ->
     let mut chain = Chain { text, pieces: &mut Vec::new() };
     let added = |error| {
         let before = chain.text.text.len();
-        chain.add(&error);
+        chain.add_text(&error);
         let own = if before == 0 { 0 } else { before + SEPARATOR.len() };
         chain.text.text.get(own..).unwrap_or_default().to_owned()
     };
     errors.map(added).collect()
 }
 
+/// The address of some text that an error wrote, and where it is in the chain's.
+type Piece = (u64, usize);
+
 struct Chain<'a> {
     text: Bounded<'a>,
-    /// The address of each piece that an error wrote, and where it is in the text.
-    pieces: &'a mut Vec<(u64, usize)>,
+    pieces: &'a mut Vec<Piece>,
 }
 
 impl Write for Chain<'_> {
@@ -89,6 +97,11 @@ impl Chain<'_> {
         if next.is_some() {
             self.text.text.extend([SEPARATOR, "[more causes]"]);
         }
+    }
+
+    #[inline(never)]
+    fn add_text(&mut self, error: &dyn Display) {
+        self.add(error);
     }
 
     #[inline(always)]
@@ -120,16 +133,51 @@ impl Chain<'_> {
             return cause.is_empty();
         };
         let (theirs, ours) = self.pieces.split_at(earlier_pieces);
-        let shared = ours.iter().flat_map(|&(address, at)| {
-            let same = theirs.iter().filter(move |piece| piece.0 == address);
-            same.filter_map(move |piece| piece.1.checked_sub(at - own))
-        });
-        let clauses = (0..last + 1).rev().filter(|&at| {
-            outer[at] == *first_byte && is_clause(&outer[..at], &outer[at + cause.len()..])
-        });
-        let is_at = |at: usize| outer.get(at..).is_some_and(|rest| rest.starts_with(cause));
-        clauses.take(MAX_COMPARED).any(is_at) || shared.take(MAX_COMPARED).any(is_at)
+        is_a_clause_of(outer, cause, last, *first_byte)
+            || shares_a_piece(outer, cause, own, theirs, ours)
     }
+}
+
+#[inline]
+fn is_a_clause_of(outer: &[u8], cause: &[u8], last: usize, first_byte: u8) -> bool {
+    let (mut starts, mut compared) = (&outer[..=last], 0);
+    while compared < MAX_COMPARED
+        && let Some(at) = starts.iter().rposition(|&byte| byte == first_byte)
+    {
+        if is_clause(&outer[..at], &outer[at + cause.len()..]) {
+            if outer[at..].starts_with(cause) {
+                return true;
+            }
+            compared += 1;
+        }
+        starts = &starts[..at];
+    }
+    false
+}
+
+/// `cause` starts at `own` in the text, and was written as the pieces `ours`.
+#[inline]
+fn shares_a_piece(
+    outer: &[u8],
+    cause: &[u8],
+    own: usize,
+    theirs: &[Piece],
+    ours: &[Piece],
+) -> bool {
+    let mut compared = 0;
+    for &(address, at) in ours {
+        for piece in theirs.iter().filter(|piece| piece.0 == address) {
+            let rest = piece.1.checked_sub(at - own).and_then(|start| outer.get(start..));
+            if rest.is_some_and(|rest| rest.starts_with(cause)) {
+                return true;
+            }
+            compared += 1;
+            if compared == MAX_COMPARED {
+                return false;
+            }
+        }
+    }
+    false
 }
 
 /// Whether what stands between these two is set apart, as in `a: cause`, `cause (b)` or `a (cause)`.

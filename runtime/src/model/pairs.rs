@@ -94,6 +94,18 @@ pub(crate) struct Note {
     pub(crate) tag: Tag,
 }
 
+impl Note {
+    /// A `shift` that wraps around moves it back.
+    #[inline(always)]
+    fn moved(self, shift: usize) -> Self {
+        Self {
+            start: self.start.wrapping_add(shift),
+            value: self.value.wrapping_add(shift),
+            ..self
+        }
+    }
+}
+
 /// One encoded field.
 #[derive(Clone, Copy)]
 pub(crate) struct Pair<'a> {
@@ -112,7 +124,7 @@ impl<'a> Pair<'a> {
         margin..self.value - margin
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn key(&self) -> &'a [u8] {
         &self.bytes[self.key_range()]
     }
@@ -156,13 +168,19 @@ impl Pairs {
         (self.is_incomplete, self.may_repeat) = (false, false);
     }
 
+    /// Whether they may need more than a header to be a line.
+    #[inline(always)]
+    pub(crate) fn needs_care(&self) -> bool {
+        self.may_repeat | self.is_incomplete
+    }
+
     /// Where the pair with this index starts, or where one more would.
     #[inline]
     pub(crate) fn start(&self, index: usize) -> usize {
         self.notes.get(index).map_or(self.bytes.len(), |note| note.start)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, index: usize) -> Pair<'_> {
         let Note { start, value, tag } = self.notes[index];
         let bytes = &self.bytes.as_bytes()[start..self.start(index + 1)];
@@ -194,23 +212,34 @@ impl Pairs {
     #[inline]
     pub(crate) fn append(&mut self, other: &Self) {
         let shift = self.bytes.len().wrapping_sub(other.start(0));
-        let moved = |it: &Note| Note {
-            start: it.start.wrapping_add(shift),
-            value: it.value.wrapping_add(shift),
-            ..*it
-        };
-        self.notes.extend(other.notes.iter().map(moved));
+        self.notes.extend(other.notes.iter().map(|note| note.moved(shift)));
         self.bytes.push(other.as_bytes());
         self.is_incomplete |= other.is_incomplete;
     }
 
+    /// Keeps the room before them, which this buffer must have too.
     #[inline]
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.clear();
+        self.bytes.set_len(other.start(0));
         if other.len() > 0 {
-            self.bytes.push(other.bytes.as_bytes());
+            self.bytes.push(other.as_bytes());
             self.notes.extend_from_slice(&other.notes);
         }
+        self.is_incomplete = other.is_incomplete;
+    }
+
+    /// [`Pairs::copy_from`] and then [`Pairs::remove`], in one pass.
+    #[inline]
+    pub(crate) fn copy_without(&mut self, other: &Self, index: usize) {
+        let (first, gone) = (other.start(0), other.start(index)..other.start(index + 1));
+        self.clear();
+        self.bytes.set_len(first);
+        self.bytes.push(&other.bytes.as_bytes()[first..gone.start]);
+        self.bytes.push(&other.bytes.as_bytes()[gone.end..]);
+        self.notes.extend_from_slice(&other.notes[..index]);
+        let shift = gone.start.wrapping_sub(gone.end);
+        self.notes.extend(other.notes[index + 1..].iter().map(|note| note.moved(shift)));
         self.is_incomplete = other.is_incomplete;
     }
 
@@ -218,9 +247,8 @@ impl Pairs {
         let gone = self.start(index)..self.start(index + 1);
         self.bytes.remove(gone.clone());
         self.notes.remove(index);
-        for later in &mut self.notes[index..] {
-            (later.start, later.value) = (later.start - gone.len(), later.value - gone.len());
-        }
+        let shift = gone.start.wrapping_sub(gone.end);
+        self.notes[index..].iter_mut().for_each(|later| *later = later.moved(shift));
     }
 
     /// Puts `bytes` into the pair with this index, `at` bytes from its start.
@@ -230,8 +258,6 @@ impl Pairs {
         if at < self.notes[index].value {
             self.notes[index].value += bytes.len();
         }
-        for later in &mut self.notes[index + 1..] {
-            (later.start, later.value) = (later.start + bytes.len(), later.value + bytes.len());
-        }
+        self.notes[index + 1..].iter_mut().for_each(|later| *later = later.moved(bytes.len()));
     }
 }

@@ -58,6 +58,12 @@ impl Rank {
         }
     }
 
+    /// The least verbose rank that has this level.
+    #[inline]
+    pub(crate) fn least_of(level: Level) -> Self {
+        if level == Level::DEBUG { Self::v(1) } else { Self::of(level) }
+    }
+
     /// The most that any subscriber of this process wants, or its `log` logger.
     pub(crate) fn wanted() -> Self {
         match LevelFilter::current().max(log_fallback::max_level()).into_level() {

@@ -5,10 +5,10 @@ use super::recording::{self, Node, Recording};
 use super::walk::Container;
 use super::{Rank, Slot};
 use crate::LogValue;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::error::Error;
 use std::fmt;
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
 use std::sync::Arc;
 
 type BoxError = Box<dyn Error + Send + Sync>;
@@ -99,11 +99,10 @@ impl fmt::Display for ErrorWithFields {
     /// Reports the fields as a side effect. `#[error(transparent)]` and `io::Error::other` hide
     /// this error from the source chain, so no downcast could find it, but they still display it.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        FOUND.with_borrow_mut(|found| {
-            if let Some(found) = &mut **found
-                && !found.iter().any(|known| Arc::ptr_eq(&known.0, &self.fields.0))
-            {
-                found.push(self.fields.clone());
+        FOUND.with(|found| {
+            let list = &mut **found.list.borrow_mut();
+            if found.is_wanted.get() && !list.iter().any(|it| Arc::ptr_eq(&it.0, &self.fields.0)) {
+                list.push(self.fields.clone());
             }
         });
         self.error.fmt(f)
@@ -122,18 +121,34 @@ impl Error for ErrorWithFields {
     }
 }
 
-thread_local! {
-    /// `Some` only inside [`collect`], so it needs no destructor and outlives those that log.
-    static FOUND: RefCell<ManuallyDrop<Option<Vec<Attached>>>> =
-        const { RefCell::new(ManuallyDrop::new(None)) };
+struct Found {
+    is_wanted: Cell<bool>,
+    /// Lent by [`collect`], so it needs no destructor and outlives those that log.
+    list: RefCell<ManuallyDrop<Vec<Attached>>>,
 }
 
-/// Adds to `found` the fields of every error that `display` displays. It must not unwind.
+thread_local! {
+    static FOUND: Found = const {
+        Found { is_wanted: Cell::new(false), list: RefCell::new(ManuallyDrop::new(Vec::new())) }
+    };
+}
+
+/// Adds to `list` the fields of every error that `display` displays. It must not unwind.
 #[inline(always)]
-pub(super) fn collect<R>(found: Vec<Attached>, display: impl FnOnce() -> R) -> (R, Vec<Attached>) {
-    let outer = FOUND.replace(ManuallyDrop::new(Some(found)));
+pub(super) fn collect<R>(list: &mut Vec<Attached>, display: impl FnOnce() -> R) -> R {
+    let was_wanted = swap_found(list, true);
     let result = display();
-    (result, ManuallyDrop::into_inner(FOUND.replace(outer)).unwrap_or_default())
+    swap_found(list, was_wanted);
+    result
+}
+
+#[inline(always)]
+fn swap_found(list: &mut Vec<Attached>, is_wanted: bool) -> bool {
+    let swap = |found: &Found| {
+        mem::swap(list, &mut found.list.borrow_mut());
+        found.is_wanted.replace(is_wanted)
+    };
+    FOUND.try_with(swap).unwrap_or(false)
 }
 
 /// The most fields taken from an error, since each may have to be checked against all before it.

@@ -71,15 +71,6 @@ pub(crate) struct Additions {
 }
 
 impl Additions {
-    /// Code that is given this constant, and is inlined, has no test for any of them.
-    pub(super) const NONE: &Self = &Self {
-        clock: None,
-        rules: Vec::new(),
-        has_span_names: false,
-        shows_targets: false,
-        trace_ids: None,
-    };
-
     fn is_none(&self) -> bool {
         self.clock.is_none() && self.rules.is_empty() && !self.shows_targets && !self.appends()
     }
@@ -89,7 +80,7 @@ impl Additions {
         self.clock.as_ref().map_or_else(SystemTime::now, ask_clock)
     }
 
-    /// Whether [`Composer::append`] may have something to add to a line that is not held.
+    /// Whether [`Composer::append`] may have something to add to a line.
     #[inline(always)]
     pub(super) fn appends(&self) -> bool {
         self.has_span_names || self.trace_ids.is_some()
@@ -147,24 +138,26 @@ impl Composer {
 
     /// Adds the logger's own keys. They go last, so that turning one on moves no other.
     #[inline(never)]
-    pub(super) fn append(&self, pen: &mut Pen, spans: &str, is_held: bool) {
-        const HELD: FieldDef =
-            FieldDef::new(Tag::LAST, "held", b",\"held\":                        ", || Shape::BOOL);
+    pub(super) fn append(&self, pen: &mut Pen, spans: &str) {
         let ids = self.additions.trace_ids.as_ref().and_then(|source| guarded::run(source).ok()?);
-        pen.pairs.may_repeat |= pen.pairs.notes.iter().any(|it| it.tag.hash == HELD.tag.hash);
         let out = &mut self.encoder.more_fields(pen);
         let mut add = |key, text: &str| out.text(&Slot::named(key).at(Tag::ADDED.into()), text);
         add("span", spans);
         ids.inspect(|ids| ids.write(add));
-        if is_held {
-            out.scalar(&HELD, Scalar::Bool(true));
-        }
+    }
+
+    #[inline(always)]
+    pub(super) fn mark_held(&self, draft: &mut Draft) {
+        const HELD: FieldDef =
+            FieldDef::new(Tag::LAST, "held", b",\"held\":                        ", || Shape::BOOL);
+        draft.pen.pairs.may_repeat |= draft.may_have(HELD.tag.hash);
+        self.encoder.more_fields(&mut draft.pen).scalar(&HELD, Scalar::Bool(true));
     }
 
     /// Writes the message and the fields.
     #[inline(always)]
-    pub(super) fn typed(&self, draft: &mut Draft, event: &Occurrence<'_>, additions: &Additions) {
-        if !additions.rules.is_empty() {
+    pub(super) fn typed(&self, draft: &mut Draft, event: &Occurrence<'_>) {
+        if !self.additions.rules.is_empty() {
             return self.typed_under_rules(draft, event);
         }
         self.encoder.message_of(draft, event.site, event.caller);
@@ -215,13 +208,8 @@ impl Composer {
         pool::with(|LineRoom { draft, loaded }: &mut LineRoom| {
             loaded.forget();
             self.encoder.inherit(draft, self.root.under(Rank::INFO), Rank::INFO);
-            self.typed(
-                draft,
-                &Occurrence { site, fields: &FieldsOf(event), caller, owed: None },
-                &self.additions,
-            );
-            self.encoder.finish(draft, &header, self.additions.name_of(site));
-            draft.line().to_vec()
+            self.typed(draft, &Occurrence { site, fields: &FieldsOf(event), caller, owed: None });
+            self.encoder.finish(draft, &header, self.additions.name_of(site)).line.to_vec()
         })
     }
 }

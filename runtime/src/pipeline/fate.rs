@@ -17,14 +17,6 @@ pub(crate) struct Fate {
     pub(super) releases: bool,
 }
 
-impl Fate {
-    #[inline(always)]
-    pub(super) fn outside_scopes(rank: Rank, threshold: Threshold) -> Option<Self> {
-        let written = Self { threshold: threshold.rank, is_held: false, releases: false };
-        threshold.admits(rank).then_some(written)
-    }
-}
-
 impl Core {
     /// Whether any span can change the fate of an event.
     #[inline(always)]
@@ -86,7 +78,11 @@ impl Pipeline {
     ) -> Option<Fate> {
         match span.filter(|_| self.core.depends_on_scope()) {
             Some(span) => self.fate_in(span, rank, target, threshold),
-            None => Fate::outside_scopes(rank, threshold),
+            None => threshold.admits(rank).then_some(Fate {
+                threshold: threshold.rank,
+                is_held: false,
+                releases: false,
+            }),
         }
     }
 
@@ -114,6 +110,19 @@ impl Pipeline {
     #[inline(always)]
     pub(crate) fn fate_of(&self, site: &Site, span: Option<Scope<'_>>) -> Option<Fate> {
         self.fate(site.rank, site.metadata.target(), self.core.threshold_of(site), span)
+    }
+
+    /// Whether an event at `rank` is certain to be dropped here, whatever its target.
+    ///
+    /// A directive for one object has every debug event of the program asked about, so this calls
+    /// nothing. Where it cannot tell, it says no.
+    #[inline(always)]
+    pub(crate) fn drops_at_a_glance(&self, rank: Rank) -> bool {
+        let Some(scope) = self.spans.current_at_a_glance() else { return false };
+        let (most, version) = self.core.filter.most_outside_spans();
+        let standing =
+            scope.map_or(Some(Standing::default()), |it| self.spans.known_standing(it, version));
+        rank > most && standing.is_some_and(|it| it.drops(rank))
     }
 
     /// Whether an event or a span inside `parent` would count.

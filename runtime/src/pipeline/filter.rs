@@ -112,6 +112,13 @@ impl Filter {
         self.summary().raises_to
     }
 
+    /// The highest threshold of any target, and the version that it is of.
+    #[inline(always)]
+    pub(super) fn most_outside_spans(&self) -> (Rank, u32) {
+        let Summary { version, most, .. } = self.summary();
+        (most, version)
+    }
+
     /// The highest threshold anywhere.
     pub(super) fn most(&self) -> Rank {
         self.summary().most.max(self.raises_to())

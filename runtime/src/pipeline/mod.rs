@@ -19,7 +19,7 @@ pub use rewrite::{LoggedField, Rewrite};
 pub use trace_ids::TraceIds;
 
 use crate::LogEvent;
-use crate::format::{Caller, Draft};
+use crate::format::{Caller, Draft, Finished};
 use crate::model::dispatch::{Occurrence, Owed, in_flight};
 use crate::model::event::FieldsOf;
 use crate::model::{Rank, Site, pool, site};
@@ -102,10 +102,8 @@ struct Arrival<'a> {
     rank: Rank,
     span: Option<Scope<'a>>,
     caller: Option<Caller<'a>>,
-    time: SystemTime,
     /// What the event adds to the logger's name.
     name: &'a str,
-    additions: &'a Additions,
 }
 
 impl Pipeline {
@@ -136,16 +134,7 @@ impl Pipeline {
                 let Plain { rank, caller, target, .. } = *event;
                 let threshold = self.core.filter.threshold(target);
                 if let Some(fate) = self.fate(rank, target, threshold, span) {
-                    let additions = &self.core.composer.additions;
-                    let arrival = Arrival {
-                        fate,
-                        rank,
-                        span,
-                        caller,
-                        time: additions.now(),
-                        name: target,
-                        additions,
-                    };
+                    let arrival = Arrival { fate, rank, span, caller, name: target };
                     self.route(arrival, |composer, draft| composer.plain(draft, event));
                 }
             }),
@@ -155,74 +144,115 @@ impl Pipeline {
     /// Says whether the event was written.
     #[inline(always)]
     pub(crate) fn typed_event(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>) -> bool {
-        if self.core.composer.has_additions || self.core.depends_on_scope() {
-            return self.typed_event_with_options(event, span);
+        match self.has_options() {
+            true => self.typed_event_with_options(event, span),
+            false => self.typed_event_without_options(event, span),
         }
-        let fate = Fate::outside_scopes(event.site.rank, self.core.threshold_of(event.site));
-        fate.map(
-            #[inline(always)]
-            |fate| self.route_typed(event, span, fate, Additions::NONE),
-        )
-        .is_some()
     }
 
-    /// The same steps, with a test for each option of the logger.
-    #[inline(never)]
-    fn typed_event_with_options(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>) -> bool {
-        let Some(fate) = self.fate_of(event.site, span) else { return false };
-        self.route_with_options(event, span, fate);
-        !fate.is_held
-    }
-
-    #[inline(never)]
-    fn route_with_options(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>, fate: Fate) {
-        self.route_typed(event, span, fate, &self.core.composer.additions);
-    }
-
+    /// Whether the logger does more than write the lines that a level admits.
     #[inline(always)]
-    fn route_typed(
+    pub(crate) fn has_options(&self) -> bool {
+        self.core.composer.has_additions || self.core.depends_on_scope()
+    }
+
+    /// What [`Pipeline::route`] comes to for a logger that has none.
+    #[inline(always)]
+    pub(crate) fn typed_event_without_options(
         &self,
         event: &Occurrence<'_>,
         span: Option<Scope<'_>>,
-        fate: Fate,
-        additions: &Additions,
-    ) {
-        let time = additions.now();
-        let (rank, caller, name) =
-            (event.site.rank, Some(event.caller.into()), additions.name_of(event.site));
-        self.route(
-            Arrival { fate, rank, span, caller, time, name, additions },
+    ) -> bool {
+        let threshold = self.core.threshold_of(event.site);
+        if !threshold.admits(event.site.rank) {
+            return false;
+        }
+        let time = &SystemTime::now();
+        self.with_draft(
+            span,
+            threshold.rank,
             #[inline(always)]
-            |composer, draft| composer.typed(draft, event, additions),
+            |LineRoom { draft, .. }| {
+                let Finished { line, is_cut } =
+                    self.core.composer.encoder.typed_line(draft, event, time);
+                self.core.sink.write(line, is_cut);
+            },
+        );
+        true
+    }
+
+    #[inline(never)]
+    pub(crate) fn typed_event_with_options(
+        &self,
+        event: &Occurrence<'_>,
+        span: Option<Scope<'_>>,
+    ) -> bool {
+        let Some(fate) = self.fate_of(event.site, span) else { return false };
+        self.route_typed(event, span, fate);
+        !fate.is_held
+    }
+
+    #[inline(always)]
+    fn route_typed(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>, fate: Fate) {
+        let (rank, caller) = (event.site.rank, Some(event.caller.into()));
+        let name = self.core.composer.additions.name_of(event.site);
+        self.route(
+            Arrival { fate, rank, span, caller, name },
+            #[inline(always)]
+            |composer, draft| composer.typed(draft, event),
         );
     }
 
-    /// The one way from the filter to the sink. `write` encodes what the event has of its own.
+    /// The way from the filter to the sink. `write` encodes what the event has of its own.
     #[inline(always)]
     fn route(&self, event: Arrival<'_>, write: impl FnOnce(&Composer, &mut Draft)) {
-        let (Arrival { fate, rank, span, caller, time, name, additions }, composer) =
-            (event, &*self.core.composer);
-        let header = composer.encoder.header(rank, time, caller);
+        let (Arrival { fate, rank, span, caller, name }, composer) = (event, &*self.core.composer);
+        let header = composer.encoder.header(rank, composer.additions.now(), caller);
         if let Some(span) = span.filter(|_| fate.releases) {
             self.release(span, fate);
         }
-        pool::with(
+        self.with_draft(
+            span,
+            fate.threshold,
             #[inline(always)]
-            |LineRoom { draft, loaded }: &mut LineRoom| {
-                self.spans.start_line(span, fate.threshold, (draft, loaded), |it| {
-                    composer.inheritance(it)
-                });
+            |LineRoom { draft, loaded }| {
                 write(composer, draft);
-                if fate.is_held || additions.appends() {
-                    composer.append(&mut draft.pen, &loaded.span_names, fate.is_held);
+                if composer.additions.appends() {
+                    composer.append(&mut draft.pen, &loaded.span_names);
                 }
-                let is_cut = composer.encoder.finish(draft, &header, name);
+                if fate.is_held {
+                    composer.mark_held(draft);
+                }
+                let Finished { line, is_cut } = composer.encoder.finish(draft, &header, name);
                 match (fate.is_held, span, &self.core.hold) {
                     (true, Some(span), Some(hold)) => {
-                        self.spans.hold(span, draft.line(), is_cut, hold.bytes)
+                        self.spans.hold(span, line, is_cut, hold.bytes)
                     }
-                    _ => self.core.sink.write(draft.line(), is_cut),
+                    _ => self.core.sink.write(line, is_cut),
                 }
+            },
+        );
+    }
+
+    /// Lends this thread's draft, with the context that a line in `span` starts from.
+    #[inline(always)]
+    fn with_draft(
+        &self,
+        span: Option<Scope<'_>>,
+        threshold: Rank,
+        work: impl FnOnce(&mut LineRoom),
+    ) {
+        pool::with(
+            #[inline(always)]
+            |room: &mut LineRoom| {
+                let inheritance = |threshold| self.core.composer.inheritance(threshold);
+                self.spans.start_line(
+                    span,
+                    threshold,
+                    (&mut room.draft, &mut room.loaded),
+                    inheritance,
+                );
+                work(room);
             },
         );
     }
@@ -235,7 +265,8 @@ impl Pipeline {
             let (warning, caller) = (&HeldLinesDropped { dropped }, Location::caller());
             let site = warning.__site();
             let warning = Occurrence { site, fields: &FieldsOf(warning), caller, owed: None };
-            self.route_with_options(&warning, Some(span), Fate { releases: false, ..error });
+            let fate = Fate { releases: false, ..error };
+            self.route_typed(&warning, Some(span), fate);
         }
         lines.iter().for_each(|line| self.core.sink.write(&line.bytes, line.is_cut));
     }

@@ -7,7 +7,7 @@
 //! held across an `.await`. Such an entry names nothing.
 
 use super::SpanKey;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 
 /// How a subscriber names a span.
@@ -17,28 +17,33 @@ pub(super) struct Name {
     pub(super) id: u64,
 }
 
+type Entry = (Name, SpanKey);
+
 struct Entered {
-    spans: Vec<(Name, SpanKey)>,
-    is_thread_ending: bool,
+    /// Apart from the rest, since every event asks for it.
+    last: Cell<Option<Entry>>,
+    /// Those before it, outermost first.
+    earlier: RefCell<ManuallyDrop<Vec<Entry>>>,
+    is_thread_ending: Cell<bool>,
 }
 
 thread_local! {
     /// It has no destructor, so that contexts work in other thread-locals' destructors. The
     /// [`Sweeper`] frees it.
-    static ENTERED: RefCell<ManuallyDrop<Entered>> = const {
-        RefCell::new(ManuallyDrop::new(Entered { spans: Vec::new(), is_thread_ending: false }))
+    static ENTERED: Entered = const {
+        Entered {
+            last: Cell::new(None),
+            earlier: RefCell::new(ManuallyDrop::new(Vec::new())),
+            is_thread_ending: Cell::new(false),
+        }
     };
     static SWEEPER: Sweeper = const { Sweeper };
 }
 
-/// Not `with_borrow_mut`, which is left out of line and then costs more than `work` does.
+/// Not `LocalKey::with`, which is left out of line and then costs more than `work` does.
 #[inline(always)]
-fn with<R>(work: impl FnOnce(&mut Entered) -> R) -> R {
-    let result = ENTERED.try_with(
-        #[inline(always)]
-        |entered| work(&mut entered.borrow_mut()),
-    );
-    result.expect("it is never destroyed")
+fn with<R>(work: impl FnOnce(&Entered) -> R) -> R {
+    ENTERED.try_with(work).expect("it is never destroyed")
 }
 
 struct Sweeper;
@@ -46,16 +51,21 @@ struct Sweeper;
 impl Drop for Sweeper {
     fn drop(&mut self) {
         with(|entered| {
-            entered.is_thread_ending = true;
-            entered.spans.shrink_to_fit();
+            entered.is_thread_ending.set(true);
+            entered.earlier.borrow_mut().shrink_to_fit();
         });
     }
+}
+
+#[inline(always)]
+pub(super) fn last() -> Option<Entry> {
+    with(|entered| entered.last.get())
 }
 
 /// What `find` gives for the innermost span for which it gives anything.
 #[inline(always)]
 pub(super) fn innermost<T>(store: u64, find: impl Fn(SpanKey) -> Option<T> + Copy) -> Option<T> {
-    let (name, key) = ENTERED.try_with(|entered| entered.borrow().spans.last().copied()).ok()??;
+    let (name, key) = last()?;
     if name.store == store
         && let Some(found) = find(key)
     {
@@ -69,47 +79,70 @@ pub(super) fn innermost<T>(store: u64, find: impl Fn(SpanKey) -> Option<T> + Cop
 #[inline(never)]
 fn further_out<T>(store: u64, find: impl Fn(SpanKey) -> Option<T>) -> Option<T> {
     with(|entered| {
-        entered.spans.iter().rev().filter(|it| it.0.store == store).find_map(|it| find(it.1))
+        entered
+            .earlier
+            .borrow()
+            .iter()
+            .rev()
+            .filter(|it| it.0.store == store)
+            .find_map(|it| find(it.1))
     })
 }
 
 pub(super) fn all(name: Name) -> Vec<SpanKey> {
-    with(|entered| entered.spans.iter().filter(|it| it.0 == name).map(|it| it.1).collect())
+    let all =
+        with(|entered| Vec::from_iter(entered.earlier.borrow().iter().copied().chain(last())));
+    all.into_iter().filter(|it| it.0 == name).map(|it| it.1).collect()
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn push(name: Name, key: SpanKey, is_open: impl Fn(SpanKey) -> bool) {
-    if with(|entered| entered.spans.len() == entered.spans.capacity()) {
-        make_room(name.store, &is_open);
-    }
-    with(|entered| entered.spans.push((name, key)));
+    with(
+        #[inline(always)]
+        |entered| {
+            let earlier = &mut **entered.earlier.borrow_mut();
+            if earlier.len() == earlier.capacity() {
+                make_room(earlier, name.store, is_open);
+            }
+            if let Some(outer) = entered.last.replace(Some((name, key))) {
+                earlier.push(outer);
+            }
+        },
+    );
 }
 
 #[cold]
-fn make_room(store: u64, is_open: &dyn Fn(SpanKey) -> bool) {
-    with(|entered| {
-        entered.spans.retain(|(name, key)| name.store != store || is_open(*key));
-        entered.spans.reserve(entered.spans.len().max(32));
-    });
+fn make_room(earlier: &mut Vec<Entry>, store: u64, is_open: impl Fn(SpanKey) -> bool) {
+    earlier.retain(|(name, key)| name.store != store || is_open(*key));
+    earlier.reserve(earlier.len().max(32));
     _ = SWEEPER.try_with(|_| ());
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn remove(name: Name) {
-    let is_last = |last: &mut (Name, _)| last.0 == name;
-    if with(|it| it.is_thread_ending || it.spans.pop_if(is_last).is_none()) {
-        remove_from_anywhere(name);
-    }
+    with(
+        #[inline(always)]
+        |entered| {
+            if entered.last.get().is_some_and(|last| last.0 == name)
+                && !entered.is_thread_ending.get()
+            {
+                entered.last.set(entered.earlier.borrow_mut().pop());
+            } else {
+                remove_from_anywhere(entered, name);
+            }
+        },
+    );
 }
 
 #[cold]
-fn remove_from_anywhere(name: Name) {
-    with(|entered| {
-        if let Some(at) = entered.spans.iter().rposition(|it| it.0 == name) {
-            entered.spans.remove(at);
-        }
-        if entered.is_thread_ending {
-            entered.spans.shrink_to_fit();
-        }
-    });
+fn remove_from_anywhere(entered: &Entered, name: Name) {
+    let earlier = &mut **entered.earlier.borrow_mut();
+    if entered.last.get().is_some_and(|last| last.0 == name) {
+        entered.last.set(earlier.pop());
+    } else if let Some(at) = earlier.iter().rposition(|it| it.0 == name) {
+        earlier.remove(at);
+    }
+    if entered.is_thread_ending.get() {
+        earlier.shrink_to_fit();
+    }
 }

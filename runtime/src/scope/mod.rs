@@ -10,6 +10,7 @@ mod fields;
 mod held;
 mod standing;
 mod store;
+mod vacant;
 
 pub(crate) use fields::{SpanFields, SpanWriter};
 pub(crate) use standing::Standing;
@@ -44,6 +45,8 @@ pub(crate) struct Span {
     parent: Option<SpanKey>,
     /// The innermost context that holds lines, once its standing is known.
     holder: Option<SpanKey>,
+    /// Whether some ancestor holds lines.
+    is_in_holder: bool,
     held: Option<Box<held::Held>>,
     /// Whether a descendant has kept something that depends on it.
     is_inherited: bool,

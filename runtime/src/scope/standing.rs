@@ -18,20 +18,27 @@ impl Standing {
     const RANK_BITS: u32 = 9;
     const BITS: u32 = 2 * Self::RANK_BITS + 1;
 
+    /// Whether an event that the filter refuses outside spans is neither written nor held here.
+    #[inline(always)]
+    pub(crate) fn drops(self, rank: Rank) -> bool {
+        // The compiler makes this one mask of the packed form.
+        rank.0 > self.written.0 | u16::from(self.has_holder) << Self::RANK_BITS
+    }
+
     /// It fits one atomic, so that an event which is dropped takes no lock.
     fn packed(self, stamp: u64) -> u64 {
-        let ranks = u64::from(self.written.0) << Self::RANK_BITS | u64::from(self.held.0);
-        stamp << Self::BITS | ranks << 1 | u64::from(self.has_holder)
+        let above = u64::from(self.held.0) << 1 | u64::from(self.has_holder);
+        stamp << Self::BITS | above << Self::RANK_BITS | u64::from(self.written.0)
     }
 
     #[inline(always)]
     fn unpacked(packed: u64, stamp: u64) -> Option<Self> {
         let rank = |shift: u32| Rank((packed >> shift) as u16 % (1 << Self::RANK_BITS));
-        let (written, held) = (rank(1 + Self::RANK_BITS), rank(1));
+        let (written, held) = (rank(0), rank(1 + Self::RANK_BITS));
         (packed >> Self::BITS == stamp).then_some(Self {
             written,
             held,
-            has_holder: packed & 1 != 0,
+            has_holder: packed >> Self::RANK_BITS & 1 != 0,
         })
     }
 }
@@ -48,6 +55,15 @@ impl Spans {
         let stamp = self.edits.load(Acquire) + u64::from(version);
         Standing::unpacked(scope.cell.standing.load(Relaxed), stamp)
             .unwrap_or_else(move || self.settle(scope.key, stamp, own))
+    }
+
+    /// The same, if it needs no working out.
+    #[inline(always)]
+    pub(crate) fn known_standing(&self, scope: Scope<'_>, version: u32) -> Option<Standing> {
+        Standing::unpacked(
+            scope.cell.standing.load(Relaxed),
+            self.edits.load(Acquire) + u64::from(version),
+        )
     }
 
     /// Goes up to the nearest ancestor whose standing is known, and back down, without recursion.
@@ -72,6 +88,7 @@ impl Spans {
                     return;
                 };
                 let own = own(&span);
+                span.is_in_holder = holder.is_some();
                 holder = own.has_holder.then_some(at).or(holder);
                 standing = Standing {
                     written: standing.written.max(own.written),

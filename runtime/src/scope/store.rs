@@ -5,17 +5,14 @@
 
 use super::Span;
 use super::entered::{self, Name};
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use super::vacant::{FIRST_PAGE, Vacant};
 use std::num::NonZero;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use tracing::Id;
 
-/// The size of the first page, and the number of its first slot.
-const FIRST_PAGE: u32 = 1024;
-/// The slots of that page, which are below this, keep their buffers when their span closes.
+/// The slots of the first page, which are below this, keep their buffers when their span closes.
 const KEPT_SLOTS: u32 = 2 * FIRST_PAGE;
 /// Unless the buffers have grown past this.
 const LARGEST_KEPT: usize = 8192;
@@ -76,7 +73,7 @@ pub(super) struct SpanCell {
 impl SpanCell {
     #[inline(always)]
     pub(super) fn lock(&self) -> MutexGuard<'_, Option<Box<Span>>> {
-        lock(&self.span)
+        self.span.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -120,23 +117,12 @@ pub(crate) struct Spans {
     first: Box<[SpanCell; FIRST_PAGE as usize]>,
     /// Each twice the size of the one before, so that a slot never moves.
     later: [OnceLock<Box<[SpanCell]>>; 21],
-    vacant: Mutex<Vacant>,
+    vacant: Vacant,
     /// Counts the changes to spans that others inherit from.
     pub(super) edits: AtomicU64,
-    /// How many lines were ever held, and the memory that they take now.
-    pub(super) held_lines: AtomicU64,
+    /// What held lines are numbered by, and the memory that they take now.
+    pub(super) held_clock: AtomicU64,
     pub(super) held_bytes: AtomicUsize,
-}
-
-struct Vacant {
-    /// The lowest is used first, since it may still have its buffers.
-    closed: BinaryHeap<Reverse<u32>>,
-    never_used: u32,
-}
-
-#[inline(always)]
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn page(len: u32) -> Box<[SpanCell]> {
@@ -146,14 +132,13 @@ fn page(len: u32) -> Box<[SpanCell]> {
 impl Spans {
     pub(crate) fn new() -> Self {
         static STORES: AtomicU64 = AtomicU64::new(0);
-        let vacant = Vacant { closed: BinaryHeap::with_capacity(64), never_used: FIRST_PAGE };
         Self {
             id: STORES.fetch_add(1, Relaxed),
             first: page(FIRST_PAGE).try_into().ok().expect("it has that length"),
             later: Default::default(),
-            vacant: Mutex::new(vacant),
+            vacant: Vacant::new(),
             edits: AtomicU64::new(1),
-            held_lines: AtomicU64::new(0),
+            held_clock: AtomicU64::new(0),
             held_bytes: AtomicUsize::new(0),
         }
     }
@@ -210,14 +195,7 @@ impl Spans {
     #[inline]
     pub(crate) fn open(&self, parent: Option<SpanKey>, fill: impl FnOnce(&mut Span)) -> SpanKey {
         let parent = parent.filter(|&parent| self.retain(parent));
-        let number = {
-            let vacant = &mut *lock(&self.vacant);
-            let closed = vacant.closed.pop().map(|lowest| lowest.0);
-            closed.unwrap_or_else(|| {
-                vacant.never_used += 1;
-                vacant.never_used - 1
-            })
-        };
+        let number = self.vacant.take();
         if let Some(later) = self.later_page(number) {
             later.get_or_init(|| page(1 << number.ilog2()));
         }
@@ -268,7 +246,7 @@ impl Spans {
             }
             span.iter_mut().flat_map(|span| &mut span.held).for_each(|held| held.clear());
             drop(span);
-            lock(&self.vacant).closed.push(Reverse(key.slot()));
+            self.vacant.give_back(key.slot());
             closing = parent.and_then(|parent| Some((parent, self.drop_reference(parent)?)));
         }
     }
@@ -277,6 +255,15 @@ impl Spans {
     #[inline(always)]
     pub(crate) fn current(&self) -> Option<Scope<'_>> {
         entered::innermost(self.id, move |key| self.scope(key))
+    }
+
+    /// [`Spans::current`], or `None` where that takes a search.
+    #[inline(always)]
+    pub(crate) fn current_at_a_glance(&self) -> Option<Option<Scope<'_>>> {
+        let Some((name, key)) = entered::last() else { return Some(None) };
+        let cell = self.first.get(key.slot().wrapping_sub(FIRST_PAGE) as usize)?;
+        (name.store == self.id && key.is_open_in(cell.state.load(Acquire)))
+            .then_some(Some(Scope { key, cell }))
     }
 
     /// The span that this thread entered last, which may have closed.
@@ -292,7 +279,7 @@ impl Spans {
 
     #[inline]
     pub(crate) fn enter(&self, id: &Id, key: SpanKey) {
-        entered::push(Name { store: self.id, id: id.into_u64() }, key, |key| {
+        entered::push(Name { store: self.id, id: id.into_u64() }, key, move |key| {
             self.scope(key).is_some()
         });
     }

@@ -3,6 +3,7 @@
 //! A user's writer may be waiting for a lock that the next caller holds, such as standard error's.
 //! So when it stalls, that caller leaves its line in a backlog and goes on.
 
+use super::destination::Stream;
 use super::output::Outputs;
 use super::reentry::{self, Stage};
 use super::{FLUSH_PATIENCE, STALL_PATIENCE, Sink, lock, timed_out};
@@ -30,7 +31,20 @@ struct Waiting {
 impl Sink {
     #[inline(always)]
     pub(super) fn write_now(&self, line: &[u8]) {
-        let _stream = self.lock_stream();
+        match self.stream {
+            Some(stream) => self.write_to_stream(stream, line),
+            None => self.write_in_turn(line),
+        }
+    }
+
+    #[inline(never)]
+    fn write_to_stream(&self, stream: Stream, line: &[u8]) {
+        let _lock = stream.lock();
+        self.write_in_turn(line);
+    }
+
+    #[inline(never)]
+    fn write_in_turn(&self, line: &[u8]) {
         if let Some(mut outputs) = self.try_outputs().or_else(|| self.wait_or_leave(line)) {
             if self.backlog.has_lines.load(Relaxed) {
                 self.write_backlog(&mut outputs);

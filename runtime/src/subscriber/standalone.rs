@@ -24,26 +24,47 @@ impl Standalone {
 
     /// Makes a logger the global subscriber.
     pub(crate) fn install(core: &Arc<Core>) -> Result<Arc<Pipeline>, SetGlobalDefaultError> {
-        let this = Arc::new(Self::new(core));
-        tracing::subscriber::set_global_default(Arc::clone(&this))?;
+        let this = Self::new(core);
         let pipeline = Arc::clone(&this.0);
+        tracing::subscriber::set_global_default(this)?;
         // tracing never drops its global subscriber either.
-        dispatch::note_installed(Box::leak(Box::new(Self(Arc::clone(&this.0)))));
+        dispatch::note_installed(Box::leak(Box::new(Self(Arc::clone(&pipeline)))));
         Ok(pipeline)
     }
 
     pub(crate) fn pipeline(&self) -> &Arc<Pipeline> {
         &self.0
     }
+
+    #[inline(never)]
+    fn threshold_here(&self, site: &Site) -> Option<Rank> {
+        Some(self.0.fate_of(site, self.0.spans.current())?.threshold)
+    }
+
+    #[inline(never)]
+    fn wants_here(&self, metadata: &Metadata<'_>) -> bool {
+        self.0.core.warn_if_missed(metadata.target());
+        self.0.wants(metadata, self.0.spans.current())
+    }
+
+    #[inline(never)]
+    fn event_with_options(&self, event: &Occurrence<'_>) -> bool {
+        // Where lines are held, most of those that the filter refuses are wanted after all.
+        (self.0.core.hold.is_some() || !self.0.drops_at_a_glance(event.site.rank))
+            && self.0.typed_event_with_options(event, self.0.spans.current())
+    }
 }
 
 impl Receiver for Standalone {
     fn event(&self, event: &Occurrence<'_>) -> bool {
-        self.0.typed_event(event, self.0.spans.current())
+        match self.0.has_options() {
+            true => self.event_with_options(event),
+            false => self.0.typed_event_without_options(event, self.0.spans.current()),
+        }
     }
 
     fn threshold(&self, site: &Site) -> Option<Rank> {
-        Some(self.0.fate_of(site, self.0.spans.current())?.threshold)
+        if self.0.drops_at_a_glance(site.rank) { None } else { self.threshold_here(site) }
     }
 }
 
@@ -53,8 +74,8 @@ impl Subscriber for Standalone {
     }
 
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
-        self.0.core.warn_if_missed(metadata.target());
-        self.0.wants(metadata, self.0.spans.current())
+        let is_dropped = self.0.drops_at_a_glance(Rank::least_of(*metadata.level()));
+        !(is_dropped && metadata.is_event()) && self.wants_here(metadata)
     }
 
     fn max_level_hint(&self) -> Option<LevelFilter> {

@@ -26,7 +26,7 @@ impl<const N: usize> Block<N> {
 
     #[inline(always)]
     pub(crate) fn as_bytes(&self) -> &[u8] {
-        &self.bytes[..self.len().min(N)]
+        &self.bytes[..self.len()]
     }
 
     #[inline(always)]

@@ -39,10 +39,11 @@ impl Buf {
         &mut self.bytes
     }
 
-    /// A part of [`Buf::whole`].
+    /// Writes after the contents without adding to them, if there is room.
     #[inline(always)]
-    pub(crate) fn part(&self, range: Range<usize>) -> &[u8] {
-        &self.bytes[range]
+    pub(crate) fn push_past_end<const N: usize>(&mut self, bytes: &[u8; N]) -> Option<()> {
+        let start = self.bounded_len();
+        self.bytes.get_mut(start..start + N).map(|to| to.copy_from_slice(bytes))
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use serde::Serialize;
 /// Twenty times what etcd stores in one object.
 const LIMIT: usize = 32 << 20;
 /// As deep as serde_json reads.
-const MAX_DEPTH: u16 = 128;
+const MAX_DEPTH: u32 = 128;
 
 #[derive(Clone)]
 pub(super) struct Whole {

@@ -99,6 +99,11 @@ impl Syntax for Items {
     }
 
     #[inline(always)]
+    fn brief_scalar(&self, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
+        self.nested.brief_scalar(out, scalar)
+    }
+
+    #[inline(always)]
     fn text(&self, pen: &mut Pen, text: &str) {
         self.style.text(pen, text);
     }
@@ -150,7 +155,7 @@ impl Syntax for Json {
             Scalar::Duration(it) if self.top.durations == DurationStyle::Text => {
                 duration::brief(out, it)
             }
-            _ => None,
+            _ => self.items.brief_scalar(out, scalar),
         }
     }
 

@@ -64,7 +64,8 @@ pub(super) fn with_values<R>(
             values[*place] = native.as_value();
         }
 
-        let read = Occurrence { fields: &snapshot, ..*occurrence };
+        let fields = if snapshot.is_all_borrowed() { occurrence.fields } else { &snapshot };
+        let read = Occurrence { fields, ..*occurrence };
         let result = lend(&read, || dispatch(&names.value_set_all(&values)));
         room.values = reuse(&mut values);
         drop(values);

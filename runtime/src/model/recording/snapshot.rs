@@ -40,6 +40,12 @@ impl<'a> Snapshot<'a> {
         Self { defs, fields, recorded: pen.out().as_str(), attached }
     }
 
+    /// Whether no field took code to read, so that its emitter may as well run again.
+    #[inline]
+    pub(crate) fn is_all_borrowed(&self) -> bool {
+        self.fields.iter().all(|(_, kept)| matches!(kept, Kept::Text(_) | Kept::Scalar(_)))
+    }
+
     /// `None` if the value wrote nothing.
     #[inline(always)]
     pub(crate) fn node(&self, kept: &Kept<'a>) -> Option<Node<'a>> {
@@ -65,6 +71,8 @@ impl Record for Snapshot<'_> {
             }
             match kept {
                 Kept::Text(text) => out.text(def, text),
+                Kept::Scalar(Scalar::U64(n)) => out.unsigned(def, *n),
+                Kept::Scalar(Scalar::Duration(duration)) => out.duration(def, *duration),
                 Kept::Scalar(scalar) => out.scalar(def, *scalar),
                 // `max` was applied as it was recorded.
                 Kept::Recorded { at, is_cut } => {
@@ -93,14 +101,15 @@ impl<'v> Fields<'v> for Keeper<'_, 'v> {
     fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
         match slot.declared {
             None => self.keep(slot, Kept::Text(text)),
-            Some(_) => self.lazy(slot, &text),
+            Some(_) => self.lazy(slot, &{ text }),
         }
     }
 
+    #[inline(always)]
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
         match slot.declared {
             None => self.keep(slot, Kept::Scalar(scalar)),
-            Some(_) => self.lazy(slot, &scalar),
+            Some(_) => self.lazy(slot, &{ scalar }),
         }
     }
 

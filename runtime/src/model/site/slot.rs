@@ -13,10 +13,10 @@ pub type FieldDef = Slot<'static>;
 #[derive(Clone, Copy, Debug)]
 pub struct Slot<'a> {
     pub(crate) key: &'a str,
-    /// `,"key":` and then spaces, if `is_simple`.
+    /// `,"key":` and then spaces, if the key is simple.
     pub(crate) fragment: [u8; FRAGMENT],
-    /// Whether the key is short and reads the same in every format.
-    pub(crate) is_simple: bool,
+    /// How much of the fragment is not spaces, or 0 unless the key is simple.
+    pub(crate) fragment_len: u8,
     /// What the field's pair is noted with.
     pub(crate) tag: Tag,
     pub(crate) position: Position,
@@ -67,7 +67,8 @@ impl FieldDef {
         shape: fn() -> Shape,
     ) -> Self {
         let tag = Tag { hash: KeyHash::of(key.as_bytes()), index, ..Tag::PLAIN };
-        Self { fragment: *fragment, is_simple: fragment[0] == b',', tag, shape, ..Self::named(key) }
+        let fragment_len = if fragment[0] == b',' { key.len() as u8 + 4 } else { 0 };
+        Self { fragment: *fragment, fragment_len, tag, shape, ..Self::named(key) }
     }
 }
 
@@ -78,7 +79,7 @@ impl<'a> Slot<'a> {
         Self {
             key,
             fragment: [0; FRAGMENT],
-            is_simple: false,
+            fragment_len: 0,
             tag: Tag::PLAIN,
             position: Position::Field,
             declared: None,
@@ -100,7 +101,13 @@ impl<'a> Slot<'a> {
     #[inline]
     pub(crate) fn keyed(&'a self, key: &'a str) -> Option<Self> {
         let is_free = self.position == Position::Field && self.declared.is_none();
-        is_free.then_some(Self { key, is_simple: false, declared: Some(self), ..*self })
+        is_free.then_some(Self { key, fragment_len: 0, declared: Some(self), ..*self })
+    }
+
+    /// Whether the key is short and reads the same in every format.
+    #[inline(always)]
+    pub(crate) const fn is_simple(&self) -> bool {
+        self.fragment_len != 0
     }
 
     /// Whether this is the one error of a type, as its derive prepared it.
@@ -132,7 +139,7 @@ impl<'a> Slot<'a> {
     /// An error with no text still happened, so it is written, as Go writes it.
     pub const fn error(self) -> Self {
         let tag = Tag { is_error: true, hash: KeyHash::ERROR, ..self.tag };
-        Self { is_error: true, keep_empty: true, is_simple: false, tag, ..self }
+        Self { is_error: true, keep_empty: true, fragment_len: 0, tag, ..self }
     }
 
     pub const fn logger(self) -> Self {

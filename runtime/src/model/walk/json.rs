@@ -67,25 +67,21 @@ impl JsonStyle {
         }
     }
 
-    #[inline(never)]
-    fn reference(&self, out: &mut Buf, reference: &KRef<'_>) {
-        let brief = out.try_burst(|out| {
-            out.push(b"{\"name\":");
-            escape::brief(out, reference.name(), self.quoting)?;
-            if let Some(namespace) = reference.namespace() {
-                out.push(b",\"namespace\":");
-                escape::brief(out, namespace, self.quoting)?;
-            }
-            out.push(b"}");
-            Some(())
-        });
-        if brief.is_none() {
-            self.any_reference(out, reference);
+    /// For a reference whose parts are brief and need no escape.
+    #[inline(always)]
+    pub(crate) fn brief_reference(&self, out: &mut Burst<'_>, reference: &KRef<'_>) -> Option<()> {
+        out.push(b"{\"name\":");
+        escape::brief(out, reference.name(), self.quoting)?;
+        if let Some(namespace) = reference.namespace() {
+            out.push(b",\"namespace\":");
+            escape::brief(out, namespace, self.quoting)?;
         }
+        out.push(b"}");
+        Some(())
     }
 
     #[inline(never)]
-    fn any_reference(&self, out: &mut Buf, reference: &KRef<'_>) {
+    fn reference(&self, out: &mut Buf, reference: &KRef<'_>) {
         out.push(b"{\"name\":");
         self.string(out, reference.name());
         if let Some(namespace) = reference.namespace() {
@@ -129,9 +125,9 @@ impl Syntax for JsonStyle {
     fn brief_lead(&self, out: &mut Burst<'_>, nest: &Nest, slot: &Slot<'_>) -> Option<Lead> {
         let comma = usize::from(nest.len > 0);
         match slot.position {
-            _ if slot.is_simple => {
+            _ if slot.is_simple() => {
                 let fragment = slot.fragment[1 - comma..].first_chunk::<{ FRAGMENT - 1 }>()?;
-                out.push_prefix(fragment, slot.key.len() + 3 + comma);
+                out.push_prefix(fragment, usize::from(slot.fragment_len) - 1 + comma);
             }
             Position::Item => out.push_prefix(b",", comma),
             Position::Value => {}
@@ -143,6 +139,12 @@ impl Syntax for JsonStyle {
     #[inline(always)]
     fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
         escape::brief(out, text, self.quoting)
+    }
+
+    #[inline(always)]
+    fn brief_scalar(&self, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
+        let Scalar::Ref(reference) = scalar else { return None };
+        self.brief_reference(out, reference)
     }
 
     #[inline(always)]

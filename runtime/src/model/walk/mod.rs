@@ -29,6 +29,7 @@ pub use writer::{ObjectWriter, ValueWriter};
 
 use super::with_fields::{self, Attached};
 use super::{Fields, Lazy, Scalar, Slot};
+use std::time::Duration;
 
 /// Writes the fields of a line, a span or an object in one syntax.
 pub(crate) struct Walk<'a, S: ?Sized = dyn Syntax + 'a> {
@@ -75,6 +76,11 @@ impl<'v, S: Syntax + ?Sized> Fields<'v> for Walk<'_, S> {
     #[inline]
     fn unsigned(&mut self, slot: &Slot<'_>, n: u64) {
         self.syntax.put_unsigned(slot, n, self.pen);
+    }
+
+    #[inline]
+    fn duration(&mut self, slot: &Slot<'_>, duration: Duration) {
+        self.syntax.put_duration(slot, duration, self.pen);
     }
 
     fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy) {

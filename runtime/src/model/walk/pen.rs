@@ -14,9 +14,10 @@ pub(crate) const LARGEST_READ: usize = 64 << 20;
 pub(crate) const FORMATTING_FAILED: &str = "[error: formatting failed]";
 
 /// How deep lists and objects may nest.
-const MAX_DEPTH: u16 = 32;
+const MAX_DEPTH: u32 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub(crate) enum Container {
     List,
     /// A list of `{path, old, new}` objects, which the terminal format draws as a diff.
@@ -25,18 +26,22 @@ pub(crate) enum Container {
 }
 
 /// The list or object that is being written, or at depth 0 the line itself.
+///
+/// A wide read of what was just written in narrow pieces stalls the processor. So it has no
+/// padding, and `len`, which changes last, is copied alone.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Nest {
-    pub(crate) container: Container,
-    pub(crate) depth: u16,
-    /// How many values are in it so far.
-    pub(crate) len: usize,
     /// Where its own bytes start, after its key.
     pub(crate) start: usize,
     /// How many pairs were noted when it opened.
     pub(crate) notes: usize,
     /// How long [`Pen::path`] was when it opened.
     pub(crate) path: usize,
+    pub(crate) container: Container,
+    pub(crate) depth: u32,
+    /// How many values are in it so far. The line's own pairs are not counted.
+    pub(crate) len: usize,
 }
 
 impl Nest {
@@ -51,7 +56,7 @@ pub(super) struct Mark {
     notes: usize,
     path: usize,
     full_at: usize,
-    hops: u16,
+    hops: usize,
     nest: Nest,
 }
 
@@ -64,11 +69,11 @@ pub(crate) struct Pen {
     pub(crate) limit: usize,
     /// The most verbose field that is wanted.
     pub(crate) threshold: Rank,
-    pub(crate) max_depth: u16,
+    pub(crate) max_depth: u32,
     /// The length of `pairs` beyond which the open field is too long for any line.
     pub(crate) full_at: usize,
     /// How many values in a row have delegated to another, which recurses without nesting.
-    pub(super) hops: u16,
+    pub(super) hops: usize,
     /// Whether the limit has kept something from being read.
     pub(crate) is_cut: bool,
     /// Whether a placeholder has stood in for a value.
@@ -155,8 +160,19 @@ impl Pen {
 
     #[inline(always)]
     pub(super) fn mark(&self) -> Mark {
-        let (bytes, notes, path) = (self.pairs.bytes.len(), self.pairs.len(), self.path.len());
-        Mark { bytes, notes, path, full_at: self.full_at, hops: self.hops, nest: self.nest }
+        let (bytes, notes, hops) = (self.pairs.bytes.len(), self.pairs.len(), self.hops);
+        // Between the line's own fields, the rest is known without reading it.
+        match self.nest.depth {
+            0 => Mark { bytes, notes, hops, path: 0, full_at: usize::MAX, nest: Nest::LINE },
+            _ => Mark {
+                bytes,
+                notes,
+                hops,
+                path: self.path.len(),
+                full_at: self.full_at,
+                nest: self.nest,
+            },
+        }
     }
 
     pub(super) fn undo(&mut self, mark: &Mark) {

@@ -10,6 +10,7 @@ use crate::model::site::Position;
 use crate::model::{Scalar, Slot};
 use crate::text::escape::clip;
 use crate::text::{BRIEF, Burst};
+use std::time::Duration;
 
 /// What a walk calls. Each syntax gets its own copy, so that a value is one virtual call.
 pub(crate) trait Put {
@@ -26,6 +27,8 @@ pub(crate) trait Put {
     fn put_scalar(&self, slot: &Slot<'_>, scalar: &Scalar<'_>, pen: &mut Pen);
 
     fn put_unsigned(&self, slot: &Slot<'_>, n: u64, pen: &mut Pen);
+
+    fn put_duration(&self, slot: &Slot<'_>, duration: Duration, pen: &mut Pen);
 }
 
 impl<S: Syntax> Put for S {
@@ -92,6 +95,19 @@ impl<S: Syntax> Put for S {
             other_unsigned(self, slot, n, pen);
         }
     }
+
+    #[inline(always)]
+    fn put_duration(&self, slot: &Slot<'_>, duration: Duration, pen: &mut Pen) {
+        if !prepared(
+            self,
+            slot,
+            pen,
+            #[inline(always)]
+            |out| self.brief_scalar(out, &Scalar::Duration(duration)),
+        ) {
+            other_duration(self, slot, duration, pen);
+        }
+    }
 }
 
 #[inline(always)]
@@ -99,22 +115,31 @@ fn brief_scalar(syntax: &impl Syntax, out: &mut Burst<'_>, scalar: &Scalar<'_>) 
     match *scalar {
         Scalar::U64(n) => out.small(n),
         Scalar::I64(n) => out.small(n.try_into().ok()?),
+        Scalar::Bool(value) => {
+            out.push_prefix(if value { b"true    " } else { b"false   " }, 5 - usize::from(value));
+            Some(())
+        }
         _ => syntax.brief_scalar(out, scalar),
     }
 }
 
 #[inline(never)]
 fn other_text(syntax: &impl Syntax, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
-    let is_brief = (1..=BRIEF).contains(&text.len());
-    if !(is_brief
-        && named(
-            syntax,
-            slot,
-            pen,
-            #[inline(always)]
-            |out| syntax.brief_text(out, text),
-        ))
-    {
+    match (1..=BRIEF).contains(&text.len()) && !slot.is_simple() {
+        true => named_text(syntax, slot, text, pen),
+        false => any_text(syntax, slot, text, pen),
+    }
+}
+
+#[inline(never)]
+fn named_text(syntax: &impl Syntax, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
+    if !named(
+        syntax,
+        slot,
+        pen,
+        #[inline(always)]
+        |out| syntax.brief_text(out, text),
+    ) {
         any_text(syntax, slot, text, pen);
     }
 }
@@ -140,6 +165,11 @@ fn other_unsigned(syntax: &impl Syntax, slot: &Slot<'_>, n: u64, pen: &mut Pen) 
     ) {
         other_scalar(syntax, slot, Scalar::U64(n), pen);
     }
+}
+
+#[inline(never)]
+fn other_duration(syntax: &impl Syntax, slot: &Slot<'_>, duration: Duration, pen: &mut Pen) {
+    other_scalar(syntax, slot, Scalar::Duration(duration), pen);
 }
 
 #[inline(never)]
@@ -198,7 +228,8 @@ fn named(
     pen: &mut Pen,
     value: impl FnOnce(&mut Burst<'_>) -> Option<()>,
 ) -> bool {
-    if slot.is_simple || slot.position != Position::Field || slot.is_error || slot.key.is_empty() {
+    if slot.is_simple() || slot.position != Position::Field || slot.is_error || slot.key.is_empty()
+    {
         return false;
     }
     pen.pairs.may_repeat |= pen.nest.depth == 0;

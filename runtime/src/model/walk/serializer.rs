@@ -51,16 +51,20 @@ impl<'a> Serializer<'a> {
     /// Opens a container, inside an object of one entry if it is an enum's variant.
     fn open(self, variant: Option<&str>, container: Container) -> Result<Open<'a>, Stop> {
         let ValueWriter { pen, syntax, slot } = self.0;
+        if !Opened::has_room(pen, syntax, slot) {
+            return Err(Stop::Limit);
+        }
         let Some(variant) = variant else {
-            let inner = Opened::new(pen, syntax, slot, container).ok_or(Stop::Limit)?;
+            let inner = Opened::new(pen, syntax, slot, container);
             return Ok(Open { pen, inner, variant: None, len: None, seen: 0, has_key: false });
         };
-        let outer = Opened::new(pen, syntax, slot, Container::Object).ok_or(Stop::Limit)?;
+        let outer = Opened::new(pen, syntax, slot, Container::Object);
         Walk { pen, syntax: outer.inside }.entry_key(|out| out.text(variant));
-        let Some(inner) = Opened::new(pen, outer.inside, &Slot::VALUE, container) else {
+        if !Opened::has_room(pen, outer.inside, &Slot::VALUE) {
             outer.close(pen);
             return Err(Stop::Limit);
-        };
+        }
+        let inner = Opened::new(pen, outer.inside, &Slot::VALUE, container);
         Ok(Open { pen, inner, variant: Some(outer), len: None, seen: 0, has_key: false })
     }
 

@@ -26,7 +26,7 @@ pub(crate) trait Syntax: Put + Sync + RefUnwindSafe {
     fn close(&self, pen: &mut Pen, inner: &Nest);
 
     /// What [`Syntax::lead`] would write, where that is known beforehand. A syntax that gives it
-    /// must write whole numbers as JSON does.
+    /// must write whole numbers and booleans as JSON does.
     #[inline(always)]
     fn brief_lead(&self, _: &mut Burst<'_>, _: &Nest, _: &Slot<'_>) -> Option<Lead> {
         None

@@ -10,7 +10,7 @@ use std::time::Duration;
 /// How far `max` counts the rest of a list of unknown length, which may be endless.
 pub(super) const MOST_COUNTED: usize = 1_000_000;
 /// How many values may delegate to another in a row.
-const MAX_HOPS: u16 = 256;
+const MAX_HOPS: usize = 256;
 pub(crate) const TOO_DEEP: &str = "[nested too deeply]";
 
 /// Takes one value from [`LogValue::log_value`].
@@ -118,7 +118,7 @@ impl<'a> ValueWriter<'a> {
 
     #[inline(always)]
     pub(crate) fn duration(self, duration: Duration) {
-        self.scalar(Scalar::Duration(duration));
+        self.syntax.put_duration(self.slot, duration, self.pen);
     }
 
     pub(crate) fn formatted(self, value: fmt::Arguments<'_>) {
@@ -211,8 +211,9 @@ impl<'a> ValueWriter<'a> {
     /// Has `write` fill a list or an object.
     #[inline]
     pub(crate) fn nested(self, container: Container, write: impl FnOnce(&mut Walk<'_>)) {
-        let pen = self.pen;
-        if let Some(opened) = Opened::new(pen, self.syntax, self.slot, container) {
+        let Self { pen, syntax, slot } = self;
+        if Opened::has_room(pen, syntax, slot) {
+            let opened = Opened::new(pen, syntax, slot, container);
             write(&mut Walk { pen, syntax: opened.inside });
             opened.close(pen);
         }
@@ -228,21 +229,26 @@ pub(super) struct Opened<'a> {
 }
 
 impl<'a> Opened<'a> {
-    /// Gives `None`, and writes a marker, where it would be too deep.
-    #[inline]
+    /// Says no, and writes a marker, where one more would be too deep.
+    #[inline(always)]
+    pub(super) fn has_room(pen: &mut Pen, syntax: &dyn Syntax, slot: &Slot<'_>) -> bool {
+        let has_room = pen.nest.depth < pen.max_depth;
+        if !has_room {
+            ValueWriter { pen, syntax, slot }.failed(TOO_DEEP);
+        }
+        has_room
+    }
+
+    #[inline(always)]
     pub(super) fn new(
         pen: &mut Pen,
         syntax: &'a dyn Syntax,
         slot: &'a Slot<'a>,
         container: Container,
-    ) -> Option<Self> {
-        if pen.nest.depth >= pen.max_depth {
-            ValueWriter { pen, syntax, slot }.failed(TOO_DEEP);
-            return None;
-        }
+    ) -> Self {
         let before = pen.mark();
         let inside = syntax.put_opening(slot, container, pen);
-        Some(Self { inside, outside: syntax, slot, before })
+        Self { inside, outside: syntax, slot, before }
     }
 
     #[inline]

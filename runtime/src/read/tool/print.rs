@@ -1,6 +1,6 @@
 //! Writes a line that was read in any format, through the logger's own encoder.
 
-use crate::format::{Caller, Draft, Encoder, Inherited, Surroundings};
+use crate::format::{Caller, Draft, Encoder, Finished, Inherited, Surroundings};
 use crate::model::pairs::Tag;
 use crate::model::walk::{Container, Walk};
 use crate::model::{Rank, Scalar, Slot};
@@ -28,7 +28,7 @@ impl Printer {
         // A line that was not klog's has no process id, and a container's program has this one.
         let encoder = format.encoder(Surroundings { caller: true, color, pid: 1 }, LONGEST)?;
         let mut draft = Draft::new();
-        draft.pen.max_depth = DEEPEST as u16 + 1;
+        draft.pen.max_depth = DEEPEST as u32 + 1;
         Ok(Self {
             format: Name::ALL
                 .into_iter()
@@ -67,8 +67,8 @@ impl Printer {
             Some(Caller { file, line: line.parse().ok()? })
         });
         let header = encoder.header(rank, line.time().unwrap_or(UNIX_EPOCH), caller);
-        let is_cut = encoder.finish(draft, &header, "");
-        (!is_cut).then(|| draft.line())
+        let Finished { line, is_cut } = encoder.finish(draft, &header, "");
+        (!is_cut).then_some(line)
     }
 }
 
