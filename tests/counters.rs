@@ -202,6 +202,35 @@ fn known_labels_allocate_nothing() {
 }
 
 #[test]
+fn labels_that_are_formatted_mix_with_those_that_are_not_and_allocate_nothing() {
+    #[derive(LogEvent)]
+    #[log(counter = "probes_total")]
+    struct Probed {
+        #[log(label)]
+        from: Ipv4Addr,
+        #[log(label)]
+        offset: i8,
+        #[log(label)]
+        port: Option<u16>,
+        #[log(label)]
+        to: Ipv4Addr,
+    }
+
+    isolated(|| {
+        let exporter = PrometheusBuilder::new().install_recorder().unwrap();
+        let (from, to) = (Ipv4Addr::LOCALHOST, Ipv4Addr::BROADCAST);
+        let emit = |(offset, port)| Probed { from, offset, port, to }.emit();
+        let emit_all = || [(-1, None), (1, Some(0)), (0, Some(1))].into_iter().for_each(emit);
+        emit_all();
+        assert_eq!(allocation_counter::measure(emit_all).count_total, 0);
+        let sample = |(offset, port)| {
+            format!(r#"probes_total{{from="{from}",offset="{offset}",port="{port}",to="{to}"}} 2"#)
+        };
+        assert_eq!(samples(&exporter.render()), [(-1, ""), (0, "1"), (1, "0")].map(sample));
+    });
+}
+
+#[test]
 fn a_label_that_panics_or_counts_does_not_reach_the_caller() {
     struct Awkward;
 

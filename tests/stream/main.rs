@@ -13,6 +13,7 @@ mod json_settings;
 mod layers;
 mod log_crate;
 mod missed_directives;
+mod next_line;
 mod one_walk;
 mod options;
 mod panics;

@@ -97,6 +97,9 @@ const CASES: &[Case] = &[
         context().span().in_scope(|| filtered(n, Offering::tracing))
     }),
     case("scopes/written", JSON, |_, n| eight_to_a_context(n)),
+    case("scopes/buffered", Buffered, |it, n| {
+        into_file(it, n, || (eight_to_a_context(n), flush(it)).0)
+    }),
     case("scopes/held", Holding, |_, n| eight_to_a_context(n)),
     case("enter-exit/logevent", JSON, |_, n| enter_exit(n, &context().span())),
     case("enter-exit/logevent-layer", Layer, |_, n| enter_exit(n, &context().span())),
@@ -261,16 +264,26 @@ fn threads(
     start.elapsed().as_nanos() as f64 / f64::from(count)
 }
 
-fn to_file(installed: &Installed, thread_count: u32, count: u32, drain: impl FnOnce()) -> f64 {
-    let mut file = installed.file.as_ref().unwrap();
-    let nanos = threads(thread_count, count, |count| typed(installed, count), drain);
+/// Gives the figure of `work`, which must get `count` lines into the file.
+fn into_file(installed: &Installed, count: u32, work: impl FnOnce() -> f64) -> f64 {
+    let (mut file, nanos) = (installed.file.as_ref().unwrap(), work());
     assert!(file.stream_position().unwrap() > u64::from(count) * 500, "lines are missing");
     file.set_len(0).and_then(|()| file.rewind()).unwrap();
     nanos
 }
 
+fn to_file(installed: &Installed, thread_count: u32, count: u32, drain: impl FnOnce()) -> f64 {
+    into_file(installed, count, || {
+        threads(thread_count, count, |count| typed(installed, count), drain)
+    })
+}
+
+fn flush(installed: &Installed) {
+    installed.guard.as_ref().unwrap().flush().unwrap();
+}
+
 fn buffered(installed: &Installed, threads: u32, count: u32) -> f64 {
-    to_file(installed, threads, count, || installed.guard.as_ref().unwrap().flush().unwrap())
+    to_file(installed, threads, count, || flush(installed))
 }
 
 fn appender(installed: &Installed, threads: u32, count: u32) -> f64 {

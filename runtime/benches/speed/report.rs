@@ -17,6 +17,7 @@ const RATIOS: &[(&str, &str, Target)] = &[
     ("reconcile/tracing-subscriber", "reconcile/logevent", AtLeast(14.0)),
     ("reconcile/tracing-beside-layer", "reconcile/logevent-beside-layer", AtLeast(7.0)),
     ("scopes/held", "scopes/written", AtMost(1.0)),
+    ("scopes/held", "scopes/buffered", AtMost(1.0)),
     ("context/logevent", "context/floor", AtMost(3.0)),
     ("context/slog-json", "context/logevent", AtLeast(7.0)),
     ("context/tracing-subscriber", "context/logevent", AtLeast(35.0)),

@@ -2,7 +2,7 @@
 
 use super::frame::HEADER_ROOM;
 use super::line::{HeadRoom, HeaderPart, LineBuf, Message};
-use crate::model::pairs::{KeyHash, KeySet, Pairs};
+use crate::model::pairs::{KeySet, Pairs};
 use crate::model::walk::Pen;
 use crate::text::Buf;
 use crate::text::time::Calendar;
@@ -94,6 +94,7 @@ impl Draft {
                 room: HeadRoom {
                     calendar: Calendar::default(),
                     time: Buf::with_capacity(1024),
+                    verbosity: [0; 16],
                     message: Buf::with_capacity(4096),
                 },
                 order: Vec::with_capacity(128),
@@ -125,12 +126,5 @@ impl Draft {
         pairs.bytes.set_len(self.context.bytes);
         pairs.notes.truncate(self.context.pairs);
         (pairs.is_incomplete, pairs.may_repeat) = (self.context.is_incomplete, false);
-    }
-
-    /// Whether the event has written a key that may be this one.
-    #[inline(always)]
-    pub(crate) fn may_have(&self, hash: KeyHash) -> bool {
-        let own = self.pen.pairs.notes.get(self.context.pairs..).unwrap_or_default();
-        own.iter().any(|note| note.tag.hash == hash)
     }
 }

@@ -213,7 +213,8 @@ impl Encoder {
             false => (&mut pen.pairs, context.pairs),
         };
         if !pairs.is_incomplete
-            && let Some(place) = self.layout.enclose(pairs, &mut out.room, &head, self.limit)
+            && let Some(place) =
+                self.layout.enclose((pairs, inherited), &mut out.room, &head, self.limit)
         {
             return Finished { line: place.line(pairs), is_cut: false };
         }

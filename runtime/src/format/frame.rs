@@ -15,6 +15,8 @@ pub(super) const HEADER_ROOM: usize = 512;
 /// What comes before and after the pairs of a line.
 pub(crate) struct Frame<'a> {
     pub(super) header: [&'a [u8]; 4],
+    /// What stands between the context's pairs and the event's.
+    pub(super) between: &'a [u8],
     /// Whether the line is a JSON object, whose first comma becomes its brace.
     pub(super) is_object: bool,
 }
@@ -33,12 +35,11 @@ impl Frame<'_> {
     }
 
     /// Makes the same line in the buffer that has the pairs, if the header fits before them and
-    /// the whole is within `limit`.
+    /// the whole is within `limit`. The notes are then of no more use.
     #[inline(always)]
-    fn enclose(&self, pairs: &mut Buf, limit: usize) -> Option<Place> {
-        let end = pairs.len() + 1 + usize::from(self.is_object);
-        pairs.push_past_end(if self.is_object { b"}\n" } else { b"\n " })?;
-        let room = pairs.whole().first_chunk_mut()?;
+    fn enclose(&self, pairs: &mut Pairs, inherited: usize, limit: usize) -> Option<Place> {
+        let end = pairs.bytes.len() + self.between.len() + 1 + usize::from(self.is_object);
+        let room = pairs.bytes.whole().first_chunk_mut()?;
         let [first, second, third, fourth] = self.header;
         let start = prepend(room, HEADER_ROOM, fourth)?;
         let start = prepend(room, start, third)?;
@@ -48,8 +49,18 @@ impl Frame<'_> {
             *room.get_mut(start)? = b'{';
         }
         let len = NonZero::new(end - start).filter(|len| len.get() <= limit)?;
+        if !self.between.is_empty() {
+            insert(pairs, inherited, self.between);
+        }
+        pairs.bytes.push(if self.is_object { b"}\n" } else { b"\n " });
         Some(Place { start, len })
     }
+}
+
+#[inline(never)]
+fn insert(pairs: &mut Pairs, before: usize, bytes: &[u8]) {
+    let at = pairs.start(before);
+    pairs.bytes.insert(at, bytes);
 }
 
 /// Copies `part` to just before `end`, and gives where it starts.
@@ -77,9 +88,10 @@ impl Place {
 /// Each layout gets its own copy, so that a line is one virtual call. Both methods give `None` for
 /// a line that cannot be made in place.
 pub(crate) trait Framing {
+    /// The number is how many of the pairs are the context's.
     fn enclose(
         &self,
-        pairs: &mut Pairs,
+        pairs: (&mut Pairs, usize),
         room: &mut HeadRoom,
         head: &Head<'_>,
         limit: usize,
@@ -99,12 +111,12 @@ impl<L: Layout> Framing for L {
     #[inline(always)]
     fn enclose(
         &self,
-        pairs: &mut Pairs,
+        (pairs, inherited): (&mut Pairs, usize),
         room: &mut HeadRoom,
         head: &Head<'_>,
         limit: usize,
     ) -> Option<Place> {
-        self.frame(room, head)?.enclose(&mut pairs.bytes, limit)
+        self.frame(room, head)?.enclose(pairs, inherited, limit)
     }
 
     fn write_and_enclose(
@@ -114,17 +126,35 @@ impl<L: Layout> Framing for L {
         time: &SystemTime,
         limit: usize,
     ) -> Option<Place> {
-        let Draft { pen, message, name, line, .. } = draft;
+        let Draft { pen, message, context, name, line, .. } = draft;
         self.put_record(event.fields, pen);
         if pen.pairs.needs_care() || !matches!(message.source, MessageSource::Known(..)) {
             return None;
         }
-        let header = &Header { rank: event.site.rank, time: *time, caller: None };
-        self.enclose(
-            &mut pen.pairs,
-            &mut line.room,
-            &Head { header, name: &name.encoded, message },
-            limit,
-        )
+        let (rank, pairs) = (event.site.rank, (&mut pen.pairs, context.pairs));
+        let (header, name) = (Header { rank, time: *time, caller: None }, &name.encoded);
+        match self.is_usual() {
+            true => {
+                self.enclose(pairs, &mut line.room, &Head { header: &header, name, message }, limit)
+            }
+            false => enclose_apart(
+                self,
+                pairs,
+                &mut line.room,
+                &Head { header: &{ header }, name, message },
+                limit,
+            ),
+        }
     }
+}
+
+#[inline(never)]
+fn enclose_apart(
+    layout: &impl Layout,
+    pairs: (&mut Pairs, usize),
+    room: &mut HeadRoom,
+    head: &Head<'_>,
+    limit: usize,
+) -> Option<Place> {
+    layout.enclose(pairs, room, head, limit)
 }

@@ -163,7 +163,7 @@ impl Layout for Klog {
 impl Klog {
     #[inline(always)]
     fn around<'a>(&'a self, room: &'a mut HeadRoom, head: &Head<'a>) -> Frame<'a> {
-        let HeadRoom { calendar, time: start, message } = room;
+        let HeadRoom { calendar, time: start, message, .. } = room;
         let (rank, time) = (head.header.rank, Timestamp::from(head.header.time));
         let date = calendar.text(time);
         start.clear();
@@ -175,6 +175,6 @@ impl Klog {
             self.pid.put(out);
         });
         let header = [b"", start.as_bytes(), head.origin(self, message), head.name.as_bytes()];
-        Frame { header, is_object: false }
+        Frame { header, between: b"", is_object: false }
     }
 }

@@ -32,6 +32,13 @@ pub(crate) trait Layout: Syntax + Framing + Send {
         None
     }
 
+    /// False for settings under which [`Layout::frame`] has more to do. Keeping those apart saves
+    /// the rest their tests.
+    #[inline(always)]
+    fn is_usual(&self) -> bool {
+        true
+    }
+
     /// Puts any line together, newline included.
     fn line(&self, out: &mut LineBuf, line: &Line<'_>);
 
@@ -118,6 +125,7 @@ pub(crate) struct LineBuf {
 pub(crate) struct HeadRoom {
     pub(super) calendar: Calendar,
     pub(super) time: Buf,
+    pub(super) verbosity: [u8; 16],
     pub(super) message: Buf,
 }
 

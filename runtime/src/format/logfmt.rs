@@ -34,7 +34,7 @@ impl Logfmt {
             (b" level=debug", 12),
             (b" level=trace", 12),
         ];
-        let HeadRoom { calendar, time: start, message } = room;
+        let HeadRoom { calendar, time: start, message, .. } = room;
         let (level, len) = *by_level(head.header.rank, &LEVELS);
         let time = calendar.millisecond(head.header.time);
         start.clear();
@@ -44,7 +44,7 @@ impl Logfmt {
             out.push_prefix(level, len);
         });
         let header = [b"", start.as_bytes(), head.name.as_bytes(), head.origin(self, message)];
-        Frame { header, is_object: false }
+        Frame { header, between: b"", is_object: false }
     }
 }
 

@@ -61,9 +61,11 @@ pub(super) fn sort<'a>(order: &mut Vec<(u64, usize)>, len: usize, key: impl Fn(u
     // Most keys differ in their first eight bytes, which are compared as one number.
     let start = |key: &[u8]| match key.first_chunk() {
         Some(start) => u64::from_be_bytes(*start),
-        None => {
-            key.iter().zip((0..8).rev()).fold(0, |n, (&byte, at)| n | u64::from(byte) << (8 * at))
+        None if key.len() >= 4 => {
+            let word = |at: usize| key[at..].first_chunk().map_or(0, |it| u32::from_be_bytes(*it));
+            u64::from(word(0)) << 32 | u64::from(word(key.len() - 4)) << (64 - 8 * key.len())
         }
+        None => key.iter().zip([56, 48, 40]).fold(0, |n, (&byte, at)| n | u64::from(byte) << at),
     };
     order.clear();
     order.extend((0..len).map(|index| (start(key(index)), index)));
@@ -198,17 +200,22 @@ impl Layout for Logrus {
 
         // To logrus, the caller and the name are ordinary fields, and are sorted with the rest.
         let (caller, name) = (line.pairs.len(), line.pairs.len() + 1);
-        sort(order, name + 1, |index| match index {
-            _ if index == caller => b"caller",
-            _ if index == name => b"logger",
-            _ if line.pairs.get(index).tag.index == Tag::LAST => b"\xff",
-            _ => line.pairs.get(index).key(),
-        });
+        sort(
+            order,
+            name + 1,
+            #[inline(always)]
+            |index| match index {
+                _ if index == caller => b"caller",
+                _ if index == name => b"logger",
+                _ if line.pairs.notes[index].tag.index == Tag::LAST => b"\xff",
+                _ => line.pairs.get(index).key(),
+            },
+        );
         for &(_, index) in &*order {
             if index < caller {
                 let pair = line.pairs.get(index);
                 close_empty(out, pair.value());
-                out.push(pair.bytes);
+                scan::push_bytes(out, pair.bytes);
             } else if index == name {
                 close_empty(out, &line.head.name.bytes.as_bytes()[line.head.name.value..]);
                 line.head.name.write(out);

@@ -1,9 +1,10 @@
 //! Encodes what an event or a span has of its own.
 
+use super::known_keys::KnownKeys;
 use super::plain::{self, Plain};
 use super::rewrite::{self, ReadOnce, Rewrite, Rule, Rules};
 use super::trace_ids::TraceSource;
-use crate::format::{Draft, Encoder, MessageText};
+use crate::format::{Draft, Encoder, Finished, Header, MessageText};
 use crate::model::dispatch::{Occurrence, Room};
 use crate::model::event::FieldsOf;
 use crate::model::fields::{AnyFields, Record};
@@ -25,6 +26,7 @@ pub(crate) type Clock = Box<dyn Fn() -> SystemTime + Send + Sync>;
 pub(super) struct LineRoom {
     pub(super) draft: Draft,
     pub(super) loaded: Loaded,
+    keys: KnownKeys,
 }
 
 /// What it encodes the fields of a span in.
@@ -48,7 +50,7 @@ impl LineRoom {
         pool::with(|_: &mut Room| ());
         pool::with(|_: &mut Chain| ());
         pool::with(|_: &mut SpanRoom| ());
-        Self { draft: Draft::new(), loaded: Loaded::new() }
+        Self { draft: Draft::new(), loaded: Loaded::new(), keys: KnownKeys::new() }
     }
 }
 
@@ -57,7 +59,8 @@ pub(crate) struct Composer {
     pub(super) encoder: Encoder,
     root: Root,
     pub(super) additions: Additions,
-    pub(super) has_additions: bool,
+    /// Whether a typed event's line has more or less than the event and its context.
+    pub(super) changes_typed_lines: bool,
 }
 
 /// What a program has told a logger to do for each line.
@@ -71,8 +74,8 @@ pub(crate) struct Additions {
 }
 
 impl Additions {
-    fn is_none(&self) -> bool {
-        self.clock.is_none() && self.rules.is_empty() && !self.shows_targets && !self.appends()
+    fn change_typed_lines(&self) -> bool {
+        !self.rules.is_empty() || self.shows_targets || self.appends()
     }
 
     #[inline(always)]
@@ -80,9 +83,9 @@ impl Additions {
         self.clock.as_ref().map_or_else(SystemTime::now, ask_clock)
     }
 
-    /// Whether [`Composer::append`] may have something to add to a line.
+    /// Whether [`Composer::finish`] may have something to add to a line.
     #[inline(always)]
-    pub(super) fn appends(&self) -> bool {
+    fn appends(&self) -> bool {
         self.has_span_names || self.trace_ids.is_some()
     }
 
@@ -100,8 +103,9 @@ impl Composer {
         bound: &[(&'static Site, OwnedSnapshot)],
         additions: Additions,
     ) -> Self {
-        let (root, has_additions) = (Root::new(&encoder, name, &[]), !additions.is_none());
-        let mut this = Self { encoder, root, additions, has_additions };
+        let (root, changes_typed_lines) =
+            (Root::new(&encoder, name, &[]), additions.change_typed_lines());
+        let mut this = Self { encoder, root, additions, changes_typed_lines };
         let encode = |(site, context): &(&Site, OwnedSnapshot)| {
             pool::with(|room: &mut SpanRoom| {
                 this.span_fields(room, &site.metadata, |out| context.get().write(out));
@@ -136,22 +140,26 @@ impl Composer {
                 .is_some_and(fails)
     }
 
-    /// Adds the logger's own keys. They go last, so that turning one on moves no other.
-    #[inline(never)]
-    pub(super) fn append(&self, pen: &mut Pen, spans: &str) {
-        let ids = self.additions.trace_ids.as_ref().and_then(|source| guarded::run(source).ok()?);
-        let out = &mut self.encoder.more_fields(pen);
-        let mut add = |key, text: &str| out.text(&Slot::named(key).at(Tag::ADDED.into()), text);
-        add("span", spans);
-        ids.inspect(|ids| ids.write(add));
-    }
-
-    #[inline(always)]
-    pub(super) fn mark_held(&self, draft: &mut Draft) {
-        const HELD: FieldDef =
-            FieldDef::new(Tag::LAST, "held", b",\"held\":                        ", || Shape::BOOL);
-        draft.pen.pairs.may_repeat |= draft.may_have(HELD.tag.hash);
-        self.encoder.more_fields(&mut draft.pen).scalar(&HELD, Scalar::Bool(true));
+    /// Adds the logger's own keys and the header. The keys go last, so that turning one on moves no
+    /// other. `target` ends the logger's name.
+    pub(super) fn finish<'r>(
+        &self,
+        room: &'r mut LineRoom,
+        header: &Header<'_>,
+        target: &str,
+        is_held: bool,
+    ) -> Finished<'r> {
+        let out = &mut self.encoder.more_fields(&mut room.draft.pen);
+        if self.additions.appends() {
+            let ids = self.additions.trace_ids.as_ref().and_then(|ids| guarded::run(ids).ok()?);
+            let mut add = |key, text: &str| out.text(&Slot::named(key).at(Tag::ADDED.into()), text);
+            add("span", &room.loaded.span_names);
+            ids.inspect(|ids| ids.write(add));
+        }
+        if is_held {
+            mark_held(out, 0);
+        }
+        self.encoder.finish(&mut room.draft, header, target)
     }
 
     /// Writes the message and the fields.
@@ -177,12 +185,13 @@ impl Composer {
         rewrite::through(rules, walk, |out| event.fields.write(out));
     }
 
-    pub(super) fn plain(&self, draft: &mut Draft, event: &Plain<'_>) {
+    pub(super) fn plain(&self, LineRoom { draft, keys, .. }: &mut LineRoom, event: &Plain<'_>) {
+        draft.pen.pairs.may_repeat = true;
         let rules = Rules::covering(&self.additions.rules, event.target, event.rank);
         let message = Message { encoder: &self.encoder, rules, part: &mut draft.message };
         let walk = &mut self.encoder.more_fields(&mut draft.pen);
         rewrite::through(rules, walk, |out| {
-            plain::event(event, self.encoder.error_key(), message, out)
+            plain::event(event, self.encoder.error_key(), message, keys, out)
         });
     }
 
@@ -205,13 +214,34 @@ impl Composer {
     pub(crate) fn line_outside_spans(&self, event: &impl LogEvent) -> Vec<u8> {
         let (site, caller) = (event.__site(), Location::caller());
         let header = self.encoder.header(site.rank, self.additions.now(), Some(caller.into()));
-        pool::with(|LineRoom { draft, loaded }: &mut LineRoom| {
+        pool::with(|LineRoom { draft, loaded, .. }: &mut LineRoom| {
             loaded.forget();
             self.encoder.inherit(draft, self.root.under(Rank::INFO), Rank::INFO);
             self.typed(draft, &Occurrence { site, fields: &FieldsOf(event), caller, owed: None });
             self.encoder.finish(draft, &header, self.additions.name_of(site)).line.to_vec()
         })
     }
+}
+
+/// An event's fields, and then the mark of a held line.
+pub(super) struct MarkedHeld<'a>(pub(super) &'a dyn Record);
+
+impl Record for MarkedHeld<'_> {
+    fn write<'v>(&'v self, out: &mut dyn Fields<'v>) {
+        let inherited = out.pen().pairs.len();
+        self.0.write(out);
+        mark_held(out, inherited);
+    }
+}
+
+/// The pen knows the keys of the `inherited` first pairs, but a derive may have prepared this one.
+#[inline(always)]
+fn mark_held(out: &mut dyn Fields<'_>, inherited: usize) {
+    const HELD: FieldDef =
+        FieldDef::new(Tag::LAST, "held", b",\"held\":                        ", || Shape::BOOL);
+    let pairs = &mut out.pen().pairs;
+    pairs.may_repeat |= pairs.notes[inherited..].iter().any(|note| note.tag.hash == HELD.tag.hash);
+    out.scalar(&HELD, Scalar::Bool(true));
 }
 
 #[inline(never)]

@@ -17,10 +17,17 @@ pub(crate) struct Fate {
     pub(super) releases: bool,
 }
 
+impl Fate {
+    #[inline(always)]
+    pub(super) fn written(threshold: Rank) -> Self {
+        Self { threshold, is_held: false, releases: false }
+    }
+}
+
 impl Core {
     /// Whether any span can change the fate of an event.
     #[inline(always)]
-    pub(super) fn depends_on_scope(&self) -> bool {
+    pub(crate) fn depends_on_scope(&self) -> bool {
         self.hold.is_some() || self.filter.raises_to() != Rank::OFF
     }
 
@@ -78,11 +85,7 @@ impl Pipeline {
     ) -> Option<Fate> {
         match span.filter(|_| self.core.depends_on_scope()) {
             Some(span) => self.fate_in(span, rank, target, threshold),
-            None => threshold.admits(rank).then_some(Fate {
-                threshold: threshold.rank,
-                is_held: false,
-                releases: false,
-            }),
+            None => threshold.admits(rank).then_some(Fate::written(threshold.rank)),
         }
     }
 

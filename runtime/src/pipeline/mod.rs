@@ -4,6 +4,7 @@ mod compose;
 mod directives;
 mod fate;
 mod filter;
+mod known_keys;
 #[cfg(feature = "log")]
 pub(crate) mod log_pairs;
 mod plain;
@@ -19,14 +20,14 @@ pub use rewrite::{LoggedField, Rewrite};
 pub use trace_ids::TraceIds;
 
 use crate::LogEvent;
-use crate::format::{Caller, Draft, Finished};
+use crate::format::Finished;
 use crate::model::dispatch::{Occurrence, Owed, in_flight};
 use crate::model::event::FieldsOf;
-use crate::model::{Rank, Site, pool, site};
+use crate::model::{Site, pool, site};
 use crate::scope::{Scope, SpanKey, Spans};
 use crate::sink::Sink;
 use crate::warnings::HeldLinesDropped;
-use compose::{LineRoom, SpanRoom};
+use compose::{LineRoom, MarkedHeld, SpanRoom};
 use fate::Fate;
 use plain::{Naming, Plain};
 use std::fmt::Debug;
@@ -95,17 +96,6 @@ pub(crate) struct Pipeline {
     pub(crate) spans: Spans,
 }
 
-/// An event that is not dropped, apart from its message and fields.
-#[derive(Clone, Copy)]
-struct Arrival<'a> {
-    fate: Fate,
-    rank: Rank,
-    span: Option<Scope<'a>>,
-    caller: Option<Caller<'a>>,
-    /// What the event adds to the logger's name.
-    name: &'a str,
-}
-
 impl Pipeline {
     pub(crate) fn new(core: &Arc<Core>) -> Self {
         Self { core: Arc::clone(core), spans: Spans::new() }
@@ -134,8 +124,11 @@ impl Pipeline {
                 let Plain { rank, caller, target, .. } = *event;
                 let threshold = self.core.filter.threshold(target);
                 if let Some(fate) = self.fate(rank, target, threshold, span) {
-                    let arrival = Arrival { fate, rank, span, caller, name: target };
-                    self.route(arrival, |composer, draft| composer.plain(draft, event));
+                    self.route(span, fate, |composer, room, time| {
+                        composer.plain(room, event);
+                        let header = composer.encoder.header(rank, *time, caller);
+                        composer.finish(room, &header, target, fate.is_held)
+                    });
                 }
             }),
         });
@@ -144,45 +137,29 @@ impl Pipeline {
     /// Says whether the event was written.
     #[inline(always)]
     pub(crate) fn typed_event(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>) -> bool {
-        match self.has_options() {
-            true => self.typed_event_with_options(event, span),
-            false => self.typed_event_without_options(event, span),
+        match self.core.depends_on_scope() {
+            true => self.typed_event_by_scope(event, span),
+            false => self.typed_event_by_level(event, span),
         }
     }
 
-    /// Whether the logger does more than write the lines that a level admits.
+    /// For a logger under which no span changes an event's fate.
     #[inline(always)]
-    pub(crate) fn has_options(&self) -> bool {
-        self.core.composer.has_additions || self.core.depends_on_scope()
-    }
-
-    /// What [`Pipeline::route`] comes to for a logger that has none.
-    #[inline(always)]
-    pub(crate) fn typed_event_without_options(
+    pub(crate) fn typed_event_by_level(
         &self,
         event: &Occurrence<'_>,
         span: Option<Scope<'_>>,
     ) -> bool {
         let threshold = self.core.threshold_of(event.site);
-        if !threshold.admits(event.site.rank) {
-            return false;
+        let is_written = threshold.admits(event.site.rank);
+        if is_written {
+            self.route_typed(event, span, Fate::written(threshold.rank));
         }
-        let time = &SystemTime::now();
-        self.with_draft(
-            span,
-            threshold.rank,
-            #[inline(always)]
-            |LineRoom { draft, .. }| {
-                let Finished { line, is_cut } =
-                    self.core.composer.encoder.typed_line(draft, event, time);
-                self.core.sink.write(line, is_cut);
-            },
-        );
-        true
+        is_written
     }
 
     #[inline(never)]
-    pub(crate) fn typed_event_with_options(
+    pub(crate) fn typed_event_by_scope(
         &self,
         event: &Occurrence<'_>,
         span: Option<Scope<'_>>,
@@ -194,65 +171,58 @@ impl Pipeline {
 
     #[inline(always)]
     fn route_typed(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>, fate: Fate) {
-        let (rank, caller) = (event.site.rank, Some(event.caller.into()));
-        let name = self.core.composer.additions.name_of(event.site);
+        if self.core.composer.changes_typed_lines {
+            return self.route_changed(event, span, fate);
+        }
         self.route(
-            Arrival { fate, rank, span, caller, name },
+            span,
+            fate,
             #[inline(always)]
-            |composer, draft| composer.typed(draft, event),
+            |composer, room, time| {
+                let held = &Occurrence { fields: &MarkedHeld(event.fields), ..*event };
+                composer.encoder.typed_line(
+                    &mut room.draft,
+                    if fate.is_held { held } else { event },
+                    time,
+                )
+            },
         );
     }
 
-    /// The way from the filter to the sink. `write` encodes what the event has of its own.
+    #[inline(never)]
+    fn route_changed(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>, fate: Fate) {
+        self.route(span, fate, |composer, room, time| {
+            composer.typed(&mut room.draft, event);
+            let header = composer.encoder.header(event.site.rank, *time, Some(event.caller.into()));
+            composer.finish(room, &header, composer.additions.name_of(event.site), fate.is_held)
+        });
+    }
+
+    /// The one way from the filter to the sink. `make` gets a draft that has the line's context.
     #[inline(always)]
-    fn route(&self, event: Arrival<'_>, write: impl FnOnce(&Composer, &mut Draft)) {
-        let (Arrival { fate, rank, span, caller, name }, composer) = (event, &*self.core.composer);
-        let header = composer.encoder.header(rank, composer.additions.now(), caller);
+    fn route(
+        &self,
+        span: Option<Scope<'_>>,
+        fate: Fate,
+        make: impl for<'r> FnOnce(&Composer, &'r mut LineRoom, &SystemTime) -> Finished<'r>,
+    ) {
+        let composer = &*self.core.composer;
+        let time = &composer.additions.now();
         if let Some(span) = span.filter(|_| fate.releases) {
             self.release(span, fate);
         }
-        self.with_draft(
-            span,
-            fate.threshold,
+        pool::with(
             #[inline(always)]
-            |LineRoom { draft, loaded }| {
-                write(composer, draft);
-                if composer.additions.appends() {
-                    composer.append(&mut draft.pen, &loaded.span_names);
-                }
-                if fate.is_held {
-                    composer.mark_held(draft);
-                }
-                let Finished { line, is_cut } = composer.encoder.finish(draft, &header, name);
+            |room: &mut LineRoom| {
+                let draft = (&mut room.draft, &mut room.loaded);
+                self.spans.start_line(span, fate.threshold, draft, |it| composer.inheritance(it));
+                let Finished { line, is_cut } = make(composer, room, time);
                 match (fate.is_held, span, &self.core.hold) {
                     (true, Some(span), Some(hold)) => {
                         self.spans.hold(span, line, is_cut, hold.bytes)
                     }
                     _ => self.core.sink.write(line, is_cut),
                 }
-            },
-        );
-    }
-
-    /// Lends this thread's draft, with the context that a line in `span` starts from.
-    #[inline(always)]
-    fn with_draft(
-        &self,
-        span: Option<Scope<'_>>,
-        threshold: Rank,
-        work: impl FnOnce(&mut LineRoom),
-    ) {
-        pool::with(
-            #[inline(always)]
-            |room: &mut LineRoom| {
-                let inheritance = |threshold| self.core.composer.inheritance(threshold);
-                self.spans.start_line(
-                    span,
-                    threshold,
-                    (&mut room.draft, &mut room.loaded),
-                    inheritance,
-                );
-                work(room);
             },
         );
     }
@@ -266,7 +236,7 @@ impl Pipeline {
             let site = warning.__site();
             let warning = Occurrence { site, fields: &FieldsOf(warning), caller, owed: None };
             let fate = Fate { releases: false, ..error };
-            self.route_typed(&warning, Some(span), fate);
+            self.route_changed(&warning, Some(span), fate);
         }
         lines.iter().for_each(|line| self.core.sink.write(&line.bytes, line.is_cut));
     }

@@ -1,6 +1,7 @@
 //! Plain `tracing` events and spans, and `log` records, as fields.
 
 use super::compose::Message;
+use super::known_keys::KnownKeys;
 use crate::format::Caller;
 use crate::model::error_chain::{Failure, write_error};
 use crate::model::fields::{AnyFields, REDACTED};
@@ -53,13 +54,14 @@ pub(super) fn event(
     event: &Plain<'_>,
     error_key: &str,
     message: Message<'_>,
+    keys: &mut KnownKeys,
     out: &mut AnyFields<'_>,
 ) {
     let naming = match event.is_log_record {
         true => Naming::None,
         false => Naming::Plain { names: event.event.metadata().fields(), error_key },
     };
-    let mut visitor = Visitor { naming, message: Some(message), out };
+    let mut visitor = Visitor { naming, message: Some(message), keys: Some(keys), out };
     event.event.record(&mut visitor);
     if let Some(unwritten) = visitor.message {
         unwritten.none();
@@ -72,7 +74,7 @@ pub(super) fn event(
 
 /// Takes the fields of a span.
 pub(super) fn span<'a, 'o>(naming: Naming<'a>, out: &'a mut AnyFields<'o>) -> Visitor<'a, 'o> {
-    Visitor { naming, message: None, out }
+    Visitor { naming, message: None, keys: None, out }
 }
 
 /// Where tracing's values go.
@@ -92,6 +94,8 @@ pub(super) struct Visitor<'a, 'o> {
     naming: Naming<'a>,
     /// Where the message goes, until one has come.
     message: Option<Message<'a>>,
+    /// For an event. A span's fields are written once, and need their index.
+    keys: Option<&'a mut KnownKeys>,
     out: &'a mut AnyFields<'o>,
 }
 
@@ -112,10 +116,13 @@ impl Visitor<'_, '_> {
             Naming::None => {}
             // By custom the field `error` is the event's error, and so goes under the format's key.
             Naming::Plain { names, error_key } => {
-                let slot = Slot::named(name).at(field.index()).formatted();
-                match name == "error" || (name == error_key && names.field("error").is_none()) {
-                    true => write(&slot.error(), self.out),
-                    false => write(&slot, self.out),
+                let slot = || Slot::named(name).at(field.index()).formatted();
+                let is_error =
+                    name == "error" || (name == error_key && names.field("error").is_none());
+                match &mut self.keys {
+                    _ if is_error => write(&slot().error(), self.out),
+                    Some(keys) => write(keys.field(name), self.out),
+                    None => write(&slot(), self.out),
                 }
             }
             Naming::Declared(defs) => match defs.get(field.index()) {
@@ -164,7 +171,7 @@ impl Visit for Visitor<'_, '_> {
     }
 
     fn record_u64(&mut self, field: &Field, n: u64) {
-        self.add_scalar(field, Scalar::U64(n));
+        self.add(field, &n, |slot, out| out.unsigned(slot, n));
     }
 
     fn record_i128(&mut self, field: &Field, n: i128) {

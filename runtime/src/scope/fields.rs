@@ -27,7 +27,7 @@ impl SpanFields {
     pub(crate) fn set(&mut self, pairs: &Pairs, names: &Pairs) {
         self.pairs.copy_from(pairs);
         self.names.copy_from(names);
-        self.has_levels = pairs.notes.iter().any(|note| note.tag.has_level());
+        self.has_levels = pairs.notes.iter().fold(false, |any, note| any | note.tag.has_level());
     }
 
     /// Takes `pairs` and `names` for the fields that `is_new` picks, each in its declared place.

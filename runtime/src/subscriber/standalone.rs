@@ -48,18 +48,18 @@ impl Standalone {
     }
 
     #[inline(never)]
-    fn event_with_options(&self, event: &Occurrence<'_>) -> bool {
+    fn event_by_scope(&self, event: &Occurrence<'_>) -> bool {
         // Where lines are held, most of those that the filter refuses are wanted after all.
         (self.0.core.hold.is_some() || !self.0.drops_at_a_glance(event.site.rank))
-            && self.0.typed_event_with_options(event, self.0.spans.current())
+            && self.0.typed_event_by_scope(event, self.0.spans.current())
     }
 }
 
 impl Receiver for Standalone {
     fn event(&self, event: &Occurrence<'_>) -> bool {
-        match self.0.has_options() {
-            true => self.event_with_options(event),
-            false => self.0.typed_event_without_options(event, self.0.spans.current()),
+        match self.0.core.depends_on_scope() {
+            true => self.event_by_scope(event),
+            false => self.0.typed_event_by_level(event, self.0.spans.current()),
         }
     }
 

@@ -39,13 +39,6 @@ impl Buf {
         &mut self.bytes
     }
 
-    /// Writes after the contents without adding to them, if there is room.
-    #[inline(always)]
-    pub(crate) fn push_past_end<const N: usize>(&mut self, bytes: &[u8; N]) -> Option<()> {
-        let start = self.bounded_len();
-        self.bytes.get_mut(start..start + N).map(|to| to.copy_from_slice(bytes))
-    }
-
     #[inline]
     pub(crate) fn as_str(&self) -> &str {
         self.text_from(0)
@@ -167,8 +160,11 @@ impl Buf {
     }
 
     pub(crate) fn insert(&mut self, at: usize, bytes: &[u8]) {
-        self.push(bytes);
-        self.bytes[at..self.len].rotate_right(bytes.len());
+        let end = self.len;
+        self.room(bytes.len());
+        self.bytes.copy_within(at..end, at + bytes.len());
+        self.overwrite(at, bytes);
+        self.len = end + bytes.len();
     }
 
     pub(crate) fn remove(&mut self, range: Range<usize>) {

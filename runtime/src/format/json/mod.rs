@@ -222,23 +222,22 @@ impl Layout for Json {
 
     #[inline(always)]
     fn frame<'a>(&'a self, room: &'a mut HeadRoom, head: &Head<'a>) -> Option<Frame<'a>> {
-        let is_in_order = self.is_usual
-            || (self.settings.dialect != Dialect::Logrus && !self.has_verbosity(head.header));
-        if is_in_order { Some(self.around(room, head)) } else { None }
+        let is_sorted = !self.is_usual && self.settings.dialect == Dialect::Logrus;
+        if is_sorted { None } else { Some(self.around(room, head)) }
+    }
+
+    #[inline(always)]
+    fn is_usual(&self) -> bool {
+        self.is_usual
     }
 
     fn line(&self, out: &mut LineBuf, line: &Line<'_>) {
-        if self.settings.dialect == Dialect::Logrus {
+        let Some(frame) = self.frame(&mut out.room, &line.head) else {
             return self.sorted_line(out, line);
-        }
-        let (frame, pairs) = (self.around(&mut out.room, &line.head), line.pairs.as_bytes());
-        if !self.has_verbosity(line.head.header) {
-            return frame.write(&mut out.bytes, &[pairs]);
-        }
-        let (context, own) = pairs.split_at(line.pairs.start(line.inherited) - line.pairs.start(0));
-        let mut pair = *b",\"v\":255";
-        let len = 5 + number::integer_into(&mut pair[5..], line.head.header.rank.verbosity());
-        frame.write(&mut out.bytes, &[context, &pair[..len], own]);
+        };
+        let own = line.pairs.start(line.inherited) - line.pairs.start(0);
+        let (context, own) = line.pairs.as_bytes().split_at(own);
+        frame.write(&mut out.bytes, &[context, frame.between, own]);
     }
 
     fn cut(&self, out: &mut Buf, _: u8, encoded: &[u8], room: usize) -> bool {
@@ -247,31 +246,29 @@ impl Layout for Json {
 }
 
 impl Json {
-    /// Whether `v` stands between the context and the event's own fields.
-    #[inline(always)]
-    fn has_verbosity(&self, header: &Header<'_>) -> bool {
-        self.settings.verbosity && header.rank != Rank::ERROR
-    }
-
     #[inline(always)]
     fn around<'a>(&'a self, room: &'a mut HeadRoom, head: &Head<'a>) -> Frame<'a> {
-        let HeadRoom { calendar, time, message } = room;
-        let start = &*self.starts[usize::from(head.header.rank.step())];
+        let (HeadRoom { calendar, time, verbosity, message }, rank) = (room, head.header.rank);
+        let start = &*self.starts[usize::from(rank.step())];
         let (name, origin) = (head.name.as_bytes(), head.origin(self, message));
-        let header = match self.is_usual {
-            true => [start, calendar.quoted_millisecond(head.header.time), name, origin],
-            false => {
-                time.clear();
-                self.time(time, calendar, head.header);
-                if self.settings.dialect == Dialect::Slog {
-                    by_level(head.header.rank, &self.levels).write(time);
-                    [start, time.as_bytes(), origin, name]
-                } else {
-                    [start, time.as_bytes(), name, origin]
-                }
-            }
+        if self.is_usual {
+            let header = [start, calendar.quoted_millisecond(head.header.time), name, origin];
+            return Frame { header, between: b"", is_object: true };
+        }
+        time.clear();
+        self.time(time, calendar, head.header);
+        let header = if self.settings.dialect == Dialect::Slog {
+            by_level(rank, &self.levels).write(time);
+            [start, time.as_bytes(), origin, name]
+        } else {
+            [start, time.as_bytes(), name, origin]
         };
-        Frame { header, is_object: true }
+        let has_verbosity = self.settings.verbosity && rank != Rank::ERROR;
+        Frame {
+            header,
+            between: if has_verbosity { verbosity_pair(verbosity, rank) } else { b"" },
+            is_object: true,
+        }
     }
 
     /// Writes the time's value, if lines have one.
@@ -302,4 +299,13 @@ impl Json {
         number::integer(out, caller.line);
         out.byte(b'}');
     }
+}
+
+#[inline(never)]
+fn verbosity_pair(room: &mut [u8; 16], rank: Rank) -> &[u8] {
+    const KEY: &[u8] = b",\"v\":";
+    let (digits, len) = number::small(rank.verbosity().into()).unwrap_or_default();
+    room[..KEY.len()].copy_from_slice(KEY);
+    room[KEY.len()..][..digits.len()].copy_from_slice(&digits);
+    &room[..KEY.len() + len]
 }

@@ -23,7 +23,7 @@ impl Json {
         let part = |index: usize| index.checked_sub(line.pairs.len()).map(|index| PARTS[index]);
         let key = |index| match part(index) {
             Some(part) => self.key_of(part),
-            None if line.pairs.get(index).tag.index == Tag::LAST => "\u{10ffff}".as_bytes(),
+            None if line.pairs.notes[index].tag.index == Tag::LAST => "\u{10ffff}".as_bytes(),
             None => line.pairs.get(index).key(),
         };
         sort(order, line.pairs.len() + PARTS.len(), key);
