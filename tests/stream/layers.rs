@@ -94,6 +94,22 @@ fn a_span_that_only_another_layer_wants_passes_its_context_on() {
 }
 
 #[test]
+fn each_of_very_many_open_spans_keeps_its_own_fields_in_each_logger() {
+    let ((first, one), (second, other)) = (built(logfmt()), built(logfmt()));
+    let mut expected = Vec::new();
+    under(registry().with(first.layer()).with(second.layer()), || {
+        let mut spans = Vec::from_iter((0..10_000).map(|n| (n, info_span!("task", n))));
+        spans.retain(|(n, _)| n % 3 == 0);
+        spans.extend((10_000..15_000).map(|n| (n, info_span!("task", n))));
+        for (n, span) in spans {
+            span.in_scope(|| Ping.emit());
+            expected.push(format!("level=info msg=ping n={n}"));
+        }
+    });
+    assert!(timeless(&one.text()) == expected && one.text() == other.text());
+}
+
+#[test]
 fn a_further_filter_can_be_put_on_the_layer() {
     let (logger, out) = built(logfmt().filter("trace"));
     under(registry().with(logger.layer().with_filter(LevelFilter::WARN)), ladder);
