@@ -17,19 +17,19 @@ pub(crate) struct Inherited {
 
 /// The logger's dotted name.
 pub(super) struct Name {
-    pub(super) text: String,
+    pub(super) text: Buf,
     pub(super) encoded: HeaderPart,
 }
 
 impl Name {
     fn with_capacity(capacity: usize) -> Self {
-        Self { text: String::with_capacity(capacity), encoded: HeaderPart::with_capacity(capacity) }
+        Self { text: Buf::with_capacity(capacity), encoded: HeaderPart::with_capacity(capacity) }
     }
 
     #[inline(always)]
-    fn copy_from(&mut self, other: &Self) {
+    pub(super) fn copy_from(&mut self, other: &Self) {
         self.text.clear();
-        self.text.push_str(&other.text);
+        self.text.push_short::<32>(&other.text);
         self.encoded.copy_from(&other.encoded);
     }
 }
@@ -65,7 +65,7 @@ pub(crate) struct Draft {
     pub(super) context: ContextEnd,
     pub(super) name: Name,
     /// That name and the event's target, for a line that has it.
-    pub(super) name_and_target: HeaderPart,
+    pub(super) name_and_target: Name,
     /// A copy of the pairs, if they need a repair.
     pub(super) repaired: Pairs,
     /// For a line that cannot be made around its pairs.
@@ -87,7 +87,7 @@ impl Draft {
             message: Message { made: String::with_capacity(4096), ..Message::default() },
             context: ContextEnd::default(),
             name: Name::with_capacity(512),
-            name_and_target: HeaderPart::with_capacity(512),
+            name_and_target: Name::with_capacity(512),
             repaired: Pairs::with_capacity(8192, 128),
             line: LineBuf {
                 bytes: Buf::with_capacity(8192),

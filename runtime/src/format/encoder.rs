@@ -4,8 +4,8 @@
 //! [`Draft`]. [`Encoder::finish`] then adds the header, and repairs what needs it: a repeated key,
 //! or a line that is too long.
 
-use super::draft::{Draft, Inherited};
-use super::line::{Caller, Head, Header, HeaderPart, Layout, Line, Message, MessageSource};
+use super::draft::{Draft, Inherited, Name};
+use super::line::{Caller, Head, Header, Layout, Line, Message, MessageSource};
 use super::repeats::KeyRules;
 use crate::model::dispatch::Occurrence;
 use crate::model::fields::Record;
@@ -155,19 +155,15 @@ impl Encoder {
 
     /// Adds a part to the logger's dotted name.
     pub(crate) fn extend_name(&self, context: &mut Inherited, part: &str) {
-        self.join_name(&mut context.name.text, part, &mut context.name.encoded);
+        self.join_name(&mut context.name, part);
     }
 
-    fn join_name(&self, name: &mut String, part: &str, encoded: &mut HeaderPart) -> bool {
-        let grows = !part.is_empty() && name.len() <= self.limit;
-        if grows {
-            if !name.is_empty() {
-                name.push('.');
-            }
-            name.push_str(clip(part, self.limit));
-            self.layout.name(encoded, clip(name, self.limit));
+    fn join_name(&self, Name { text, encoded }: &mut Name, part: &str) {
+        if !part.is_empty() && text.len() <= self.limit {
+            text.push_prefix(b".", usize::from(text.len() > 0));
+            text.push_str(clip(part, self.limit));
+            self.layout.name(encoded, clip(text.as_str(), self.limit));
         }
-        grows
     }
 
     /// [`Encoder::message_of`], [`Encoder::record`] and [`Encoder::finish`] in one.
@@ -199,15 +195,14 @@ impl Encoder {
         target: &str,
     ) -> Finished<'a> {
         let Draft { pen, message, context, name, name_and_target, repaired, line: out } = draft;
-        let has_target = !target.is_empty() && {
-            pen.text.clone_from(&name.text);
-            self.join_name(&mut pen.text, target, name_and_target)
+        let name = if target.is_empty() {
+            name
+        } else {
+            name_and_target.copy_from(name);
+            self.join_name(name_and_target, target);
+            name_and_target
         };
-        let head = Head {
-            header,
-            name: if has_target { name_and_target } else { &name.encoded },
-            message,
-        };
+        let head = Head { header, name: &name.encoded, message };
         let (pairs, inherited) = match pen.pairs.may_repeat {
             true => self.settle(pen, context.pairs, repaired),
             false => (&mut pen.pairs, context.pairs),
