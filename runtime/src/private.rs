@@ -6,7 +6,7 @@
 pub use crate::counter::{Counter, LABEL, Labels};
 pub use crate::model::error_chain::{unprinted, write_error};
 pub use crate::model::event::{Gate, Severity};
-pub use crate::model::fields::{REDACTED, wants, write_others};
+pub use crate::model::fields::{REDACTED, wants, write_nested, write_others};
 pub use crate::model::inline::{Call, Pick};
 pub use crate::model::site::Definition;
 pub use crate::model::site::check::{check_flattened, check_label, check_list};
@@ -23,7 +23,7 @@ pub use crate::{
 pub use crate::{KRef, LogContext, LogEvent, LogValue, Shape, ValueWriter};
 pub use core::fmt::{Debug, Display};
 pub use core::option::Option::{self, None, Some};
-pub use core::primitive::{bool, f64, str, usize};
+pub use core::primitive::{bool, f64, str, u8, usize};
 pub use core::{concat, error::Error, file, format_args, line, module_path, time::Duration};
 pub use logevent_macros::inline;
 pub use tracing::{Level, event};

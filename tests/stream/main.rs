@@ -1,6 +1,7 @@
 //! One stream in any format: formats, plain records, context, filters and set-up.
 
 mod context;
+mod data;
 mod environment;
 mod examples;
 mod filters;

@@ -17,6 +17,8 @@ pub fn object(item: &Item<'_>, record: &Record<'_>) -> TokenStream {
     let Expanded { support, fields, arm } = record::expand(&expander, record, 0, &defs);
     let flatten = impl_header(item, &quote!(Flatten));
     let value = impl_header(item, &quote!(LogValue));
+    let is_data = is_data(&expander, &record.fields);
+    let as_field = as_field(&quote!(__log::write_nested(self, __slot, __out)));
     quote! {
         #support
         #flatten {
@@ -43,6 +45,9 @@ pub fn object(item: &Item<'_>, record: &Record<'_>) -> TokenStream {
             fn log_shape() -> __log::Shape {
                 __log::shape::object::<Self>(<Self as __log::Flatten>::FIELDS)
             }
+
+            #is_data
+            #as_field
         }
     }
 }
@@ -68,6 +73,7 @@ pub fn newtype(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
         Capture::Redact | Capture::Serde => quote!(false),
         _ => quote!(true),
     };
+    let is_data = is_data(&expander, std::slice::from_ref(field));
     let header = impl_header(item, &quote!(LogValue));
     quote! {
         #header {
@@ -82,6 +88,7 @@ pub fn newtype(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
                 (#shape)()
             }
 
+            #is_data
             #plain
         }
     }
@@ -95,6 +102,7 @@ pub fn names(item: &Item<'_>, names: &[(&Ident, String)]) -> TokenStream {
         _ => (quote!(__out.value(#name)), Some(as_field(&quote!(__out.text(__slot, #name))))),
     };
     let names = names.iter().map(|(_, name)| name);
+    let is_data = is_data(&Expander::inside(item), &[]);
     let header = impl_header(item, &quote!(LogValue));
     quote! {
         #header {
@@ -108,9 +116,28 @@ pub fn names(item: &Item<'_>, names: &[(&Ident, String)]) -> TokenStream {
                 __log::Shape::one_of(&[#(#names),*])
             }
 
+            #is_data
             #as_field
         }
     }
+}
+
+/// Nothing, which means "no", if some field is captured through other code than its type's.
+fn is_data(expander: &Expander<'_>, fields: &[Field<'_>]) -> Option<TokenStream> {
+    let mut types = Vec::new();
+    for field in fields {
+        match field.capture() {
+            Capture::Plain => types.push(expander.ty(field)),
+            Capture::Skip | Capture::Redact | Capture::Count => {}
+            _ => return None,
+        }
+    }
+    Some(quote! {
+        #[inline]
+        fn __is_data(__depth: __log::u8) -> __log::bool {
+            __depth > 0 #(&& <#types as __log::LogValue>::__is_data(__depth - 1))*
+        }
+    })
 }
 
 /// Lets a value that has no code of its own be written as directly as a string or a number.

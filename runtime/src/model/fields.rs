@@ -12,8 +12,8 @@ pub const REDACTED: &str = "[redacted]";
 
 /// Takes the fields of an event, a context or a nested object, in order.
 ///
-/// The field's type picks the method. Text and scalars are borrowed for `'v`, so that they can be
-/// kept for other subscribers without a copy.
+/// The field's type picks the method. Text, scalars and data are borrowed for `'v`, so that they
+/// can be kept for other subscribers without a copy.
 #[expect(private_interfaces, reason = "it is public for the derives alone")]
 pub trait Fields<'v> {
     fn text(&mut self, slot: &Slot<'_>, text: &'v str);
@@ -27,6 +27,11 @@ pub trait Fields<'v> {
 
     fn duration(&mut self, slot: &Slot<'_>, duration: Duration) {
         self.scalar(slot, Scalar::Duration(duration));
+    }
+
+    /// A list or an object with no code of the user's in it, which may be read any number of times.
+    fn data(&mut self, slot: &Slot<'_>, value: &'v dyn Lazy) {
+        self.lazy(slot, value);
     }
 
     /// A value that takes code to read, which may fail, panic or log. It is run once at most.
@@ -53,6 +58,15 @@ pub fn write_others(slot: &Slot<'_>, out: &mut dyn Fields<'_>) {
     if let count @ 1.. = std::mem::take(&mut out.pen().others) {
         out.scalar(slot, Scalar::U64(count as u64));
     }
+}
+
+/// How many derived types deep data may be. Any bound ends the question for a recursive type.
+const DATA_DEPTH: u8 = 4;
+
+/// Writes a list or an object as a field.
+#[inline]
+pub fn write_nested<'v, T: LogValue>(value: &'v T, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
+    if T::__is_data(DATA_DEPTH) { out.data(slot, value) } else { out.lazy(slot, value) }
 }
 
 /// The fields of one event or context.

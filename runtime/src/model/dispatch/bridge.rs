@@ -9,7 +9,7 @@ use super::in_flight::lend;
 use crate::model::recording::{self, Kept, KeptFields, Node, Snapshot};
 use crate::model::walk::{Pen, with_text};
 use crate::model::with_fields::Attached;
-use crate::model::{FieldDef, Rank, Scalar, Slot, pool};
+use crate::model::{FieldDef, Lazy, Rank, Scalar, Slot, pool};
 use crate::text::number;
 use std::{fmt, mem};
 use tracing::Value;
@@ -43,26 +43,13 @@ pub(super) fn with_values<R>(
         let Room { pen, attached, .. } = room;
         let snapshot = Snapshot::take(site.fields, occurrence.fields, pen, &mut kept, attached);
 
-        let (message, wanted) = (field::display(site.message), Rank::wanted());
-        let mut values: Vec<Option<&dyn Value>> = reuse(&mut room.values);
+        let message = field::display(site.message);
+        let (mut values, mut natives) = (reuse(&mut room.values), reuse(&mut room.natives));
         values.resize(names.len(), None);
         if !site.message.is_empty() {
-            values[0] = Some(&message);
+            values[0] = Some(&message as &dyn Value);
         }
-        let (first, mut natives) = (names.len() - site.fields.len(), reuse(&mut room.natives));
-        for (index, kept) in snapshot.fields {
-            let def = &site.fields[*index];
-            match kept {
-                _ if def.rank > wanted => {}
-                Kept::Text(text) if def.leaves_out(text.is_empty()) => {}
-                Kept::Text(text) if !def.is_formatted => values[first + index] = Some(text),
-                Kept::Scalar(it) if plain(it).is_some() => values[first + index] = plain(it),
-                _ => natives.push((first + index, Native::of(def, kept, &snapshot))),
-            }
-        }
-        for (place, native) in &natives {
-            values[*place] = native.as_value();
-        }
+        convert(&snapshot, &mut natives, &mut values[names.len() - site.fields.len()..]);
 
         let fields = if snapshot.is_all_borrowed() { occurrence.fields } else { &snapshot };
         let read = Occurrence { fields, ..*occurrence };
@@ -75,6 +62,29 @@ pub(super) fn with_values<R>(
         room.attached.clear();
         result
     })
+}
+
+/// Gives each field its place in `values`. Those that tracing cannot borrow go through `natives`.
+#[inline(never)]
+fn convert<'a: 'b, 'b>(
+    snapshot: &'a Snapshot<'a>,
+    natives: &'b mut Vec<(usize, Native<'a>)>,
+    values: &mut [Option<&'b dyn Value>],
+) {
+    let (defs, wanted) = (&snapshot.defs[..values.len()], Rank::wanted());
+    for &(index, ref kept) in snapshot.fields {
+        let def = &defs[index];
+        match kept {
+            _ if def.rank > wanted => {}
+            Kept::Text(text) if def.leaves_out(text.is_empty()) => {}
+            Kept::Text(text) if !def.is_formatted => values[index] = Some(text),
+            Kept::Scalar(it) if plain(it).is_some() => values[index] = plain(it),
+            _ => natives.push((index, Native::of(def, kept, snapshot))),
+        }
+    }
+    for (index, native) in natives {
+        values[*index] = native.as_value();
+    }
 }
 
 /// What a thread needs to convert an event. Between events, the lists are empty.
@@ -125,18 +135,36 @@ enum Native<'a> {
 
 impl<'a> Native<'a> {
     #[inline(always)]
-    fn of(def: &FieldDef, kept: &'a Kept<'a>, snapshot: &'a Snapshot<'a>) -> Self {
-        match snapshot.node(kept) {
-            None => Self::Absent,
-            Some(node) if def.leaves_out(node.is_empty()) => Self::Absent,
-            // Formatted text goes as `%value` and `?value` would.
-            Some(Node::Text(text)) if !def.is_formatted => Self::Str(text),
-            Some(Node::Scalar(it @ Scalar::Float(x))) => {
-                number::non_finite(x).map_or(Self::Plain(it), Self::Str)
+    fn of(def: &'a FieldDef, kept: &'a Kept<'a>, snapshot: &'a Snapshot<'a>) -> Self {
+        let shown = Self::Shown(field::display(Unquoted { def, kept, snapshot }));
+        let node = match kept {
+            Kept::Scalar(scalar) => return Self::scalar(scalar).unwrap_or(shown),
+            Kept::Data { is_left_out, .. } => {
+                return if *is_left_out { Self::Absent } else { shown };
             }
-            Some(Node::Scalar(Scalar::Null)) => Self::Absent,
-            Some(Node::Scalar(scalar)) if plain(&scalar).is_some() => Self::Plain(scalar),
-            Some(_) => Self::Shown(field::display(Unquoted { kept, snapshot })),
+            Kept::Text(text) => Node::Text(text),
+            Kept::Error { at } => Node::Text(&snapshot.recorded[at.clone()]),
+            Kept::Recorded { at, .. } => match snapshot.value(at, false).field() {
+                Some(field) => field.node,
+                None => return Self::Absent,
+            },
+        };
+        match node {
+            _ if def.leaves_out(node.is_empty()) => Self::Absent,
+            // Formatted text goes as `%value` and `?value` would.
+            Node::Text(text) if !def.is_formatted => Self::Str(text),
+            Node::Scalar(scalar) => Self::scalar(&scalar).unwrap_or(shown),
+            _ => shown,
+        }
+    }
+
+    /// `None` if it goes as its text.
+    #[inline(always)]
+    fn scalar(scalar: &Scalar<'a>) -> Option<Self> {
+        match *scalar {
+            Scalar::Null => Some(Self::Absent),
+            Scalar::Float(x) if !x.is_finite() => number::non_finite(x).map(Self::Str),
+            _ => scalar.as_tracing_value().map(|_| Self::Plain(*scalar)),
         }
     }
 
@@ -153,17 +181,25 @@ impl<'a> Native<'a> {
 
 /// Made into text only if a layer asks.
 struct Unquoted<'a> {
+    def: &'a FieldDef,
     kept: &'a Kept<'a>,
     snapshot: &'a Snapshot<'a>,
 }
 
 impl fmt::Display for Unquoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.snapshot.node(self.kept) {
-            Some(Node::Text(text)) => f.write_str(text),
-            node => with_text(&Slot::ITEM, &node, (usize::MAX, Rank::wanted()), |text| {
-                f.write_str(text)
-            }),
+        let mut write = |slot, value: &dyn Lazy, limit| {
+            with_text(slot, value, (limit, Rank::wanted()), |text| f.write_str(text))
+        };
+        match self.kept {
+            Kept::Data { value, .. } => write(self.def, *value, recording::limit_for_any_line()),
+            Kept::Scalar(scalar) => write(&Slot::ITEM, scalar, usize::MAX),
+            Kept::Recorded { at, .. } => {
+                let node = self.snapshot.value(at, false).field().map(|it| it.node);
+                write(&Slot::ITEM, &node, usize::MAX)
+            }
+            Kept::Text(text) => f.write_str(text),
+            Kept::Error { at } => f.write_str(&self.snapshot.recorded[at.clone()]),
         }
     }
 }

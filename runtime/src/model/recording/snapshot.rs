@@ -1,6 +1,6 @@
 //! The fields of an event or a context, read once for several consumers.
 
-use super::{Node, Recorded};
+use super::Recorded;
 use crate::model::fields::Record;
 use crate::model::walk::Pen;
 use crate::model::with_fields::Attached;
@@ -12,6 +12,7 @@ use std::ops::Range;
 pub(crate) enum Kept<'v> {
     Text(&'v str),
     Scalar(Scalar<'v>),
+    Data { value: &'v dyn Lazy, is_left_out: bool },
     Recorded { at: Range<usize>, is_cut: bool },
     Error { at: Range<usize> },
 }
@@ -43,21 +44,10 @@ impl<'a> Snapshot<'a> {
     /// Whether no field took code to read, so that its emitter may as well run again.
     #[inline]
     pub(crate) fn is_all_borrowed(&self) -> bool {
-        self.fields.iter().all(|(_, kept)| matches!(kept, Kept::Text(_) | Kept::Scalar(_)))
+        !self.fields.iter().any(|it| matches!(it.1, Kept::Recorded { .. } | Kept::Error { .. }))
     }
 
-    /// `None` if the value wrote nothing.
-    #[inline(always)]
-    pub(crate) fn node(&self, kept: &Kept<'a>) -> Option<Node<'a>> {
-        match kept {
-            Kept::Text(text) => Some(Node::Text(text)),
-            Kept::Scalar(scalar) => Some(Node::Scalar(*scalar)),
-            Kept::Recorded { at, .. } => self.value(at, false).field().map(|it| it.node),
-            Kept::Error { at } => Some(Node::Text(&self.recorded[at.clone()])),
-        }
-    }
-
-    fn value(&self, at: &Range<usize>, is_cut: bool) -> Recorded<'a> {
+    pub(crate) fn value(&self, at: &Range<usize>, is_cut: bool) -> Recorded<'a> {
         Recorded { text: &self.recorded[at.clone()], is_cut }
     }
 }
@@ -74,6 +64,7 @@ impl Record for Snapshot<'_> {
                 Kept::Scalar(Scalar::U64(n)) => out.unsigned(def, *n),
                 Kept::Scalar(Scalar::Duration(duration)) => out.duration(def, *duration),
                 Kept::Scalar(scalar) => out.scalar(def, *scalar),
+                Kept::Data { value, .. } => out.data(def, *value),
                 // `max` was applied as it was recorded.
                 Kept::Recorded { at, is_cut } => {
                     out.lazy(&def.max(usize::MAX), &self.value(at, *is_cut));
@@ -111,6 +102,15 @@ impl<'v> Fields<'v> for Keeper<'_, 'v> {
             None => self.keep(slot, Kept::Scalar(scalar)),
             Some(_) => self.lazy(slot, &{ scalar }),
         }
+    }
+
+    /// A list whose next field counts its `others` has to be read now.
+    fn data(&mut self, slot: &Slot<'_>, value: &'v dyn Lazy) {
+        if slot.declared.is_some() || slot.has_others {
+            return self.lazy(slot, value);
+        }
+        let is_left_out = !self.pen.would_write(slot, value);
+        self.keep(slot, Kept::Data { value, is_left_out });
     }
 
     #[inline(never)]
@@ -151,6 +151,7 @@ impl OwnedSnapshot {
             match kept {
                 Kept::Text(text) => keeper.lazy(def, &text),
                 Kept::Scalar(scalar) => keeper.lazy(def, &scalar),
+                Kept::Data { value, .. } => keeper.lazy(def, value),
                 Kept::Recorded { at, is_cut } => keeper.keep(def, Kept::Recorded { at, is_cut }),
                 Kept::Error { at } => keeper.keep(def, Kept::Error { at }),
             }

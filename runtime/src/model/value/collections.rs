@@ -1,10 +1,12 @@
 //! [`LogValue`] for lists, sets and maps.
 
 use super::{Fields, LogValue, Shape, Slot, ValueWriter};
+use crate::model::fields::write_nested;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
+use std::ops::Deref;
 
 macro_rules! lists {
-    ($($ty:ty,)*) => {$(
+    ($($ty:ty),*) => {$(
         impl<T: LogValue> LogValue for $ty {
             const __MAY_BE_LABEL: bool = false;
 
@@ -15,16 +17,46 @@ macro_rules! lists {
             fn log_shape() -> Shape {
                 Shape::list::<T>()
             }
+
+            #[inline]
+            fn __is_data(depth: u8) -> bool {
+                T::__is_data(depth)
+            }
+
+            #[inline]
+            fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
+                write_nested(self, slot, out);
+            }
         }
     )*};
 }
 
-lists! {
-    [T],
-    Vec<T>,
-    VecDeque<T>,
-    LinkedList<T>,
-    BTreeSet<T>,
+lists!(Vec<T>, VecDeque<T>, LinkedList<T>, BTreeSet<T>);
+
+impl<T: LogValue> LogValue for [T] {
+    const __MAY_BE_LABEL: bool = false;
+
+    fn log_value(&self, out: ValueWriter<'_>) {
+        out.list(self);
+    }
+
+    fn log_shape() -> Shape {
+        Shape::list::<T>()
+    }
+
+    #[inline]
+    fn __is_data(depth: u8) -> bool {
+        T::__is_data(depth)
+    }
+
+    #[inline]
+    fn __write_pointee<'v, P>(pointer: &'v P, slot: &Slot<'_>, out: &mut dyn Fields<'v>)
+    where
+        P: Deref<Target = Self> + LogValue,
+        Self: 'v,
+    {
+        write_nested(pointer, slot, out);
+    }
 }
 
 impl<T: LogValue, const N: usize> LogValue for [T; N] {
@@ -39,9 +71,14 @@ impl<T: LogValue, const N: usize> LogValue for [T; N] {
     }
 
     #[inline]
+    fn __is_data(depth: u8) -> bool {
+        T::__is_data(depth)
+    }
+
+    #[inline]
     fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
         if !slot.leaves_out(N == 0) {
-            out.lazy(slot, self);
+            write_nested(self, slot, out);
         }
     }
 }
@@ -56,6 +93,16 @@ impl<K: LogValue, V: LogValue> LogValue for BTreeMap<K, V> {
 
     fn log_shape() -> Shape {
         Shape::map::<K, V>()
+    }
+
+    #[inline]
+    fn __is_data(depth: u8) -> bool {
+        K::__is_data(depth) && V::__is_data(depth)
+    }
+
+    #[inline]
+    fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
+        write_nested(self, slot, out);
     }
 }
 

@@ -46,6 +46,11 @@ impl<T: LogValue> LogValue for Keyed<'_, T> {
     }
 
     #[inline]
+    fn __is_data(depth: u8) -> bool {
+        T::__is_data(depth)
+    }
+
+    #[inline]
     fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
         match slot.keyed(self.key) {
             Some(keyed) => self.value.__write_field(&keyed, out),

@@ -22,6 +22,7 @@ pub use shape::Shape;
 
 use super::walk::ValueWriter;
 use super::{Fields, Slot};
+use std::ops::Deref;
 
 /// A type that can be a field of an event, of a context, or of another value.
 ///
@@ -69,11 +70,30 @@ pub trait LogValue {
     #[doc(hidden)]
     const __MAY_BE_LABEL: bool = true;
 
+    /// Whether it is written with no code of the user's, and has no more than `depth` derived types
+    /// inside one another. A constant would be a cycle for a recursive type.
+    #[doc(hidden)]
+    #[inline]
+    fn __is_data(_depth: u8) -> bool {
+        false
+    }
+
     /// Writes this value as a field. A type that needs no code of the user's to read picks a
     /// cheaper method of `out`, and one that can be absent tests for that here.
     #[doc(hidden)]
     #[inline]
     fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
         out.lazy(slot, &self);
+    }
+
+    /// The same for what `pointer` points to. A slice has no size, so its pointer is lent instead.
+    #[doc(hidden)]
+    #[inline]
+    fn __write_pointee<'v, P>(pointer: &'v P, slot: &Slot<'_>, out: &mut dyn Fields<'v>)
+    where
+        P: Deref<Target = Self> + LogValue,
+        Self: 'v,
+    {
+        Self::__write_field(pointer, slot, out);
     }
 }

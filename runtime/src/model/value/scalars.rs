@@ -29,6 +29,11 @@ macro_rules! plain {
             }
 
             #[inline]
+            fn __is_data(_: u8) -> bool {
+                true
+            }
+
+            #[inline]
             fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
                 let $this = self;
                 out.$method(slot, $value);
@@ -93,6 +98,11 @@ macro_rules! nothing {
 
             fn log_shape() -> Shape {
                 Shape::of(Kind::Nothing).optional()
+            }
+
+            #[inline]
+            fn __is_data(_: u8) -> bool {
+                true
             }
 
             #[inline(always)]

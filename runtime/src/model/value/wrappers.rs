@@ -21,8 +21,13 @@ macro_rules! pointers {
             }
 
             #[inline]
+            fn __is_data(depth: u8) -> bool {
+                T::__is_data(depth)
+            }
+
+            #[inline]
             fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
-                T::__write_field(self, slot, out);
+                T::__write_pointee(self, slot, out);
             }
         }
     )*};
@@ -50,6 +55,11 @@ impl<T: LogValue> LogValue for Option<T> {
 
     fn log_shape() -> Shape {
         T::log_shape().optional()
+    }
+
+    #[inline]
+    fn __is_data(depth: u8) -> bool {
+        T::__is_data(depth)
     }
 
     #[inline]

@@ -8,6 +8,7 @@ mod json;
 #[cfg(feature = "serde")]
 mod json_text;
 mod pen;
+mod probe;
 mod put;
 #[cfg(feature = "serde")]
 mod serializer;
@@ -81,6 +82,12 @@ impl<'v, S: Syntax + ?Sized> Fields<'v> for Walk<'_, S> {
     #[inline]
     fn duration(&mut self, slot: &Slot<'_>, duration: Duration) {
         self.syntax.put_duration(slot, duration, self.pen);
+    }
+
+    fn data(&mut self, slot: &Slot<'_>, value: &'v dyn Lazy) {
+        if !self.pen.is_full() {
+            value.write(ValueWriter { pen: self.pen, syntax: self.syntax.erased(), slot });
+        }
     }
 
     fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy) {
