@@ -1,7 +1,7 @@
 //! The buffers in which a line is made, and the context that it starts from.
 
 use super::frame::HEADER_ROOM;
-use super::line::{HeadRoom, HeaderPart, LineBuf, Message};
+use super::line::{HeaderPart, HeaderScratch, LineBuf, Message};
 use crate::model::pairs::{KeySet, Pairs};
 use crate::model::walk::Pen;
 use crate::text::Buf;
@@ -91,7 +91,7 @@ impl Draft {
             repaired: Pairs::with_capacity(8192, 128),
             line: LineBuf {
                 bytes: Buf::with_capacity(8192),
-                room: HeadRoom {
+                room: HeaderScratch {
                     calendar: Calendar::default(),
                     time: Buf::with_capacity(1024),
                     verbosity: [0; 16],

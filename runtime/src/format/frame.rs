@@ -1,7 +1,7 @@
 //! Makes a line around pairs that stay where they were written.
 
 use super::draft::Draft;
-use super::line::{Head, HeadRoom, Header, Layout, MessageSource};
+use super::line::{Head, Header, HeaderScratch, Layout, MessageSource};
 use crate::model::dispatch::Occurrence;
 use crate::model::pairs::Pairs;
 use crate::text::Buf;
@@ -92,7 +92,7 @@ pub(crate) trait Framing {
     fn enclose(
         &self,
         pairs: (&mut Pairs, usize),
-        room: &mut HeadRoom,
+        room: &mut HeaderScratch,
         head: &Head<'_>,
         limit: usize,
     ) -> Option<Place>;
@@ -112,7 +112,7 @@ impl<L: Layout> Framing for L {
     fn enclose(
         &self,
         (pairs, inherited): (&mut Pairs, usize),
-        room: &mut HeadRoom,
+        room: &mut HeaderScratch,
         head: &Head<'_>,
         limit: usize,
     ) -> Option<Place> {
@@ -133,18 +133,13 @@ impl<L: Layout> Framing for L {
         }
         let (rank, pairs) = (event.site.rank, (&mut pen.pairs, context.pairs));
         let (header, name) = (Header { rank, time: *time, caller: None }, &name.encoded);
-        match self.is_usual() {
-            true => {
-                self.enclose(pairs, &mut line.room, &Head { header: &header, name, message }, limit)
-            }
-            false => enclose_apart(
-                self,
-                pairs,
-                &mut line.room,
-                &Head { header: &{ header }, name, message },
-                limit,
-            ),
+        if self.is_usual() {
+            let head = Head { header: &header, name, message };
+            return self.enclose(pairs, &mut line.room, &head, limit);
         }
+        // With a copy here, the usual header never has to be in memory.
+        let head = Head { header: &{ header }, name, message };
+        enclose_apart(self, pairs, &mut line.room, &head, limit)
     }
 }
 
@@ -152,7 +147,7 @@ impl<L: Layout> Framing for L {
 fn enclose_apart(
     layout: &impl Layout,
     pairs: (&mut Pairs, usize),
-    room: &mut HeadRoom,
+    room: &mut HeaderScratch,
     head: &Head<'_>,
     limit: usize,
 ) -> Option<Place> {

@@ -2,7 +2,7 @@
 
 use super::frame::Frame;
 use super::line::{
-    Caller, Head, HeadRoom, HeaderKeys, HeaderPart, Layout, Line, LineBuf, Message, by_level,
+    Caller, Head, HeaderKeys, HeaderPart, HeaderScratch, Layout, Line, LineBuf, Message, by_level,
 };
 use super::{Surroundings, cut, key};
 use crate::model::walk::{Container, JsonStyle, Lead, Nest, Pen, Syntax};
@@ -136,7 +136,7 @@ impl Layout for Klog {
     }
 
     #[inline(always)]
-    fn frame<'a>(&'a self, room: &'a mut HeadRoom, head: &Head<'a>) -> Option<Frame<'a>> {
+    fn frame<'a>(&'a self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Option<Frame<'a>> {
         if head.header.rank == Rank::ERROR { None } else { Some(self.around(room, head)) }
     }
 
@@ -162,8 +162,8 @@ impl Layout for Klog {
 
 impl Klog {
     #[inline(always)]
-    fn around<'a>(&'a self, room: &'a mut HeadRoom, head: &Head<'a>) -> Frame<'a> {
-        let HeadRoom { calendar, time: start, message, .. } = room;
+    fn around<'a>(&'a self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Frame<'a> {
+        let HeaderScratch { calendar, time: start, message, .. } = room;
         let (rank, time) = (head.header.rank, Timestamp::from(head.header.time));
         let date = calendar.text(time);
         start.clear();

@@ -28,7 +28,7 @@ pub(crate) trait Layout: Syntax + Framing + Send {
 
     /// What goes around the pairs, if the line has them as they are. They are then not copied.
     #[inline(always)]
-    fn frame<'a>(&'a self, _: &'a mut HeadRoom, _: &Head<'a>) -> Option<Frame<'a>> {
+    fn frame<'a>(&'a self, _: &'a mut HeaderScratch, _: &Head<'a>) -> Option<Frame<'a>> {
         None
     }
 
@@ -116,13 +116,13 @@ impl HeaderPart {
 /// Where a line is put together.
 pub(crate) struct LineBuf {
     pub(crate) bytes: Buf,
-    pub(super) room: HeadRoom,
+    pub(super) room: HeaderScratch,
     /// For a format that sorts.
     pub(super) order: Vec<(u64, usize)>,
 }
 
 /// Where those parts of a header are encoded that are not known beforehand.
-pub(crate) struct HeadRoom {
+pub(crate) struct HeaderScratch {
     pub(super) calendar: Calendar,
     pub(super) time: Buf,
     pub(super) verbosity: [u8; 16],

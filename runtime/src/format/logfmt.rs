@@ -2,7 +2,7 @@
 
 use super::frame::Frame;
 use super::line::{
-    Caller, Head, HeadRoom, HeaderKeys, HeaderPart, Layout, Line, LineBuf, Message, by_level,
+    Caller, Head, HeaderKeys, HeaderPart, HeaderScratch, Layout, Line, LineBuf, Message, by_level,
 };
 use super::{Surroundings, cut, key};
 use crate::TimeLayout;
@@ -26,7 +26,7 @@ impl Logfmt {
     }
 
     #[inline(always)]
-    fn around<'a>(&self, room: &'a mut HeadRoom, head: &Head<'a>) -> Frame<'a> {
+    fn around<'a>(&self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Frame<'a> {
         const LEVELS: [(&[u8; 12], usize); 5] = [
             (b" level=error", 12),
             (b" level=warn ", 11),
@@ -34,7 +34,7 @@ impl Logfmt {
             (b" level=debug", 12),
             (b" level=trace", 12),
         ];
-        let HeadRoom { calendar, time: start, message, .. } = room;
+        let HeaderScratch { calendar, time: start, message, .. } = room;
         let (level, len) = *by_level(head.header.rank, &LEVELS);
         let time = calendar.millisecond(head.header.time);
         start.clear();
@@ -241,7 +241,7 @@ impl Layout for Logfmt {
     }
 
     #[inline(always)]
-    fn frame<'a>(&'a self, room: &'a mut HeadRoom, head: &Head<'a>) -> Option<Frame<'a>> {
+    fn frame<'a>(&'a self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Option<Frame<'a>> {
         Some(self.around(room, head))
     }
 

@@ -21,7 +21,7 @@ pub(crate) use crate::model::walk::JsonStyle;
 pub(crate) use draft::{Draft, Inherited};
 pub(crate) use encoder::{Encoder, Finished};
 pub(crate) use json::{Dialect, JsonSettings};
-pub(crate) use line::{Caller, Header, Message as MessageText};
+pub(crate) use line::{Caller, Header, Message};
 
 use crate::error::Cause;
 use crate::{DurationStyle, Error, TimeLayout};

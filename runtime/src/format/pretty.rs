@@ -2,7 +2,7 @@
 
 mod values;
 
-use super::line::{HeadRoom, HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::line::{HeaderKeys, HeaderPart, HeaderScratch, Layout, Line, LineBuf, by_level};
 use super::logfmt::{self, ERROR_KEY};
 use super::{Surroundings, cut};
 use crate::text::escape::{self, Quoting};
@@ -144,7 +144,7 @@ impl Layout for Pretty {
     }
 
     fn line(&self, LineBuf { bytes: out, room, .. }: &mut LineBuf, line: &Line<'_>) {
-        let HeadRoom { calendar, message: spare, .. } = room;
+        let HeaderScratch { calendar, message: spare, .. } = room;
         spare.clear();
         line.head.message.write(self, spare);
         let (header, message) = (line.head.header, spare.as_bytes());

@@ -4,7 +4,7 @@ use super::known_keys::KnownKeys;
 use super::plain::{self, Plain};
 use super::rewrite::{self, ReadOnce, Rewrite, Rule, Rules};
 use super::trace_ids::TraceSource;
-use crate::format::{Draft, Encoder, Finished, Header, MessageText};
+use crate::format::{Draft, Encoder, Finished, Header, Message};
 use crate::model::dispatch::{Occurrence, Room};
 use crate::model::event::FieldsOf;
 use crate::model::fields::{AnyFields, Record};
@@ -188,7 +188,7 @@ impl Composer {
     pub(super) fn plain(&self, LineRoom { draft, keys, .. }: &mut LineRoom, event: &Plain<'_>) {
         draft.pen.pairs.may_repeat = true;
         let rules = Rules::covering(&self.additions.rules, event.target, event.rank);
-        let message = Message { encoder: &self.encoder, rules, part: &mut draft.message };
+        let message = PlainMessage { encoder: &self.encoder, rules, part: &mut draft.message };
         let walk = &mut self.encoder.more_fields(&mut draft.pen);
         rewrite::through(rules, walk, |out| {
             plain::event(event, self.encoder.error_key(), message, keys, out)
@@ -250,13 +250,13 @@ fn ask_clock(clock: &Clock) -> SystemTime {
 }
 
 /// Where the message of a plain event goes.
-pub(super) struct Message<'a> {
+pub(super) struct PlainMessage<'a> {
     encoder: &'a Encoder,
     rules: Option<Rules<'a>>,
-    part: &'a mut MessageText,
+    part: &'a mut Message,
 }
 
-impl Message<'_> {
+impl PlainMessage<'_> {
     pub(super) fn none(self) {
         self.encoder.message(self.part, "");
     }

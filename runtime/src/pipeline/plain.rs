@@ -1,6 +1,6 @@
 //! Plain `tracing` events and spans, and `log` records, as fields.
 
-use super::compose::Message;
+use super::compose::PlainMessage;
 use super::known_keys::KnownKeys;
 use crate::format::Caller;
 use crate::model::error_chain::{Failure, write_error};
@@ -53,7 +53,7 @@ fn log_metadata<'a>(_: &'a Event<'a>) -> Option<Metadata<'a>> {
 pub(super) fn event(
     event: &Plain<'_>,
     error_key: &str,
-    message: Message<'_>,
+    message: PlainMessage<'_>,
     keys: &mut KnownKeys,
     out: &mut AnyFields<'_>,
 ) {
@@ -93,7 +93,7 @@ pub(super) enum Naming<'a> {
 pub(super) struct Visitor<'a, 'o> {
     naming: Naming<'a>,
     /// Where the message goes, until one has come.
-    message: Option<Message<'a>>,
+    message: Option<PlainMessage<'a>>,
     /// For an event. A span's fields are written once, and need their index.
     keys: Option<&'a mut KnownKeys>,
     out: &'a mut AnyFields<'o>,

@@ -7,7 +7,7 @@ pub(crate) use settings::{Dialect, JsonSettings};
 
 use super::frame::Frame;
 use super::line::{
-    Caller, Head, HeadRoom, Header, HeaderKeys, HeaderPart, Layout, Line, LineBuf, Message,
+    Caller, Head, Header, HeaderKeys, HeaderPart, HeaderScratch, Layout, Line, LineBuf, Message,
     by_level,
 };
 use super::{Surroundings, cut, key};
@@ -221,7 +221,7 @@ impl Layout for Json {
     }
 
     #[inline(always)]
-    fn frame<'a>(&'a self, room: &'a mut HeadRoom, head: &Head<'a>) -> Option<Frame<'a>> {
+    fn frame<'a>(&'a self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Option<Frame<'a>> {
         let is_sorted = !self.is_usual && self.settings.dialect == Dialect::Logrus;
         if is_sorted { None } else { Some(self.around(room, head)) }
     }
@@ -247,8 +247,8 @@ impl Layout for Json {
 
 impl Json {
     #[inline(always)]
-    fn around<'a>(&'a self, room: &'a mut HeadRoom, head: &Head<'a>) -> Frame<'a> {
-        let (HeadRoom { calendar, time, verbosity, message }, rank) = (room, head.header.rank);
+    fn around<'a>(&'a self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Frame<'a> {
+        let (HeaderScratch { calendar, time, verbosity, message }, rank) = (room, head.header.rank);
         let start = &*self.starts[usize::from(rank.step())];
         let (name, origin) = (head.name.as_bytes(), head.origin(self, message));
         if self.is_usual {
