@@ -184,6 +184,17 @@ fn the_oldest_lines_make_room_and_a_line_says_how_many() {
 }
 
 #[test]
+fn jobs_that_fit_in_the_whole_at_their_own_limits_lose_nothing_to_one_another() {
+    let (logger, out) = built(holding().hold_bytes(4096));
+    under(tracing_subscriber::registry().with(logger.layer()), || {
+        let jobs = Vec::from_iter((0..(16 << 20) / 4096).map(|_| job("a")));
+        jobs.iter().for_each(|job| job.in_scope(|| Step { n: 1 }.emit()));
+        jobs.iter().for_each(|job| job.in_scope(|| Failed.emit()));
+    });
+    assert_eq!(out.text().matches("held=true").count(), 4096);
+}
+
+#[test]
 fn all_jobs_together_hold_a_bounded_amount_and_the_oldest_job_gives_way() {
     let (filler, mut jobs) = ("x".repeat(60_000), Vec::new());
     let lines = json_of(holding(), || {

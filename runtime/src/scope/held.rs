@@ -8,24 +8,15 @@ use std::sync::atomic::Ordering::Relaxed;
 /// What all the contexts of a subscriber may hold together, unless each may hold very much.
 const MOST_BYTES: usize = 16 << 20;
 const FIRST_CAPACITY: usize = 4096;
-const FIRST_LINES: usize = 16;
-/// What is counted for a line besides its bytes.
-const HEAD: usize = size_of::<Head>();
+/// Before each line: its number, and its length above a bit that says whether it was cut.
+const HEAD: usize = 16;
 
 /// The lines of one context, oldest first.
 #[derive(Default)]
 pub(super) struct Held {
     bytes: VecDeque<u8>,
-    heads: VecDeque<Head>,
     /// How many have made room for later ones.
     lost: u64,
-}
-
-#[derive(Clone, Copy)]
-struct Head {
-    number: u64,
-    len: usize,
-    is_cut: bool,
 }
 
 /// A line that is held no longer.
@@ -37,27 +28,38 @@ pub(crate) struct Released {
 
 impl Held {
     pub(super) fn capacity(&self) -> usize {
-        self.bytes.capacity() + self.heads.capacity() * HEAD
+        self.bytes.capacity()
     }
 
     pub(super) fn clear(&mut self) {
         self.bytes.clear();
-        self.heads.clear();
         self.lost = 0;
+    }
+
+    /// The number of the oldest line, its length, and whether it was cut.
+    #[inline]
+    fn oldest(&self) -> Option<(u64, usize, bool)> {
+        let head = match self.bytes.as_slices().0.first_chunk::<HEAD>() {
+            Some(head) => *head,
+            None if self.bytes.is_empty() => return None,
+            None => std::array::from_fn(|at| self.bytes[at]),
+        };
+        let head = u128::from_le_bytes(head);
+        Some(((head >> 64) as u64, (head as u64 >> 1) as usize, head & 1 != 0))
     }
 
     /// Gives up the oldest lines until no more than `most` bytes are left.
     #[inline]
     fn keep_at_most(&mut self, most: usize) {
-        while self.bytes.len() + self.heads.len() * HEAD > most
-            && let Some(oldest) = self.heads.pop_front()
+        while self.bytes.len() > most
+            && let Some((_, len, _)) = self.oldest()
         {
-            self.bytes.drain(..oldest.len);
+            self.bytes.drain(..HEAD + len);
             self.lost += 1;
         }
     }
 
-    /// Gives the bytes by which the buffers grew.
+    /// Gives the bytes by which the buffer grew.
     #[inline]
     fn push(&mut self, number: u64, line: &[u8], is_cut: bool, limit: usize) -> usize {
         let Some(room) = limit.checked_sub(HEAD + line.len()) else {
@@ -65,20 +67,15 @@ impl Held {
             return 0;
         };
         self.keep_at_most(room);
-        let needed = self.bytes.len() + line.len();
-        let is_full = needed > self.bytes.capacity() || self.heads.len() == self.heads.capacity();
-        let grown = if is_full { self.grow(needed, limit) } else { 0 };
-        self.heads.push_back(Head { number, len: line.len(), is_cut });
+        let (needed, before) = (self.bytes.len() + HEAD + line.len(), self.bytes.capacity());
+        if needed > before {
+            let capacity = needed.next_power_of_two().max(FIRST_CAPACITY).min(limit);
+            self.bytes.reserve_exact(capacity - self.bytes.len());
+        }
+        let head = u128::from(number) << 64 | (line.len() as u128) << 1 | u128::from(is_cut);
+        self.bytes.extend(&head.to_le_bytes());
         self.bytes.extend(line);
-        grown
-    }
-
-    #[cold]
-    fn grow(&mut self, needed: usize, limit: usize) -> usize {
-        let (before, bytes) = (self.capacity(), needed.next_power_of_two().max(FIRST_CAPACITY));
-        self.bytes.reserve_exact(bytes.min(limit) - self.bytes.len());
-        self.heads.reserve(FIRST_LINES.saturating_sub(self.heads.len()).max(1));
-        self.capacity() - before
+        self.bytes.capacity() - before
     }
 }
 
@@ -114,8 +111,7 @@ impl Spans {
     /// Empties the contexts whose lines are the oldest, until all take no more than `most` bytes.
     #[cold]
     fn make_room(&self, most: usize) {
-        let age =
-            |held: &Held| (held.capacity() > 0).then(|| held.heads.front().map(|it| it.number));
+        let age = |held: &Held| (held.capacity() > 0).then(|| held.oldest().map(|oldest| oldest.0));
         let ages = self
             .cells()
             .filter_map(|cell| Some((age(cell.lock().as_ref()?.held.as_ref()?)?, cell)));
@@ -124,8 +120,7 @@ impl Spans {
         for (_, cell) in ages.into_iter().take_while(|_| self.held_bytes.load(Relaxed) > most) {
             if let Some(held) = cell.lock().as_mut().and_then(|span| span.held.as_mut()) {
                 held.keep_at_most(0);
-                self.held_bytes.fetch_sub(held.capacity(), Relaxed);
-                (held.bytes, held.heads) = Default::default();
+                self.held_bytes.fetch_sub(mem::take(&mut held.bytes).capacity(), Relaxed);
             }
         }
     }
@@ -137,8 +132,8 @@ impl Spans {
         while let Some(mut span) = next.and_then(|holder| self.get(holder)) {
             if let Some(held) = &mut span.held {
                 lost += mem::take(&mut held.lost);
-                while let Some(Head { number, len, is_cut }) = held.heads.pop_front() {
-                    let bytes = held.bytes.drain(..len).collect();
+                while let Some((number, len, is_cut)) = held.oldest() {
+                    let bytes = held.bytes.drain(..HEAD + len).skip(HEAD).collect();
                     lines.push(Released { number, bytes, is_cut });
                 }
             }
