@@ -158,6 +158,27 @@ fn a_rule_sees_the_end_of_a_value_longer_than_the_line() {
 }
 
 #[test]
+fn a_rule_sees_what_max_and_a_level_leave_out() {
+    #[derive(logevent::LogValue)]
+    struct Request {
+        #[log(level = "trace")]
+        body: u8,
+    }
+
+    #[derive(LogEvent)]
+    struct Sent {
+        request: Request,
+        #[log(max = 1)]
+        ports: [u8; 2],
+    }
+
+    let copy = |field: &LoggedField<'_>| Rewrite::Replace(field.to_string());
+    let sent = Sent { request: Request { body: 7 }, ports: [1, 2] };
+    let lines = rewritten(|it| it.rewrite("", copy), || sent.emit());
+    assert_eq!(lines, [r#"level=info msg=sent request="{\"body\":7}" ports=[1,2]"#]);
+}
+
+#[test]
 fn a_rule_that_panics_hides_the_value() {
     let rule = |field: &LoggedField<'_>| match field.key() {
         "token" => panic!("a bug in the rule"),
