@@ -2,14 +2,15 @@
 //! some is. Nobody can tell which from what is written.
 
 use crate::harness::{built, under};
-use logevent::{KRef, Keyed, LogContext, LogEvent, LogValue, Logger, Rewrite, ValueWriter};
-use logevent_tests::{Shared, formats, seeded};
+use logevent::{Format, KRef, Keyed, LogContext, LogEvent, LogValue, Logger, Rewrite, ValueWriter};
+use logevent_tests::{Shared, formats, isolated, seeded};
 use proptest::prelude::*;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
+use tracing::level_filters::LevelFilter;
 use tracing_subscriber::layer::SubscriberExt;
-use tracing_subscriber::{fmt, registry};
+use tracing_subscriber::{Layer, fmt, registry};
 
 /// The same value, behind code of the user's that counts its runs.
 struct ByHand<'a, T>(T, &'a Cell<u32>);
@@ -140,4 +141,35 @@ fn a_recursive_type_is_written_whole() {
     let [ours, theirs] = written((0, "info", false), &tree);
     assert!(ours.contains(r#"{"n":1,"below":[{"n":0}]}]}]}]}]}]}"#), "{ours}");
     assert!(theirs.contains(r#"[{\"n\":0}]}]}]}]}]}]}"#), "{theirs}");
+}
+
+#[test]
+fn another_layer_gets_the_whole_of_a_list_that_is_too_long_for_a_line() {
+    #[derive(LogEvent)]
+    struct Listed {
+        names: Vec<&'static str>,
+    }
+
+    let theirs = Shared::default();
+    let stock = fmt::layer().with_writer(Mutex::new(theirs.clone()));
+    under(registry().with(stock), || Listed { names: vec!["web-0123"; 200_000] }.emit());
+    assert_eq!(theirs.text().matches("web-0123").count(), 200_000);
+}
+
+#[test]
+fn another_layer_gets_json_for_a_contexts_object_whose_fields_are_all_too_verbose() {
+    #[derive(LogContext)]
+    struct Pod {
+        limits: Limits,
+    }
+
+    // The most verbose level that is wanted belongs to the process.
+    let text = isolated(|| {
+        let stock = fmt::layer().json().with_writer(std::io::stderr).with_filter(LevelFilter::INFO);
+        let ours = Logger::builder(Format::json()).filter("info").writer(std::io::sink());
+        let _guard = ours.init_with(registry().with(stock)).unwrap();
+        let span = Pod { limits: Limits { cpu: None, note: "soft".into() } }.span();
+        span.in_scope(|| tracing::info!("inside"));
+    });
+    assert!(text.contains(r#""limits":"{}""#), "{text}");
 }

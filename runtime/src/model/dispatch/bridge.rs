@@ -7,7 +7,7 @@ use super::Occurrence;
 #[cfg(feature = "logger")]
 use super::in_flight::lend;
 use crate::model::recording::{self, Kept, KeptFields, Node, Snapshot};
-use crate::model::walk::{Pen, with_text};
+use crate::model::walk::{LARGEST_READ, Pen, with_text};
 use crate::model::with_fields::Attached;
 use crate::model::{FieldDef, Lazy, Rank, Scalar, Slot, pool};
 use crate::text::number;
@@ -188,11 +188,11 @@ struct Unquoted<'a> {
 
 impl fmt::Display for Unquoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut write = |slot, value: &dyn Lazy, limit| {
+        let mut write = |slot: &Slot<'_>, value: &dyn Lazy, limit| {
             with_text(slot, value, (limit, Rank::wanted()), |text| f.write_str(text))
         };
         match self.kept {
-            Kept::Data { value, .. } => write(self.def, *value, recording::limit_for_any_line()),
+            Kept::Data { value, .. } => write(&self.def.keep_empty(), *value, LARGEST_READ),
             Kept::Scalar(scalar) => write(&Slot::ITEM, scalar, usize::MAX),
             Kept::Recorded { at, .. } => {
                 let node = self.snapshot.value(at, false).field().map(|it| it.node);
