@@ -55,6 +55,17 @@ impl Frame<'_> {
         pairs.bytes.push(if self.is_object { b"}\n" } else { b"\n " });
         Some(Place { start, len })
     }
+
+    /// The same, unless the pairs may need a repair.
+    #[inline(always)]
+    fn enclose_as_they_are(
+        &self,
+        pairs: &mut Pairs,
+        inherited: usize,
+        limit: usize,
+    ) -> Option<Place> {
+        if pairs.needs_care() { None } else { self.enclose(pairs, inherited, limit) }
+    }
 }
 
 #[inline(never)]
@@ -126,30 +137,40 @@ impl<L: Layout> Framing for L {
         time: &SystemTime,
         limit: usize,
     ) -> Option<Place> {
+        if !self.is_usual() {
+            return frame_first(self, draft, event, time, limit);
+        }
+        self.put_record(event.fields, &mut draft.pen);
         let Draft { pen, message, context, name, line, .. } = draft;
-        self.put_record(event.fields, pen);
-        if pen.pairs.needs_care() || !matches!(message.source, MessageSource::Known(..)) {
-            return None;
-        }
-        let (rank, pairs) = (event.site.rank, (&mut pen.pairs, context.pairs));
-        let (header, name) = (Header { rank, time: *time, caller: None }, &name.encoded);
-        if self.is_usual() {
-            let head = Head { header: &header, name, message };
-            return self.enclose(pairs, &mut line.room, &head, limit);
-        }
-        // With a copy here, the usual header never has to be in memory.
-        let head = Head { header: &{ header }, name, message };
-        enclose_apart(self, pairs, &mut line.room, &head, limit)
+        let header = &Header { rank: event.site.rank, time: *time, caller: None };
+        let head = Head { header, name: &name.encoded, message };
+        let frame = known_frame(self, &mut line.room, &head)?;
+        frame.enclose_as_they_are(&mut pen.pairs, context.pairs, limit)
     }
 }
 
+/// A time that has to be worked out is started before the fields, so that the two overlap.
 #[inline(never)]
-fn enclose_apart(
+fn frame_first(
     layout: &impl Layout,
-    pairs: (&mut Pairs, usize),
-    room: &mut HeaderScratch,
-    head: &Head<'_>,
+    Draft { pen, message, context, name, line, .. }: &mut Draft,
+    event: &Occurrence<'_>,
+    time: &SystemTime,
     limit: usize,
 ) -> Option<Place> {
-    layout.enclose(pairs, room, head, limit)
+    let header = &Header { rank: event.site.rank, time: *time, caller: None };
+    let frame = known_frame(layout, &mut line.room, &Head { header, name: &name.encoded, message });
+    layout.put_record(event.fields, pen);
+    frame?.enclose_as_they_are(&mut pen.pairs, context.pairs, limit)
+}
+
+/// `None` unless the event's site has its caller and its message encoded.
+#[inline(always)]
+fn known_frame<'a>(
+    layout: &'a impl Layout,
+    room: &'a mut HeaderScratch,
+    head: &Head<'a>,
+) -> Option<Frame<'a>> {
+    let MessageSource::Known(..) = head.message.source else { return None };
+    layout.frame(room, head)
 }
