@@ -7,7 +7,7 @@ use std::any::type_name;
 use std::num::NonZero;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{AcqRel, Acquire};
+use std::sync::atomic::Ordering::{Acquire, Release};
 use tracing::level_filters::LevelFilter;
 use tracing::span::{Attributes, Id, Record};
 use tracing::subscriber::Interest;
@@ -22,8 +22,8 @@ where
     S: Subscriber + for<'span> LookupSpan<'span>,
 {
     let pipeline = super::span_level::register(Pipeline::new(core));
-    let keys = (0..PLACES).map(|_| AtomicU64::new(0)).collect();
-    let layer = Writing { pipeline: Arc::clone(&pipeline), keys };
+    let recent = (0..RECENT).map(|_| AtomicU64::new(0)).collect();
+    let layer = Writing { pipeline: Arc::clone(&pipeline), recent };
     match takes_per_layer_filters::<S>() {
         true => (Box::new(layer.with_filter(Wanted(Arc::clone(&pipeline)))), pipeline),
         false => (Box::new(layer), pipeline),
@@ -38,59 +38,38 @@ fn takes_per_layer_filters<S>() -> bool {
         && !dispatcher::get_default(Dispatch::is::<Registry>)
 }
 
-const PLACES: usize = 4096;
+const RECENT: usize = 4096;
 
 struct Writing {
     pipeline: Arc<Pipeline>,
-    /// The keys of open spans, each in a place that its id picks. Only a span that finds its place
-    /// taken has its key in its extensions, which cost an allocation and four atomic writes a poll.
-    keys: Box<[AtomicU64]>,
+    /// The keys of spans, each in a place that its id picks, until another takes that place. Every
+    /// poll needs a key, and finding it in the span's extensions takes four atomic writes.
+    recent: Box<[AtomicU64]>,
 }
 
-/// Such a span's key in each of our layers. They share it, since extensions are found by type.
-struct SpanKeys(Vec<(u64, SpanKey)>);
-
-fn key_in(place: u64) -> Option<SpanKey> {
-    NonZero::new(place).map(|bits| SpanKey::from(&Id::from_non_zero_u64(bits)))
+/// A span's key in each of our layers. They share it, since extensions are found by type.
+struct SpanKeys {
+    first: (u64, SpanKey),
+    others: Vec<(u64, SpanKey)>,
 }
 
 impl Writing {
-    fn place(&self, id: &Id) -> &AtomicU64 {
+    fn recent(&self, id: &Id) -> &AtomicU64 {
         let mixed = id.into_u64().wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        &self.keys[(mixed >> (64 - PLACES.ilog2())) as usize]
+        &self.recent[(mixed >> (64 - RECENT.ilog2())) as usize]
     }
 
-    fn remember<S>(&self, id: &Id, key: SpanKey, context: &Context<'_, S>)
-    where
-        S: Subscriber + for<'span> LookupSpan<'span>,
-    {
-        let spans = &self.pipeline.spans;
-        spans.set_alias(key, id);
-        let is_of_another = |key| spans.scope(key).is_some() && !spans.has_alias(key, id);
-        let take =
-            |old| (!key_in(old).is_some_and(is_of_another)).then(|| Id::from(key).into_u64());
-        if self.place(id).fetch_update(AcqRel, Acquire, take).is_err()
-            && let Some(span) = context.span(id)
-        {
-            let mut extensions = span.extensions_mut();
-            match extensions.get_mut() {
-                Some(SpanKeys(keys)) => keys.push((spans.id(), key)),
-                None => extensions.insert(SpanKeys(vec![(spans.id(), key)])),
-            }
-        }
-    }
-
-    #[inline]
     fn key<S>(&self, id: &Id, context: &Context<'_, S>) -> Option<SpanKey>
     where
         S: Subscriber + for<'span> LookupSpan<'span>,
     {
         let spans = &self.pipeline.spans;
-        key_in(self.place(id).load(Acquire)).filter(|&key| spans.has_alias(key, id)).or_else(|| {
+        let recent = NonZero::new(self.recent(id).load(Acquire)).map(Id::from_non_zero_u64);
+        recent.as_ref().map(SpanKey::from).filter(|&key| spans.has_alias(key, id)).or_else(|| {
             let span = context.span(id)?;
             let extensions = span.extensions();
-            let SpanKeys(keys) = extensions.get()?;
-            keys.iter().find(|it| it.0 == spans.id()).map(|it| it.1)
+            let SpanKeys { first, others } = extensions.get()?;
+            [first].into_iter().chain(others).find(|it| it.0 == spans.id()).map(|it| it.1)
         })
     }
 
@@ -113,16 +92,22 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
 
     fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, context: Context<'_, S>) {
         dispatch::watch_thread();
-        let in_registry = || context.span(id)?.parent();
-        let parent = match attributes.is_contextual() {
-            true => self.pipeline.spans.current().filter(|_| in_registry().is_some()),
-            false => in_registry().and_then(|parent| self.scope(&parent.id(), &context)),
-        };
+        let Some(span) = context.span(id) else { return };
+        let parent = span.parent().and_then(|parent| match attributes.is_contextual() {
+            true => self.pipeline.spans.current(),
+            false => self.scope(&parent.id(), &context),
+        });
         let key = match self.pipeline.wants(attributes.metadata(), parent) {
             true => self.pipeline.open_span(attributes, parent.map(|it| it.key)),
             false => self.pipeline.open_empty_span(parent.map(|it| it.key)),
         };
-        self.remember(id, key, &context);
+        self.pipeline.spans.set_alias(key, id);
+        self.recent(id).store(Id::from(key).into_u64(), Release);
+        let (entry, mut extensions) = ((self.pipeline.spans.id(), key), span.extensions_mut());
+        match extensions.get_mut::<SpanKeys>() {
+            Some(keys) => keys.others.push(entry),
+            None => extensions.insert(SpanKeys { first: entry, others: Vec::new() }),
+        }
     }
 
     fn on_record(&self, id: &Id, values: &Record<'_>, context: Context<'_, S>) {
