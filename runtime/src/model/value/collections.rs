@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDequ
 use std::ops::Deref;
 
 macro_rules! lists {
-    ($($ty:ty),*) => {$(
+    ($($ty:ty),+: $as_field:item) => {$(
         impl<T: LogValue> LogValue for $ty {
             const __MAY_BE_LABEL: bool = false;
 
@@ -24,32 +24,20 @@ macro_rules! lists {
             }
 
             #[inline]
-            fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
-                write_nested(self, slot, out);
-            }
+            $as_field
         }
-    )*};
+    )+};
 }
 
-lists!(Vec<T>, VecDeque<T>, LinkedList<T>, BTreeSet<T>);
-
-impl<T: LogValue> LogValue for [T] {
-    const __MAY_BE_LABEL: bool = false;
-
-    fn log_value(&self, out: ValueWriter<'_>) {
-        out.list(self);
+lists! {
+    Vec<T>, VecDeque<T>, LinkedList<T>, BTreeSet<T>:
+    fn __write_field<'v>(&'v self, slot: &Slot<'_>, out: &mut dyn Fields<'v>) {
+        write_nested(self, slot, out);
     }
+}
 
-    fn log_shape() -> Shape {
-        Shape::list::<T>()
-    }
-
-    #[inline]
-    fn __is_data(depth: u8) -> bool {
-        T::__is_data(depth)
-    }
-
-    #[inline]
+lists! {
+    [T]:
     fn __write_pointee<'v, P>(pointer: &'v P, slot: &Slot<'_>, out: &mut dyn Fields<'v>)
     where
         P: Deref<Target = Self> + LogValue,
