@@ -237,11 +237,14 @@ fn a_full_buffer_does_not_drop_the_record() {
         let (gate, out) = (Arc::new(Barrier::new(2)), Shared::default());
         let (mut theirs, mut their_out) = (Some(Arc::clone(&gate)), out.clone());
         let writer = write_with(move |bytes| {
-            theirs.take().map(|gate| gate.wait());
+            theirs.take().map(|gate| (gate.wait(), gate.wait()));
             their_out.write(bytes)
         });
         let _guard = way.init(json().buffered(Overflow::Drop).buffer_bytes(256).writer(writer));
-        ticks(0..50);
+        // The writer must be stuck first, or it could make room for the last tick.
+        ticks(0..1);
+        gate.wait();
+        ticks(1..50);
         let crashing = thread::spawn(crash);
         thread::sleep(std::time::Duration::from_millis(100));
         gate.wait();
