@@ -15,6 +15,7 @@ mod layers;
 mod log_crate;
 mod missed_directives;
 mod next_line;
+mod on_top;
 mod one_walk;
 mod options;
 mod panics;

@@ -7,8 +7,7 @@ use crate::subscriber::{Standalone, interest, layer};
 use std::ops::Deref;
 use std::sync::Arc;
 use tracing::Subscriber;
-use tracing::subscriber::{SetGlobalDefaultError, set_global_default};
-use tracing_subscriber::layer::SubscriberExt;
+use tracing::dispatcher::{SetGlobalDefaultError, set_global_default};
 use tracing_subscriber::registry::LookupSpan;
 
 /// Another `log` logger was installed first, so `log` records bypass this logger.
@@ -50,8 +49,8 @@ impl Builder {
         S: Subscriber + for<'span> LookupSpan<'span> + Send + Sync + 'static,
     {
         self.install(|logger| {
-            let (layer, pipeline) = layer::new(&logger.core);
-            set_global_default(others.with(layer)).map(|()| pipeline)
+            let (subscriber, pipeline) = layer::on_top_of(others, &logger.core);
+            set_global_default(subscriber).map(|()| pipeline)
         })
     }
 

@@ -59,7 +59,7 @@ impl Logger {
     where
         S: Subscriber + for<'span> LookupSpan<'span>,
     {
-        layer::new(&self.core).0
+        layer::anywhere(&self.core)
     }
 
     /// Replaces the filter, at once and on every thread. See [`Builder::filter`] for the syntax.

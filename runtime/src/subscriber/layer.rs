@@ -1,5 +1,6 @@
 //! A logger as one layer among others.
 
+use super::wanted::{Wanted, WantedOnTop};
 use crate::model::dispatch;
 use crate::pipeline::{Core, Pipeline};
 use crate::scope::{Scope, SpanKey};
@@ -8,26 +9,31 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use tracing::level_filters::LevelFilter;
 use tracing::span::{Attributes, Id, Record};
-use tracing::subscriber::Interest;
-use tracing::{Dispatch, Event, Metadata, Subscriber, dispatcher};
-use tracing_subscriber::layer::{Context, Filter};
+use tracing::{Dispatch, Event, Subscriber, dispatcher};
+use tracing_subscriber::layer::Context;
 use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::{Layer, Registry};
 
-/// The layer, and the pipeline behind it.
-pub(crate) fn new<S>(core: &Arc<Core>) -> (Box<dyn Layer<S> + Send + Sync>, Arc<Pipeline>)
+/// A layer for any place in any stack.
+pub(crate) fn anywhere<S>(core: &Arc<Core>) -> Box<dyn Layer<S> + Send + Sync>
 where
     S: Subscriber + for<'span> LookupSpan<'span>,
 {
-    let pipeline = super::span_level::register(Pipeline::new(core));
-    let recent = (0..RECENT).map(|_| AtomicU64::new(0)).collect();
-    let layer = Writing { pipeline: Arc::clone(&pipeline), recent };
-    match takes_per_layer_filters::<S>() {
-        true => (Box::new(layer.with_filter(Wanted(Arc::clone(&pipeline)))), pipeline),
-        false => (Box::new(layer), pipeline),
-    }
+    let layer = Writing::new(core);
+    let wanted = Wanted(Arc::clone(&layer.pipeline));
+    if takes_per_layer_filters::<S>() { layer.with_filter(wanted).boxed() } else { layer.boxed() }
+}
+
+/// `others` under a layer, and the pipeline behind that.
+pub(crate) fn on_top_of<S>(others: S, core: &Arc<Core>) -> (Dispatch, Arc<Pipeline>)
+where
+    S: Subscriber + for<'span> LookupSpan<'span> + Send + Sync,
+{
+    let layer = Writing::new(core);
+    let pipeline = Arc::clone(&layer.pipeline);
+    let wanted = WantedOnTop::new(Wanted(Arc::clone(&pipeline)));
+    (layer.and_then(wanted).with_subscriber(others).into(), pipeline)
 }
 
 /// A per-layer filter panics unless a registry numbered it while the subscriber was put together,
@@ -54,6 +60,11 @@ struct SpanKeys {
 }
 
 impl Writing {
+    fn new(core: &Arc<Core>) -> Self {
+        let pipeline = super::span_level::register(Pipeline::new(core));
+        Self { pipeline, recent: (0..RECENT).map(|_| AtomicU64::new(0)).collect() }
+    }
+
     fn recent(&self, id: &Id) -> &AtomicU64 {
         let mixed = id.into_u64().wrapping_mul(0x9e37_79b9_7f4a_7c15);
         &self.recent[(mixed >> (64 - RECENT.ilog2())) as usize]
@@ -130,32 +141,5 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
         if let Some(key) = self.key(&id, &context) {
             self.pipeline.spans.release(key);
         }
-    }
-}
-
-/// Tells tracing which callsites this layer wants, without turning any off for other layers.
-struct Wanted(Arc<Pipeline>);
-
-impl<S> Filter<S> for Wanted {
-    /// [`Writing`] decides for itself. A "no" here would be kept for the next event, and would
-    /// swallow it if it came from a mere question, such as `log_enabled!`.
-    fn enabled(&self, metadata: &Metadata<'_>, _: &Context<'_, S>) -> bool {
-        self.0.core.warn_if_missed(metadata.target());
-        true
-    }
-
-    fn callsite_enabled(&self, metadata: &'static Metadata<'static>) -> Interest {
-        if !dispatch::is_asking_for_now() {
-            return self.0.core.interest(metadata);
-        }
-        self.0.core.warn_if_missed(metadata.target());
-        match self.0.wants(metadata, self.0.spans.current()) {
-            true => Interest::sometimes(),
-            false => Interest::never(),
-        }
-    }
-
-    fn max_level_hint(&self) -> Option<LevelFilter> {
-        Some(self.0.core.max_level())
     }
 }

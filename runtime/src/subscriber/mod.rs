@@ -6,6 +6,7 @@ pub(crate) mod layer;
 pub(crate) mod log_bridge;
 mod span_level;
 mod standalone;
+mod wanted;
 
 pub use span_level::set_span_level;
 pub(crate) use standalone::Standalone;
