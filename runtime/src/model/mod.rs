@@ -15,6 +15,8 @@ pub(crate) mod fields;
 pub(crate) mod guarded;
 #[doc(hidden)]
 pub(crate) mod inline;
+#[cfg(feature = "logger")]
+pub(crate) mod loan;
 pub(crate) mod pairs;
 pub(crate) mod pool;
 #[doc(hidden)]

@@ -5,7 +5,7 @@ use super::plain::{self, Plain};
 use super::rewrite::{self, ReadOnce, Rewrite, Rule, Rules};
 use super::trace_ids::TraceSource;
 use crate::format::{Draft, Encoder, Finished, Header, Message};
-use crate::model::dispatch::{Occurrence, Room};
+use crate::model::dispatch::{self, Occurrence};
 use crate::model::event::FieldsOf;
 use crate::model::fields::{AnyFields, Record};
 use crate::model::pairs::{Pairs, Tag};
@@ -13,7 +13,7 @@ use crate::model::recording::OwnedSnapshot;
 use crate::model::value::adapt::Captured;
 use crate::model::walk::{Pen, with_text};
 use crate::model::{FieldDef, Fields, Lazy, Rank, Scalar, Site, Slot, guarded, pool};
-use crate::scope::{Chain, Inheritance, Loaded, Root, SpanFields, SpanWriter};
+use crate::scope::{Inheritance, Loaded, Root, SpanFields, SpanWriter};
 use crate::{LogEvent, Shape};
 use std::fmt::Debug;
 use std::panic::Location;
@@ -22,35 +22,34 @@ use tracing::Metadata;
 
 pub(crate) type Clock = Box<dyn Fn() -> SystemTime + Send + Sync>;
 
-/// What a thread makes its lines in.
-pub(super) struct LineRoom {
+/// What a thread makes its lines and its spans in.
+pub(super) struct Room {
     pub(super) draft: Draft,
     pub(super) loaded: Loaded,
     keys: KnownKeys,
+    pub(super) span: SpanRoom,
 }
 
-/// What it encodes the fields of a span in.
 pub(super) struct SpanRoom {
     pub(super) pen: Pen,
-    /// What they add to the logger's name.
+    /// What the span's fields add to the logger's name.
     pub(super) names: Pairs,
 }
 
-pool::pooled!(LineRoom, new: LineRoom::warm(), size: |it: &LineRoom| it.draft.capacity());
-pool::pooled!(
-    SpanRoom,
-    new: SpanRoom { pen: Pen::warm(), names: Pairs::with_capacity(256, 8) },
-    size: |it: &SpanRoom| it.pen.capacity() + it.names.capacity()
-);
+pool::pooled!(Room, new: Room::warm(), size: Room::capacity);
 
-impl LineRoom {
+impl Room {
     fn warm() -> Self {
         // A thread's first line makes all of its buffers, whichever of them it needs.
         pool::with(|_: &mut Pen| ());
-        pool::with(|_: &mut Room| ());
-        pool::with(|_: &mut Chain| ());
-        pool::with(|_: &mut SpanRoom| ());
-        Self { draft: Draft::new(), loaded: Loaded::new(), keys: KnownKeys::new() }
+        pool::with(|_: &mut dispatch::Room| ());
+        let span = SpanRoom { pen: Pen::warm(), names: Pairs::with_capacity(256, 8) };
+        Self { draft: Draft::new(), loaded: Loaded::new(), keys: KnownKeys::new(), span }
+    }
+
+    #[inline(always)]
+    fn capacity(&self) -> usize {
+        self.draft.capacity() + self.span.pen.capacity() + self.span.names.bytes.capacity()
     }
 }
 
@@ -107,7 +106,7 @@ impl Composer {
             (Root::new(&encoder, name, &[]), additions.change_typed_lines());
         let mut this = Self { encoder, root, additions, changes_typed_lines };
         let encode = |(site, context): &(&Site, OwnedSnapshot)| {
-            pool::with(|room: &mut SpanRoom| {
+            pool::with(|Room { span: room, .. }: &mut Room| {
                 this.span_fields(room, &site.metadata, |out| context.get().write(out));
                 let mut fields = SpanFields::default();
                 fields.set(&room.pen.pairs, &room.names);
@@ -144,7 +143,7 @@ impl Composer {
     /// other. `target` ends the logger's name.
     pub(super) fn finish<'r>(
         &self,
-        room: &'r mut LineRoom,
+        room: &'r mut Room,
         header: &Header<'_>,
         target: &str,
         is_held: bool,
@@ -185,7 +184,7 @@ impl Composer {
         rewrite::through(rules, walk, |out| event.fields.write(out));
     }
 
-    pub(super) fn plain(&self, LineRoom { draft, keys, .. }: &mut LineRoom, event: &Plain<'_>) {
+    pub(super) fn plain(&self, Room { draft, keys, .. }: &mut Room, event: &Plain<'_>) {
         draft.pen.pairs.may_repeat = true;
         let rules = Rules::covering(&self.additions.rules, event.target, event.rank);
         let message = PlainMessage { encoder: &self.encoder, rules, part: &mut draft.message };
@@ -214,7 +213,7 @@ impl Composer {
     pub(crate) fn line_outside_spans(&self, event: &impl LogEvent) -> Vec<u8> {
         let (site, caller) = (event.__site(), Location::caller());
         let header = self.encoder.header(site.rank, self.additions.now(), Some(caller.into()));
-        pool::with(|LineRoom { draft, loaded, .. }: &mut LineRoom| {
+        pool::with(|Room { draft, loaded, .. }: &mut Room| {
             loaded.forget();
             self.encoder.inherit(draft, self.root.under(Rank::INFO), Rank::INFO);
             self.typed(draft, &Occurrence { site, fields: &FieldsOf(event), caller, owed: None });

@@ -4,33 +4,25 @@
 
 use crate::model::error_chain::{Failure, write_error};
 use crate::model::fields::AnyFields;
+use crate::model::loan::{self, Loan};
 use crate::model::value::adapt::Captured;
 use crate::model::{Scalar, Slot, guarded};
-use log::kv::{Error, Key, Source, Value, VisitSource, VisitValue};
+use log::kv::{Error, Key, Value, VisitSource, VisitValue};
 
 /// The most pairs taken from a record, since each may have to be checked against all before it.
 const MAX_PAIRS: usize = 1024;
 
-scoped_tls_hkt::scoped_thread_local!(static PAIRS: for<'a> &'a (dyn Source + 'a));
-
-/// Lends a record's pairs for as long as `dispatch` takes to hand it to tracing.
-pub(crate) fn lend(record: &log::Record<'_>, dispatch: impl FnOnce()) {
-    PAIRS.set(record.key_values(), dispatch);
-}
-
 /// Adds the pairs of the record that is being dispatched.
 pub(super) fn write(error_key: &str, out: &mut AnyFields<'_>) {
-    if PAIRS.is_set() {
-        PAIRS.with(|pairs| {
-            let has_error = || pairs.get(Key::from_str("error")).is_some();
-            // A source can be the user's own. The pairs before its fault stay.
-            _ = guarded::catching(|| {
-                let error_key =
-                    if error_key != "error" && has_error() { "error" } else { error_key };
-                pairs.visit(&mut Fields { error_key, index: 0, out })
-            });
+    loan::borrow(|loan| {
+        let Some(Loan::Pairs(pairs)) = loan else { return };
+        let has_error = || pairs.get(Key::from_str("error")).is_some();
+        // A source can be the user's own. The pairs before its fault stay.
+        _ = guarded::catching(|| {
+            let error_key = if error_key != "error" && has_error() { "error" } else { error_key };
+            pairs.visit(&mut Fields { error_key, index: 0, out })
         });
-    }
+    });
 }
 
 struct Fields<'a, 'o> {

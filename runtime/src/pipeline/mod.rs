@@ -6,7 +6,7 @@ mod fate;
 mod filter;
 mod known_keys;
 #[cfg(feature = "log")]
-pub(crate) mod log_pairs;
+mod log_pairs;
 mod plain;
 mod rewrite;
 mod span_directive;
@@ -22,13 +22,13 @@ pub use trace_ids::TraceIds;
 
 use crate::LogEvent;
 use crate::format::Finished;
-use crate::model::dispatch::{Occurrence, Owed, in_flight};
+use crate::model::dispatch::{Occurrence, Owed};
 use crate::model::event::FieldsOf;
-use crate::model::{Site, pool};
+use crate::model::{Site, loan, pool};
 use crate::scope::{Scope, Spans};
 use crate::sink::Sink;
 use crate::warnings::HeldLinesDropped;
-use compose::{LineRoom, MarkedHeld};
+use compose::{MarkedHeld, Room};
 use fate::Fate;
 use plain::Plain;
 use std::panic::Location;
@@ -102,7 +102,7 @@ impl Pipeline {
     /// Takes any event, which is in `span`.
     pub(crate) fn event(&self, event: &Event<'_>, span: Option<Scope<'_>>) {
         let is_paid = |owed: &Owed| owed.paid_to == Some(self.core.identity());
-        in_flight::borrow(event.metadata(), |typed| match typed {
+        loan::borrow(|loan| match loan.and_then(|it| it.typed(event.metadata())) {
             Some(typed) if typed.occurrence.owed.is_some_and(is_paid) => {}
             Some(typed) => {
                 let (event, this) = (typed.occurrence, 1 << (self.spans.id() % 64));
@@ -202,7 +202,7 @@ impl Pipeline {
         &self,
         span: Option<Scope<'_>>,
         fate: Fate,
-        make: impl for<'r> FnOnce(&Composer, &'r mut LineRoom, &SystemTime) -> Finished<'r>,
+        make: impl for<'r> FnOnce(&Composer, &'r mut Room, &SystemTime) -> Finished<'r>,
     ) {
         let composer = &*self.core.composer;
         let time = &composer.additions.now();
@@ -211,7 +211,7 @@ impl Pipeline {
         }
         pool::with(
             #[inline(always)]
-            |room: &mut LineRoom| {
+            |room: &mut Room| {
                 let draft = (&mut room.draft, &mut room.loaded);
                 self.spans.start_line(span, fate.threshold, draft, |it| composer.inheritance(it));
                 let Finished { line, is_cut } = make(composer, room, time);

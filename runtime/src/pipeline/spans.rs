@@ -1,10 +1,9 @@
 //! Encodes a span's fields when it opens, and when they get new values.
 
 use super::Pipeline;
-use super::compose::SpanRoom;
+use super::compose::Room;
 use super::plain::{self, Naming};
-use crate::model::dispatch::in_flight;
-use crate::model::{pool, site};
+use crate::model::{loan, pool, site};
 use crate::scope::SpanKey;
 use std::fmt::Debug;
 use tracing::Metadata;
@@ -18,8 +17,9 @@ impl Pipeline {
         parent: Option<SpanKey>,
     ) -> SpanKey {
         let metadata = attributes.metadata();
-        pool::with(|room: &mut SpanRoom| {
-            let site = in_flight::borrow(metadata, |typed| {
+        pool::with(|Room { span: room, .. }: &mut Room| {
+            let site = loan::borrow(|loan| {
+                let typed = loan.and_then(|it| it.typed(metadata));
                 self.core.composer.span_fields(room, metadata, |out| match typed {
                     Some(typed) => typed.occurrence.fields.write(out),
                     None => attributes.record(&mut plain::span(self.plain_naming(metadata), out)),
@@ -54,7 +54,7 @@ impl Pipeline {
         };
         let naming =
             site.map_or_else(|| self.plain_naming(metadata), |it| Naming::Declared(it.fields));
-        pool::with(|room: &mut SpanRoom| {
+        pool::with(|Room { span: room, .. }: &mut Room| {
             let composer = &self.core.composer;
             composer
                 .span_fields(room, metadata, |out| values.record(&mut plain::span(naming, out)));

@@ -1,6 +1,6 @@
 //! A span's fields merged with its ancestors', as a line inherits them.
 
-use super::{Span, SpanFields, SpanKey, Spans, with_chain};
+use super::{Chain, Span, SpanFields, Spans};
 use crate::format::{Encoder, Inherited};
 use crate::model::Rank;
 
@@ -99,7 +99,7 @@ impl Spans {
         if let Some(parent) = parent.as_deref_mut() {
             parent.is_inherited = true;
             if parent.merged(edits, of.threshold).is_none() {
-                with_chain(|chain| self.merge_chain(parent, edits, of, chain));
+                self.merge_chain(parent, edits, of);
             }
         }
         let mut merged = span.merged.take().unwrap_or_else(|| Merged::new(false));
@@ -111,16 +111,11 @@ impl Spans {
     }
 
     /// Goes up to the nearest ancestor that is merged, and back down, without recursion.
-    fn merge_chain(
-        &self,
-        span: &mut Span,
-        edits: u64,
-        of: Inheritance<'_>,
-        chain: &mut Vec<SpanKey>,
-    ) {
+    #[inline(never)]
+    fn merge_chain(&self, span: &mut Span, edits: u64, of: Inheritance<'_>) {
         let mut merged = span.merged.take().unwrap_or_else(|| Merged::new(false));
         merged.start(None, of);
-        let mut next = span.parent;
+        let (mut chain, mut next) = (Chain::new(), span.parent);
         while let Some((key, mut outer)) = next.and_then(|key| Some((key, self.get(key)?))) {
             outer.is_inherited = true;
             if let Some(outer) = outer.merged(edits, of.threshold) {
@@ -130,7 +125,7 @@ impl Spans {
             chain.push(key);
             next = outer.parent;
         }
-        let outers = chain.drain(..).rev().filter_map(|key| self.get(key));
+        let outers = chain.iter().rev().filter_map(|&key| self.get(key));
         outers.for_each(|outer| merged.add(&outer, of));
         merged.add(span, of);
         merged.edits = edits;

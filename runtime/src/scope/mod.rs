@@ -20,19 +20,13 @@ pub(crate) use merged::{Inheritance, Root};
 pub(crate) use standing::Standing;
 pub(crate) use store::{Scope, SpanKey, Spans};
 
-use crate::model::{Rank, Site, pool};
+use crate::model::{Rank, Site};
 use merged::Merged;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use tracing::Metadata;
 
-/// Room for the keys of a span's ancestors. It is empty between uses.
-pub(crate) struct Chain(Vec<SpanKey>);
-
-pool::pooled!(Chain, new: Chain(Vec::with_capacity(64)), size: |it: &Chain| it.0.capacity() * 8);
-
-fn with_chain(work: impl FnOnce(&mut Vec<SpanKey>)) {
-    pool::with(|chain: &mut Chain| work(&mut chain.0));
-}
+/// The keys of a span's ancestors, innermost first.
+type Chain = smallvec::SmallVec<[SpanKey; 64]>;
 
 #[derive(Default)]
 pub(crate) struct Span {

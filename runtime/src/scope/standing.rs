@@ -1,6 +1,6 @@
 //! What a span and its ancestors change about the fate of the events inside.
 
-use super::{Scope, Span, SpanKey, Spans};
+use super::{Chain, Scope, Span, SpanKey, Spans};
 use crate::model::Rank;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
@@ -72,33 +72,31 @@ impl Spans {
     fn settle(&self, key: SpanKey, stamp: u64, own: impl Fn(&Span) -> Standing) -> Standing {
         let known = |key| Standing::unpacked(self.scope(key)?.cell.standing.load(Relaxed), stamp);
         let (mut standing, mut holder) = (Standing::default(), None);
-        super::with_chain(|chain| {
-            let mut next = Some(key);
-            while let Some((at, mut span)) = next.and_then(|at| Some((at, self.get(at)?))) {
-                span.is_inherited |= at != key;
-                if let Some(known) = known(at) {
-                    (standing, holder) = (known, span.holder);
-                    break;
-                }
-                chain.push(at);
-                next = span.parent;
+        let (mut chain, mut next) = (Chain::new(), Some(key));
+        while let Some((at, mut span)) = next.and_then(|at| Some((at, self.get(at)?))) {
+            span.is_inherited |= at != key;
+            if let Some(known) = known(at) {
+                (standing, holder) = (known, span.holder);
+                break;
             }
-            for at in chain.drain(..).rev() {
-                let (Some(mut span), Some(scope)) = (self.get(at), self.scope(at)) else {
-                    return;
-                };
-                let own = own(&span);
-                span.is_in_holder = holder.is_some();
-                holder = own.has_holder.then_some(at).or(holder);
-                standing = Standing {
-                    written: standing.written.max(own.written),
-                    held: standing.held.max(own.held),
-                    has_holder: holder.is_some(),
-                };
-                span.holder = holder;
-                scope.cell.standing.store(standing.packed(stamp), Relaxed);
-            }
-        });
+            chain.push(at);
+            next = span.parent;
+        }
+        for &at in chain.iter().rev() {
+            let (Some(mut span), Some(scope)) = (self.get(at), self.scope(at)) else {
+                break;
+            };
+            let own = own(&span);
+            span.is_in_holder = holder.is_some();
+            holder = own.has_holder.then_some(at).or(holder);
+            standing = Standing {
+                written: standing.written.max(own.written),
+                held: standing.held.max(own.held),
+                has_holder: holder.is_some(),
+            };
+            span.holder = holder;
+            scope.cell.standing.store(standing.packed(stamp), Relaxed);
+        }
         standing
     }
 }

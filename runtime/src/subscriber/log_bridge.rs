@@ -1,7 +1,7 @@
 //! The `log` crate's logger, which hands its records to tracing.
 
 use crate::model::dispatch::log_fallback;
-use crate::pipeline::log_pairs;
+use crate::model::loan::Loan;
 use log::{Log, Metadata, Record};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use tracing::level_filters::LevelFilter;
@@ -16,7 +16,7 @@ impl Log for Bridge {
     }
 
     fn log(&self, record: &Record<'_>) {
-        log_pairs::lend(record, || self.0.log(record));
+        Loan::Pairs(record.key_values()).during(|| self.0.log(record));
     }
 
     fn flush(&self) {}

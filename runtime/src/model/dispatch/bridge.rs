@@ -4,8 +4,6 @@
 //! from its docs, but its own macros expand to them, and nothing else takes flattened fields.
 
 use super::Occurrence;
-#[cfg(feature = "logger")]
-use super::in_flight::lend;
 use crate::model::recording::{self, Kept, KeptFields, Node, Snapshot};
 use crate::model::walk::{LARGEST_READ, Pen, with_text};
 use crate::model::with_fields::Attached;
@@ -14,6 +12,16 @@ use crate::text::number;
 use std::{fmt, mem};
 use tracing::Value;
 use tracing::field::{self, DisplayValue, ValueSet};
+
+/// Gives the result of `dispatch`, and which loggers wrote the event.
+#[cfg(feature = "logger")]
+#[inline]
+fn lend<R>(occurrence: &Occurrence<'_>, dispatch: impl FnOnce() -> R) -> (R, u64) {
+    use crate::model::loan::{Loan, Typed};
+
+    let loggers = &std::cell::Cell::new(0);
+    (Loan::Typed(Typed { occurrence, loggers }).during(dispatch), loggers.get())
+}
 
 #[cfg(not(feature = "logger"))]
 fn lend<R>(_: &Occurrence<'_>, dispatch: impl FnOnce() -> R) -> (R, u64) {

@@ -5,8 +5,6 @@
 //! that is dispatched the typed fields are lent to our layers inside it.
 
 mod bridge;
-#[cfg(feature = "logger")]
-pub(crate) mod in_flight;
 pub(crate) mod log_fallback;
 
 pub(crate) use bridge::Room;

@@ -196,25 +196,20 @@ pub(crate) use unpacking::Debugged;
 mod unpacking {
     use super::{Carrier, Debug, Lazy, LogValue, Pen};
     use crate::ValueWriter;
+    use crate::model::loan::{self, Loan};
     use crate::model::pool;
     use std::cell::Cell;
     use std::ptr;
 
-    /// The address tells the value that was asked from any that its own code goes on to log.
-    #[derive(Clone, Copy)]
-    struct Question<'a> {
-        address: usize,
-        take: &'a dyn Fn(&dyn Lazy),
-    }
-
-    scoped_tls_hkt::scoped_thread_local!(static QUESTION: for<'a> Question<'a>);
-
-    /// Hands the value over, if a logger is asking for it.
+    /// Hands the value over, if a logger is asking for it and not for one whose code logs it.
     pub(super) fn answer(carrier: &Carrier<'_>) -> bool {
-        let answer = |Question { address, take }: Question<'_>| {
-            (address == ptr::from_ref(carrier).addr()).then(|| take(carrier.0)).is_some()
-        };
-        QUESTION.is_set() && QUESTION.with(answer)
+        loan::borrow(|loan| match loan {
+            Some(Loan::Taker { address, take }) if address == ptr::from_ref(carrier).addr() => {
+                take(carrier.0);
+                true
+            }
+            _ => false,
+        })
     }
 
     /// A field that tracing gave as a `Debug`: the value that it carries, or else its text.
@@ -234,10 +229,10 @@ mod unpacking {
     fn ask(value: &dyn Debug, out: ValueWriter<'_>) {
         let (limit, out) = (out.pen.limit, Cell::new(Some(out)));
         let take = |value: &dyn Lazy| _ = out.take().map(|out| value.write(out));
-        let question = Question { address: ptr::from_ref(value).addr(), take: &take };
+        let taker = Loan::Taker { address: ptr::from_ref(value).addr(), take: &take };
         pool::with(|pen: &mut Pen| {
             pen.limit = limit;
-            QUESTION.set(question, || pen.format(format_args!("{value:?}"), |_, text| take(&text)));
+            taker.during(|| pen.format(format_args!("{value:?}"), |_, text| take(&text)));
         });
     }
 }
