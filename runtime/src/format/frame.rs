@@ -55,17 +55,6 @@ impl Frame<'_> {
         pairs.bytes.push(if self.is_object { b"}\n" } else { b"\n " });
         Some(Place { start, len })
     }
-
-    /// The same, unless the pairs may need a repair.
-    #[inline(always)]
-    fn enclose_as_they_are(
-        &self,
-        pairs: &mut Pairs,
-        inherited: usize,
-        limit: usize,
-    ) -> Option<Place> {
-        if pairs.needs_care() { None } else { self.enclose(pairs, inherited, limit) }
-    }
 }
 
 #[inline(never)]
@@ -141,11 +130,14 @@ impl<L: Layout> Framing for L {
             return frame_first(self, draft, event, time, limit);
         }
         self.put_record(event.fields, &mut draft.pen);
+        if draft.pen.pairs.needs_care() {
+            return None;
+        }
         let Draft { pen, message, context, name, line, .. } = draft;
         let header = &Header { rank: event.site.rank, time: *time, caller: None };
         let head = Head { header, name: &name.encoded, message };
         let frame = known_frame(self, &mut line.room, &head)?;
-        frame.enclose_as_they_are(&mut pen.pairs, context.pairs, limit)
+        frame.enclose(&mut pen.pairs, context.pairs, limit)
     }
 }
 
@@ -161,7 +153,7 @@ fn frame_first(
     let header = &Header { rank: event.site.rank, time: *time, caller: None };
     let frame = known_frame(layout, &mut line.room, &Head { header, name: &name.encoded, message });
     layout.put_record(event.fields, pen);
-    frame?.enclose_as_they_are(&mut pen.pairs, context.pairs, limit)
+    frame.filter(|_| !pen.pairs.needs_care())?.enclose(&mut pen.pairs, context.pairs, limit)
 }
 
 /// `None` unless the event's site has its caller and its message encoded.

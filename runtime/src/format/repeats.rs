@@ -55,23 +55,19 @@ impl KeyRules {
 
     #[inline(never)]
     fn repair_for(&self, pairs: &Pairs, index: usize) -> Option<Repair> {
-        let pair = pairs.get(index);
-        let (hash, key) = (pair.tag.hash, pair.key());
-        let is_it = |it: &(_, String)| it.0 == hash && it.1.as_bytes() == key;
-        if self.reserved_set.has(hash) && !pair.tag.is_error && self.reserved.iter().any(is_it) {
+        let note = &pairs.notes[index];
+        let Tag { hash, is_error, prefixes, .. } = note.tag;
+        let is_it = |it: &(_, String)| it.0 == hash && it.1.as_bytes() == pairs.get(index).key();
+        if self.reserved_set.has(hash) && !is_error && self.reserved.iter().any(is_it) {
             return Some(Repair::Prefix);
         }
-        let is_alike = |note: &Note| note.tag.hash == hash;
-        let mut at = pairs.notes[..index].iter().rposition(is_alike)?;
-        while pairs.get(at).key() != key {
-            at = pairs.notes[..at].iter().rposition(is_alike)?;
-        }
-        Some(if pair.tag.index >= Tag::ADDED {
+        let at = pairs.notes[..index].iter().rposition(|it| pairs.have_one_key(it, note))?;
+        Some(if note.tag.index >= Tag::ADDED {
             Repair::PrefixEarlier(at)
-        } else if pairs.notes[at].tag.prefixes != pair.tag.prefixes {
+        } else if pairs.notes[at].tag.prefixes != prefixes {
             // `msg` with a prefix and a real `fields.msg` are two fields, so keep both.
             Repair::Prefix
-        } else if self.keeps_identical && pairs.get(at).bytes == pair.bytes {
+        } else if self.keeps_identical && pairs.get(at).bytes == pairs.get(index).bytes {
             Repair::Remove(index)
         } else {
             Repair::Remove(at)

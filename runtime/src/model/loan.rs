@@ -7,7 +7,6 @@ use std::ptr;
 use tracing::Metadata;
 
 /// Only the innermost loan is seen, which is the one for the call at hand.
-#[derive(Clone, Copy)]
 pub(crate) enum Loan<'a> {
     /// To our subscriber or layers, during a dispatch.
     Typed(Typed<'a>),
@@ -25,23 +24,23 @@ pub(crate) struct Typed<'a> {
     pub(crate) loggers: &'a Cell<u64>,
 }
 
-scoped_tls_hkt::scoped_thread_local!(static LOAN: for<'a> Loan<'a>);
+scoped_tls_hkt::scoped_thread_local!(static LOAN: for<'a> &'a Loan<'a>);
 
 impl<'a> Loan<'a> {
     #[inline]
-    pub(crate) fn during<R>(self, call: impl FnOnce() -> R) -> R {
-        LOAN.set(self, call)
+    pub(crate) fn during<R>(&self, call: impl FnOnce() -> R) -> R {
+        LOAN.set(&self, call)
     }
 
     /// The typed fields behind `metadata`, if that is what was lent.
     #[inline]
-    pub(crate) fn typed(self, metadata: &Metadata<'_>) -> Option<Typed<'a>> {
-        let Self::Typed(typed) = self else { return None };
+    pub(crate) fn typed(&self, metadata: &Metadata<'_>) -> Option<Typed<'a>> {
+        let Self::Typed(typed) = *self else { return None };
         ptr::eq(&typed.occurrence.site.metadata, metadata).then_some(typed)
     }
 }
 
 #[inline]
-pub(crate) fn borrow<R>(read: impl FnOnce(Option<Loan<'_>>) -> R) -> R {
+pub(crate) fn borrow<R>(read: impl FnOnce(Option<&Loan<'_>>) -> R) -> R {
     if LOAN.is_set() { LOAN.with(|loan| read(Some(loan))) } else { read(None) }
 }

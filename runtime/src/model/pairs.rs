@@ -187,6 +187,13 @@ impl Pairs {
         Pair { bytes, value: value - start, tag }
     }
 
+    #[inline(always)]
+    pub(crate) fn have_one_key(&self, one: &Note, other: &Note) -> bool {
+        // The last byte before a value may differ, since logfmt has a dot there for a nested one.
+        let lead = |note: &Note| &self.bytes.as_bytes()[note.start..note.value - 1];
+        one.tag.hash == other.tag.hash && lead(one) == lead(other)
+    }
+
     /// Without the room that a draft leaves before them.
     #[inline]
     pub(crate) fn as_bytes(&self) -> &[u8] {
@@ -237,9 +244,9 @@ impl Pairs {
         self.bytes.set_len(first);
         self.bytes.push(&other.bytes.as_bytes()[first..gone.start]);
         self.bytes.push(&other.bytes.as_bytes()[gone.end..]);
-        self.notes.extend_from_slice(&other.notes[..index]);
-        let shift = gone.start.wrapping_sub(gone.end);
-        self.notes.extend(other.notes[index + 1..].iter().map(|note| note.moved(shift)));
+        self.notes.extend_from_slice(&other.notes[..other.len() - 1]);
+        let later = self.notes[index..].iter_mut().zip(&other.notes[index + 1..]);
+        later.for_each(|(to, note)| *to = note.moved(gone.start.wrapping_sub(gone.end)));
         self.is_incomplete = other.is_incomplete;
     }
 

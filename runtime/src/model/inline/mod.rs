@@ -204,7 +204,7 @@ mod unpacking {
     /// Hands the value over, if a logger is asking for it and not for one whose code logs it.
     pub(super) fn answer(carrier: &Carrier<'_>) -> bool {
         loan::borrow(|loan| match loan {
-            Some(Loan::Taker { address, take }) if address == ptr::from_ref(carrier).addr() => {
+            Some(&Loan::Taker { address, take }) if address == ptr::from_ref(carrier).addr() => {
                 take(carrier.0);
                 true
             }

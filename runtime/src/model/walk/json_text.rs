@@ -19,6 +19,7 @@ pub(super) enum JsonText {
 }
 
 impl JsonText {
+    #[inline]
     pub(super) fn of_struct(name: &str) -> Option<Self> {
         match name {
             "$serde_json::private::Number" => Some(Self::Number),

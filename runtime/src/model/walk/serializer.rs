@@ -48,24 +48,23 @@ type Outcome = Result<(), Stop>;
 struct Serializer<'a>(ValueWriter<'a>);
 
 impl<'a> Serializer<'a> {
-    /// Opens a container, inside an object of one entry if it is an enum's variant.
-    fn open(self, variant: Option<&str>, container: Container) -> Result<Open<'a>, Stop> {
+    #[inline(always)]
+    fn open(self, container: Container) -> Result<Open<'a>, Stop> {
         let ValueWriter { pen, syntax, slot } = self.0;
-        if !Opened::has_room(pen, syntax, slot) {
-            return Err(Stop::Limit);
-        }
-        let Some(variant) = variant else {
-            let inner = Opened::new(pen, syntax, slot, container);
-            return Ok(Open { pen, inner, variant: None, len: None, seen: 0, has_key: false });
-        };
-        let outer = Opened::new(pen, syntax, slot, Container::Object);
-        Walk { pen, syntax: outer.inside }.entry_key(|out| out.text(variant));
-        if !Opened::has_room(pen, outer.inside, &Slot::VALUE) {
+        let inner = Opened::new(pen, syntax, slot, container).ok_or(Stop::Limit)?;
+        Ok(Open { pen, inner, outer: [], len: 0, seen: 0, has_key: false })
+    }
+
+    /// Opens a container as the one entry of an object.
+    fn open_variant(self, name: &str, container: Container) -> Result<Open<'a, 1>, Stop> {
+        let ValueWriter { pen, syntax, slot } = self.0;
+        let outer = Opened::new(pen, syntax, slot, Container::Object).ok_or(Stop::Limit)?;
+        Walk { pen, syntax: outer.inside }.entry_key(|out| out.text(name));
+        let Some(inner) = Opened::new(pen, outer.inside, &Slot::VALUE, container) else {
             outer.close(pen);
             return Err(Stop::Limit);
-        }
-        let inner = Opened::new(pen, outer.inside, &Slot::VALUE, container);
-        Ok(Open { pen, inner, variant: Some(outer), len: None, seen: 0, has_key: false })
+        };
+        Ok(Open { pen, inner, outer: [outer], len: 0, seen: 0, has_key: false })
     }
 
     fn delegate<T: Serialize + ?Sized>(self, value: &T) -> Outcome {
@@ -89,10 +88,10 @@ impl<'a> ser::Serializer for Serializer<'a> {
     type SerializeSeq = Open<'a>;
     type SerializeTuple = Open<'a>;
     type SerializeTupleStruct = Open<'a>;
-    type SerializeTupleVariant = Open<'a>;
+    type SerializeTupleVariant = Open<'a, 1>;
     type SerializeMap = Open<'a>;
     type SerializeStruct = Struct<'a>;
-    type SerializeStructVariant = Open<'a>;
+    type SerializeStructVariant = Open<'a, 1>;
 
     scalars! {
         serialize_bool(bool) => Scalar::Bool,
@@ -117,6 +116,7 @@ impl<'a> ser::Serializer for Serializer<'a> {
         self.serialize_str(c.encode_utf8(&mut [0; 4]))
     }
 
+    #[inline]
     fn serialize_str(self, text: &str) -> Outcome {
         self.0.text(text);
         Ok(())
@@ -163,21 +163,21 @@ impl<'a> ser::Serializer for Serializer<'a> {
         variant: &str,
         value: &T,
     ) -> Outcome {
-        self.open(None, Container::Object)?.entry(variant, value)
+        self.open(Container::Object)?.entry(variant, value)
     }
 
     fn serialize_seq(self, len: Option<usize>) -> Result<Open<'a>, Stop> {
-        let mut open = self.open(None, Container::List)?;
-        open.len = len;
+        let mut open = self.open(Container::List)?;
+        open.len = len.unwrap_or(0);
         Ok(open)
     }
 
     fn serialize_tuple(self, _: usize) -> Result<Open<'a>, Stop> {
-        self.open(None, Container::List)
+        self.open(Container::List)
     }
 
     fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Open<'a>, Stop> {
-        self.open(None, Container::List)
+        self.open(Container::List)
     }
 
     fn serialize_tuple_variant(
@@ -186,18 +186,19 @@ impl<'a> ser::Serializer for Serializer<'a> {
         _: u32,
         variant: &str,
         _: usize,
-    ) -> Result<Open<'a>, Stop> {
-        self.open(Some(variant), Container::List)
+    ) -> Result<Open<'a, 1>, Stop> {
+        self.open_variant(variant, Container::List)
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Open<'a>, Stop> {
-        self.open(None, Container::Object)
+        self.open(Container::Object)
     }
 
+    #[inline]
     fn serialize_struct(self, name: &str, _: usize) -> Result<Struct<'a>, Stop> {
         match JsonText::of_struct(name) {
             Some(kind) => Ok(Struct::JsonText(kind, self.0)),
-            None => self.open(None, Container::Object).map(Struct::Fields),
+            None => self.open(Container::Object).map(Struct::Fields),
         }
     }
 
@@ -207,24 +208,25 @@ impl<'a> ser::Serializer for Serializer<'a> {
         _: u32,
         variant: &str,
         _: usize,
-    ) -> Result<Open<'a>, Stop> {
-        self.open(Some(variant), Container::Object)
+    ) -> Result<Open<'a, 1>, Stop> {
+        self.open_variant(variant, Container::Object)
     }
 }
 
 /// A list or an object being written. It closes on drop, so stopping early leaves a whole value.
-struct Open<'a> {
+struct Open<'a, const VARIANT: usize = 0> {
     pen: &'a mut Pen,
     inner: Opened<'a>,
-    variant: Option<Opened<'a>>,
+    /// The object around an enum's variant. Any other value is quicker to move without room for it.
+    outer: [Opened<'a>; VARIANT],
     /// How many items a list said that it has.
-    len: Option<usize>,
+    len: usize,
     seen: usize,
     /// Whether a map's key is waiting for its value.
     has_key: bool,
 }
 
-impl Open<'_> {
+impl<const VARIANT: usize> Open<'_, VARIANT> {
     #[inline]
     fn inside(&mut self) -> Walk<'_> {
         Walk { pen: self.pen, syntax: self.inner.inside }
@@ -242,7 +244,7 @@ impl Open<'_> {
         if self.seen <= most {
             self.inside().fill(&Slot::ITEM, |out| out.serialized(value));
         } else if self.seen - most >= MOST_COUNTED {
-            self.seen = self.seen.max(self.len.unwrap_or(0));
+            self.seen = self.seen.max(self.len);
             return Err(Stop::Limit);
         }
         Ok(())
@@ -263,7 +265,7 @@ impl Open<'_> {
     }
 }
 
-impl Drop for Open<'_> {
+impl<const VARIANT: usize> Drop for Open<'_, VARIANT> {
     fn drop(&mut self) {
         self.settle_key();
         let slot = self.inner.slot;
@@ -271,15 +273,13 @@ impl Drop for Open<'_> {
             self.inside().others(slot, count);
         }
         self.inner.close(self.pen);
-        if let Some(variant) = &self.variant {
-            variant.close(self.pen);
-        }
+        self.outer.iter().for_each(|outer| outer.close(self.pen));
     }
 }
 
 macro_rules! containers {
     ($($name:ident::$method:ident($($key:ident)?) => $add:ident,)*) => {$(
-        impl ser::$name for Open<'_> {
+        impl<const VARIANT: usize> ser::$name for Open<'_, VARIANT> {
             type Ok = ();
             type Error = Stop;
 
@@ -305,7 +305,6 @@ containers! {
     SerializeStructVariant::serialize_field(key) => entry,
 }
 
-#[expect(clippy::large_enum_variant, reason = "a box would allocate")]
 enum Struct<'a> {
     Fields(Open<'a>),
     JsonText(JsonText, ValueWriter<'a>),

@@ -212,8 +212,7 @@ impl<'a> ValueWriter<'a> {
     #[inline]
     pub(crate) fn nested(self, container: Container, write: impl FnOnce(&mut Walk<'_>)) {
         let Self { pen, syntax, slot } = self;
-        if Opened::has_room(pen, syntax, slot) {
-            let opened = Opened::new(pen, syntax, slot, container);
+        if let Some(opened) = Opened::new(pen, syntax, slot, container) {
             write(&mut Walk { pen, syntax: opened.inside });
             opened.close(pen);
         }
@@ -229,26 +228,21 @@ pub(super) struct Opened<'a> {
 }
 
 impl<'a> Opened<'a> {
-    /// Says no, and writes a marker, where one more would be too deep.
-    #[inline(always)]
-    pub(super) fn has_room(pen: &mut Pen, syntax: &dyn Syntax, slot: &Slot<'_>) -> bool {
-        let has_room = pen.nest.depth < pen.max_depth;
-        if !has_room {
-            ValueWriter { pen, syntax, slot }.failed(TOO_DEEP);
-        }
-        has_room
-    }
-
+    /// Writes a marker instead, where one more would be too deep.
     #[inline(always)]
     pub(super) fn new(
         pen: &mut Pen,
         syntax: &'a dyn Syntax,
         slot: &'a Slot<'a>,
         container: Container,
-    ) -> Self {
+    ) -> Option<Self> {
+        if pen.nest.depth >= pen.max_depth {
+            ValueWriter { pen, syntax, slot }.failed(TOO_DEEP);
+            return None;
+        }
         let before = pen.mark();
         let inside = syntax.put_opening(slot, container, pen);
-        Self { inside, outside: syntax, slot, before }
+        Some(Self { inside, outside: syntax, slot, before })
     }
 
     #[inline]
