@@ -7,6 +7,28 @@ use crate::model::walk::{JsonStyle, Lead, Pen};
 use crate::text::scan::Bare;
 use crate::text::{Burst, escape};
 
+/// The methods of a [`Syntax`](crate::model::walk::Syntax) whose pairs start ` key=`.
+macro_rules! words {
+    ($error_key:expr) => {
+        #[inline(always)]
+        fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
+            key::word(pen, slot, $error_key);
+        }
+
+        #[inline(always)]
+        fn brief_lead(&self, out: &mut Burst<'_>, _: &Nest, slot: &Slot<'_>) -> Option<Lead> {
+            key::prepared_word(out, slot)
+        }
+
+        #[inline(always)]
+        fn brief_key(&self, out: &mut Burst<'_>, _: &Nest, key: &str) -> Option<Lead> {
+            key::clean_word(out, key)
+        }
+    };
+}
+
+pub(super) use words;
+
 /// `,"key":`, for a key that the derive has prepared.
 #[inline(always)]
 pub(super) fn prepared_json(out: &mut Burst<'_>, slot: &Slot<'_>) -> Option<Lead> {

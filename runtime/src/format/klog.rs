@@ -54,20 +54,7 @@ fn unusual_string(out: &mut Buf, text: &str) {
 }
 
 impl Syntax for Klog {
-    #[inline(always)]
-    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
-        key::word(pen, slot, ERROR_KEY);
-    }
-
-    #[inline(always)]
-    fn brief_lead(&self, out: &mut Burst<'_>, _: &Nest, slot: &Slot<'_>) -> Option<Lead> {
-        key::prepared_word(out, slot)
-    }
-
-    #[inline(always)]
-    fn brief_key(&self, out: &mut Burst<'_>, _: &Nest, key: &str) -> Option<Lead> {
-        key::clean_word(out, key)
-    }
+    key::words!(ERROR_KEY);
 
     #[inline(always)]
     fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
@@ -167,13 +154,13 @@ impl Klog {
         let (rank, time) = (head.header.rank, Timestamp::from(head.header.time));
         let date = calendar.text(time);
         start.clear();
-        start.burst(|out| {
-            out.push(&[*by_level(rank, b"EWIII"), date[5], date[6], date[8], date[9], b' ']);
-            out.push(date.last_chunk::<8>().expect("it ends with the time of day"));
-            out.push(b".");
-            out.push(&number::padded::<6>(time.nanos / 1_000));
-            self.pid.put(out);
-        });
+        let mut out = start.burst();
+        out.push(&[*by_level(rank, b"EWIII"), date[5], date[6], date[8], date[9], b' ']);
+        out.push(date.last_chunk::<8>().expect("it ends with the time of day"));
+        out.push(b".");
+        out.push(&number::padded::<6>(time.nanos / 1_000));
+        self.pid.put(&mut out);
+        out.keep();
         let header = [b"", start.as_bytes(), head.origin(self, message), head.name.as_bytes()];
         Frame { header, between: b"", is_object: false }
     }

@@ -229,8 +229,9 @@ impl<'a> Caller<'a> {
     #[inline(always)]
     pub(super) fn write_line(&self, out: &mut Buf) {
         out.byte(b':');
-        if out.try_burst(|out| out.small(self.line.into())).is_none() {
-            number::integer(out, self.line);
+        match number::small(self.line.into()) {
+            Some((digits, len)) => out.push_prefix(&digits, len),
+            None => number::integer(out, self.line),
         }
     }
 }

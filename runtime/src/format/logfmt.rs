@@ -38,11 +38,11 @@ impl Logfmt {
         let (level, len) = *by_level(head.header.rank, &LEVELS);
         let time = calendar.millisecond(head.header.time);
         start.clear();
-        start.burst(|out| {
-            out.push(b"time=");
-            out.push(time);
-            out.push_prefix(level, len);
-        });
+        let mut out = start.burst();
+        out.push(b"time=");
+        out.push(time);
+        out.push_prefix(level, len);
+        out.keep();
         let header = [b"", start.as_bytes(), head.name.as_bytes(), head.origin(self, message)];
         Frame { header, between: b"", is_object: false }
     }
@@ -147,20 +147,7 @@ impl Syntax for Dotted {
 }
 
 impl Syntax for Logfmt {
-    #[inline(always)]
-    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
-        key::word(pen, slot, ERROR_KEY);
-    }
-
-    #[inline(always)]
-    fn brief_lead(&self, out: &mut Burst<'_>, _: &Nest, slot: &Slot<'_>) -> Option<Lead> {
-        key::prepared_word(out, slot)
-    }
-
-    #[inline(always)]
-    fn brief_key(&self, out: &mut Burst<'_>, _: &Nest, key: &str) -> Option<Lead> {
-        key::clean_word(out, key)
-    }
+    key::words!(ERROR_KEY);
 
     #[inline(always)]
     fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {

@@ -127,20 +127,7 @@ impl Syntax for GoValue {
 }
 
 impl Syntax for Logrus {
-    #[inline(always)]
-    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
-        key::word(pen, slot, ERROR_KEY);
-    }
-
-    #[inline(always)]
-    fn brief_lead(&self, out: &mut Burst<'_>, _: &Nest, slot: &Slot<'_>) -> Option<Lead> {
-        key::prepared_word(out, slot)
-    }
-
-    #[inline(always)]
-    fn brief_key(&self, out: &mut Burst<'_>, _: &Nest, key: &str) -> Option<Lead> {
-        key::clean_word(out, key)
-    }
+    key::words!(ERROR_KEY);
 
     #[inline(always)]
     fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {

@@ -81,25 +81,18 @@ impl Buf {
         self.room(N).first_chunk_mut().expect("there is that much room")
     }
 
-    /// Appends what `write` puts in a burst.
     #[inline(always)]
-    pub(crate) fn burst(&mut self, write: impl FnOnce(&mut Burst<'_>)) {
-        let (len, burst) = (self.len, &mut Burst::new(self.window()));
-        write(burst);
-        self.len = len + burst.len();
+    pub(crate) fn burst(&mut self) -> Burst<'_> {
+        self.room(Burst::ROOM);
+        self.try_burst().expect("there is that much room")
     }
 
-    /// The same, unless `write` gives up or the buffer would have to grow.
+    /// `None` if the buffer would have to grow.
     #[inline(always)]
-    pub(crate) fn try_burst<R>(
-        &mut self,
-        write: impl FnOnce(&mut Burst<'_>) -> Option<R>,
-    ) -> Option<R> {
-        let len = self.len;
+    pub(crate) fn try_burst(&mut self) -> Option<Burst<'_>> {
         let start = self.bounded_len();
-        let burst =
-            &mut Burst::new(self.bytes.get_mut(start..start + Burst::ROOM)?.first_chunk_mut()?);
-        write(burst).inspect(|_| self.len = len + burst.len())
+        let to = self.bytes.get_mut(start..start + Burst::ROOM)?.first_chunk_mut()?;
+        Some(Burst::new(to, &mut self.len))
     }
 
     #[cold]

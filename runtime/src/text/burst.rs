@@ -7,23 +7,31 @@ use super::scan::{self, BRIEF, Clean};
 const PIECE: usize = 128;
 
 /// Room for a few brief pieces. The compiler can see that they fit, and no method calls anything,
-/// so a whole pair takes no bounds check and no stack frame.
+/// so a whole pair takes no bounds check and no stack frame. Only [`Burst::keep`] adds to the buffer.
 pub(crate) struct Burst<'a> {
     to: &'a mut [u8; Burst::ROOM],
     len: usize,
+    /// The buffer's length, and where that is stored.
+    start: (usize, &'a mut usize),
 }
 
 impl<'a> Burst<'a> {
     pub(super) const ROOM: usize = 1024;
 
     #[inline(always)]
-    pub(super) fn new(to: &'a mut [u8; Burst::ROOM]) -> Self {
-        Self { to, len: 0 }
+    pub(super) fn new(to: &'a mut [u8; Burst::ROOM], start: &'a mut usize) -> Self {
+        Self { to, len: 0, start: (*start, start) }
+    }
+
+    /// The length that the buffer would have.
+    #[inline(always)]
+    pub(crate) fn end(&self) -> usize {
+        self.start.0 + self.len
     }
 
     #[inline(always)]
-    pub(crate) fn len(&self) -> usize {
-        self.len
+    pub(crate) fn keep(self) {
+        *self.start.1 = self.end();
     }
 
     /// The bytes after the end, to be filled and then kept with [`Burst::advance`].

@@ -56,12 +56,12 @@ fn scaled(out: &mut Buf, duration: Duration, unit: f64) {
 
 #[inline(never)]
 pub(crate) fn quoted(out: &mut Buf, duration: Duration) {
-    out.burst(|out| {
-        out.push(b"\"");
-        let len = text_into(out.room(), duration);
-        out.advance(len);
-        out.push(b"\"");
-    });
+    let mut out = out.burst();
+    out.push(b"\"");
+    let len = text_into(out.room(), duration);
+    out.advance(len);
+    out.push(b"\"");
+    out.keep();
 }
 
 /// [`quoted`], for whole seconds below an hour, as most periods and timeouts are.

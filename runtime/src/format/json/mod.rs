@@ -196,17 +196,8 @@ impl Layout for Json {
 
     #[inline(always)]
     fn message(&self, out: &mut Buf, text: &str) -> usize {
-        let brief = out.try_burst(
-            #[inline(always)]
-            |out| {
-                self.message_key.put(out);
-                self.top.brief_text(out, text)
-            },
-        );
-        if brief.is_none() {
-            self.message_key.write(out);
-            self.top.string(out, text);
-        }
+        self.message_key.write(out);
+        escape::quoted(out, text, self.top.quoting);
         self.message_key.len()
     }
 

@@ -2,14 +2,13 @@
 
 use super::{GUTTER, Pretty, further_lines, harmless};
 use crate::format::{key, logfmt};
-use crate::model::walk::{Container, JsonStyle, Nest, Pen, Syntax};
+use crate::model::walk::{Container, JsonStyle, Lead, Nest, Pen, Syntax};
 use crate::model::{Scalar, Slot};
+use crate::text::Burst;
 use crate::text::escape::{self, Quoting};
 
 impl Syntax for Pretty {
-    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
-        key::word(pen, slot, logfmt::ERROR_KEY);
-    }
+    key::words!(logfmt::ERROR_KEY);
 
     fn text(&self, pen: &mut Pen, text: &str) {
         if text.is_empty() || !logfmt::push_bare(pen.out(), text) {

@@ -100,17 +100,14 @@ impl Syntax for JsonStyle {
         if nest.container != Container::Object {
             return out.push_prefix(b",", comma);
         }
-        if out
-            .try_burst(
-                #[inline(always)]
-                |out| self.brief_key(out, nest, slot.key),
-            )
-            .is_none()
+        if let Some(mut out) = out.try_burst()
+            && self.brief_key(&mut out, nest, slot.key).is_some()
         {
-            out.push_prefix(b",", comma);
-            self.string(out, escape::clip(slot.key, pen.limit));
-            out.byte(b':');
+            return out.keep();
         }
+        out.push_prefix(b",", comma);
+        self.string(out, escape::clip(slot.key, pen.limit));
+        out.byte(b':');
     }
 
     #[inline(always)]

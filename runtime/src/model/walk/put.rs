@@ -1,6 +1,6 @@
 //! Puts one value into a syntax, with what leads up to it.
 //!
-//! Each function tries one [`Burst`] for the whole pair, and otherwise ends in a call to a more
+//! Each function tries one [`Burst`](crate::text::Burst) for the whole pair, and otherwise ends in a call to a more
 //! general one. So the usual pair takes no stack frame.
 
 use super::{Container, Lead, Nest, Pen, Syntax, Walk};
@@ -8,8 +8,8 @@ use crate::model::fields::Record;
 use crate::model::pairs::{KeyHash, Note, Pairs, Tag};
 use crate::model::site::Position;
 use crate::model::{Scalar, Slot};
+use crate::text::BRIEF;
 use crate::text::escape::clip;
-use crate::text::{BRIEF, Burst};
 use std::time::Duration;
 
 /// What a walk calls. Each syntax gets its own copy, so that a value is one virtual call.
@@ -56,90 +56,37 @@ impl<S: Syntax> Put for S {
 
     #[inline(always)]
     fn put_text(&self, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
-        let is_brief = (1..=BRIEF).contains(&text.len());
-        if !(is_brief
-            && prepared(
-                self,
-                slot,
-                pen,
-                #[inline(always)]
-                |out| self.brief_text(out, text),
-            ))
-        {
+        if burst(self, Key::Prepared, slot, Value::Text(text), pen).is_none() {
             other_text(self, slot, text, pen);
         }
     }
 
     #[inline(always)]
     fn put_scalar(&self, slot: &Slot<'_>, scalar: &Scalar<'_>, pen: &mut Pen) {
-        if !prepared(
-            self,
-            slot,
-            pen,
-            #[inline(always)]
-            |out| brief_scalar(self, out, scalar),
-        ) {
-            other_scalar(self, slot, *scalar, pen);
+        if burst(self, Key::Prepared, slot, Value::Scalar(scalar), pen).is_none() {
+            any_scalar(self, slot, *scalar, pen);
         }
     }
 
     #[inline(always)]
     fn put_unsigned(&self, slot: &Slot<'_>, n: u64, pen: &mut Pen) {
-        if !prepared(
-            self,
-            slot,
-            pen,
-            #[inline(always)]
-            |out| out.small(n),
-        ) {
+        if burst(self, Key::Prepared, slot, Value::Scalar(&Scalar::U64(n)), pen).is_none() {
             other_unsigned(self, slot, n, pen);
         }
     }
 
     #[inline(always)]
     fn put_duration(&self, slot: &Slot<'_>, duration: Duration, pen: &mut Pen) {
-        if !prepared(
-            self,
-            slot,
-            pen,
-            #[inline(always)]
-            |out| self.brief_scalar(out, &Scalar::Duration(duration)),
-        ) {
+        let value = Value::Scalar(&Scalar::Duration(duration));
+        if burst(self, Key::Prepared, slot, value, pen).is_none() {
             other_duration(self, slot, duration, pen);
         }
     }
 }
 
-#[inline(always)]
-fn brief_scalar(syntax: &impl Syntax, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
-    match *scalar {
-        Scalar::U64(n) => out.small(n),
-        Scalar::I64(n) => out.small(n.try_into().ok()?),
-        Scalar::Bool(value) => {
-            out.push_prefix(if value { b"true    " } else { b"false   " }, 5 - usize::from(value));
-            Some(())
-        }
-        _ => syntax.brief_scalar(out, scalar),
-    }
-}
-
 #[inline(never)]
 fn other_text(syntax: &impl Syntax, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
-    match (1..=BRIEF).contains(&text.len()) && !slot.is_simple() {
-        true => named_text(syntax, slot, text, pen),
-        false => any_text(syntax, slot, text, pen),
-    }
-}
-
-#[inline(never)]
-fn named_text(syntax: &impl Syntax, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
-    if !named(
-        syntax,
-        slot,
-        pen,
-        #[inline(always)]
-        |out| syntax.brief_text(out, text),
-    ) {
+    if burst(syntax, Key::Named, slot, Value::Text(text), pen).is_none() {
         any_text(syntax, slot, text, pen);
     }
 }
@@ -156,24 +103,18 @@ fn any_text(syntax: &impl Syntax, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
 
 #[inline(never)]
 fn other_unsigned(syntax: &impl Syntax, slot: &Slot<'_>, n: u64, pen: &mut Pen) {
-    if !named(
-        syntax,
-        slot,
-        pen,
-        #[inline(always)]
-        |out| out.small(n),
-    ) {
-        other_scalar(syntax, slot, Scalar::U64(n), pen);
+    if burst(syntax, Key::Named, slot, Value::Scalar(&Scalar::U64(n)), pen).is_none() {
+        any_scalar(syntax, slot, Scalar::U64(n), pen);
     }
 }
 
 #[inline(never)]
 fn other_duration(syntax: &impl Syntax, slot: &Slot<'_>, duration: Duration, pen: &mut Pen) {
-    other_scalar(syntax, slot, Scalar::Duration(duration), pen);
+    any_scalar(syntax, slot, Scalar::Duration(duration), pen);
 }
 
 #[inline(never)]
-fn other_scalar(syntax: &impl Syntax, slot: &Slot<'_>, mut scalar: Scalar<'_>, pen: &mut Pen) {
+fn any_scalar(syntax: &impl Syntax, slot: &Slot<'_>, mut scalar: Scalar<'_>, pen: &mut Pen) {
     match &mut scalar {
         Scalar::Null if slot.position == Position::Field => return,
         Scalar::Ref(reference) if reference.len() > pen.limit => {
@@ -186,88 +127,80 @@ fn other_scalar(syntax: &impl Syntax, slot: &Slot<'_>, mut scalar: Scalar<'_>, p
     pen.nest.len += 1;
 }
 
-/// Unlike a burst, it leaves the value to be counted once that is written.
 #[inline(always)]
 fn any_lead(syntax: &impl Syntax, slot: &Slot<'_>, pen: &mut Pen) {
-    let len = pen.nest.len;
-    if !prepared(syntax, slot, pen, |_| Some(())) {
-        unprepared_lead(syntax, slot, pen);
+    if burst(syntax, Key::Prepared, slot, Value::Later, pen).is_none() {
+        other_lead(syntax, slot, pen);
     }
-    pen.nest.len = len;
 }
 
 #[inline(never)]
-fn unprepared_lead(syntax: &impl Syntax, slot: &Slot<'_>, pen: &mut Pen) {
-    if !named(syntax, slot, pen, |_| Some(())) {
+fn other_lead(syntax: &impl Syntax, slot: &Slot<'_>, pen: &mut Pen) {
+    if burst(syntax, Key::Named, slot, Value::Later, pen).is_none() {
         syntax.lead(pen, slot);
     }
 }
 
-/// [`burst`], for an item or a field that a derive has prepared.
-#[inline(always)]
-fn prepared(
-    syntax: &impl Syntax,
-    slot: &Slot<'_>,
-    pen: &mut Pen,
-    value: impl FnOnce(&mut Burst<'_>) -> Option<()>,
-) -> bool {
-    burst(
-        pen,
-        &slot.tag,
-        #[inline(always)]
-        |out, nest| syntax.brief_lead(out, nest, slot),
-        value,
-    )
+#[derive(Clone, Copy)]
+enum Key {
+    /// That of a field which a derive has prepared, or none for an item.
+    Prepared,
+    /// That of any other field.
+    Named,
 }
 
-/// [`burst`], for any other field.
-#[inline(always)]
-fn named(
-    syntax: &impl Syntax,
-    slot: &Slot<'_>,
-    pen: &mut Pen,
-    value: impl FnOnce(&mut Burst<'_>) -> Option<()>,
-) -> bool {
-    if slot.is_simple() || slot.position != Position::Field || slot.is_error || slot.key.is_empty()
-    {
-        return false;
-    }
-    pen.pairs.may_repeat |= pen.nest.depth == 0;
-    let tag = Tag { hash: KeyHash::of(slot.key.as_bytes()), ..slot.tag };
-    burst(
-        pen,
-        &tag,
-        #[inline(always)]
-        |out, nest| syntax.brief_key(out, nest, slot.key),
-        value,
-    )
+#[derive(Clone, Copy)]
+enum Value<'a> {
+    Text(&'a str),
+    Scalar(&'a Scalar<'a>),
+    /// The caller will write it, and count it.
+    Later,
 }
 
-/// Writes a lead and its value in one burst, or else neither, and says which.
+/// Writes a lead and its value, or else neither. Inlining leaves one arm of each `match`.
 #[inline(always)]
 fn burst(
+    syntax: &impl Syntax,
+    key: Key,
+    slot: &Slot<'_>,
+    value: Value<'_>,
     pen: &mut Pen,
-    tag: &Tag,
-    lead: impl FnOnce(&mut Burst<'_>, &Nest) -> Option<Lead>,
-    value: impl FnOnce(&mut Burst<'_>) -> Option<()>,
-) -> bool {
+) -> Option<()> {
+    if matches!(value, Value::Text(text) if !(1..=BRIEF).contains(&text.len())) {
+        return None;
+    }
     let Pen { pairs: Pairs { bytes, notes, may_repeat, .. }, nest, taken, .. } = pen;
-    let start = bytes.len();
-    let written = bytes.try_burst(
-        #[inline(always)]
-        |out| {
-            let (lead, at) = (lead(out, nest)?, out.len());
-            value(out)?;
-            if lead == Lead::Inner {
-                nest.len += 1;
-                return Some(());
-            }
-            if taken.has(tag.hash) {
-                *may_repeat = true;
-            }
-            let note = Note { start, value: start + at, tag: *tag };
-            (notes.len() != notes.capacity()).then(|| notes.push(note))
-        },
-    );
-    written.is_some()
+    let (start, mut out) = (bytes.len(), bytes.try_burst()?);
+    let (lead, tag) = match key {
+        Key::Prepared => (syntax.brief_lead(&mut out, nest, slot)?, &slot.tag),
+        Key::Named if slot.is_simple() || slot.position != Position::Field => return None,
+        Key::Named if slot.is_error || slot.key.is_empty() => return None,
+        Key::Named => {
+            *may_repeat |= nest.depth == 0;
+            let hash = KeyHash::of(slot.key.as_bytes());
+            (syntax.brief_key(&mut out, nest, slot.key)?, &Tag { hash, ..slot.tag })
+        }
+    };
+    let value_start = out.end();
+    match value {
+        Value::Text(text) => syntax.brief_text(&mut out, text)?,
+        Value::Scalar(&Scalar::U64(n)) => out.small(n)?,
+        Value::Scalar(&Scalar::I64(n)) => out.small(n.try_into().ok()?)?,
+        Value::Scalar(Scalar::Bool(true)) => out.push(b"true"),
+        Value::Scalar(Scalar::Bool(false)) => out.push(b"false"),
+        Value::Scalar(scalar) => syntax.brief_scalar(&mut out, scalar)?,
+        Value::Later => {}
+    }
+    if lead == Lead::Inner {
+        nest.len += usize::from(!matches!(value, Value::Later));
+    } else {
+        if taken.has(tag.hash) {
+            *may_repeat = true;
+        }
+        // A list that could grow here would cost every pair a stack frame.
+        let note = Note { start, value: value_start, tag: *tag };
+        (notes.len() != notes.capacity()).then(|| notes.push(note))?;
+    }
+    out.keep();
+    Some(())
 }
