@@ -29,7 +29,7 @@ scoped_tls_hkt::scoped_thread_local!(static LOAN: for<'a> &'a Loan<'a>);
 impl<'a> Loan<'a> {
     #[inline]
     pub(crate) fn during<R>(&self, call: impl FnOnce() -> R) -> R {
-        LOAN.set(&self, call)
+        LOAN.set(self, call)
     }
 
     /// The typed fields behind `metadata`, if that is what was lent.

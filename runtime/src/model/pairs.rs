@@ -225,7 +225,7 @@ impl Pairs {
     }
 
     /// Keeps the room before them, which this buffer must have too.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.clear();
         self.bytes.set_len(other.start(0));

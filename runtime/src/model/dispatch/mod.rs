@@ -17,7 +17,7 @@ use std::ptr;
 use std::sync::OnceLock;
 use tracing::field::ValueSet;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
-use tracing::{Dispatch, Event, Id, Span, dispatcher};
+use tracing::{Dispatch, Event, Id, Metadata, Span, dispatcher};
 
 /// One emitted event, or one opened context.
 #[derive(Clone, Copy)]
@@ -41,6 +41,15 @@ pub(crate) struct Owed {
 pub(crate) enum Parent {
     Current,
     Explicit(Option<Id>),
+}
+
+impl Parent {
+    fn open(&self, metadata: &'static Metadata<'static>, values: &ValueSet<'_>) -> Span {
+        match self {
+            Self::Current => Span::new(metadata, values),
+            Self::Explicit(parent) => Span::child_of(parent.clone(), metadata, values),
+        }
+    }
 }
 
 /// Who got an event.
@@ -164,17 +173,17 @@ fn tracing_event(event: &Occurrence<'_>) -> Reach {
 }
 
 pub(crate) fn span(context: &Occurrence<'_>, parent: &Parent) -> Span {
+    let metadata = &context.site.metadata;
+    match with_receiver(|_| ()) {
+        _ if context.site.callsite.interest().is_never() => Span::none(),
+        Some(()) => bridge::with_no_values(context, |values| parent.open(metadata, values)),
+        None => tracing_span(context, parent),
+    }
+}
+
+#[inline(never)]
+fn tracing_span(context: &Occurrence<'_>, parent: &Parent) -> Span {
     let (metadata, interest) = (&context.site.metadata, context.site.callsite.interest());
-    let open = |values: &ValueSet<'_>| match parent {
-        Parent::Current => Span::new(metadata, values),
-        Parent::Explicit(parent) => Span::child_of(parent.clone(), metadata, values),
-    };
-    if interest.is_never() {
-        return Span::none();
-    }
-    if with_receiver(|_| ()).is_some() {
-        return bridge::with_no_values(context, open);
-    }
     if THREAD.with(|thread| thread.is_ending.get()) {
         return Span::none();
     }
@@ -183,7 +192,7 @@ pub(crate) fn span(context: &Occurrence<'_>, parent: &Parent) -> Span {
     let (span, _) = bridge::with_values(context, threshold, |values| {
         let is_wanted =
             interest.is_always() || dispatcher::get_default(|current| current.enabled(metadata));
-        if is_wanted { open(values) } else { Span::none() }
+        if is_wanted { parent.open(metadata, values) } else { Span::none() }
     });
     watch_thread();
     span
