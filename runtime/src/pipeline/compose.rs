@@ -1,19 +1,19 @@
 //! Encodes what an event or a span has of its own.
 
-use super::known_keys::KnownKeys;
+use super::buffers::{SpanBuffers, ThreadBuffers};
 use super::plain::{self, Plain};
 use super::rewrite::{self, ReadOnce, Rewrite, Rule, Rules};
 use super::trace_ids::TraceSource;
 use crate::format::{Draft, Encoder, Finished, Header, Message};
-use crate::model::dispatch::{self, Occurrence};
+use crate::model::dispatch::Occurrence;
 use crate::model::event::FieldsOf;
 use crate::model::fields::{AnyFields, Record};
-use crate::model::pairs::{Pairs, Tag};
+use crate::model::pairs::Tag;
 use crate::model::recording::OwnedSnapshot;
 use crate::model::value::adapt::Captured;
 use crate::model::walk::{Pen, with_text};
 use crate::model::{FieldDef, Fields, Lazy, Rank, Scalar, Site, Slot, guarded, pool};
-use crate::scope::{Inheritance, Loaded, Root, SpanFields, SpanWriter};
+use crate::scope::{Inheritance, Root, SpanFields, SpanWriter};
 use crate::{LogEvent, Shape};
 use std::fmt::Debug;
 use std::panic::Location;
@@ -21,37 +21,6 @@ use std::time::SystemTime;
 use tracing::Metadata;
 
 pub(crate) type Clock = Box<dyn Fn() -> SystemTime + Send + Sync>;
-
-/// What a thread makes its lines and its spans in.
-pub(super) struct Room {
-    pub(super) draft: Draft,
-    pub(super) loaded: Loaded,
-    keys: KnownKeys,
-    pub(super) span: SpanRoom,
-}
-
-pub(super) struct SpanRoom {
-    pub(super) pen: Pen,
-    /// What the span's fields add to the logger's name.
-    pub(super) names: Pairs,
-}
-
-pool::pooled!(Room, new: Room::warm(), size: Room::capacity);
-
-impl Room {
-    fn warm() -> Self {
-        // A thread's first line makes all of its buffers, whichever of them it needs.
-        pool::with(|_: &mut Pen| ());
-        pool::with(|_: &mut dispatch::Room| ());
-        let span = SpanRoom { pen: Pen::warm(), names: Pairs::with_capacity(256, 8) };
-        Self { draft: Draft::new(), loaded: Loaded::new(), keys: KnownKeys::new(), span }
-    }
-
-    #[inline(always)]
-    fn capacity(&self) -> usize {
-        self.draft.capacity() + self.span.pen.capacity() + self.span.names.bytes.capacity()
-    }
-}
 
 /// Everything that goes into a line, apart from the event and its spans.
 pub(crate) struct Composer {
@@ -106,10 +75,10 @@ impl Composer {
             (Root::new(&encoder, name, &[]), additions.change_typed_lines());
         let mut this = Self { encoder, root, additions, changes_typed_lines };
         let encode = |(site, context): &(&Site, OwnedSnapshot)| {
-            pool::with(|Room { span: room, .. }: &mut Room| {
-                this.span_fields(room, &site.metadata, |out| context.get().write(out));
+            pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
+                this.span_fields(own, &site.metadata, |out| context.get().write(out));
                 let mut fields = SpanFields::default();
-                fields.set(&room.pen.pairs, &room.names);
+                fields.set(&own.pen.pairs, &own.names);
                 fields
             })
         };
@@ -143,22 +112,22 @@ impl Composer {
     /// other. `target` ends the logger's name.
     pub(super) fn finish<'r>(
         &self,
-        room: &'r mut Room,
+        buffers: &'r mut ThreadBuffers,
         header: &Header<'_>,
         target: &str,
         is_held: bool,
     ) -> Finished<'r> {
-        let out = &mut self.encoder.more_fields(&mut room.draft.pen);
+        let out = &mut self.encoder.more_fields(&mut buffers.draft.pen);
         if self.additions.appends() {
             let ids = self.additions.trace_ids.as_ref().and_then(|ids| guarded::run(ids).ok()?);
             let mut add = |key, text: &str| out.text(&Slot::named(key).at(Tag::ADDED.into()), text);
-            add("span", &room.loaded.span_names);
+            add("span", &buffers.loaded.span_names);
             ids.inspect(|ids| ids.write(add));
         }
         if is_held {
             mark_held(out, 0);
         }
-        self.encoder.finish(&mut room.draft, header, target)
+        self.encoder.finish(&mut buffers.draft, header, target)
     }
 
     /// Writes the message and the fields.
@@ -184,7 +153,11 @@ impl Composer {
         rewrite::through(rules, walk, |out| event.fields.write(out));
     }
 
-    pub(super) fn plain(&self, Room { draft, keys, .. }: &mut Room, event: &Plain<'_>) {
+    pub(super) fn plain(
+        &self,
+        ThreadBuffers { draft, keys, .. }: &mut ThreadBuffers,
+        event: &Plain<'_>,
+    ) {
         draft.pen.pairs.may_repeat = true;
         let rules = Rules::covering(&self.additions.rules, event.target, event.rank);
         let message = PlainMessage { encoder: &self.encoder, rules, part: &mut draft.message };
@@ -194,18 +167,18 @@ impl Composer {
         });
     }
 
-    /// Leaves the fields that `write` adds in `room`.
+    /// Leaves the fields that `write` adds in `buffers`.
     #[inline]
     pub(super) fn span_fields(
         &self,
-        room: &mut SpanRoom,
+        buffers: &mut SpanBuffers,
         span: &Metadata<'_>,
         write: impl FnOnce(&mut AnyFields<'_>),
     ) {
         let rules = Rules::covering(&self.additions.rules, span.target(), Rank::of(*span.level()));
-        let walk = self.encoder.fields(&mut room.pen, Rank::ALL);
-        room.names.clear();
-        rewrite::through(rules, &mut SpanWriter { walk, names: &mut room.names }, write);
+        let walk = self.encoder.fields(&mut buffers.pen, Rank::ALL);
+        buffers.names.clear();
+        rewrite::through(rules, &mut SpanWriter { walk, names: &mut buffers.names }, write);
     }
 
     /// The line of one of the logger's own events.
@@ -213,7 +186,7 @@ impl Composer {
     pub(crate) fn line_outside_spans(&self, event: &impl LogEvent) -> Vec<u8> {
         let (site, caller) = (event.__site(), Location::caller());
         let header = self.encoder.header(site.rank, self.additions.now(), Some(caller.into()));
-        pool::with(|Room { draft, loaded, .. }: &mut Room| {
+        pool::with(|ThreadBuffers { draft, loaded, .. }: &mut ThreadBuffers| {
             loaded.forget();
             self.encoder.inherit(draft, self.root.under(Rank::INFO), Rank::INFO);
             self.typed(draft, &Occurrence { site, fields: &FieldsOf(event), caller, owed: None });

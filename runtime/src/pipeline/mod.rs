@@ -1,5 +1,6 @@
 //! The fate of a record: find its scope, and then drop it, hold it or write it.
 
+mod buffers;
 mod compose;
 mod directives;
 mod fate;
@@ -22,13 +23,15 @@ pub use trace_ids::TraceIds;
 
 use crate::LogEvent;
 use crate::format::Finished;
-use crate::model::dispatch::{Occurrence, Owed};
+use crate::model::dispatch::Occurrence;
 use crate::model::event::FieldsOf;
-use crate::model::{Site, loan, pool};
+use crate::model::loan::{self, Typed};
+use crate::model::{Site, pool};
 use crate::scope::{Scope, Spans};
 use crate::sink::Sink;
 use crate::warnings::HeldLinesDropped;
-use compose::{MarkedHeld, Room};
+use buffers::ThreadBuffers;
+use compose::MarkedHeld;
 use fate::Fate;
 use plain::Plain;
 use std::panic::Location;
@@ -101,35 +104,36 @@ impl Pipeline {
 
     /// Takes any event, which is in `span`.
     pub(crate) fn event(&self, event: &Event<'_>, span: Option<Scope<'_>>) {
-        let is_paid = |owed: &Owed| owed.paid_to == Some(self.core.identity());
         loan::borrow(|loan| match loan.and_then(|it| it.typed(event.metadata())) {
-            Some(typed) if typed.occurrence.owed.is_some_and(is_paid) => {}
-            Some(typed) => {
-                let (event, this) = (typed.occurrence, 1 << (self.spans.id() % 64));
-                let stand_in = event.owed.filter(|it| it.loggers & this != 0).and_then(|owed| {
-                    let is_written =
-                        |site: &&Site| self.fate_of(site, span).is_some_and(|it| !it.is_held);
-                    [event.site].into_iter().chain(owed.stand_ins).find(is_written)
-                });
-                if self.typed_event(
-                    &Occurrence { site: stand_in.unwrap_or(event.site), ..*event },
-                    span,
-                ) {
-                    typed.loggers.update(|loggers| loggers | this);
-                }
-            }
-            None => Plain::with(event, |event| {
-                let Plain { rank, caller, target, .. } = *event;
-                let threshold = self.core.filter.threshold(target);
-                if let Some(fate) = self.fate(rank, target, threshold, span) {
-                    self.route(span, fate, |composer, room, time| {
-                        composer.plain(room, event);
-                        let header = composer.encoder.header(rank, *time, caller);
-                        composer.finish(room, &header, target, fate.is_held)
-                    });
-                }
-            }),
+            Some(typed) => self.lent_event(typed, span),
+            None => Plain::with(event, |plain| self.plain_event(plain, span)),
         });
+    }
+
+    #[inline]
+    fn lent_event(&self, Typed { occurrence: event, loggers }: Typed<'_>, span: Option<Scope<'_>>) {
+        if event.owed.is_some_and(|owed| owed.paid_to == Some(self.core.identity())) {
+            return;
+        }
+        let this = 1 << (self.spans.id() % 64);
+        let is_written = |site: &&Site| self.fate_of(site, span).is_some_and(|it| !it.is_held);
+        let stand_in = (event.owed.filter(|owed| owed.loggers & this != 0))
+            .and_then(|owed| [event.site].into_iter().chain(owed.stand_ins).find(is_written));
+        if self.typed_event(&Occurrence { site: stand_in.unwrap_or(event.site), ..*event }, span) {
+            loggers.update(|loggers| loggers | this);
+        }
+    }
+
+    #[inline]
+    fn plain_event(&self, event: &Plain<'_>, span: Option<Scope<'_>>) {
+        let Plain { rank, caller, target, .. } = *event;
+        if let Some(fate) = self.fate(rank, target, self.core.filter.threshold(target), span) {
+            self.route(span, fate, |composer, buffers, time| {
+                composer.plain(buffers, event);
+                let header = composer.encoder.header(rank, *time, caller);
+                composer.finish(buffers, &header, target, fate.is_held)
+            });
+        }
     }
 
     /// Says whether the event was written.
@@ -176,10 +180,10 @@ impl Pipeline {
             span,
             fate,
             #[inline(always)]
-            |composer, room, time| {
+            |composer, buffers, time| {
                 let held = &Occurrence { fields: &MarkedHeld(event.fields), ..*event };
                 composer.encoder.typed_line(
-                    &mut room.draft,
+                    &mut buffers.draft,
                     if fate.is_held { held } else { event },
                     time,
                 )
@@ -189,10 +193,10 @@ impl Pipeline {
 
     #[inline(never)]
     fn route_changed(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>, fate: Fate) {
-        self.route(span, fate, |composer, room, time| {
-            composer.typed(&mut room.draft, event);
+        self.route(span, fate, |composer, buffers, time| {
+            composer.typed(&mut buffers.draft, event);
             let header = composer.encoder.header(event.site.rank, *time, Some(event.caller.into()));
-            composer.finish(room, &header, composer.additions.name_of(event.site), fate.is_held)
+            composer.finish(buffers, &header, composer.additions.name_of(event.site), fate.is_held)
         });
     }
 
@@ -202,7 +206,7 @@ impl Pipeline {
         &self,
         span: Option<Scope<'_>>,
         fate: Fate,
-        make: impl for<'r> FnOnce(&Composer, &'r mut Room, &SystemTime) -> Finished<'r>,
+        make: impl for<'r> FnOnce(&Composer, &'r mut ThreadBuffers, &SystemTime) -> Finished<'r>,
     ) {
         let composer = &*self.core.composer;
         let time = &composer.additions.now();
@@ -211,10 +215,10 @@ impl Pipeline {
         }
         pool::with(
             #[inline(always)]
-            |room: &mut Room| {
-                let draft = (&mut room.draft, &mut room.loaded);
+            |buffers: &mut ThreadBuffers| {
+                let draft = (&mut buffers.draft, &mut buffers.loaded);
                 self.spans.start_line(span, fate.threshold, draft, |it| composer.inheritance(it));
-                let Finished { line, is_cut } = make(composer, room, time);
+                let Finished { line, is_cut } = make(composer, buffers, time);
                 match (fate.is_held, span, &self.core.hold) {
                     (true, Some(span), Some(hold)) => {
                         self.spans.hold(span, line, is_cut, hold.bytes)

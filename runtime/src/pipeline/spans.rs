@@ -1,7 +1,7 @@
 //! Encodes a span's fields when it opens, and when they get new values.
 
 use super::Pipeline;
-use super::compose::Room;
+use super::buffers::ThreadBuffers;
 use super::plain::{self, Naming};
 use crate::model::{loan, pool, site};
 use crate::scope::SpanKey;
@@ -17,10 +17,10 @@ impl Pipeline {
         parent: Option<SpanKey>,
     ) -> SpanKey {
         let metadata = attributes.metadata();
-        pool::with(|Room { span: room, .. }: &mut Room| {
+        pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
             let site = loan::borrow(|loan| {
                 let typed = loan.and_then(|it| it.typed(metadata));
-                self.core.composer.span_fields(room, metadata, |out| match typed {
+                self.core.composer.span_fields(own, metadata, |out| match typed {
                     Some(typed) => typed.occurrence.fields.write(out),
                     None => attributes.record(&mut plain::span(self.plain_naming(metadata), out)),
                 });
@@ -32,7 +32,7 @@ impl Pipeline {
                 (span.metadata, span.site) = (Some(metadata), site);
                 span.fields.shown_from =
                     if is_for_all { 0 } else { site::rank_of(metadata).step() };
-                span.fields.set(&room.pen.pairs, &room.names);
+                span.fields.set(&own.pen.pairs, &own.names);
             })
         })
     }
@@ -54,15 +54,14 @@ impl Pipeline {
         };
         let naming =
             site.map_or_else(|| self.plain_naming(metadata), |it| Naming::Declared(it.fields));
-        pool::with(|Room { span: room, .. }: &mut Room| {
+        pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
             let composer = &self.core.composer;
-            composer
-                .span_fields(room, metadata, |out| values.record(&mut plain::span(naming, out)));
-            let pen = &mut room.pen;
+            composer.span_fields(own, metadata, |out| values.record(&mut plain::span(naming, out)));
+            let pen = &mut own.pen;
             pen.order.clear();
             values.record(&mut |field: &Field, _: &dyn Debug| pen.order.push((0, field.index())));
             let is_new = |index: u16| pen.order.contains(&(0, index.into()));
-            self.spans.edit(key, |span| span.fields.replace(&pen.pairs, &room.names, is_new));
+            self.spans.edit(key, |span| span.fields.replace(&pen.pairs, &own.names, is_new));
         });
     }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Acquire;
 
 /// Which context a thread's draft has.
 #[derive(Default)]
-pub(crate) struct Loaded {
+pub(crate) struct LoadedContext {
     source: Source,
     /// The names of its plain spans.
     pub(crate) span_names: String,
@@ -23,7 +23,7 @@ struct Source {
     threshold: Rank,
 }
 
-impl Loaded {
+impl LoadedContext {
     pub(crate) fn new() -> Self {
         Self { span_names: String::with_capacity(LONGEST_PATH), ..Self::default() }
     }
@@ -40,7 +40,7 @@ impl Spans {
         &self,
         scope: Option<Scope<'_>>,
         threshold: Rank,
-        (draft, loaded): (&mut Draft, &mut Loaded),
+        (draft, loaded): (&mut Draft, &mut LoadedContext),
         of: impl FnOnce(Rank) -> Inheritance<'a>,
     ) {
         let edits = self.edits.load(Acquire) + scope.map_or(0, |it| it.cell.edits.load(Acquire));

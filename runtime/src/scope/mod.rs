@@ -15,7 +15,7 @@ mod store;
 mod vacant;
 
 pub(crate) use fields::{SpanFields, SpanWriter};
-pub(crate) use loaded::Loaded;
+pub(crate) use loaded::LoadedContext;
 pub(crate) use merged::{Inheritance, Root};
 pub(crate) use standing::Standing;
 pub(crate) use store::{Scope, SpanKey, Spans};

@@ -44,15 +44,15 @@ pub(super) fn with_values<R>(
     threshold: Rank,
     dispatch: impl FnOnce(&ValueSet<'_>) -> R,
 ) -> (R, u64) {
-    pool::with(|room: &mut Room| {
+    pool::with(|buffers: &mut BridgeBuffers| {
         let (site, names) = (occurrence.site, occurrence.site.metadata.fields());
-        let mut kept = reuse(&mut room.kept);
-        room.pen.start(recording::limit_for_any_line(), threshold);
-        let Room { pen, attached, .. } = room;
+        let mut kept = reuse(&mut buffers.kept);
+        buffers.pen.start(recording::limit_for_any_line(), threshold);
+        let BridgeBuffers { pen, attached, .. } = buffers;
         let snapshot = Snapshot::take(site.fields, occurrence.fields, pen, &mut kept, attached);
 
         let message = field::display(site.message);
-        let (mut values, mut natives) = (reuse(&mut room.values), reuse(&mut room.natives));
+        let (mut values, mut natives) = (reuse(&mut buffers.values), reuse(&mut buffers.natives));
         values.resize(names.len(), None);
         if !site.message.is_empty() {
             values[0] = Some(&message as &dyn Value);
@@ -62,12 +62,12 @@ pub(super) fn with_values<R>(
         let fields = if snapshot.is_all_borrowed() { occurrence.fields } else { &snapshot };
         let read = Occurrence { fields, ..*occurrence };
         let result = lend(&read, || dispatch(&names.value_set_all(&values)));
-        room.values = reuse(&mut values);
+        buffers.values = reuse(&mut values);
         drop(values);
-        room.natives = reuse(&mut natives);
+        buffers.natives = reuse(&mut natives);
         drop(natives);
-        room.kept = reuse(&mut kept);
-        room.attached.clear();
+        buffers.kept = reuse(&mut kept);
+        buffers.attached.clear();
         result
     })
 }
@@ -96,7 +96,7 @@ fn convert<'a: 'b, 'b>(
 }
 
 /// What a thread needs to convert an event. Between events, the lists are empty.
-pub(crate) struct Room {
+pub(crate) struct BridgeBuffers {
     pen: Pen,
     attached: Vec<Attached>,
     kept: KeptFields<'static>,
@@ -104,9 +104,9 @@ pub(crate) struct Room {
     values: Vec<Option<&'static dyn Value>>,
 }
 
-pool::pooled!(Room, new: Room::warm(), size: |room: &Room| room.pen.capacity());
+pool::pooled!(BridgeBuffers, new: BridgeBuffers::warm(), size: |it: &BridgeBuffers| it.pen.capacity());
 
-impl Room {
+impl BridgeBuffers {
     fn warm() -> Self {
         const FIELDS: usize = 128;
         Self {

@@ -7,7 +7,7 @@
 mod bridge;
 pub(crate) mod log_fallback;
 
-pub(crate) use bridge::Room;
+pub(crate) use bridge::BridgeBuffers;
 
 use super::fields::Record;
 use super::{Rank, Site, recording};
