@@ -125,6 +125,32 @@ fn a_new_context_reuses_the_memory_of_a_closed_one() {
     assert_eq!(steady_allocations(|| reconcile().in_scope(|| First.emit())), 0);
 }
 
+#[test]
+fn a_value_that_logs_in_a_context_of_its_own_allocates_only_the_first_time() {
+    struct Chatty;
+
+    impl std::fmt::Display for Chatty {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            reconcile().in_scope(|| First.emit());
+            f.write_str("chatty")
+        }
+    }
+
+    #[derive(LogEvent)]
+    struct Outer {
+        #[log(display)]
+        value: Chatty,
+    }
+
+    let test = || {
+        let guard = builder(Format::json()).init().unwrap();
+        Outer { value: Chatty }.emit();
+        assert_eq!(measure(|| Outer { value: Chatty }.emit()).count_total, 0);
+        assert_eq!(guard.stats().written, 4);
+    };
+    logevent_tests::isolated(test);
+}
+
 /// The manual names this exception. It also shows that the counter counts.
 #[test]
 fn sorting_more_than_32_hashed_items_allocates_once() {
@@ -168,6 +194,8 @@ fn scopes_held_lines_span_names_and_trace_ids_allocate_nothing_once_warm() {
 fn closed_spans_give_their_memory_back() {
     const SPANS: i64 = 50_000;
     testing::capture(Logger::builder(Format::json()), || {
+        // The thread's own buffers are not the spans' memory.
+        First.emit();
         let burst = || drop(Vec::from_iter((0..SPANS).map(|n| tracing::info_span!("task", n))));
         let used = measure(burst);
         assert!(

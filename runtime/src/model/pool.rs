@@ -8,7 +8,7 @@ pub(crate) trait Pooled: Sized {
     fn give_back(self: Box<Self>);
 }
 
-/// Lends this thread's `T`, or a new one if it is in use or the thread is ending.
+/// Lends this thread's `T`, or its second while that is in use, or else a new one.
 #[inline(always)]
 pub(crate) fn with<T: Pooled, R>(work: impl FnOnce(&mut T) -> R) -> R {
     let mut buffer = T::take();
@@ -21,33 +21,43 @@ pub(crate) fn with<T: Pooled, R>(work: impl FnOnce(&mut T) -> R) -> R {
 macro_rules! pooled {
     ($ty:ty, new: $new:expr, size: $size:expr) => {
         const _: () = {
+            use std::cell::Cell;
+
             thread_local! {
-                static IDLE: std::cell::Cell<Option<Box<$ty>>> =
-                    const { std::cell::Cell::new(None) };
+                static IDLE: [Cell<Option<Box<$ty>>>; 2] = const { [const { Cell::new(None) }; 2] };
             }
 
             #[cold]
-            fn fresh() -> Box<$ty> {
-                Box::new($new)
+            fn second() -> Box<$ty> {
+                IDLE.try_with(|idle| idle[1].take())
+                    .ok()
+                    .flatten()
+                    .unwrap_or_else(|| Box::new($new))
+            }
+
+            #[cold]
+            fn keep_as_second(displaced: Box<$ty>) {
+                _ = IDLE.try_with(|idle| idle[1].set(Some(displaced)));
             }
 
             #[cold]
             fn instead_of(large: Box<$ty>) -> Box<$ty> {
                 drop(large);
-                fresh()
+                second()
             }
 
             impl $crate::model::pool::Pooled for $ty {
                 #[inline(always)]
                 fn take() -> Box<Self> {
-                    IDLE.try_with(std::cell::Cell::take).ok().flatten().unwrap_or_else(fresh)
+                    IDLE.try_with(|idle| idle[0].take()).ok().flatten().unwrap_or_else(second)
                 }
 
                 #[inline(always)]
                 fn give_back(self: Box<Self>) {
                     let is_small = $size(&*self) <= $crate::model::pool::LARGEST_KEPT;
                     let mut kept = Some(if is_small { self } else { instead_of(self) });
-                    _ = IDLE.try_with(|idle| kept = idle.replace(kept.take()));
+                    _ = IDLE.try_with(|idle| kept = idle[0].replace(kept.take()));
+                    kept.into_iter().for_each(keep_as_second);
                 }
             }
         };
