@@ -3,11 +3,12 @@
 use crate::process::captured;
 use crate::readers::{count, get, keys, message, records};
 use crate::*;
-use logevent::{Diff, KRef, LogValue, ValueWriter};
+use logevent::{Diff, KRef, Keyed, LogValue, ValueWriter, testing};
 use logevent_tests::{Shared, formats};
 use serde_json::Value;
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::time::UNIX_EPOCH;
 
 const LIMIT: usize = 16384;
 
@@ -215,6 +216,26 @@ fn a_key_longer_than_the_limit_does_not_take_its_field_away_unmarked() {
     let text =
         testing::capture(json().max_line_bytes(256), || log(logevent::Keyed::new(&key, [1])));
     assert!(text.ends_with("\"before\":1,\"after\":\"kept\",\"truncated\":true}\n"), "{text}");
+}
+
+#[test]
+fn a_long_key_whose_value_is_empty_costs_its_neighbours_nothing() {
+    #[derive(LogValue)]
+    struct Owner<'a> {
+        kinds: Keyed<'a, Vec<u8>>,
+        replicas: u8,
+    }
+
+    let key = "k".repeat(1000);
+    for (name, format) in formats() {
+        let lines = |key| {
+            let logger = Logger::builder(format.clone()).clock(|| UNIX_EPOCH).max_line_bytes(256);
+            let value = Owner { kinds: Keyed::new(key, vec![]), replicas: 7 };
+            testing::capture(logger, || log(value))
+        };
+        assert!(lines("kinds").contains("replicas"), "in {name}");
+        assert_eq!(lines(&key), lines("kinds"), "in {name}");
+    }
 }
 
 #[test]

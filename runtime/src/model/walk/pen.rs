@@ -76,6 +76,8 @@ pub(crate) struct Pen {
     pub(super) hops: usize,
     /// Whether the limit has kept something from being read.
     pub(crate) is_cut: bool,
+    /// The same, since a list or an object was last opened.
+    pub(super) is_inner_cut: bool,
     /// Whether a placeholder has stood in for a value.
     pub(crate) has_failed: bool,
     /// How many items `max` left out of the last list that counts them apart.
@@ -102,6 +104,7 @@ impl Pen {
             full_at: usize::MAX,
             hops: 0,
             is_cut: false,
+            is_inner_cut: false,
             has_failed: false,
             others: 0,
             path: Buf::default(),
@@ -153,7 +156,7 @@ impl Pen {
     pub(crate) fn is_full(&mut self) -> bool {
         let is_full = self.pairs.bytes.len() > self.full_at;
         if is_full {
-            self.is_cut = true;
+            (self.is_cut, self.is_inner_cut) = (true, true);
         }
         is_full
     }

@@ -51,6 +51,7 @@ impl<S: Syntax> Put for S {
         let inside = self.open(pen, container);
         let (notes, path) = (pen.pairs.len(), pen.path.len());
         pen.nest = Nest { container, depth: depth + 1, len: 0, start, notes, path };
+        pen.is_inner_cut = false;
         inside
     }
 

@@ -248,7 +248,7 @@ impl<'a> Opened<'a> {
     #[inline]
     pub(super) fn close(&self, pen: &mut Pen) {
         // One that is empty for lack of room stays, or nothing would show that it was cut.
-        if self.slot.leaves_out(pen.nest.len == 0) && !pen.is_full() {
+        if self.slot.leaves_out(pen.nest.len == 0) && !pen.is_inner_cut {
             return pen.undo(&self.before);
         }
         let inner = pen.leave(&self.before);
