@@ -112,6 +112,7 @@ fn a_filter_on_their_whole_subscriber_applies_to_us_too() {
         });
         let admitted = "a-info a-debug b-debug typed";
         assert_eq!(stack.seen(), [admitted, "a-info b-debug", admitted]);
+        assert_eq!(LevelFilter::current(), LevelFilter::DEBUG);
     });
 }
 
@@ -125,5 +126,35 @@ fn an_event_for_one_span_is_built_only_inside_it() {
         assert_eq!((built.contains("typed"), &*ours), (false, "a-info"));
         let [_, ours, theirs] = Object { name: "web" }.span().in_scope(|| stack.seen());
         assert_eq!([ours, theirs], ["a-info a-debug b-debug typed", ""]);
+    });
+}
+
+#[test]
+fn an_event_that_a_filter_on_their_registry_refuses_is_not_built() {
+    isolated(|| {
+        let stack = Stack::new("info,[{name=web}]=debug", |out| {
+            let theirs = stock(out).with_filter(only_b(LevelFilter::INFO));
+            registry().with(theirs).with(Targets::new().with_target("a", LevelFilter::DEBUG))
+        });
+        let seen = tracing::info_span!(target: "a", "job", name = "web").in_scope(|| stack.seen());
+        assert_eq!(seen, ["a-info a-debug", "a-info a-debug", ""]);
+    });
+}
+
+/// A per-layer filter keeps its "no" for the next event, unless that one is asked about too.
+#[test]
+fn a_refusal_of_theirs_does_not_cost_them_the_next_event() {
+    isolated(|| {
+        let theirs = only_b(LevelFilter::DEBUG);
+        let stack = Stack::new("info", |out| registry().with(stock(out).with_filter(theirs)));
+        assert!(tracing::enabled!(target: "a", tracing::Level::INFO));
+        debug!(target: "b", "after a question");
+        let argument = || {
+            debug!(target: "b", "in an argument");
+            1
+        };
+        info!(target: "a", n = argument(), "outer");
+        let text = stack.theirs.text();
+        assert!(text.contains("after a question") && text.contains("in an argument"), "{text}");
     });
 }

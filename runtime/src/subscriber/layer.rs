@@ -33,7 +33,10 @@ where
     let layer = Writing::new(core);
     let pipeline = Arc::clone(&layer.pipeline);
     let wanted = WantedOnTop::new(Wanted(Arc::clone(&pipeline)));
-    (layer.and_then(wanted).with_subscriber(others).into(), pipeline)
+    match takes_per_layer_filters::<S>() {
+        true => (layer.and_then(wanted).with_subscriber(others).into(), pipeline),
+        false => (layer.with_subscriber(others).into(), pipeline),
+    }
 }
 
 /// A per-layer filter panics unless a registry numbered it while the subscriber was put together,

@@ -8,10 +8,12 @@ use tracing::dispatcher::WeakDispatch;
 use tracing::level_filters::LevelFilter;
 use tracing::subscriber::Interest;
 use tracing::{Dispatch, Metadata, Subscriber};
-use tracing_subscriber::layer::{Context, Filter};
+use tracing_subscriber::filter::Filtered;
+use tracing_subscriber::layer::{Context, Filter, Identity};
+use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::{Layer, Registry};
 
-/// For a layer anywhere in a stack: a per-layer filter.
+/// A per-layer filter.
 pub(super) struct Wanted(pub(super) Arc<Pipeline>);
 
 impl<S> Filter<S> for Wanted {
@@ -38,45 +40,51 @@ impl<S> Filter<S> for Wanted {
     }
 }
 
-/// For the top layer, which can ask those below it and answer for all. A per-layer filter would
-/// look its span up in the registry twice on every poll.
-pub(super) struct WantedOnTop {
-    ours: Wanted,
-    whole: OnceLock<WeakDispatch>,
+/// The same filter for the top layer, kept off the way that spans take. On it, tracing-subscriber
+/// would look a span up twice on every poll, to find that the filter admits it.
+///
+/// The stack then takes this for a layer with no filter, so it has to answer for those below too.
+pub(super) struct WantedOnTop<S> {
+    filtered: Filtered<Identity, Wanted, S>,
+    stack: OnceLock<WeakDispatch>,
 }
 
-impl WantedOnTop {
-    pub(super) fn new(ours: Wanted) -> Self {
-        Self { ours, whole: OnceLock::new() }
+impl<S: Subscriber> WantedOnTop<S> {
+    pub(super) fn new(wanted: Wanted) -> Self {
+        Self { filtered: Identity::new().with_filter(wanted), stack: OnceLock::new() }
     }
 
-    /// Whether `test` holds of the layers below. A bare registry has none, but wants everything.
-    fn below<S: Subscriber>(&self, test: impl FnOnce(&S) -> bool) -> bool {
-        let whole = self.whole.get().and_then(WeakDispatch::upgrade);
-        TypeId::of::<S>() == TypeId::of::<Registry>()
-            || whole.as_ref().and_then(Dispatch::downcast_ref).is_some_and(test)
+    fn ask_below<R>(&self, question: impl FnOnce(&S) -> R) -> Option<R> {
+        self.stack.get()?.upgrade()?.downcast_ref().map(question)
     }
 }
 
-impl<S: Subscriber> Layer<S> for WantedOnTop {
-    fn on_register_dispatch(&self, whole: &Dispatch) {
-        self.whole.get_or_init(|| whole.downgrade());
+impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for WantedOnTop<S> {
+    fn on_layer(&mut self, below: &mut S) {
+        self.filtered.on_layer(below);
     }
 
-    /// "Always" leaves the answer to those below.
+    fn on_register_dispatch(&self, stack: &Dispatch) {
+        self.stack.get_or_init(|| stack.downgrade());
+    }
+
+    /// The filter leaves its answer for the registry, which joins it with the other filters'.
     fn register_callsite(&self, metadata: &'static Metadata<'static>) -> Interest {
-        let ours = Filter::<S>::callsite_enabled(&self.ours, metadata);
-        let refuses = |below: &S| below.register_callsite(metadata).is_never();
-        if ours.is_never() && !self.below(refuses) { Interest::always() } else { ours }
+        let joined = self.ask_below(|below| {
+            self.filtered.register_callsite(metadata);
+            below.register_callsite(metadata)
+        });
+        joined.unwrap_or_else(Interest::sometimes)
     }
 
     fn enabled(&self, metadata: &Metadata<'_>, context: Context<'_, S>) -> bool {
-        self.ours.enabled(metadata, &context)
+        self.filtered.filter().enabled(metadata, &context)
     }
 
-    /// tracing-subscriber takes the higher of this and theirs.
+    /// The stack takes the higher of this and that of the layers below, if they have one.
     fn max_level_hint(&self) -> Option<LevelFilter> {
-        let is_bounded = self.below(|below: &S| below.max_level_hint().is_some());
-        Filter::<S>::max_level_hint(&self.ours).filter(|_| is_bounded)
+        let is_alone = TypeId::of::<S>() == TypeId::of::<Registry>();
+        let is_bounded = is_alone || self.ask_below(S::max_level_hint).flatten().is_some();
+        self.filtered.max_level_hint().filter(|_| is_bounded)
     }
 }
