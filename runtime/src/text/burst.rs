@@ -68,11 +68,9 @@ impl<'a> Burst<'a> {
     /// The same, between quotes.
     #[inline(always)]
     pub(crate) fn quoted<C: Clean>(&mut self, text: &str) -> Option<()> {
-        let (len, to) = (text.len(), &mut self.to[self.len..]);
-        (len <= BRIEF && scan::copy_brief::<C>(&mut to[1..], text.as_bytes())).then(|| {
-            (to[0], to[len + 1]) = (b'"', b'"');
-            self.len += len + 2;
-        })
+        let (len, to) = (Some(text.len()).filter(|&len| len <= BRIEF)?, self.room());
+        (to[0], to[len + 1]) = (b'"', b'"');
+        scan::copy_brief::<C>(&mut to[1..], text.as_bytes()).then(|| self.len += len + 2)
     }
 
     /// Appends a number, if it has no more than eight digits.

@@ -130,8 +130,9 @@ pub(crate) fn copy_brief<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
         let mut half = |at| u64::from(u32::from_le_bytes(copy_at(to, from, at)));
         suspects::<C>(of_words(half(0) | half(len - 4) << 32, 0)) & 0xff
     } else if len >= 1 {
-        let mut byte = |at| u32::from(is_suspect::<C>(copy_at::<1>(to, from, at)[0]));
-        byte(0) | byte(len / 2) | byte(len - 1)
+        // A table here would take registers that every longer text then had to save.
+        let mut byte = |at| u64::from(copy_at::<1>(to, from, at)[0]);
+        suspects::<C>(of_words((byte(len / 2) << 8 | byte(0)) << 8 | byte(len - 1), 0)) & 0b111
     } else {
         0
     };
