@@ -17,19 +17,18 @@ pub(crate) struct Inherited {
 
 /// The logger's dotted name.
 pub(super) struct Name {
-    pub(super) text: Buf,
+    pub(super) text: String,
     pub(super) encoded: HeaderPart,
 }
 
 impl Name {
     fn with_capacity(capacity: usize) -> Self {
-        Self { text: Buf::with_capacity(capacity), encoded: HeaderPart::with_capacity(capacity) }
+        Self { text: String::with_capacity(capacity), encoded: HeaderPart::with_capacity(capacity) }
     }
 
     #[inline(always)]
     pub(super) fn copy_from(&mut self, other: &Self) {
-        self.text.clear();
-        self.text.push_short::<32>(&other.text);
+        self.text.clone_from(&other.text);
         self.encoded.copy_from(&other.encoded);
     }
 }

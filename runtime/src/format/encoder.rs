@@ -160,9 +160,9 @@ impl Encoder {
 
     fn join_name(&self, Name { text, encoded }: &mut Name, part: &str) {
         if !part.is_empty() && text.len() <= self.limit {
-            text.push_prefix(b".", usize::from(text.len() > 0));
+            text.extend((!text.is_empty()).then_some('.'));
             text.push_str(clip(part, self.limit));
-            self.layout.name(encoded, clip(text.as_str(), self.limit));
+            self.layout.name(encoded, clip(text, self.limit));
         }
     }
 

@@ -6,31 +6,35 @@
 use crate::Shape;
 use crate::model::FieldDef;
 use crate::model::site::FRAGMENT;
-use std::ptr;
+use std::{mem, ptr};
 
-const KEYS: usize = 128;
+const PLACES: usize = 64;
 
-pub(super) struct KnownKeys([FieldDef; KEYS]);
+/// Two keys to a place, or two of one event that share it would push each other out on every line.
+pub(super) struct KnownKeys([[FieldDef; 2]; PLACES]);
 
 impl KnownKeys {
     pub(super) fn new() -> Self {
-        Self([FieldDef::named("").formatted(); KEYS])
+        Self([[FieldDef::named("").formatted(); 2]; PLACES])
     }
 
     /// The field with this key. Nothing says that an event has it only once.
     #[inline(always)]
     pub(super) fn field(&mut self, key: &'static str) -> &FieldDef {
         let mixed = (key.as_ptr().addr() as u32).wrapping_mul(0x9e37_79b1);
-        let known = &mut self.0[(mixed >> (32 - KEYS.ilog2())) as usize];
-        if !ptr::eq(known.key, key) {
-            prepare(known, key);
+        let [newer, older] = &mut self.0[(mixed >> (32 - PLACES.ilog2())) as usize];
+        if ptr::eq(older.key, key) {
+            return older;
         }
-        known
+        if !ptr::eq(newer.key, key) {
+            *older = mem::replace(newer, prepared(key));
+        }
+        newer
     }
 }
 
 #[inline(never)]
-fn prepare(field: &mut FieldDef, key: &'static str) {
+fn prepared(key: &'static str) -> FieldDef {
     let is_simple = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte);
     let mut fragment = [b' '; FRAGMENT];
     if (1..FRAGMENT - 4).contains(&key.len()) && key.bytes().all(is_simple) {
@@ -38,5 +42,5 @@ fn prepare(field: &mut FieldDef, key: &'static str) {
         fragment[2..][..key.len()].copy_from_slice(key.as_bytes());
         fragment[2 + key.len()..][..2].copy_from_slice(b"\":");
     }
-    *field = FieldDef::new(0, key, &fragment, || Shape::ANY).formatted();
+    FieldDef::new(0, key, &fragment, || Shape::ANY).formatted()
 }
