@@ -8,6 +8,7 @@ use std::thread;
 
 const THREADS: u64 = 8;
 const EACH: u64 = 4_000;
+const FLUSHED: u64 = 80;
 
 #[derive(LogContext)]
 struct Worker {
@@ -68,16 +69,22 @@ fn stress(way: Way, builder: Builder) {
         workers.into_iter().for_each(|worker| worker.join().unwrap());
         is_done.store(true, Ordering::Relaxed);
     });
+    // The workers can finish before a starved writer has had a turn to fail. These are a write each.
+    for n in 0..FLUSHED {
+        let _entered = Worker { worker: THREADS, batch: n / 10 }.span().entered();
+        Step { thread: THREADS, n, detail: "fine" }.emit();
+        guard.flush().unwrap();
+    }
     // A warning that the writer failed on is tried again at the next flush.
     (0..3).for_each(|_| guard.flush().unwrap());
 
     let ([written, dropped, failed], text) = (counts(&guard), out.text());
-    assert_eq!(written + dropped + failed, THREADS * EACH, "{:?}", guard.stats());
+    assert_eq!(written + dropped + failed, THREADS * EACH + FLUSHED, "{:?}", guard.stats());
     assert!(failed > 0);
     let whole: String = text.split_inclusive('\n').filter(|line| line.len() > 21).collect();
     assert_eq!(numbers(&whole, "dropped").iter().sum::<u64>(), dropped);
 
-    let (mut next, mut seen) = ([0; THREADS as usize], 0);
+    let (mut next, mut seen) = ([0; THREADS as usize + 1], 0);
     for line in json_lines(&whole).iter().filter(|line| line.get("dropped").is_none()) {
         let [thread, n, worker, batch] =
             ["thread", "n", "worker", "batch"].map(|key| line[key].as_u64().unwrap());
