@@ -78,8 +78,8 @@ impl<S: Syntax> Put for S {
 
     #[inline(always)]
     fn put_duration(&self, slot: &Slot<'_>, duration: Duration, pen: &mut Pen) {
-        let value = Value::Scalar(&Scalar::Duration(duration));
-        if burst(self, Key::Prepared, slot, value, pen).is_none() {
+        let scalar = &Scalar::Duration(duration);
+        if burst(self, Key::Prepared, slot, Value::Scalar(scalar), pen).is_none() {
             other_duration(self, slot, duration, pen);
         }
     }
