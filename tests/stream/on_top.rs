@@ -4,8 +4,10 @@ use crate::harness::*;
 use logevent::{LogContext, LogEvent, emit};
 use logevent_tests::{Shared, isolated};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use tracing::level_filters::LevelFilter;
-use tracing::{Subscriber, debug, info, trace};
+use tracing::subscriber::Interest;
+use tracing::{Metadata, Subscriber, debug, info, trace};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::registry::LookupSpan;
@@ -156,5 +158,28 @@ fn a_refusal_of_theirs_does_not_cost_them_the_next_event() {
         info!(target: "a", n = argument(), "outer");
         let text = stack.theirs.text();
         assert!(text.contains("after a question") && text.contains("in an argument"), "{text}");
+    });
+}
+
+#[test]
+fn a_typed_event_of_ours_asks_the_layers_below_no_more_than_once() {
+    static ASKED: AtomicUsize = AtomicUsize::new(0);
+
+    struct Counting;
+
+    impl<S: Subscriber> Layer<S> for Counting {
+        fn register_callsite(&self, _: &'static Metadata<'static>) -> Interest {
+            ASKED.fetch_add(1, Relaxed);
+            Interest::sometimes()
+        }
+    }
+
+    isolated(|| {
+        let stack = Stack::new("debug", |_| registry().with(Counting));
+        Typed { built: true }.emit();
+        ASKED.store(0, Relaxed);
+        Typed { built: true }.emit();
+        assert_eq!(stack.ours.text().lines().count(), 2);
+        assert!(ASKED.load(Relaxed) <= 1, "{ASKED:?}");
     });
 }

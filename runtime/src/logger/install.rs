@@ -7,7 +7,7 @@ use crate::subscriber::{Standalone, interest, layer};
 use std::ops::Deref;
 use std::sync::Arc;
 use tracing::Subscriber;
-use tracing::dispatcher::{SetGlobalDefaultError, set_global_default};
+use tracing::dispatcher::SetGlobalDefaultError;
 use tracing_subscriber::registry::LookupSpan;
 
 /// Another `log` logger was installed first, so `log` records bypass this logger.
@@ -48,10 +48,7 @@ impl Builder {
     where
         S: Subscriber + for<'span> LookupSpan<'span> + Send + Sync + 'static,
     {
-        self.install(|logger| {
-            let (subscriber, pipeline) = layer::on_top_of(others, &logger.core);
-            set_global_default(subscriber).map(|()| pipeline)
-        })
+        self.install(|logger| layer::install_on_top_of(others, &logger.core))
     }
 
     fn install(

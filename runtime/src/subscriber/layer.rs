@@ -9,6 +9,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
+use tracing::dispatcher::SetGlobalDefaultError;
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Dispatch, Event, Subscriber, dispatcher};
 use tracing_subscriber::layer::Context;
@@ -25,18 +26,25 @@ where
     if takes_per_layer_filters::<S>() { layer.with_filter(wanted).boxed() } else { layer.boxed() }
 }
 
-/// `others` under a layer, and the pipeline behind that.
-pub(crate) fn on_top_of<S>(others: S, core: &Arc<Core>) -> (Dispatch, Arc<Pipeline>)
+/// Makes `others`, under a layer of ours, the global subscriber.
+pub(crate) fn install_on_top_of<S>(
+    others: S,
+    core: &Arc<Core>,
+) -> Result<Arc<Pipeline>, SetGlobalDefaultError>
 where
     S: Subscriber + for<'span> LookupSpan<'span> + Send + Sync,
 {
     let layer = Writing::new(core);
     let pipeline = Arc::clone(&layer.pipeline);
     let wanted = WantedOnTop::new(Wanted(Arc::clone(&pipeline)));
-    match takes_per_layer_filters::<S>() {
-        true => (layer.and_then(wanted).with_subscriber(others).into(), pipeline),
-        false => (layer.with_subscriber(others).into(), pipeline),
-    }
+    let stack = match takes_per_layer_filters::<S>() {
+        true => Dispatch::new(layer.and_then(wanted).with_subscriber(others)),
+        false => Dispatch::new(layer.with_subscriber(others)),
+    };
+    dispatcher::set_global_default(stack.clone())?;
+    // tracing never drops its global subscriber either.
+    WantedOnTop::<S>::note_installed(Box::leak(Box::new(stack)));
+    Ok(pipeline)
 }
 
 /// A per-layer filter panics unless a registry numbered it while the subscriber was put together,

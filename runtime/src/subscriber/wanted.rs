@@ -4,7 +4,6 @@ use crate::model::dispatch;
 use crate::pipeline::Pipeline;
 use std::any::TypeId;
 use std::sync::{Arc, OnceLock};
-use tracing::dispatcher::WeakDispatch;
 use tracing::level_filters::LevelFilter;
 use tracing::subscriber::Interest;
 use tracing::{Dispatch, Metadata, Subscriber};
@@ -44,18 +43,26 @@ impl<S> Filter<S> for Wanted {
 /// would look a span up twice on every poll, to find that the filter admits it.
 ///
 /// The stack then takes this for a layer with no filter, so it has to answer for those below too.
-pub(super) struct WantedOnTop<S> {
+pub(super) struct WantedOnTop<S: 'static> {
     filtered: Filtered<Identity, Wanted, S>,
-    stack: OnceLock<WeakDispatch>,
+    /// Known once the stack is installed.
+    below: OnceLock<&'static S>,
 }
 
 impl<S: Subscriber> WantedOnTop<S> {
     pub(super) fn new(wanted: Wanted) -> Self {
-        Self { filtered: Identity::new().with_filter(wanted), stack: OnceLock::new() }
+        Self { filtered: Identity::new().with_filter(wanted), below: OnceLock::new() }
     }
 
-    fn ask_below<R>(&self, question: impl FnOnce(&S) -> R) -> Option<R> {
-        self.stack.get()?.upgrade()?.downcast_ref().map(question)
+    /// Shows the one in `stack` what is below it.
+    pub(super) fn note_installed(stack: &'static Dispatch) {
+        if let Some((this, below)) = stack.downcast_ref::<Self>().zip(stack.downcast_ref()) {
+            this.below.get_or_init(|| below);
+        }
+    }
+
+    fn is_alone() -> bool {
+        TypeId::of::<S>() == TypeId::of::<Registry>()
     }
 }
 
@@ -64,17 +71,19 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for WantedOnTop<S> {
         self.filtered.on_layer(below);
     }
 
-    fn on_register_dispatch(&self, stack: &Dispatch) {
-        self.stack.get_or_init(|| stack.downgrade());
-    }
-
-    /// The filter leaves its answer for the registry, which joins it with the other filters'.
     fn register_callsite(&self, metadata: &'static Metadata<'static>) -> Interest {
-        let joined = self.ask_below(|below| {
+        let Some(below) = self.below.get() else { return Interest::sometimes() };
+        if dispatch::is_asking_for_now() {
+            // This comes with each event, and the stack asks those below after any "yes" of ours.
+            let ours = Filter::<S>::callsite_enabled(self.filtered.filter(), metadata);
+            if !ours.is_never() || Self::is_alone() {
+                return ours;
+            }
+        } else {
+            // It leaves its answer for the registry, which joins that with the other filters'.
             self.filtered.register_callsite(metadata);
-            below.register_callsite(metadata)
-        });
-        joined.unwrap_or_else(Interest::sometimes)
+        }
+        below.register_callsite(metadata)
     }
 
     fn enabled(&self, metadata: &Metadata<'_>, context: Context<'_, S>) -> bool {
@@ -83,8 +92,7 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for WantedOnTop<S> {
 
     /// The stack takes the higher of this and that of the layers below, if they have one.
     fn max_level_hint(&self) -> Option<LevelFilter> {
-        let is_alone = TypeId::of::<S>() == TypeId::of::<Registry>();
-        let is_bounded = is_alone || self.ask_below(S::max_level_hint).flatten().is_some();
+        let is_bounded = Self::is_alone() || self.below.get()?.max_level_hint().is_some();
         self.filtered.max_level_hint().filter(|_| is_bounded)
     }
 }
