@@ -151,6 +151,19 @@ fn a_value_that_logs_in_a_context_of_its_own_allocates_only_the_first_time() {
     logevent_tests::isolated(test);
 }
 
+#[test]
+fn only_a_line_below_more_than_64_new_spans_allocates_to_list_them() {
+    for (depth, allocates) in [(64, false), (70, true)] {
+        testing::capture(builder(Format::json()), || {
+            tracing::info!("{}", "x".repeat(10_000));
+            First.emit();
+            let inside = |outer: Span, _| tracing::info_span!(parent: &outer, "step");
+            let _innermost = (0..depth).fold(Span::none(), inside).entered();
+            assert_eq!(measure(|| First.emit()).count_total > 0, allocates, "{depth} deep");
+        });
+    }
+}
+
 /// The manual names this exception. It also shows that the counter counts.
 #[test]
 fn sorting_more_than_32_hashed_items_allocates_once() {
