@@ -4,6 +4,7 @@ mod block;
 mod buf;
 mod burst;
 pub(crate) mod duration;
+mod epoch;
 pub(crate) mod escape;
 pub(crate) mod number;
 mod printable;

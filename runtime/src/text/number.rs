@@ -88,9 +88,9 @@ pub(crate) fn fraction_into<const N: usize>(to: &mut [u8], n: u32) -> usize {
     digits.iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 2)
 }
 
-/// The nanoseconds of a time, as [`fraction_into`] writes them.
-pub(crate) fn nanos(out: &mut Buf, nanos: u32) {
-    let len = fraction_into::<9>(out.window::<10>(), nanos);
+/// Appends what [`fraction_into`] writes.
+pub(crate) fn fraction<const N: usize>(out: &mut Buf, n: u32) {
+    let len = fraction_into::<N>(out.room(N + 1), n);
     out.advance(len);
 }
 

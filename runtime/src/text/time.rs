@@ -1,7 +1,7 @@
 //! Points in time, always in UTC.
 
-use super::Buf;
-use super::number::{self, Notation, padded};
+use super::number::{self, padded};
+use super::{Buf, epoch};
 use std::ops::Range;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -37,21 +37,9 @@ impl Timestamp {
     /// The years 0 to 9999, which is all that RFC 3339 can write.
     const WRITABLE: (i64, i64) = (-62_167_219_200, 253_402_300_799);
 
-    fn epoch_nanos(self) -> i128 {
+    pub(super) fn epoch_nanos(self) -> i128 {
         i128::from(self.seconds) * 1_000_000_000 + i128::from(self.nanos)
     }
-
-    /// Go converts the nanoseconds before it divides, and the last digit depends on that order.
-    fn scaled(self, unit: f64) -> f64 {
-        let nanos = self.epoch_nanos();
-        i64::try_from(nanos).map_or_else(|_| wide_float(nanos), |nanos| nanos as f64) / unit
-    }
-}
-
-#[cold]
-#[inline(never)]
-fn wide_float(n: i128) -> f64 {
-    n as f64
 }
 
 impl From<SystemTime> for Timestamp {
@@ -151,9 +139,9 @@ impl Calendar {
     /// The time as a JSON value.
     pub(crate) fn json(&mut self, out: &mut Buf, time: Timestamp, layout: TimeLayout) {
         match layout {
-            TimeLayout::EpochSeconds => number::float(out, time.scaled(1e9), Notation::Fixed),
-            TimeLayout::EpochMillis => number::float(out, time.scaled(1e6), Notation::Fixed),
-            TimeLayout::EpochNanos => number::integer(out, time.epoch_nanos()),
+            TimeLayout::EpochSeconds => epoch::seconds(out, time),
+            TimeLayout::EpochMillis => epoch::millis(out, time),
+            TimeLayout::EpochNanos => epoch::nanos(out, time),
             _ => {
                 out.byte(b'"');
                 self.rfc3339(out, time, layout);
@@ -171,7 +159,7 @@ impl Calendar {
             out.byte(b'.');
             out.push(&padded::<9>(time.nanos));
         } else if layout == TimeLayout::Rfc3339Trimmed {
-            number::nanos(out, time.nanos);
+            number::fraction::<9>(out, time.nanos);
         }
         out.byte(b'Z');
     }
@@ -189,7 +177,7 @@ pub(crate) fn go_text(out: &mut Buf, time: Timestamp) {
     let mut text = *Calendar::default().text(time);
     text[10] = b' ';
     out.push(&text);
-    number::nanos(out, time.nanos);
+    number::fraction::<9>(out, time.nanos);
     out.push(b" +0000 UTC");
 }
 
