@@ -22,8 +22,8 @@ pub enum DurationStyle {
 pub(crate) fn json(out: &mut Buf, duration: Duration, style: DurationStyle) {
     match style {
         DurationStyle::Text => quoted(out, duration),
-        DurationStyle::Seconds => scaled(out, duration, 1e9),
-        DurationStyle::Millis => scaled(out, duration, 1e6),
+        DurationStyle::Seconds => scaled::<9>(out, duration),
+        DurationStyle::Millis => scaled::<6>(out, duration),
         DurationStyle::Nanos => nanos(out, duration),
     }
 }
@@ -49,9 +49,16 @@ fn nanos(out: &mut Buf, duration: Duration) {
     number::integer(out, duration.as_nanos());
 }
 
+/// The nanoseconds as a float, with the last `N` of their digits after its point.
 #[inline(never)]
-fn scaled(out: &mut Buf, duration: Duration, unit: f64) {
-    number::float(out, duration.as_nanos() as f64 / unit, Notation::Fixed);
+fn scaled<const N: usize>(out: &mut Buf, duration: Duration) {
+    let unit = 10u64.pow(N as u32);
+    // A float gives up to fifteen digits back unchanged, so none is made for less than 11 days.
+    let Ok(nanos @ ..1_000_000_000_000_000) = u64::try_from(duration.as_nanos()) else {
+        return number::float(out, duration.as_nanos() as f64 / unit as f64, Notation::Fixed);
+    };
+    number::integer(out, nanos / unit);
+    number::fraction::<N>(out, (nanos % unit) as u32);
 }
 
 #[inline(never)]
@@ -148,6 +155,22 @@ fn long_text_into(to: &mut [u8], seconds: u64, nanos: u32) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_number_has_the_digits_of_its_float(any: u64, digits in 0..20u32, zeros in 0..12u32) {
+            let nanos = any % 10u64.pow(digits) / 10u64.pow(zeros) * 10u64.pow(zeros);
+            for (style, unit) in [(DurationStyle::Seconds, 1e9), (DurationStyle::Millis, 1e6)] {
+                let (mut ours, mut expected) = (Buf::default(), Buf::default());
+                json(&mut ours, Duration::from_nanos(nanos), style);
+                number::float(&mut expected, nanos as f64 / unit, Notation::Fixed);
+                prop_assert_eq!(ours.as_str(), expected.as_str());
+            }
+        }
+    }
 
     #[test]
     fn durations_longer_than_go_allows_keep_its_style() {
