@@ -93,7 +93,6 @@ impl Draft {
                 room: HeaderScratch {
                     calendar: Calendar::default(),
                     time: Buf::with_capacity(1024),
-                    verbosity: [0; 16],
                     message: Buf::with_capacity(4096),
                 },
                 order: Vec::with_capacity(128),

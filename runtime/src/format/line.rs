@@ -125,7 +125,6 @@ pub(crate) struct LineBuf {
 pub(crate) struct HeaderScratch {
     pub(super) calendar: Calendar,
     pub(super) time: Buf,
-    pub(super) verbosity: [u8; 16],
     pub(super) message: Buf,
 }
 

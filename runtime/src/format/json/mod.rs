@@ -27,6 +27,8 @@ pub(super) struct Json {
     levels: [Block<128>; 5],
     /// For each [`Rank::step`], everything before the value of the time.
     starts: [Box<[u8]>; Rank::STEPS],
+    /// For each verbosity, its pair, if lines have one.
+    verbosities: Box<[Block<8>]>,
     /// Whether a line is in zap's order, with no `v`, and has the time that a [`Calendar`] keeps.
     is_usual: bool,
     time_key: Block<64>,
@@ -59,6 +61,10 @@ impl Json {
                 let level = if is_slog { "" } else { by_level(Rank(step as u16), &levels) };
                 (level.to_owned() + &time).into_bytes().into()
             }),
+            verbosities: (0..=u8::MAX)
+                .filter(|_| settings.verbosity)
+                .map(|verbosity| fragment(format!("{}{verbosity}", key("v"))))
+                .collect(),
             is_usual: !is_slog
                 && settings.dialect != Dialect::Logrus
                 && !settings.verbosity
@@ -239,7 +245,7 @@ impl Layout for Json {
 impl Json {
     #[inline(always)]
     fn around<'a>(&'a self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Frame<'a> {
-        let (HeaderScratch { calendar, time, verbosity, message }, rank) = (room, head.header.rank);
+        let (HeaderScratch { calendar, time, message }, rank) = (room, head.header.rank);
         let start = &*self.starts[usize::from(rank.step())];
         let (name, origin) = (head.name.as_bytes(), head.origin(self, message));
         if self.is_usual {
@@ -254,12 +260,9 @@ impl Json {
         } else {
             [start, time.as_bytes(), name, origin]
         };
-        let has_verbosity = self.settings.verbosity && rank != Rank::ERROR;
-        Frame {
-            header,
-            between: if has_verbosity { verbosity_pair(verbosity, rank) } else { b"" },
-            is_object: true,
-        }
+        let verbosity = self.verbosities.get(usize::from(rank.verbosity()));
+        let between = verbosity.filter(|_| rank != Rank::ERROR).map_or(&[][..], Block::as_bytes);
+        Frame { header, between, is_object: true }
     }
 
     /// Writes the time's value, if lines have one.
@@ -290,13 +293,4 @@ impl Json {
         number::integer(out, caller.line);
         out.byte(b'}');
     }
-}
-
-#[inline(never)]
-fn verbosity_pair(room: &mut [u8; 16], rank: Rank) -> &[u8] {
-    const KEY: &[u8] = b",\"v\":";
-    let (digits, len) = number::small(rank.verbosity().into()).unwrap_or_default();
-    room[..KEY.len()].copy_from_slice(KEY);
-    room[KEY.len()..][..digits.len()].copy_from_slice(&digits);
-    &room[..KEY.len() + len]
 }
