@@ -296,3 +296,16 @@ fn the_method_can_cover_logevent_too() {
     let mut project = Project::released(&(Catalog::from_json(&upgraded).unwrap(), builtin));
     assert!(project.refused("").contains("[message-changed]"));
 }
+
+#[test]
+fn the_built_in_lines_keep_the_paths_that_contracts_have_stored() {
+    let released: serde_json::Value =
+        serde_json::from_str(include_str!("fixtures/built-in-version-1.json")).unwrap();
+    let current = Catalog::current();
+    for event in released["events"].as_array().unwrap() {
+        let stored = event["path"].as_str().unwrap();
+        // `Suppressed` had a variant for each level.
+        let has_it = |entry: &logevent::catalog::Entry| stored.starts_with(entry.path());
+        assert!(current.events().iter().any(has_it), "{stored}");
+    }
+}

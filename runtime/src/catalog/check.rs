@@ -77,7 +77,7 @@ pub(super) fn run(current: &Catalog, path: &Path) -> Result<(), String> {
     let mut changes = current.changes_since(committed.as_ref().unwrap_or(&Catalog::default()));
     if committed.is_some() {
         // An upgrade that only adds to logevent's own lines asks nothing of the user.
-        changes.retain(|change| change.is_breaking() || !entry::is_builtin(change.path()));
+        changes.retain(|change| change.is_breaking() || !built_in::is_builtin(change.path()));
     }
     let is_breaking = changes.iter().any(Change::is_breaking);
     let is_same = committed.is_some() && changes.is_empty();

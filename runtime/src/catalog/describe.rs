@@ -14,7 +14,7 @@ pub(super) fn entry(site: &Site) -> Entry {
     let is_event = site.metadata.is_event();
     let (level, target) = (Level::of(site.rank), site.metadata.target());
     Entry {
-        path: site.path.to_owned(),
+        path: super::built_in::stored_path(site),
         target: (target != site.path).then(|| target.to_owned()),
         message: is_event.then(|| site.message.to_owned()),
         level: (is_event && !site.has_severity).then_some(level),

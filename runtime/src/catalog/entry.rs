@@ -3,6 +3,7 @@
 //! The private enums and `Counter` here are spelled as in the contract file.
 
 use super::WireType;
+use super::built_in::is_builtin;
 use crate::model::Rank;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -118,10 +119,6 @@ impl Entry {
         let level = Level::of(self.rank());
         self.v.map_or_else(|| level.to_string(), |v| format!("{level} (v={v})"))
     }
-}
-
-pub(super) fn is_builtin(path: &str) -> bool {
-    matches!(path.split_once("::"), Some(("logevent" | "logevent_kube", _)))
 }
 
 /// A field of an event, of a context or of a nested object.

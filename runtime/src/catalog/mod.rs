@@ -3,6 +3,7 @@
 //!
 //! Start at [`Catalog`], or at [`assert_contract`](crate::assert_contract).
 
+mod built_in;
 mod calls;
 mod change;
 pub(crate) mod check;
@@ -80,7 +81,7 @@ impl Catalog {
 
     /// The lines of `logevent` and `logevent-kube` that this program can write.
     fn builtin() -> Self {
-        Self::types(entry::is_builtin)
+        Self::types(built_in::is_builtin)
     }
 
     fn types(has_path: impl Fn(&str) -> bool) -> Self {
