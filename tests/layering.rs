@@ -6,17 +6,17 @@ use std::path::{Path, PathBuf};
 /// From the bottom up. Modules that share a row do not know each other.
 const LAYERS: &[&[&str]] = &[
     &["text"],
-    &["model"],
-    &["counter"],
-    &["error", "private", "warnings"],
+    &["value"],
+    &["event"],
+    &["error", "metric", "warnings"],
     &["format", "sink"],
-    &["scope"],
-    &["pipeline"],
-    &["subscriber"],
+    &["span"],
+    &["filter"],
     &["logger"],
-    &["catalog", "controller", "testing"],
+    &["changes", "testing"],
     &["read"],
-    &["manual"],
+    &["contract"],
+    &["catalog", "manual", "private"],
 ];
 
 fn height(module: &str) -> Option<usize> {

@@ -4,8 +4,8 @@ use crate::input::Logs;
 use crate::{check, diff, export, reconciles, view};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ColorChoice, Parser, Subcommand};
+use logevent::__private::tool;
 use logevent::Format;
-use logevent::read::__tool;
 
 /// Reads the logs of Kubernetes controllers, whether Rust or Go wrote them.
 ///
@@ -76,7 +76,7 @@ pub enum Command {
 
 /// Takes the name of a format, and tells help and completions which there are.
 pub fn format() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(__tool::format_names()).try_map(|name| name.parse::<Format>())
+    PossibleValuesParser::new(tool::format_names()).try_map(|name| name.parse::<Format>())
 }
 
 impl Args {

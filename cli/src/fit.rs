@@ -1,7 +1,7 @@
 //! What `check` and `infer` must agree on, so that a log passes the contract inferred from it.
 
+use logevent::__private::tool::{Scalar, ValueExt};
 use logevent::catalog::WireType;
-use logevent::read::__tool::{Scalar, ValueExt};
 use logevent::read::{Kind, Value};
 
 /// What the paths of an inferred contract's events start with.

@@ -3,7 +3,7 @@
 use crate::{Status, report};
 use anyhow::{Context, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use logevent::read::__tool::ReaderExt;
+use logevent::__private::tool::ReaderExt;
 use logevent::read::{Reader, Record};
 use logevent::{Catalog, Format};
 use std::cell::RefCell;

@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use logevent::read::__tool::{Printer, format_names};
+use logevent::__private::tool::{Printer, format_names};
 use logevent::read::{Line, Value};
 use logevent::{Format, KRef};
 use serde_json::Value as Json;

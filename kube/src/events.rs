@@ -2,7 +2,7 @@
 
 use crate::failure::Failure;
 use crate::{Causes, ShortError};
-use logevent::__detector::Burst;
+use logevent::__private::kube::detector::Burst;
 use logevent::{KRef, Keyed, LogContext, LogEvent};
 use std::time::Duration;
 use tracing::Level;

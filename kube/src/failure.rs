@@ -92,7 +92,7 @@ impl Error for ShortError<'_> {}
 impl fmt::Display for ShortError<'_> {
     // The links are displayed here, and no sooner, so that the logger finds their attached fields.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let originals = logevent::__private::unprinted(chain(self.0));
+        let originals = logevent::__private::kube::unprinted(chain(self.0));
         let mut links = originals.clone();
         if let Some(status) = status(self.0) {
             shorten_status(&mut links, status);

@@ -207,7 +207,9 @@ impl Meters {
             let ages = starts.clone().map(|start| now - start);
             self.unfinished_work.set(ages.clone().sum::<Duration>());
             self.longest_running.set(ages.max().unwrap_or_default());
-            for (counter, lines) in self.lost_lines.iter().zip(logevent::__lost_lines()) {
+            for (counter, lines) in
+                self.lost_lines.iter().zip(logevent::__private::kube::lost_lines())
+            {
                 counter.absolute(lines);
             }
         }

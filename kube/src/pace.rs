@@ -3,7 +3,7 @@
 use crate::events::ReconcilingTooOften;
 use crate::paths::{self, ChangedPaths};
 use crate::{Cause, Causes, Via};
-use logevent::__detector::{Burst, Detector, Limit, Steadiness};
+use logevent::__private::kube::detector::{Burst, Detector, Limit, Steadiness};
 use std::cmp::Reverse;
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;

@@ -2,7 +2,7 @@
 
 use crate::{Outcome, pace};
 use kube::runtime::events::Recorder;
-use logevent::__detector::Limit;
+use logevent::__private::kube::detector::Limit;
 use std::time::Duration;
 use tracing::Level;
 

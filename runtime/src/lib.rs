@@ -60,17 +60,20 @@
 // The crate's own events use its derives, which name it.
 extern crate self as logevent;
 
-mod model;
+mod event;
 mod text;
+mod value;
 
 #[cfg(feature = "catalog")]
 pub mod catalog;
 #[cfg(feature = "controller")]
-mod controller;
-#[cfg(feature = "metrics")]
-mod counter;
+mod changes;
+#[cfg(feature = "catalog")]
+mod contract;
 #[cfg(feature = "logger")]
 mod error;
+#[cfg(feature = "logger")]
+mod filter;
 #[cfg(feature = "logger")]
 mod format;
 #[cfg(feature = "logger")]
@@ -78,16 +81,14 @@ mod logger;
 // The workspace's tests run its examples, since they need more crates than this one has.
 #[cfg(all(doc, not(doctest)))]
 pub mod manual;
-#[cfg(feature = "logger")]
-mod pipeline;
+#[cfg(feature = "metrics")]
+mod metric;
 #[cfg(feature = "read")]
 pub mod read;
 #[cfg(feature = "logger")]
-mod scope;
-#[cfg(feature = "logger")]
 mod sink;
 #[cfg(feature = "logger")]
-mod subscriber;
+mod span;
 #[cfg(feature = "testing")]
 pub mod testing;
 #[cfg(feature = "logger")]
@@ -97,28 +98,19 @@ mod warnings;
 #[path = "private.rs"]
 pub mod __private;
 
-#[cfg(feature = "logger")]
-#[doc(hidden)]
-pub use {model::announce::Announcement as __Announcement, sink::lost_lines as __lost_lines};
-
+pub use event::context::LogContext;
+pub use event::emit::LogEvent;
 pub use logevent_macros::{LogContext, LogEvent, LogValue};
-pub use model::context::LogContext;
-pub use model::event::LogEvent;
-pub use model::value::{KRef, Keyed, LogValue, Shape};
-pub use model::walk::{ObjectWriter, ValueWriter};
-pub use model::with_fields::{ErrorWithFields, WithFields};
+pub use value::walk::{ObjectWriter, ValueWriter};
+pub use value::with_fields::{ErrorWithFields, WithFields};
+pub use value::{KRef, Keyed, LogValue, Shape};
 
 #[cfg(feature = "controller")]
-pub use controller::{ChangeMonitor, Diff, HotLoop, TextDiff, Throttle};
-
-#[cfg(feature = "controller")]
-#[doc(hidden)]
-pub use controller::detector as __detector;
-
+pub use changes::{ChangeMonitor, Diff, HotLoop, TextDiff, Throttle};
 #[cfg(feature = "catalog")]
-pub use catalog::{Catalog, check::assert_contract};
+pub use contract::{Catalog, check::assert_contract};
 #[cfg(feature = "serde")]
-pub use model::serde_view::SerializeEvent;
+pub use event::serde_view::SerializeEvent;
 #[cfg(feature = "read")]
 pub use read::FromLine;
 
@@ -126,10 +118,10 @@ pub use read::FromLine;
 pub use {
     error::{Error, ErrorKind},
     format::{Format, LevelCase},
+    logger::pipeline::{LoggedField, Rewrite, TraceIds},
+    logger::subscriber::set_span_level,
     logger::{Builder, Guard, Logger, Options, init},
-    pipeline::{LoggedField, Rewrite, TraceIds},
     sink::{Overflow, Stats},
-    subscriber::set_span_level,
     text::{duration::DurationStyle, time::TimeLayout},
 };
 

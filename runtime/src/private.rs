@@ -1,21 +1,23 @@
-//! What generated code uses. None of it is public API: it may change in any release.
+//! What generated code, `logevent-kube` and the tool use. None of it is public API: it may change in
+//! any release, so each of them pins this crate's version.
 
 #![allow(missing_docs)]
 
+pub use crate::event::Site;
+pub use crate::event::emit::{Gate, Severity};
+pub use crate::event::inline::{Call, Pick};
+pub use crate::event::site::Definition;
 #[cfg(feature = "metrics")]
-pub use crate::counter::{Counter, LABEL, Labels};
-pub use crate::model::error_chain::{unprinted, write_error};
-pub use crate::model::event::{Gate, Severity};
-pub use crate::model::fields::{REDACTED, wants, write_nested, write_others};
-pub use crate::model::inline::{Call, Pick};
-pub use crate::model::site::Definition;
-pub use crate::model::site::check::{check_flattened, check_label, check_list};
-pub use crate::model::site::flatten::{Flatten, Part, count, join, names, offset, write_object};
-pub use crate::model::value::adapt::{Peel, Serialize, debug, deferred, display, error_text};
-pub use crate::model::value::adapt::{Serialized, serde, write_inner, write_made};
-pub use crate::model::value::find_error::{FindError, error};
-pub use crate::model::value::hex::{Bytes, hex};
-pub use crate::model::{FieldDef, Fields, Rank, Site, Slot};
+pub use crate::metric::{Counter, LABEL, Labels};
+pub use crate::value::capture::find_error::{FindError, error};
+pub use crate::value::capture::hex::{Bytes, hex};
+pub use crate::value::capture::{Peel, Serialize, debug, deferred, display, error_text};
+pub use crate::value::capture::{Serialized, serde, write_inner, write_made};
+pub use crate::value::check::{check_flattened, check_label, check_list};
+pub use crate::value::error_chain::write_error;
+pub use crate::value::fields::{REDACTED, wants, write_nested, write_others};
+pub use crate::value::flatten::{Flatten, Part, count, join, names, offset, write_object};
+pub use crate::value::{FieldDef, Fields, Rank, Slot};
 pub use crate::{
     __if_metrics as if_metrics, __register as register, __register_call as register_call,
     __without_serde as without_serde,
@@ -29,19 +31,32 @@ pub use logevent_macros::inline;
 pub use tracing::{Level, event};
 
 pub mod shape {
-    pub use crate::model::value::field_shapes::{any, object, open, redacted, returned_by, text};
+    pub use crate::value::capture::shapes::{any, object, open, redacted, returned_by, text};
 }
 
-/// The sites of one type, as the catalog finds them.
-#[cfg(feature = "catalog")]
-pub struct Registration(pub &'static [Site]);
+/// For `#[derive(FromLine)]`.
+#[cfg(feature = "read")]
+pub mod read {
+    pub use crate::read::derived::*;
+}
+
+/// For the `logevent` tool.
+#[cfg(feature = "read")]
+pub mod tool {
+    pub use crate::read::tool::*;
+}
+
+/// For `logevent-kube`.
+#[cfg(all(feature = "controller", feature = "logger"))]
+pub mod kube {
+    pub use crate::changes::detector;
+    pub use crate::event::announce::Announcement;
+    pub use crate::sink::lost_lines;
+    pub use crate::value::error_chain::unprinted;
+}
 
 #[cfg(feature = "catalog")]
-inventory::collect!(Registration);
-
-#[cfg(feature = "catalog")]
-inventory::collect!(Call);
-
+pub use crate::contract::Registration;
 #[cfg(feature = "catalog")]
 pub use inventory::submit;
 

@@ -1,6 +1,6 @@
 //! Helps to test what a program logs.
 
-use crate::subscriber::interest::scoped_dispatch;
+use crate::logger::subscriber::interest::scoped_dispatch;
 use crate::{Builder, Logger};
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -42,7 +42,7 @@ fn every_rule_is_in_the_manual_and_has_a_test() {
         let rests = marks.iter().flat_map(|mark| text.split(mark).skip(1));
         rests.filter_map(|rest| rest.split('"').next()).collect()
     };
-    let source = include_str!("../../runtime/src/catalog/change.rs");
+    let source = include_str!("../../runtime/src/contract/change.rs");
     let rules = quoted_after(source, &["::breaking(\"", "::compatible(\""]);
 
     let tests = concat!(

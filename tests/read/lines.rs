@@ -1,7 +1,7 @@
 //! The header and the keys of a line.
 
 use crate::*;
-use logevent::read::__tool::LineExt;
+use logevent::__private::tool::LineExt;
 use logevent::read::{Kind, MAX_RECORD_BYTES};
 use logevent::{Keyed, LogEvent};
 use std::time::{Duration, SystemTime};

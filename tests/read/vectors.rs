@@ -1,8 +1,8 @@
 //! The lines that the Go loggers wrote are read as what they were given.
 
 use crate::*;
+use logevent::__private::tool::LineExt;
 use logevent::KRef;
-use logevent::read::__tool::LineExt;
 use logevent::read::{Kind, Value};
 use serde_json::Value as Json;
 use std::time::Duration;

@@ -4,9 +4,9 @@ use super::finding::Problem;
 use super::judge::Judge;
 use super::keys::{Owner, Pair, is_respelled};
 use foldhash::HashMap;
+use logevent::__private::tool::LineExt;
 use logevent::Catalog;
 use logevent::catalog::{Entry, Field};
-use logevent::read::__tool::LineExt;
 use logevent::read::Line;
 
 /// One field of one context.

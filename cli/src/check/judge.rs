@@ -4,8 +4,8 @@ use super::contexts::Contexts;
 use super::finding::{Finding, Problem};
 use crate::fit;
 use foldhash::HashSet;
+use logevent::__private::tool::{LineExt, ValueExt};
 use logevent::catalog::{Entry, Field, WireType};
-use logevent::read::__tool::{LineExt, ValueExt};
 use logevent::read::{Kind, Line, Value};
 use std::borrow::Cow;
 

@@ -6,8 +6,8 @@
 
 use super::finding::Problem;
 use super::judge::Judge;
+use logevent::__private::tool::{LineExt, ValueExt, is_loggers_own};
 use logevent::catalog::Field;
-use logevent::read::__tool::{LineExt, ValueExt, is_loggers_own};
 use logevent::read::{Fields, Line, Value};
 use std::borrow::Cow;
 

@@ -3,7 +3,7 @@
 use super::types::Type;
 use foldhash::fast::RandomState;
 use indexmap::{Equivalent, IndexMap};
-use logevent::read::__tool::is_loggers_own;
+use logevent::__private::tool::is_loggers_own;
 use logevent::read::{Fields, Value};
 use serde_json::json;
 

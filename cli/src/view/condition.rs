@@ -1,7 +1,7 @@
 //! `--where KEY=VALUE`
 
+use logevent::__private::tool::{LineExt, Scalar, ValueExt};
 use logevent::KRef;
-use logevent::read::__tool::{LineExt, Scalar, ValueExt};
 use logevent::read::{Fields, Kind, Line, Value};
 
 #[derive(Clone)]

@@ -7,8 +7,8 @@ use crate::report::{self, harmless};
 use crate::{Status, args};
 use anstyle::{AnsiColor, Style};
 use condition::Condition;
+use logevent::__private::tool::{self, Filter, Printer};
 use logevent::Format;
-use logevent::read::__tool::{self, Filter, Printer};
 use logevent::read::Record;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 
@@ -89,7 +89,7 @@ impl Consumer for View<'_> {
             }
             Some(line) => out.write_all(line),
             None if self.is_pretty || self.is_terminal => write_harmless(record.text(), out),
-            None => [__tool::bytes(record), b"\n"].iter().try_for_each(|it| out.write_all(it)),
+            None => [tool::bytes(record), b"\n"].iter().try_for_each(|it| out.write_all(it)),
         }
     }
 

@@ -13,7 +13,7 @@ mod terminal;
 mod usage;
 mod view;
 
-use logevent::read::__tool::format_names;
+use logevent::__private::tool::format_names;
 use logevent::{Builder, Catalog, Format, Logger, testing};
 use serde_json::Value as Json;
 use std::fs::File;

@@ -35,7 +35,7 @@ pub fn derive(input: &DeriveInput) -> TokenStream {
     let expand = |(item, mut errors): (Item<'_>, Errors)| {
         item.fields().into_iter().for_each(|field| field::check(field, &mut errors));
         let (errors, krate, impls) = (errors.into_tokens(), &item.krate, impls(&item));
-        let impls = expand::scoped(&item, quote!(use #krate::read::__derived as __read; #impls));
+        let impls = expand::scoped(&item, quote!(use #krate::__private::read as __read; #impls));
         quote!(#errors #impls)
     };
     readings.into_iter().map(expand).collect()

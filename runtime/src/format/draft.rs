@@ -2,10 +2,10 @@
 
 use super::frame::HEADER_ROOM;
 use super::line::{HeaderPart, HeaderScratch, LineBuf, Message};
-use crate::model::pairs::{KeySet, Pairs};
-use crate::model::walk::Pen;
 use crate::text::Buf;
 use crate::text::time::Calendar;
+use crate::value::pairs::{KeySet, Pairs};
+use crate::value::walk::Pen;
 
 /// What a line inherits: the logger's name, and fields from outer to inner, each key once.
 pub(crate) struct Inherited {

@@ -4,10 +4,10 @@ use super::cut::LONGEST_WHOLE;
 use super::encoder::Encoder;
 use super::line::{Head, Header, HeaderPart, Line, LineBuf, Message, MessageSource};
 use super::repeats::TRUNCATED;
-use crate::model::pairs::{Note, Pair, Pairs, Tag};
-use crate::model::walk::Pen;
-use crate::model::{Rank, Scalar, Slot};
 use crate::text::Buf;
+use crate::value::pairs::{Note, Pair, Pairs, Tag};
+use crate::value::walk::Pen;
+use crate::value::{Rank, Scalar, Slot};
 use std::cmp::Reverse;
 
 /// Which fields stay, and how long each value may be.

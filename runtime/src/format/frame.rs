@@ -2,10 +2,9 @@
 
 use super::draft::Draft;
 use super::line::{Head, Header, HeaderScratch, Layout, MessageSource};
-use crate::model::dispatch::Occurrence;
-use crate::model::pairs::Pairs;
-use crate::text::Buf;
-use crate::text::scan;
+use crate::event::dispatch::Occurrence;
+use crate::text::{Buf, scan};
+use crate::value::pairs::Pairs;
 use std::num::NonZero;
 use std::time::SystemTime;
 

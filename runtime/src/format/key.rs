@@ -1,13 +1,13 @@
 //! Writes the key of a line's field, and notes where its pair starts.
 
-use crate::model::Slot;
-use crate::model::pairs::{KeyHash, Note, Tag};
-use crate::model::site::FRAGMENT;
-use crate::model::walk::{JsonStyle, Lead, Pen};
 use crate::text::scan::Bare;
 use crate::text::{Burst, escape};
+use crate::value::Slot;
+use crate::value::pairs::{KeyHash, Note, Tag};
+use crate::value::slot::FRAGMENT;
+use crate::value::walk::{JsonStyle, Lead, Pen};
 
-/// The methods of a [`Syntax`](crate::model::walk::Syntax) whose pairs start ` key=`.
+/// The methods of a [`Syntax`](crate::value::walk::Syntax) whose pairs start ` key=`.
 macro_rules! words {
     ($error_key:expr) => {
         #[inline(always)]

@@ -1,11 +1,12 @@
 //! What a format has to provide, and the parts of a line that it is given.
 
 use super::frame::{Frame, Framing};
-use crate::model::pairs::Pairs;
-use crate::model::walk::Syntax;
-use crate::model::{Rank, Site};
+use crate::event::Site;
 use crate::text::time::Calendar;
 use crate::text::{Block, Buf, number, scan};
+use crate::value::Rank;
+use crate::value::pairs::Pairs;
+use crate::value::walk::Syntax;
 use std::panic::Location;
 use std::time::SystemTime;
 

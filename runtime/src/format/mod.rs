@@ -12,12 +12,14 @@ mod line;
 mod logfmt;
 mod logrus;
 mod note;
+#[cfg(feature = "read")]
+pub(crate) mod parse;
 mod pretty;
 mod repeats;
 #[cfg(test)]
 mod vectors;
 
-pub(crate) use crate::model::walk::JsonStyle;
+pub(crate) use crate::value::walk::JsonStyle;
 pub(crate) use draft::{Draft, Inherited};
 pub(crate) use encoder::{Encoder, Finished};
 pub(crate) use json::{Dialect, JsonSettings};

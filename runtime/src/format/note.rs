@@ -2,10 +2,10 @@
 
 use super::Surroundings;
 use super::logfmt::Logfmt;
-use crate::model::announce::Announcement;
-use crate::model::walk::{Pen, Walk};
-use crate::model::{Rank, pool};
+use crate::event::announce::Announcement;
 use crate::text::escape;
+use crate::value::walk::{Pen, Walk};
+use crate::value::{Rank, pool};
 
 impl Announcement<'_> {
     /// The message and then the fields in logfmt, in `limit` bytes at most. Fields that need a

@@ -2,7 +2,7 @@
 //! when a quick test says that they may be needed.
 
 use super::line::HeaderKeys;
-use crate::model::pairs::{KeyHash, KeySet, Note, Pairs, Tag};
+use crate::value::pairs::{KeyHash, KeySet, Note, Pairs, Tag};
 
 /// What is put before a key that the header has.
 const PREFIX: &[u8] = b"fields.";

@@ -3,8 +3,8 @@
 //! These are unit tests because a vector sets its own caller and process id.
 
 use super::{Caller, Draft, Surroundings};
-use crate::model::walk::{DEFAULT_LIMIT, Walk};
-use crate::model::{FieldDef, Fields, Rank, Slot};
+use crate::value::walk::{DEFAULT_LIMIT, Walk};
+use crate::value::{FieldDef, Fields, Rank, Slot};
 use crate::{Format, KRef, LogValue, Shape, ValueWriter};
 use serde_json::{Value as Json, json};
 use std::time::{Duration, SystemTime};

@@ -1,14 +1,16 @@
 //! Setting a logger up.
 
-use super::{Logger, compose};
+use super::pipeline::{Additions, Composer, Core, Hold, Rule};
+use super::{Logger, dropped};
 use crate::error::{Cause, Error};
+use crate::event::Site;
+use crate::event::context::FieldsOf;
+use crate::filter::{Directives, Filter};
 use crate::format::Surroundings;
-use crate::model::context::FieldsOf;
-use crate::model::recording::{self, OwnedSnapshot};
-use crate::model::walk::{DEFAULT_LIMIT, LARGEST_READ, Pen};
-use crate::model::{Rank, Site};
-use crate::pipeline::{Additions, Composer, Core, Directives, Filter, Hold, Rule};
 use crate::sink::{self, Destination, Sink};
+use crate::value::Rank;
+use crate::value::recording::{self, OwnedSnapshot};
+use crate::value::walk::{DEFAULT_LIMIT, LARGEST_READ, Pen};
 use crate::{Format, LogContext, LoggedField, Overflow, Rewrite, TimeLayout, TraceIds};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -364,7 +366,7 @@ impl Builder {
         let composer = Arc::new(Composer::new(encoder, &self.name, &self.bound, self.additions));
 
         let for_notices = Arc::clone(&composer);
-        let notice = Box::new(move |count| compose::drop_notice(&for_notices, count));
+        let notice = Box::new(move |count| dropped::drop_notice(&for_notices, count));
         let buffer = self.overflow.map(|overflow| (overflow, self.buffer_bytes));
         let sink = Sink::start(outputs, buffer, notice).map_err(Cause::Spawn)?;
         let core = Arc::new(Core { filter, hold, composer, sink });

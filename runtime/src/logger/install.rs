@@ -1,9 +1,9 @@
 //! Installing a logger for the whole process.
 
+use super::pipeline::Pipeline;
+use super::subscriber::{Standalone, interest, layer};
 use super::{Builder, Logger, panic};
 use crate::error::{Cause, Error};
-use crate::pipeline::Pipeline;
-use crate::subscriber::{Standalone, interest, layer};
 use std::ops::Deref;
 use std::sync::Arc;
 use tracing::Subscriber;
@@ -63,7 +63,7 @@ impl Builder {
         let pipeline = installed.map_err(|_| Cause::AlreadyInstalled)?;
 
         #[cfg(feature = "log")]
-        if !crate::subscriber::log_bridge::install() {
+        if !crate::logger::subscriber::log_bridge::install() {
             crate::LogEvent::emit(&LogBridgeTaken);
         }
         if panic_hook {

@@ -1,12 +1,14 @@
-//! Setting a logger up: the builder, flags, variables and the panic hook.
+//! The logger: its builder and settings, its pipeline, its two subscribers and the panic hook.
 
 mod builder;
-mod compose;
+mod dropped;
 mod env;
 mod errand;
 mod install;
 mod options;
 mod panic;
+pub(crate) mod pipeline;
+pub(crate) mod subscriber;
 
 pub use builder::Builder;
 pub use env::init;
@@ -14,8 +16,8 @@ pub use install::Guard;
 pub use options::Options;
 
 use crate::error::{Cause, Error};
-use crate::pipeline::Core;
-use crate::subscriber::{interest, layer};
+use crate::logger::pipeline::Core;
+use crate::logger::subscriber::{interest, layer};
 use crate::{Format, Stats};
 use std::fmt;
 use std::sync::Arc;

@@ -4,12 +4,12 @@
 //! each as an [`Errand`]. It sees its own logger's line out before any other layer hears of it.
 
 use super::errand::{self, Errand};
+use super::pipeline::Pipeline;
+use super::subscriber::Standalone;
 use crate::LogEvent;
-use crate::model::dispatch::{self, Occurrence, Owed};
-use crate::model::event::FieldsOf;
-use crate::pipeline::Pipeline;
+use crate::event::dispatch::{self, Occurrence, Owed};
+use crate::event::emit::FieldsOf;
 use crate::sink::{self, FLUSH_PATIENCE, STALL_PATIENCE, StreamLock, Urgent};
-use crate::subscriber::Standalone;
 use std::backtrace::Backtrace;
 use std::panic::{self, Location, PanicHookInfo};
 use std::sync::Arc;

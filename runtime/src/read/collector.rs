@@ -1,6 +1,6 @@
 //! What kubectl and the container runtimes put around a program's line.
 
-use super::parse::{self, Tree, time};
+use crate::format::parse::{self, Tree, time};
 use std::time::SystemTime;
 
 /// A line that a program wrote, or a part of one.

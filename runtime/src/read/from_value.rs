@@ -1,8 +1,8 @@
 //! Rust types that can be read from a value.
 
-use super::parse::{Kind, Name};
 use super::{Error, Value};
 use crate::KRef;
+use crate::format::parse::{Kind, Name};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
 use std::hash::{BuildHasher, Hash};

@@ -1,9 +1,9 @@
 //! One log line.
 
 use super::error::{Cause, Error};
-use super::parse::{self, Header, Hints, Name, Tree};
 use super::{Fields, MAX_RECORD_BYTES, Value};
-use crate::model::Rank;
+use crate::format::parse::{self, Header, Hints, Name, Tree};
+use crate::value::Rank;
 use std::fmt;
 use std::time::SystemTime;
 use tracing::Level;

@@ -20,30 +20,27 @@
 //! # Ok::<(), logevent::read::Error>(())
 //! ```
 
-#[doc(hidden)]
-#[path = "derived/mod.rs"]
-pub mod __derived;
-#[doc(hidden)]
-#[path = "tool/mod.rs"]
-pub mod __tool;
 mod collector;
+#[doc(hidden)]
+pub(crate) mod derived;
 mod error;
 mod from_line;
 mod from_value;
 mod join;
 mod line;
 mod other_crates;
-mod parse;
 mod reader;
 mod scalars;
+#[doc(hidden)]
+pub(crate) mod tool;
 mod value;
 
+pub use crate::format::parse::Kind;
 pub use error::Error;
 pub use from_line::FromLine;
 pub use from_value::FromValue;
 pub use line::Line;
 pub use logevent_macros::FromLine;
-pub use parse::Kind;
 pub use reader::{Reader, Record};
 pub use value::{Fields, Value};
 

@@ -2,9 +2,9 @@
 
 use super::error::{Cause, Error};
 use super::join::{Joined, Joiner};
-use super::parse::{Hints, Tree};
 use super::{Line, MAX_RECORD_BYTES, collector};
 use crate::format::JsonSettings;
+use crate::format::parse::{Hints, Tree};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use std::borrow::Cow;
 use std::fmt;

@@ -4,8 +4,8 @@
 //! them of every value.
 
 use super::Value;
-use super::parse::{Kind, time};
 use crate::KRef;
+use crate::format::parse::{Kind, time};
 use std::str::FromStr;
 use std::time::{Duration, SystemTime};
 

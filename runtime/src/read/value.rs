@@ -1,8 +1,8 @@
 //! The values of a line.
 
 use super::error::{Cause, Error};
-use super::parse::{Kind, Name, Node, Role};
 use super::{FromValue, Line};
+use crate::format::parse::{Kind, Name, Node, Role};
 use crate::text::escape::clip;
 use std::fmt;
 

@@ -2,7 +2,7 @@
 
 use super::STALL_PATIENCE;
 use super::destination::{Destination, Kind};
-use crate::model::guarded;
+use crate::value::guarded;
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::time::{Duration, Instant};

@@ -3,7 +3,7 @@
 use super::destination::Stream;
 use super::reentry::{self, Stage};
 use super::{Sink, lock};
-use crate::model::guarded;
+use crate::value::guarded;
 use std::sync::Arc;
 use std::{io, mem};
 

@@ -1,5 +1,9 @@
 //! One JSON encoder, of which each JSON format is a set of settings.
 
+#[cfg(feature = "read")]
+pub(super) mod read;
+#[cfg(feature = "read")]
+mod read_header;
 mod settings;
 mod sorted;
 
@@ -11,11 +15,10 @@ use super::line::{
     by_level,
 };
 use super::{Surroundings, cut, key};
-use crate::model::walk::{Container, JsonStyle, Lead, Nest, Pen, Syntax};
-use crate::model::{Rank, Scalar, Slot};
-use crate::text::escape;
 use crate::text::time::Calendar;
-use crate::text::{Block, Buf, Burst, duration, number};
+use crate::text::{Block, Buf, Burst, duration, escape, number};
+use crate::value::walk::{Container, JsonStyle, Lead, Nest, Pen, Syntax};
+use crate::value::{Rank, Scalar, Slot};
 use crate::{DurationStyle, Error, TimeLayout};
 
 pub(super) struct Json {

@@ -1,10 +1,10 @@
 //! What tells one JSON format from another.
 
 use crate::error::Cause;
-use crate::model::walk::JsonStyle;
 use crate::text::escape::Quoting;
 use crate::text::number::Notation;
 use crate::text::scan::{self, Quoted};
+use crate::value::walk::JsonStyle;
 use crate::{DurationStyle, Error, LevelCase, TimeLayout};
 
 /// Short enough for a header to fit the smallest line limit.

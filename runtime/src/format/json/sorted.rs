@@ -3,7 +3,7 @@
 use super::Json;
 use crate::format::line::{Line, LineBuf, by_level};
 use crate::format::logrus::sort;
-use crate::model::pairs::Tag;
+use crate::value::pairs::Tag;
 
 #[derive(Clone, Copy)]
 enum Part {

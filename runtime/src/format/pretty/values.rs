@@ -2,10 +2,10 @@
 
 use super::{GUTTER, Pretty, further_lines, harmless};
 use crate::format::{key, logfmt};
-use crate::model::walk::{Container, JsonStyle, Lead, Nest, Pen, Syntax};
-use crate::model::{Scalar, Slot};
 use crate::text::Burst;
 use crate::text::escape::{self, Quoting};
+use crate::value::walk::{Container, JsonStyle, Lead, Nest, Pen, Syntax};
+use crate::value::{Scalar, Slot};
 
 impl Syntax for Pretty {
     key::words!(logfmt::ERROR_KEY);

@@ -8,7 +8,7 @@ mod flags;
 mod names;
 
 use super::{Builder, Error};
-use crate::pipeline::Directives;
+use crate::filter::Directives;
 use crate::{Format, Overflow, TimeLayout};
 use std::collections::BTreeMap;
 

@@ -16,7 +16,7 @@ pub use deserialize::Deserialized;
 use super::Kind;
 use super::error::Cause;
 use crate::LogContext;
-use crate::model::Rank;
+use crate::value::Rank;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::rc::Rc;

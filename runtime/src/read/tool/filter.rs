@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::error::Cause;
-use crate::pipeline::Directives;
+use crate::filter::Directives;
 use crate::read::{Line, Value};
 use std::str::FromStr;
 

@@ -9,10 +9,10 @@ mod print;
 pub use filter::Filter;
 pub use print::Printer;
 
-use super::parse::ADDED_KEYS;
 use super::{Error, Kind, Line, Reader, Record, Value};
 use crate::Format;
-use crate::model::Rank;
+use crate::format::parse::ADDED_KEYS;
+use crate::value::Rank;
 use std::borrow::Cow;
 use std::io::BufRead;
 use tracing::Level;

@@ -1,11 +1,11 @@
 //! Writes a line that was read in any format, through the logger's own encoder.
 
+use crate::format::parse::{DEEPEST, Name, Role};
 use crate::format::{Caller, Draft, Encoder, Finished, Inherited, Surroundings};
-use crate::model::pairs::Tag;
-use crate::model::walk::{Container, Walk};
-use crate::model::{Rank, Scalar, Slot};
-use crate::read::parse::{DEEPEST, Name, Role};
 use crate::read::{Kind, Line, MAX_RECORD_BYTES, Value};
+use crate::value::pairs::Tag;
+use crate::value::walk::{Container, Walk};
+use crate::value::{Rank, Scalar, Slot};
 use crate::{Error, Format};
 use std::time::UNIX_EPOCH;
 

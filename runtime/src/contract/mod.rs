@@ -1,0 +1,312 @@
+//! The contract: a catalog of what a program can log, its stored form, how two are compared, and
+//! its exports.
+
+mod built_in;
+mod calls;
+mod change;
+pub(crate) mod check;
+mod compare;
+mod describe;
+mod entry;
+mod error;
+mod file;
+mod index;
+mod json_keys;
+mod markdown;
+mod schema;
+mod setup;
+mod stored;
+mod wire_type;
+
+pub use calls::Unguarded;
+pub use change::Change;
+pub use entry::{Entry, Field};
+pub use error::Error;
+pub use setup::Setup;
+pub use wire_type::WireType;
+
+use crate::event::Site;
+use crate::value::Rank;
+use crate::{Builder, Format};
+use std::path::Path;
+
+/// The sites of one type, as the catalog finds them.
+#[doc(hidden)]
+pub struct Registration(pub &'static [Site]);
+
+inventory::collect!(Registration);
+
+/// The events and contexts of a program.
+///
+/// Each type that derives `LogEvent` or `LogContext` adds itself, and so does each call of
+/// [`info!`](crate::info) and its kin, from any crate that is linked and whether or not it is ever
+/// used. Rust links a dependency only if the program names it, for which `use the_crate as _;` is
+/// enough.
+///
+/// ```standalone_crate
+/// use logevent::catalog::WireType;
+/// use logevent::{Catalog, LogEvent};
+///
+/// /// Every pod has left the node.
+/// #[derive(LogEvent)]
+/// struct NodeDrained {
+///     pods: u32,
+/// }
+///
+/// let catalog = Catalog::current();
+/// let event = catalog.events().iter().find(|it| it.message() == Some("node drained")).unwrap();
+/// assert_eq!(event.doc(), "Every pod has left the node.");
+/// assert_eq!(event.fields()[0].key(), "pods");
+/// assert_eq!(event.fields()[0].wire_type(), &WireType::Integer);
+/// ```
+#[derive(Clone, Debug, Default, Eq)]
+pub struct Catalog {
+    setup: Option<Setup>,
+    events: Vec<Entry>,
+    contexts: Vec<Entry>,
+    unguarded: Vec<Unguarded>,
+}
+
+/// Two catalogs are equal if their contract files are.
+impl PartialEq for Catalog {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.setup, &self.events, &self.contexts)
+            == (&other.setup, &other.events, &other.contexts)
+    }
+}
+
+impl Catalog {
+    /// Everything that is linked into this program, logevent's own events included.
+    pub fn current() -> Self {
+        let (types, (mut events, unguarded)) = (Self::types(|_| true), calls::linked());
+        events.extend(types.events);
+        Self { unguarded, ..Self::sorted(events, types.contexts) }
+    }
+
+    /// The lines of `logevent` and `logevent-kube` that this program can write.
+    fn builtin() -> Self {
+        Self::types(built_in::is_builtin)
+    }
+
+    fn types(has_path: impl Fn(&str) -> bool) -> Self {
+        let sites = inventory::iter::<Registration>.into_iter().flat_map(|it| it.0);
+        // An event with `severity` has a site for each level, and is one entry.
+        let sites = sites.filter(|site| !site.has_severity || site.rank == Rank::ERROR);
+        let entries = sites.filter(|site| has_path(site.path)).map(describe::entry);
+        let (events, contexts) = entries.partition(Entry::is_event);
+        Self::sorted(events, contexts)
+    }
+
+    /// Sorts by more than the path, which types that are declared in functions can share.
+    fn sorted(mut events: Vec<Entry>, mut contexts: Vec<Entry>) -> Self {
+        events.sort_by_cached_key(|entry| (entry.path.clone(), file::compact(entry)));
+        contexts.sort_by_cached_key(|entry| (entry.path.clone(), file::compact(entry)));
+        Self { events, contexts, ..Self::default() }
+    }
+
+    /// Reads a contract file, written by this release or an earlier one.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is damaged, has merge markers or has a newer format version.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        file::read(path.as_ref())
+    }
+
+    /// Reads the text that [`to_json`](Self::to_json) gives.
+    ///
+    /// # Errors
+    ///
+    /// If the text is damaged, has merge markers or has a newer format version.
+    pub fn from_json(text: &str) -> Result<Self, Error> {
+        Ok(file::parse(text)?)
+    }
+
+    /// The events, in the order of their paths. Each variant of an enum is one.
+    pub fn events(&self) -> &[Entry] {
+        &self.events
+    }
+
+    /// The contexts, in the order of their paths.
+    pub fn contexts(&self) -> &[Entry] {
+        &self.contexts
+    }
+
+    /// The inline calls whose message has values in it, in the order of their places.
+    ///
+    /// They are not among the [`events`](Self::events), and not in a contract file.
+    ///
+    /// ```standalone_crate
+    /// fn drain(node: &str) {
+    ///     logevent::info!("drained {node}");
+    /// }
+    ///
+    /// assert_eq!(logevent::Catalog::current().unguarded()[0].message(), "drained {node}");
+    /// ```
+    pub fn unguarded(&self) -> &[Unguarded] {
+        &self.unguarded
+    }
+
+    /// The logger's settings, if [`logged_by`](Self::logged_by) recorded them.
+    pub fn setup(&self) -> Option<&Setup> {
+        self.setup.as_ref()
+    }
+
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.events.iter().chain(&self.contexts)
+    }
+
+    /// The events and contexts that `keep` accepts.
+    ///
+    /// ```
+    /// let mine = logevent::Catalog::current().filter(|it| it.path().starts_with("autoscaler::"));
+    /// ```
+    #[must_use]
+    pub fn filter(mut self, mut keep: impl FnMut(&Entry) -> bool) -> Self {
+        self.events.retain(&mut keep);
+        self.contexts.retain(&mut keep);
+        self.unguarded.retain(|call| keep(&call.entry));
+        self
+    }
+
+    /// Adds what `builder` puts on every line: the format with its header settings, the caller, the
+    /// logger's name, and the contexts that were given to `with`, even if a filter left them out.
+    ///
+    /// A filter, an output and the values of a context are no part of it. A builder that picks its
+    /// format by its output counts as `json`, which is what it writes for anything but a terminal.
+    ///
+    /// ```no_run
+    /// use logevent::{Builder, Catalog, Format, Logger};
+    ///
+    /// /// `main` calls `logger().from_env().init()`.
+    /// fn logger() -> Builder {
+    ///     Logger::builder(Format::karpenter()).name("controller")
+    /// }
+    ///
+    /// Catalog::current()
+    ///     .filter(|entry| !entry.is_builtin())
+    ///     .logged_by(&logger())
+    ///     .assert_contract("log-contract.json");
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If a text format was given a JSON setting, so that the builder makes no logger.
+    #[must_use]
+    #[track_caller]
+    pub fn logged_by(mut self, builder: &Builder) -> Self {
+        let outline = builder.outline();
+        let format = outline.format;
+        let is_valid = stored::format::nearest_named(&format).is_some();
+        assert!(is_valid, "the builder's text format has a setting that only JSON formats take");
+
+        for context in outline.contexts.iter().map(|site| describe::entry(site)) {
+            if !self.contexts.contains(&context) {
+                self.contexts.push(context);
+            }
+        }
+        let setup = Setup {
+            has_caller: outline.caller.unwrap_or_else(|| format.has_caller_by_default()),
+            shows_targets: outline.shows_targets,
+            has_span_names: outline.has_span_names,
+            has_trace_ids: outline.has_trace_ids,
+            format,
+            logger_name: outline.name.to_owned(),
+            contexts: outline.contexts.iter().map(|site| site.path.to_owned()).collect(),
+        };
+        let Self { events, contexts, unguarded, .. } = self;
+        Self { setup: Some(setup), unguarded, ..Self::sorted(events, contexts) }
+    }
+
+    /// The text of a contract file: sorted, with one field a line.
+    pub fn to_json(&self) -> String {
+        file::print(self)
+    }
+
+    /// A reference page for operators, in GitHub's Markdown.
+    pub fn to_markdown(&self) -> String {
+        markdown::page(self)
+    }
+
+    /// A JSON Schema (draft 2020-12) for one line of a JSON format.
+    ///
+    /// A line that has an event's message must have that event's level and fields. Any other line,
+    /// and one that is marked `truncated`, needs only a valid header. More keys are always allowed.
+    ///
+    /// ```
+    /// use logevent::{Catalog, Format};
+    ///
+    /// let schema = Catalog::current().to_json_schema(&Format::karpenter())?;
+    /// assert!(schema.contains("https://json-schema.org/draft/2020-12/schema"));
+    /// # Ok::<(), logevent::catalog::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `format` writes text.
+    pub fn to_json_schema(&self, format: &Format) -> Result<String, Error> {
+        schema::document(self, format)
+    }
+
+    /// The settings and the mapping of an OpenSearch or Elasticsearch index for the lines of a JSON
+    /// format: the body of `PUT /my-index`, or the `template` of an index template.
+    ///
+    /// It covers logevent's own lines too. A key whose type is not known or not always the same is
+    /// kept with its line, and cannot be searched.
+    ///
+    /// ```
+    /// use logevent::{Catalog, Format};
+    ///
+    /// let body = Catalog::current().to_index_mapping(&Format::zap())?;
+    /// let body: serde_json::Value = serde_json::from_str(&body).unwrap();
+    /// assert_eq!(body["mappings"]["properties"]["ts"]["type"], "date");
+    /// # Ok::<(), logevent::catalog::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `format` writes text.
+    pub fn to_index_mapping(&self, format: &Format) -> Result<String, Error> {
+        index::mapping::document(self, format)
+    }
+
+    /// What changed from `old` to this catalog, with the breaking changes first.
+    ///
+    /// Keys are also held against those of logevent's own lines, as far as they are linked into
+    /// this program, whether or not either catalog lists them.
+    ///
+    /// ```
+    /// use logevent::{Catalog, LogEvent};
+    ///
+    /// #[derive(LogEvent)]
+    /// struct NodeDrained;
+    ///
+    /// let released = Catalog::from_json(r#"{"format_version":1,"events":[],"contexts":[]}"#)?;
+    /// let changes = Catalog::current().filter(|it| !it.is_builtin()).changes_since(&released);
+    /// assert_eq!(changes[0].rule(), "event-added");
+    /// assert!(!changes[0].is_breaking());
+    /// # Ok::<(), logevent::catalog::Error>(())
+    /// ```
+    pub fn changes_since(&self, old: &Self) -> Vec<Change> {
+        compare::catalogs(old, self)
+    }
+
+    /// [`assert_contract`](crate::assert_contract) for exactly this catalog: to leave out the
+    /// events of tests or dependencies, or to take in logevent's own.
+    ///
+    /// ```no_run
+    /// logevent::Catalog::current()
+    ///     .filter(|it| !it.is_builtin() && !it.path().contains("::tests::"))
+    ///     .assert_contract("log-contract.json");
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As the function does.
+    #[track_caller]
+    pub fn assert_contract(&self, path: impl AsRef<Path>) {
+        if let Err(report) = check::run(self, path.as_ref()) {
+            panic!("{report}");
+        }
+    }
+}

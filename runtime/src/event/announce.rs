@@ -1,0 +1,46 @@
+//! Tells a listener of each event that has a `reason`, whatever any filter says.
+//!
+//! It is public for `logevent-kube` alone, which makes Kubernetes Events of them and pins this
+//! crate exactly.
+
+use super::Site;
+use crate::value::fields::Record;
+use std::sync::OnceLock;
+use tracing::Level;
+
+static LISTENER: OnceLock<fn(&Announcement<'_>)> = OnceLock::new();
+
+/// An event with a reason, as it is being emitted.
+pub struct Announcement<'a> {
+    reason: &'static str,
+    pub(crate) site: &'static Site,
+    pub(crate) fields: &'a dyn Record,
+}
+
+impl Announcement<'_> {
+    /// Has `listener` called on the thread of each emit from now on. A process has one.
+    pub fn listen(listener: fn(&Announcement<'_>)) {
+        LISTENER.get_or_init(|| listener);
+    }
+
+    /// As in `#[log(reason = "NoBackend")]`.
+    pub fn reason(&self) -> &'static str {
+        self.reason
+    }
+
+    /// That of its line.
+    pub fn level(&self) -> Level {
+        self.site.rank.level()
+    }
+}
+
+#[inline]
+pub(crate) fn has_listener() -> bool {
+    LISTENER.get().is_some()
+}
+
+pub(crate) fn offer(site: &'static Site, fields: &dyn Record) {
+    if let (Some(reason), Some(listener)) = (site.reason, LISTENER.get()) {
+        listener(&Announcement { reason, site, fields });
+    }
+}

@@ -1,0 +1,129 @@
+//! The static description of an event or a context, as the derives write it.
+
+use crate::text::Block;
+use crate::value::FieldDef;
+use crate::value::Rank;
+use std::panic::Location;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use tracing::Metadata;
+use tracing::field::FieldSet;
+use tracing::metadata::Kind;
+use tracing_core::callsite::DefaultCallsite;
+use tracing_core::identify_callsite;
+
+/// Everything about an event or a context that is fixed at compile time.
+pub struct Definition {
+    /// The type's name. For an event with `v = N`, ` v=N` follows, which is the only way for a
+    /// filter to learn the verbosity from tracing's metadata.
+    pub name: &'static str,
+    /// The full path of the type, or of the variant.
+    pub path: &'static str,
+    pub target: &'static str,
+    /// `None` for a context.
+    pub message: Option<&'static str>,
+    pub rank: Rank,
+    pub doc: &'static str,
+    pub fields: &'static [FieldDef],
+    /// The fields as tracing names them, after `message` for an event.
+    pub names: &'static [&'static str],
+    pub source: (&'static str, &'static str, u32),
+}
+
+/// A [`Definition`] and its tracing callsite.
+pub struct Site {
+    pub(crate) callsite: DefaultCallsite,
+    pub(crate) metadata: Metadata<'static>,
+    pub(crate) path: &'static str,
+    pub(crate) message: &'static str,
+    pub(crate) rank: Rank,
+    pub(crate) doc: &'static str,
+    pub(crate) fields: &'static [FieldDef],
+    /// Whether it is a context that holds lines.
+    pub(crate) holds: bool,
+    /// Whether it is one of five, among which a field chooses by level.
+    pub(crate) has_severity: bool,
+    /// The name of its counter, and those of the counter's labels.
+    pub(crate) counter: Option<(&'static str, &'static [&'static str])>,
+    /// That of its Kubernetes Event.
+    pub(crate) reason: Option<&'static str>,
+    /// For a filter to keep its threshold for this target in.
+    pub(crate) threshold: AtomicU64,
+    /// For the first encoder that writes the event to keep the constant part of its header in.
+    pub(crate) origin: OnceLock<Origin>,
+}
+
+/// An event's caller and message, encoded. Most events have one caller, and most programs one
+/// logger.
+pub(crate) struct Origin {
+    pub(crate) encoder: u64,
+    pub(crate) caller: &'static Location<'static>,
+    /// `None` if they are too long to keep.
+    pub(crate) bytes: Option<Block<128>>,
+}
+
+impl Site {
+    /// `this` is the static being initialised: a callsite and its metadata point at each other.
+    pub const fn new(this: &'static Self, definition: Definition) -> Self {
+        let Definition { name, path, target, message, rank, doc, fields, names, source } =
+            definition;
+        let (module, file, line) = source;
+        let (kind, message) = match message {
+            Some(message) => (Kind::EVENT, message),
+            None => (Kind::SPAN, ""),
+        };
+        let names = FieldSet::new(names, identify_callsite!(&this.callsite));
+        let (file, line, module) = (Some(file), Some(line), Some(module));
+        Self {
+            callsite: DefaultCallsite::new(&this.metadata),
+            metadata: Metadata::new(name, target, rank.level(), file, line, module, names, kind),
+            path,
+            message,
+            rank,
+            doc,
+            fields,
+            holds: false,
+            has_severity: false,
+            counter: None,
+            reason: None,
+            threshold: AtomicU64::new(0),
+            origin: OnceLock::new(),
+        }
+    }
+
+    pub const fn holding(mut self) -> Self {
+        self.holds = true;
+        self
+    }
+
+    pub const fn with_counter(
+        mut self,
+        name: &'static str,
+        labels: &'static [&'static str],
+    ) -> Self {
+        self.counter = Some((name, labels));
+        self
+    }
+
+    pub const fn with_reason(mut self, reason: &'static str) -> Self {
+        self.reason = Some(reason);
+        self
+    }
+
+    pub const fn with_severity(mut self) -> Self {
+        self.has_severity = true;
+        self
+    }
+}
+
+/// The rank of any event or span, typed or not.
+pub(crate) fn rank_of(metadata: &Metadata<'_>) -> Rank {
+    let plain = Rank::of(*metadata.level());
+    let name = metadata.name();
+    // The second test only saves time: it is how tracing's macros name their events.
+    if plain < Rank::DEBUG || name.starts_with("event ") {
+        return plain;
+    }
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    if stem.ends_with(" v=") { name[stem.len()..].parse().map_or(plain, Rank::v) } else { plain }
+}

@@ -1,0 +1,198 @@
+//! Which events a logger writes.
+
+mod directives;
+mod span_directive;
+
+pub(crate) use directives::{Directives, Threshold, is_within};
+
+use crate::event::Site;
+use crate::format::Encoder;
+use crate::span::Span;
+use crate::value::Rank;
+use crate::warnings::DirectiveMissed;
+use span_directive::Matcher;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
+use tracing::Metadata;
+
+/// A filter that can be replaced while other threads use it.
+pub(crate) struct Filter {
+    /// A packed [`Summary`], which answers most questions without the lock.
+    summary: AtomicU64,
+    state: RwLock<State>,
+    /// The paths of the directives that a warning has named.
+    reported: Mutex<Vec<String>>,
+}
+
+struct State {
+    directives: Directives,
+    matchers: Vec<Matcher>,
+    /// The highest level that any span was given by hand.
+    by_hand: Rank,
+}
+
+#[derive(Clone, Copy)]
+struct Summary {
+    /// Tells these directives from all others in the process. It is never 0, and only grows.
+    version: u32,
+    /// The lowest and the highest threshold of any target.
+    least: Rank,
+    most: Rank,
+    /// The highest threshold inside any span.
+    raises_to: Rank,
+}
+
+const RANK_BITS: u32 = 10;
+
+impl State {
+    fn new(directives: Directives, encoder: &Encoder) -> Self {
+        let matchers = directives.spans.iter().map(|it| Matcher::new(it, encoder)).collect();
+        Self { directives, matchers, by_hand: Rank::OFF }
+    }
+
+    fn packed_summary(&self) -> u64 {
+        static VERSIONS: AtomicU32 = AtomicU32::new(1);
+        let (least, most) = self.directives.range();
+        let spans = self.directives.spans.iter().map(|it| it.threshold);
+        let ranks = [least, most, spans.fold(self.by_hand, Rank::max)];
+        let ranks = ranks.iter().fold(0, |all, rank| all << RANK_BITS | u64::from(rank.0));
+        u64::from(VERSIONS.fetch_add(1, Ordering::Relaxed)) << 32 | ranks
+    }
+}
+
+impl Filter {
+    pub(crate) fn new(directives: Directives, encoder: &Encoder) -> Self {
+        let state = State::new(directives, encoder);
+        let summary = state.packed_summary().into();
+        Self { summary, state: RwLock::new(state), reported: Mutex::default() }
+    }
+
+    fn state(&self) -> RwLockReadGuard<'_, State> {
+        self.state.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn change(&self, change: impl FnOnce(&mut State)) {
+        let mut state = self.state.write().unwrap_or_else(PoisonError::into_inner);
+        change(&mut state);
+        self.summary.store(state.packed_summary(), Ordering::Release);
+    }
+
+    pub(crate) fn replace(&self, directives: Directives, encoder: &Encoder) {
+        let new = State::new(directives, encoder);
+        self.change(|state| *state = State { by_hand: state.by_hand, ..new });
+    }
+
+    /// Says whether that is more than was allowed for so far.
+    pub(crate) fn allow_for_spans_at(&self, rank: Rank) -> bool {
+        let is_more = rank > self.state().by_hand;
+        if is_more {
+            self.change(|state| state.by_hand = state.by_hand.max(rank));
+        }
+        is_more
+    }
+
+    pub(crate) fn text(&self) -> String {
+        self.state().directives.to_string()
+    }
+
+    #[inline(always)]
+    fn summary(&self) -> Summary {
+        let packed = self.summary.load(Ordering::Acquire);
+        let rank = |place: u32| Rank((packed >> (place * RANK_BITS)) as u16 % (1 << RANK_BITS));
+        Summary {
+            version: (packed >> 32) as u32,
+            least: rank(2),
+            most: rank(1),
+            raises_to: rank(0),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn version(&self) -> u32 {
+        self.summary().version
+    }
+
+    #[inline(always)]
+    pub(crate) fn raises_to(&self) -> Rank {
+        self.summary().raises_to
+    }
+
+    /// The highest threshold of any target, and the version that it is of.
+    #[inline(always)]
+    pub(crate) fn most_outside_spans(&self) -> (Rank, u32) {
+        let Summary { version, most, .. } = self.summary();
+        (most, version)
+    }
+
+    /// The highest threshold anywhere.
+    pub(crate) fn most(&self) -> Rank {
+        self.summary().most.max(self.raises_to())
+    }
+
+    /// The highest threshold of the directives that match `span` itself.
+    pub(crate) fn raised_in(&self, span: &Span) -> Rank {
+        let state = (self.raises_to() != Rank::OFF).then(|| self.state());
+        let matching = state.iter().flat_map(|it| &it.matchers).filter(|it| it.matches(span));
+        matching.map(|it| it.directive.threshold).fold(Rank::OFF, Rank::max)
+    }
+
+    pub(crate) fn may_select(&self, span: &Metadata<'_>) -> bool {
+        self.raises_to() != Rank::OFF
+            && self.state().directives.spans.iter().any(|it| it.may_match(span))
+    }
+
+    #[inline]
+    pub(crate) fn threshold(&self, target: &str) -> Threshold {
+        match self.summary() {
+            Summary { least, most, .. } if least == most => {
+                Threshold { rank: least, adds_debug: false }
+            }
+            _ => self.state().directives.threshold(target),
+        }
+    }
+
+    /// The threshold of a typed event, which its site remembers. `on_first` is called if it did not.
+    #[inline(always)]
+    pub(crate) fn threshold_of(&self, site: &Site, on_first: impl FnOnce()) -> Threshold {
+        let (version, mut known) = (self.version(), site.threshold.load(Ordering::Relaxed));
+        if known >> 32 != u64::from(version) {
+            known = self.remember(site, version, on_first);
+        }
+        Threshold { rank: Rank(known as u16), adds_debug: known >> 16 & 1 != 0 }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn remember(&self, site: &Site, version: u32, on_first: impl FnOnce()) -> u64 {
+        on_first();
+        let Threshold { rank, adds_debug } = self.threshold(site.metadata.target());
+        let known = u64::from(version) << 32 | u64::from(adds_debug) << 16 | u64::from(rank.0);
+        site.threshold.store(known, Ordering::Relaxed);
+        known
+    }
+
+    #[inline]
+    pub(crate) fn admits(&self, rank: Rank, target: &str) -> bool {
+        let Summary { least, most, .. } = self.summary();
+        rank <= least || (rank <= most && self.threshold(target).admits(rank))
+    }
+
+    /// Whether some directive would change the threshold of `target` if it were spelt right.
+    pub(crate) fn misses(&self, target: &str) -> bool {
+        let Summary { least, most, .. } = self.summary();
+        least != most && self.state().directives.missing(target).is_some()
+    }
+
+    /// The warning that is due, the first time that a directive misses a target that logs.
+    #[inline]
+    pub(crate) fn missed(&self, target: &str) -> Option<DirectiveMissed> {
+        let Summary { least, most, .. } = self.summary();
+        let state = (least != most).then(|| self.state())?;
+        let directive = state.directives.missing(target)?;
+        let mut reported = self.reported.lock().unwrap_or_else(PoisonError::into_inner);
+        (!reported.contains(&directive.path.text)).then(|| {
+            reported.push(directive.path.text.clone());
+            directive.warning(target)
+        })
+    }
+}

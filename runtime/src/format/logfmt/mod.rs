@@ -1,0 +1,245 @@
+//! logfmt: `key=value` pairs in declared order, with nested values as dotted keys.
+
+#[cfg(feature = "read")]
+pub(super) mod read;
+
+use super::frame::Frame;
+use super::line::{
+    Caller, Head, HeaderKeys, HeaderPart, HeaderScratch, Layout, Line, LineBuf, Message, by_level,
+};
+use super::{Surroundings, cut, key};
+use crate::TimeLayout;
+use crate::text::escape::{self, Quoting};
+use crate::text::scan::{self, Bare};
+use crate::text::time::Calendar;
+use crate::text::{Buf, Burst, number};
+use crate::value::walk::{Container, Lead, Nest, Pen, Syntax, unquoted};
+use crate::value::{Scalar, Slot};
+
+pub(super) const ERROR_KEY: &str = "error";
+
+pub(super) struct Logfmt {
+    around: Surroundings,
+}
+
+impl Logfmt {
+    pub(super) fn new(around: Surroundings) -> Self {
+        Self { around }
+    }
+
+    #[inline(always)]
+    fn around<'a>(&self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Frame<'a> {
+        const LEVELS: [(&[u8; 12], usize); 5] = [
+            (b" level=error", 12),
+            (b" level=warn ", 11),
+            (b" level=info ", 11),
+            (b" level=debug", 12),
+            (b" level=trace", 12),
+        ];
+        let HeaderScratch { calendar, time: start, message, .. } = room;
+        let (level, len) = *by_level(head.header.rank, &LEVELS);
+        let time = calendar.millisecond(head.header.time);
+        start.clear();
+        let mut out = start.burst();
+        out.push(b"time=");
+        out.push(time);
+        out.push_prefix(level, len);
+        out.keep();
+        let header = [b"", start.as_bytes(), head.name.as_bytes(), head.origin(self, message)];
+        Frame { header, between: b"", is_object: false }
+    }
+}
+
+fn needs_quotes(text: &str) -> bool {
+    escape::opens_quote(text) || text.contains(|c| escape::ends_word(c) || c == '\\')
+}
+
+/// Writes `text` bare if a quick look allows it, and says whether it did.
+#[inline(always)]
+pub(super) fn push_bare(out: &mut Buf, text: &str) -> bool {
+    !escape::opens_quote(text) && scan::push_clean::<Bare>(out, text)
+}
+
+#[inline(always)]
+pub(super) fn string(out: &mut Buf, text: &str) {
+    if text.is_empty() || !push_bare(out, text) {
+        unusual_string(out, text);
+    }
+}
+
+#[inline(never)]
+fn unusual_string(out: &mut Buf, text: &str) {
+    if text.is_empty() || needs_quotes(text) {
+        escape::quoted(out, text, Quoting::Strict);
+    } else {
+        out.push_str(text);
+    }
+}
+
+pub(super) fn scalar(out: &mut Buf, scalar: &Scalar<'_>) {
+    match *scalar {
+        Scalar::Time(time) => Calendar::default().rfc3339(out, time, TimeLayout::Rfc3339Millis),
+        Scalar::Ref(reference) => {
+            let (parts, start) = (reference.parts(), out.len());
+            if parts != [""; 3] && parts.iter().all(|part| push_bare(out, part)) {
+                return;
+            }
+            out.truncate(start);
+            if parts == [""; 3] || parts.into_iter().any(needs_quotes) {
+                out.byte(b'"');
+                parts.iter().for_each(|part| escape::escaped(out, part, Quoting::Strict));
+                out.byte(b'"');
+            } else {
+                unquoted(out, scalar);
+            }
+        }
+        _ => unquoted(out, scalar),
+    }
+}
+
+pub(super) fn caller(out: &mut Buf, caller: Caller<'_>) {
+    escape::first_word(out, caller.tail(1), usize::MAX);
+    caller.write_line(out);
+}
+
+pub(super) fn name(part: &mut HeaderPart, name: &str) {
+    part.start().push(b" logger=");
+    string(part.value(), name);
+}
+
+/// The inside of a list or an object: a pair for each leaf. The pen's path is ` key.inner`.
+struct Dotted;
+
+impl Dotted {
+    fn leaf(pen: &mut Pen) -> &mut Buf {
+        pen.pairs.bytes.push_short::<32>(&pen.path);
+        pen.out().byte(b'=');
+        pen.out()
+    }
+}
+
+impl Syntax for Dotted {
+    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
+        pen.path.truncate(pen.nest.path);
+        pen.path.byte(b'.');
+        match pen.nest.container {
+            Container::Object => escape::word(&mut pen.path, slot.key, pen.limit),
+            _ => number::integer(&mut pen.path, pen.nest.len),
+        }
+    }
+
+    fn text(&self, pen: &mut Pen, text: &str) {
+        string(Self::leaf(pen), text);
+    }
+
+    fn scalar(&self, pen: &mut Pen, value: &Scalar<'_>) {
+        scalar(Self::leaf(pen), value);
+    }
+
+    fn open(&self, _: &mut Pen, _: Container) -> &dyn Syntax {
+        self
+    }
+
+    fn close(&self, pen: &mut Pen, inner: &Nest) {
+        if inner.len == 0 {
+            pen.path.truncate(inner.path);
+            Self::leaf(pen).push(&inner.container.brackets());
+        }
+    }
+}
+
+impl Syntax for Logfmt {
+    key::words!(ERROR_KEY);
+
+    #[inline(always)]
+    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+        if escape::opens_quote(text) { None } else { out.clean::<Bare>(text) }
+    }
+
+    #[inline(always)]
+    fn text(&self, pen: &mut Pen, text: &str) {
+        string(pen.out(), text);
+    }
+
+    fn scalar(&self, pen: &mut Pen, value: &Scalar<'_>) {
+        scalar(pen.out(), value);
+    }
+
+    /// Takes the key back, for the first leaf to write it as every other does.
+    fn open(&self, pen: &mut Pen, _: Container) -> &dyn Syntax {
+        let start = pen.pairs.start(pen.pairs.len() - 1);
+        let written = pen.pairs.bytes.as_bytes();
+        pen.path.clear();
+        pen.path.push(&written[start..written.len() - 1]);
+        pen.out().truncate(start);
+        &Dotted
+    }
+
+    fn close(&self, pen: &mut Pen, inner: &Nest) {
+        Dotted.close(pen, inner);
+    }
+}
+
+/// Cuts the pairs that [`Dotted`] wrote. The first of them lacks the start of its key.
+fn cut_dotted(out: &mut Buf, mut rest: &[u8], room: usize) -> bool {
+    let start = out.len();
+    while let Some(equals) = rest.iter().position(|&byte| byte == b'=') {
+        let (key, after) = rest.split_at(equals + 1);
+        let bare = || after.iter().position(|&byte| byte == b' ').unwrap_or(after.len());
+        let len = if after.starts_with(b"\"") { cut::quoted_len(after) } else { bare() };
+        let before = out.len();
+        let left = room.saturating_sub(before - start + key.len());
+        out.push(key);
+        if len <= left {
+            out.push(&after[..len]);
+            rest = &after[len..];
+            continue;
+        }
+        if len <= cut::LONGEST_WHOLE || !cut::text(out, &after[..len], left) {
+            out.truncate(before);
+        }
+        break;
+    }
+    out.len() > start
+}
+
+impl Layout for Logfmt {
+    fn keys(&self) -> HeaderKeys {
+        HeaderKeys::of_text(ERROR_KEY, &["time", "level", "msg"], self.around.caller)
+    }
+
+    fn name(&self, part: &mut HeaderPart, text: &str) {
+        name(part, text);
+    }
+
+    #[inline(always)]
+    fn message(&self, out: &mut Buf, text: &str) -> usize {
+        const KEY: &[u8] = b" msg=";
+        out.push(KEY);
+        string(out, text);
+        KEY.len()
+    }
+
+    #[inline(never)]
+    fn origin(&self, out: &mut Buf, known: Option<Caller<'_>>, message: &Message) {
+        if let Some(known) = known {
+            out.push(b" caller=");
+            caller(out, known);
+        }
+        message.write(self, out);
+    }
+
+    #[inline(always)]
+    fn frame<'a>(&'a self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Option<Frame<'a>> {
+        Some(self.around(room, head))
+    }
+
+    fn line(&self, out: &mut LineBuf, line: &Line<'_>) {
+        self.around(&mut out.room, &line.head).write(&mut out.bytes, &[line.pairs.as_bytes()]);
+    }
+
+    fn cut(&self, out: &mut Buf, separator: u8, encoded: &[u8], room: usize) -> bool {
+        let cut = if separator == b'.' { cut_dotted } else { cut::text };
+        cut(out, encoded, room)
+    }
+}

@@ -1,0 +1,113 @@
+//! Reads `key=value` lines: logfmt, and the outside of logrus' text.
+
+use crate::format::json::read as json;
+use crate::format::logrus::read as logrus;
+use crate::format::parse::{
+    Cursor, DEEPEST, Header, Kind, Name, Node, Role, Span, Tree, level, time,
+};
+
+pub(crate) fn line(mut cursor: Cursor<'_>) -> Option<Header> {
+    pairs(&mut cursor)?;
+    let tree = cursor.tree;
+    let level = tree.find("level")?;
+    // logrus quotes its time, and has a name of its own for a warning.
+    let is_logrus =
+        cursor.source.starts_with("time=\"") || tree.str(tree.nodes[level].text) == "warning";
+    let time = tree.take(tree.find("time").or_else(|| tree.find("ts")), |it, _| time::text(it));
+    let message = tree.take_text(tree.find("msg"));
+    let mut header = Header {
+        format: if is_logrus { Name::Logrus } else { Name::Logfmt },
+        rank: tree.take(Some(level), |name, _| level::rank(name))?,
+        time,
+        // logrus leaves an empty message out.
+        message: message.or(time.map(|_| Span::default()))?,
+        logger: tree.take_text(tree.find("logger")),
+        caller: tree.take_caller(tree.find("caller")),
+        ..Header::default()
+    };
+    tree.mark_error(tree.find("error"));
+    header.is_truncated = tree.restore_keys(|key| {
+        let key = key.split('.').next().unwrap_or(key);
+        matches!(key, "time" | "level" | "msg" | "logger" | "caller" | "error" | "logrus_error")
+    });
+
+    let flat = std::mem::take(&mut tree.nodes);
+    tree.nodes.reserve(flat.len());
+    if is_logrus {
+        flat.into_iter().for_each(|pair| logrus::expand(tree, pair));
+    } else {
+        nest(tree, &flat, 0, 0);
+    }
+    Some(header)
+}
+
+fn pairs(cursor: &mut Cursor<'_>) -> Option<()> {
+    loop {
+        cursor.take_while(|byte| byte == b' ');
+        if cursor.peek().is_none() {
+            return Some(());
+        }
+        let key = cursor.key()?;
+        let (kind, text) = if cursor.peek() == Some(b'"') {
+            (Kind::Text, cursor.quoted()?)
+        } else {
+            let word = cursor.take_while(|byte| !matches!(byte, b' ' | b'\n'));
+            (kind_of(&cursor.source[word.range()]), word)
+        };
+        cursor.tree.push(key, kind, text);
+        matches!(cursor.peek(), None | Some(b' ')).then_some(())?;
+    }
+}
+
+/// A word is a number only if a logger would write one so. `1.10` and `12e34` are more likely a
+/// version and a hash.
+pub(crate) fn kind_of(word: &str) -> Kind {
+    let is_usual = || match word.split_once('e') {
+        Some((_, exponent)) => exponent.starts_with(['+', '-']),
+        None => !(word.contains('E') || word.contains('.') && word.ends_with('0')),
+    };
+    match word {
+        "true" | "false" => Kind::Bool,
+        _ if json::number_len(word.as_bytes()) == Some(word.len()) && is_usual() => Kind::Number,
+        _ => Kind::Text,
+    }
+}
+
+/// Gathers `spec.zone=a spec.size=2` into one object, and `pods.0=a pods.1=b` into a list. All of
+/// `pairs` share the first `skip` bytes of their keys.
+fn nest(tree: &mut Tree, mut pairs: &[Node], skip: usize, depth: usize) {
+    while let [first, ..] = pairs {
+        let key = first.key.skip(skip);
+        let parent = |pair: &Node| {
+            let (parent, rest) = tree.str(pair.key.skip(skip)).split_once('.')?;
+            let is_nested = pair.role == Role::Field && !parent.is_empty() && !rest.is_empty();
+            (is_nested && depth < DEEPEST).then_some(parent)
+        };
+        let Some(name) = parent(first) else {
+            let kind = match tree.str(first.text) {
+                "[]" => Kind::List,
+                "{}" => Kind::Object,
+                "null" if depth > 0 => Kind::Null,
+                _ => first.kind,
+            };
+            tree.nodes.push(Node { key, kind, ..*first });
+            pairs = &pairs[1..];
+            continue;
+        };
+        let (group, len) =
+            (pairs.iter().take_while(|it| parent(it) == Some(name)).count(), name.len());
+        let at = tree.push(key.part(0..len), Kind::Object, Span::default());
+        nest(tree, &pairs[..group], skip + len + 1, depth + 1);
+        tree.close(at, Span::default());
+        if is_numbered(tree, at) {
+            tree.nodes[at].kind = Kind::List;
+        }
+        pairs = &pairs[group..];
+    }
+}
+
+fn is_numbered(tree: &Tree, parent: usize) -> bool {
+    let next = |&at: &usize| Some(tree.after(at)).filter(|&next| next < tree.after(parent));
+    let mut children = std::iter::successors(Some(parent + 1), next).enumerate();
+    children.all(|(index, at)| tree.str(tree.nodes[at].key) == itoa::Buffer::new().format(index))
+}

@@ -1,0 +1,229 @@
+//! logrus' `TextFormatter`, without colours.
+
+#[cfg(feature = "read")]
+pub(super) mod read;
+
+use super::line::{HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::{Surroundings, cut, key};
+use crate::TimeLayout;
+use crate::text::escape::{self, Quoting};
+use crate::text::number::{self, Notation};
+use crate::text::{Buf, Burst, scan, time};
+use crate::value::pairs::{Note, Tag};
+use crate::value::walk::{Container, Lead, Nest, Pen, Syntax, unquoted};
+use crate::value::{Scalar, Slot};
+
+const ERROR_KEY: &str = "error";
+
+pub(super) struct Logrus {
+    around: Surroundings,
+}
+
+impl Logrus {
+    pub(super) fn new(around: Surroundings) -> Self {
+        Self { around }
+    }
+}
+
+scan::clean! {
+    Unquoted: b'a'..=b'z', b'@'..=b'Z', b'-'..=b'9', b'^'..=b'_', b'+'..=b'+' except b"";
+}
+
+#[inline(always)]
+fn string(out: &mut Buf, text: &str) {
+    if !scan::push_clean::<Unquoted>(out, text) {
+        quoted(out, text);
+    }
+}
+
+#[inline(never)]
+fn quoted(out: &mut Buf, text: &str) {
+    escape::quoted(out, text, Quoting::Go);
+}
+
+/// Quotes what was written from `start` on, if it needs that.
+fn quote_from(pen: &mut Pen, start: usize) {
+    if pen.out().as_bytes()[start..].iter().any(|&byte| scan::is_suspect::<Unquoted>(byte)) {
+        pen.rewrite(start, |pen, text| quoted(pen.out(), text));
+    }
+}
+
+/// Go writes an empty value as `key=`. Vector then takes the next word for that value, and what
+/// follows a space in the `next` value for fields of the line.
+#[inline(always)]
+fn close_empty(out: &mut Buf, next: &[u8]) {
+    if out.as_bytes().ends_with(b"=") && next.contains(&b' ') {
+        out.push(b"\"\"");
+    }
+}
+
+/// Fills `order` with the indexes below `len`, by their keys.
+#[inline]
+pub(super) fn sort<'a>(order: &mut Vec<(u64, usize)>, len: usize, key: impl Fn(usize) -> &'a [u8]) {
+    // Most keys differ in their first eight bytes, which are compared as one number.
+    let start = |key: &[u8]| match key.first_chunk() {
+        Some(start) => u64::from_be_bytes(*start),
+        None if key.len() >= 4 => {
+            let word = |at: usize| key[at..].first_chunk().map_or(0, |it| u32::from_be_bytes(*it));
+            u64::from(word(0)) << 32 | u64::from(word(key.len() - 4)) << (64 - 8 * key.len())
+        }
+        None => key.iter().zip([56, 48, 40]).fold(0, |n, (&byte, at)| n | u64::from(byte) << at),
+    };
+    order.clear();
+    order.extend((0..len).map(|index| (start(key(index)), index)));
+    order.sort_unstable_by_key(|it| it.0);
+    for tied in order.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1) {
+        tied.sort_unstable_by_key(|&(_, index)| (key(index), index));
+    }
+}
+
+/// What Go's `%v` gives: `[a b]`, and `map[a:1 b:2]` with sorted keys.
+struct GoValue;
+
+impl Syntax for GoValue {
+    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
+        let (start, limit) = (pen.out().len(), pen.limit);
+        if pen.nest.container != Container::Object {
+            let space = usize::from(pen.nest.len > 0);
+            return pen.out().push_prefix(b" ", space);
+        }
+        // An entry is noted as a pair until its map closes, so that it can be sorted.
+        pen.out().byte(b' ');
+        pen.out().push_str(escape::clip(slot.key, limit));
+        pen.out().byte(b':');
+        let value = pen.out().len();
+        pen.pairs.notes.push(Note { start, value, tag: Tag::PLAIN });
+    }
+
+    fn text(&self, pen: &mut Pen, text: &str) {
+        pen.out().push_str(text);
+    }
+
+    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
+        match *scalar {
+            Scalar::Null => pen.out().push(b"<nil>"),
+            Scalar::Float(x) => number::float(pen.out(), x, Notation::General),
+            Scalar::Time(value) => time::go_text(pen.out(), value),
+            _ => unquoted(pen.out(), scalar),
+        }
+    }
+
+    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
+        pen.out().push(if container == Container::Object { b"map[" } else { b"[" });
+        self
+    }
+
+    fn close(&self, pen: &mut Pen, inner: &Nest) {
+        let Pen { pairs, order, path: sorted, .. } = pen;
+        if pairs.len() > inner.notes {
+            let entry = |index| pairs.get(inner.notes + index);
+            sort(order, pairs.len() - inner.notes, |index| entry(index).key());
+            sorted.clear();
+            order.iter().for_each(|&(_, index)| sorted.push(entry(index).bytes));
+            pairs.bytes.truncate(pairs.start(inner.notes));
+            pairs.notes.truncate(inner.notes);
+            pairs.bytes.push(&sorted.as_bytes()[1..]);
+        }
+        pen.out().byte(b']');
+    }
+}
+
+impl Syntax for Logrus {
+    key::words!(ERROR_KEY);
+
+    #[inline(always)]
+    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+        out.clean::<Unquoted>(text)
+    }
+
+    #[inline(always)]
+    fn text(&self, pen: &mut Pen, text: &str) {
+        string(pen.out(), text);
+    }
+
+    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
+        let start = pen.out().len();
+        GoValue.scalar(pen, scalar);
+        quote_from(pen, start);
+    }
+
+    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
+        GoValue.open(pen, container)
+    }
+
+    fn close(&self, pen: &mut Pen, inner: &Nest) {
+        GoValue.close(pen, inner);
+        quote_from(pen, inner.start);
+    }
+}
+
+impl Layout for Logrus {
+    fn keys(&self) -> HeaderKeys {
+        HeaderKeys::of_text(
+            ERROR_KEY,
+            &["time", "level", "msg", "logrus_error"],
+            self.around.caller,
+        )
+    }
+
+    fn name(&self, part: &mut HeaderPart, name: &str) {
+        part.start().push(b" logger=");
+        string(part.value(), name);
+    }
+
+    #[inline(always)]
+    fn message(&self, out: &mut Buf, text: &str) -> usize {
+        let key = if text.is_empty() { "" } else { " msg=" };
+        out.push_str(key);
+        string(out, text);
+        key.len()
+    }
+
+    fn line(&self, LineBuf { bytes: out, room, order }: &mut LineBuf, line: &Line<'_>) {
+        const LEVELS: [&str; 5] = ["error", "warning", "info", "debug", "trace"];
+        out.push(b"time=\"");
+        room.calendar.rfc3339(out, line.head.header.time.into(), TimeLayout::Rfc3339);
+        out.push(b"\" level=");
+        out.push_str(by_level::<&str>(line.head.header.rank, &LEVELS));
+        out.push(line.head.origin(self, &mut room.message));
+
+        // To logrus, the caller and the name are ordinary fields, and are sorted with the rest.
+        let (caller, name) = (line.pairs.len(), line.pairs.len() + 1);
+        sort(
+            order,
+            name + 1,
+            #[inline(always)]
+            |index| match index {
+                _ if index == caller => b"caller",
+                _ if index == name => b"logger",
+                _ if line.pairs.notes[index].tag.index == Tag::LAST => b"\xff",
+                _ => line.pairs.get(index).key(),
+            },
+        );
+        for &(_, index) in &*order {
+            if index < caller {
+                let pair = line.pairs.get(index);
+                close_empty(out, pair.value());
+                scan::push_bytes(out, pair.bytes);
+            } else if index == name {
+                close_empty(out, &line.head.name.bytes.as_bytes()[line.head.name.value..]);
+                line.head.name.write(out);
+            } else if let Some(caller) = line.head.header.caller {
+                close_empty(out, caller.tail(1).as_bytes());
+                out.push(b" caller=\"");
+                escape::escaped(out, caller.tail(1), Quoting::Go);
+                caller.write_line(out);
+                out.byte(b'"');
+            }
+        }
+        out.byte(b'\n');
+    }
+
+    fn cut(&self, out: &mut Buf, _: u8, encoded: &[u8], room: usize) -> bool {
+        if encoded.starts_with(b"\"[") || encoded.starts_with(b"\"map[") {
+            let without_last_quote = cut::between_words(encoded, room.saturating_sub(1));
+            return cut::text(out, encoded, room.min(without_last_quote + 1));
+        }
+        cut::text(out, encoded, room)
+    }
+}

@@ -1,0 +1,39 @@
+//! What a thread makes its lines and its spans in.
+
+use super::known_keys::KnownKeys;
+use crate::event::dispatch::BridgeBuffers;
+use crate::format::Draft;
+use crate::span::LoadedContext;
+use crate::value::pairs::Pairs;
+use crate::value::pool;
+use crate::value::walk::Pen;
+
+pub(super) struct ThreadBuffers {
+    pub(super) draft: Draft,
+    pub(super) loaded: LoadedContext,
+    pub(super) keys: KnownKeys,
+    pub(super) span: SpanBuffers,
+}
+
+pub(super) struct SpanBuffers {
+    pub(super) pen: Pen,
+    /// What the span's fields add to the logger's name.
+    pub(super) names: Pairs,
+}
+
+pool::pooled!(ThreadBuffers, new: ThreadBuffers::warm(), size: ThreadBuffers::capacity);
+
+impl ThreadBuffers {
+    fn warm() -> Self {
+        // A thread's first line makes all of its buffers, whichever of them it needs.
+        pool::with(|_: &mut Pen| ());
+        pool::with(|_: &mut BridgeBuffers| ());
+        let span = SpanBuffers { pen: Pen::warm(), names: Pairs::with_capacity(256, 8) };
+        Self { draft: Draft::new(), loaded: LoadedContext::new(), keys: KnownKeys::new(), span }
+    }
+
+    #[inline(always)]
+    fn capacity(&self) -> usize {
+        self.draft.capacity() + self.span.pen.capacity() + self.span.names.bytes.capacity()
+    }
+}

@@ -1,0 +1,141 @@
+//! Decides by the filters and by an event's scope whether it is written, held or dropped.
+
+use super::{Core, Pipeline};
+use crate::event::{Site, site};
+use crate::filter::Threshold;
+use crate::span::{Scope, Span, Standing};
+use crate::value::Rank;
+use tracing::Metadata;
+use tracing::level_filters::LevelFilter;
+use tracing::subscriber::Interest;
+
+/// What becomes of an event that is not dropped.
+#[derive(Clone, Copy)]
+pub(crate) struct Fate {
+    /// The most verbose field that its line gets.
+    pub(crate) threshold: Rank,
+    pub(super) is_held: bool,
+    /// Whether it is an error that the held lines go before.
+    pub(super) releases: bool,
+}
+
+impl Fate {
+    #[inline(always)]
+    pub(super) fn written(threshold: Rank) -> Self {
+        Self { threshold, is_held: false, releases: false }
+    }
+}
+
+impl Core {
+    /// Whether any span can change the fate of an event.
+    #[inline(always)]
+    pub(crate) fn depends_on_scope(&self) -> bool {
+        self.hold.is_some() || self.filter.raises_to() != Rank::OFF
+    }
+
+    /// Whether an event or a span counts in every scope. A span at info or above always does, so
+    /// that an error names its object at any filter.
+    pub(super) fn always_wants(&self, metadata: &Metadata<'_>) -> bool {
+        let rank = site::rank_of(metadata);
+        (metadata.is_span() && rank <= Rank::INFO) || self.filter.admits(rank, metadata.target())
+    }
+
+    /// Whether a span has to open for a directive to see its values.
+    fn may_select(&self, metadata: &Metadata<'_>) -> bool {
+        metadata.is_span() && self.filters().any(|filter| filter.may_select(metadata))
+    }
+
+    /// A callsite that a directive misses is asked about each time, so that it can be warned of.
+    /// Nothing can be logged from here, where tracing holds a lock.
+    pub(crate) fn interest(&self, metadata: &Metadata<'_>) -> Interest {
+        let (rank, target) = (site::rank_of(metadata), metadata.target());
+        let some_scope_wants = || {
+            self.filters().any(|filter| rank <= filter.raises_to())
+                || self.hold.as_ref().is_some_and(|hold| hold.filter.admits(rank, target))
+        };
+        match self.always_wants(metadata) || self.may_select(metadata) {
+            _ if self.filter.misses(target) => Interest::sometimes(),
+            true => Interest::always(),
+            false if some_scope_wants() => Interest::sometimes(),
+            false => Interest::never(),
+        }
+    }
+
+    pub(crate) fn max_level(&self) -> LevelFilter {
+        self.filters().map(|filter| filter.most()).fold(Rank::INFO, Rank::max).level().into()
+    }
+
+    /// What one span changes for the events inside it.
+    fn standing_of(&self, span: &Span) -> Standing {
+        Standing {
+            written: self.filter.raised_in(span).max(span.level),
+            held: self.hold.as_ref().map_or(Rank::OFF, |hold| hold.filter.raised_in(span)),
+            has_holder: self.hold.is_some() && span.site.is_some_and(|site| site.holds),
+        }
+    }
+}
+
+impl Pipeline {
+    /// `threshold` is the filter's for `target`.
+    #[inline(always)]
+    pub(super) fn fate(
+        &self,
+        rank: Rank,
+        target: &str,
+        threshold: Threshold,
+        span: Option<Scope<'_>>,
+    ) -> Option<Fate> {
+        match span.filter(|_| self.core.depends_on_scope()) {
+            Some(span) => self.fate_in(span, rank, target, threshold),
+            None => threshold.admits(rank).then_some(Fate::written(threshold.rank)),
+        }
+    }
+
+    #[inline(always)]
+    fn fate_in(
+        &self,
+        span: Scope<'_>,
+        rank: Rank,
+        target: &str,
+        threshold: Threshold,
+    ) -> Option<Fate> {
+        let core = &*self.core;
+        let standing =
+            self.spans.standing(span, core.filter.version(), move |span| core.standing_of(span));
+        let written = threshold.raised(standing.written);
+        if written.admits(rank) {
+            let releases = standing.has_holder && rank == Rank::ERROR;
+            return Some(Fate { threshold: written.rank, is_held: false, releases });
+        }
+        let hold = core.hold.as_ref().filter(|_| standing.has_holder)?;
+        let held = hold.filter.threshold(target).raised(standing.held);
+        held.admits(rank).then_some(Fate { threshold: held.rank, is_held: true, releases: false })
+    }
+
+    #[inline(always)]
+    pub(crate) fn fate_of(&self, site: &Site, span: Option<Scope<'_>>) -> Option<Fate> {
+        self.fate(site.rank, site.metadata.target(), self.core.threshold_of(site), span)
+    }
+
+    /// Whether an event at `rank` is certain to be dropped here, whatever its target.
+    ///
+    /// A directive for one object has every debug event of the program asked about, so this calls
+    /// nothing. Where it cannot tell, it says no.
+    #[inline(always)]
+    pub(crate) fn drops_at_a_glance(&self, rank: Rank) -> bool {
+        let Some(scope) = self.spans.current_at_a_glance() else { return false };
+        let (most, version) = self.core.filter.most_outside_spans();
+        let standing =
+            scope.map_or(Some(Standing::default()), |it| self.spans.known_standing(it, version));
+        rank > most && standing.is_some_and(|it| it.drops(rank))
+    }
+
+    /// Whether an event or a span inside `parent` would count.
+    #[inline]
+    pub(crate) fn wants(&self, metadata: &Metadata<'_>, parent: Option<Scope<'_>>) -> bool {
+        let (rank, target) = (site::rank_of(metadata), metadata.target());
+        (metadata.is_span() && rank <= Rank::INFO)
+            || self.fate(rank, target, self.core.filter.threshold(target), parent).is_some()
+            || self.core.may_select(metadata)
+    }
+}

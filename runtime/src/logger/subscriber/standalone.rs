@@ -1,0 +1,127 @@
+//! A logger as the whole subscriber.
+//!
+//! With no other layer to serve, it needs no registry and no tracing fields for typed values.
+
+use crate::event::Site;
+use crate::event::dispatch::{self, Occurrence, Receiver};
+use crate::logger::pipeline::{Core, Pipeline};
+use crate::span::SpanKey;
+use crate::value::Rank;
+use std::sync::Arc;
+use tracing::dispatcher::SetGlobalDefaultError;
+use tracing::level_filters::LevelFilter;
+use tracing::span::{Attributes, Id, Record};
+use tracing::subscriber::Interest;
+use tracing::{Event, Metadata, Subscriber};
+use tracing_core::span::Current;
+
+pub(crate) struct Standalone(Arc<Pipeline>);
+
+impl Standalone {
+    pub(crate) fn new(core: &Arc<Core>) -> Self {
+        dispatch::recognise_receivers(|current| Some(current.downcast_ref::<Self>()?));
+        Self(super::span_level::register(Pipeline::new(core)))
+    }
+
+    /// Makes a logger the global subscriber.
+    pub(crate) fn install(core: &Arc<Core>) -> Result<Arc<Pipeline>, SetGlobalDefaultError> {
+        let this = Self::new(core);
+        let pipeline = Arc::clone(&this.0);
+        tracing::subscriber::set_global_default(this)?;
+        // tracing never drops its global subscriber either.
+        dispatch::note_installed(Box::leak(Box::new(Self(Arc::clone(&pipeline)))));
+        Ok(pipeline)
+    }
+
+    pub(crate) fn pipeline(&self) -> &Arc<Pipeline> {
+        &self.0
+    }
+
+    #[inline(never)]
+    fn threshold_here(&self, site: &Site) -> Option<Rank> {
+        Some(self.0.fate_of(site, self.0.spans.current())?.threshold)
+    }
+
+    #[inline(never)]
+    fn wants_here(&self, metadata: &Metadata<'_>) -> bool {
+        self.0.core.warn_if_missed(metadata.target());
+        self.0.wants(metadata, self.0.spans.current())
+    }
+
+    #[inline(never)]
+    fn event_by_scope(&self, event: &Occurrence<'_>) -> bool {
+        // Where lines are held, most of those that the filter refuses are wanted after all.
+        (self.0.core.hold.is_some() || !self.0.drops_at_a_glance(event.site.rank))
+            && self.0.typed_event_by_scope(event, self.0.spans.current())
+    }
+}
+
+impl Receiver for Standalone {
+    fn event(&self, event: &Occurrence<'_>) -> bool {
+        match self.0.core.depends_on_scope() {
+            true => self.event_by_scope(event),
+            false => self.0.typed_event_by_level(event, self.0.spans.current()),
+        }
+    }
+
+    fn threshold(&self, site: &Site) -> Option<Rank> {
+        if self.0.drops_at_a_glance(site.rank) { None } else { self.threshold_here(site) }
+    }
+}
+
+impl Subscriber for Standalone {
+    fn register_callsite(&self, metadata: &'static Metadata<'static>) -> Interest {
+        self.0.core.interest(metadata)
+    }
+
+    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
+        let is_dropped = self.0.drops_at_a_glance(Rank::least_of(*metadata.level()));
+        !(is_dropped && metadata.is_event()) && self.wants_here(metadata)
+    }
+
+    fn max_level_hint(&self) -> Option<LevelFilter> {
+        Some(self.0.core.max_level())
+    }
+
+    fn event(&self, event: &Event<'_>) {
+        let span = match event.is_contextual() {
+            true => self.0.spans.current(),
+            false => event.parent().and_then(|id| self.0.spans.scope(id.into())),
+        };
+        self.0.event(event, span);
+    }
+
+    fn new_span(&self, span: &Attributes<'_>) -> Id {
+        let current = span.is_contextual().then(|| self.0.spans.last_entered());
+        self.0.open_span(span, current.unwrap_or(span.parent().map(SpanKey::from))).into()
+    }
+
+    fn record(&self, id: &Id, values: &Record<'_>) {
+        self.0.record(id.into(), values);
+    }
+
+    fn record_follows_from(&self, _: &Id, _: &Id) {}
+
+    fn enter(&self, id: &Id) {
+        self.0.spans.enter(id, id.into());
+    }
+
+    fn exit(&self, id: &Id) {
+        self.0.spans.exit(id);
+    }
+
+    fn current_span(&self) -> Current {
+        let spans = &self.0.spans;
+        let current = spans.last_entered().and_then(|key| Some((key, spans.get(key)?.metadata?)));
+        current.map_or_else(Current::none, |(key, metadata)| Current::new(key.into(), metadata))
+    }
+
+    fn clone_span(&self, id: &Id) -> Id {
+        self.0.spans.retain(id.into());
+        id.clone()
+    }
+
+    fn try_close(&self, id: Id) -> bool {
+        self.0.spans.release((&id).into())
+    }
+}

@@ -1,0 +1,75 @@
+//! Keeps a thread's draft in step with the span that it writes in.
+
+use super::merged::LONGEST_PATH;
+use super::{Inheritance, Scope, SpanKey, Spans};
+use crate::format::Draft;
+use crate::value::Rank;
+use std::sync::atomic::Ordering::Acquire;
+
+/// Which context a thread's draft has.
+#[derive(Default)]
+pub(crate) struct LoadedContext {
+    source: Source,
+    /// The names of its plain spans.
+    pub(crate) span_names: String,
+}
+
+/// All that a context depends on. The default is that of no context, since edits count from 1.
+#[derive(Default, PartialEq, Eq)]
+struct Source {
+    span: Option<SpanKey>,
+    edits: u64,
+    store: u64,
+    threshold: Rank,
+}
+
+impl LoadedContext {
+    pub(crate) fn new() -> Self {
+        Self { span_names: String::with_capacity(LONGEST_PATH), ..Self::default() }
+    }
+
+    pub(crate) fn forget(&mut self) {
+        self.source = Source::default();
+    }
+}
+
+impl Spans {
+    /// Starts a line in `draft`, with what it inherits from `scope`.
+    #[inline(always)]
+    pub(crate) fn start_line<'a>(
+        &self,
+        scope: Option<Scope<'_>>,
+        threshold: Rank,
+        (draft, loaded): (&mut Draft, &mut LoadedContext),
+        of: impl FnOnce(Rank) -> Inheritance<'a>,
+    ) {
+        let edits = self.edits.load(Acquire) + scope.map_or(0, |it| it.cell.edits.load(Acquire));
+        let source = Source { span: scope.map(|it| it.key), edits, store: self.id(), threshold };
+        if loaded.source == source {
+            return draft.rewind();
+        }
+        loaded.source = source;
+        self.load(scope, of(threshold), draft, &mut loaded.span_names);
+    }
+
+    #[inline(never)]
+    fn load(
+        &self,
+        scope: Option<Scope<'_>>,
+        of: Inheritance<'_>,
+        draft: &mut Draft,
+        names: &mut String,
+    ) {
+        let (mut span, edits) = (scope.and_then(Scope::lock), self.edits.load(Acquire));
+        let merged = span.as_deref_mut().and_then(|span| {
+            if span.merged(edits, of.threshold).is_none() {
+                self.merge(span, edits, of);
+            }
+            span.merged.as_deref()
+        });
+        let context = merged.map_or_else(|| of.root.under(of.threshold), |it| &it.context);
+        of.encoder.inherit(draft, context, of.threshold);
+        names.clear();
+        names.extend(merged.filter(|_| of.has_span_names).map(|it| &*it.path));
+    }
+}

@@ -1,0 +1,88 @@
+//! Open spans, and what a line inherits from them.
+//!
+//! A span's fields are encoded when it opens. They are merged with its ancestors' at its first
+//! line, and kept that way, so a span that writes nothing merges nothing and neither does a poll.
+//! A thread keeps a copy of the context that it last wrote in, and so takes a span's lock only when
+//! it comes from another span.
+
+mod entered;
+mod fields;
+mod held;
+mod loaded;
+mod merged;
+mod standing;
+mod store;
+mod vacant;
+
+pub(crate) use fields::{SpanFields, SpanWriter};
+pub(crate) use loaded::LoadedContext;
+pub(crate) use merged::{Inheritance, Root};
+pub(crate) use standing::Standing;
+pub(crate) use store::{Scope, SpanKey, Spans};
+
+use crate::event::Site;
+use crate::value::Rank;
+use merged::Merged;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use tracing::Metadata;
+
+/// The keys of a span's ancestors, innermost first.
+type Chain = smallvec::SmallVec<[SpanKey; 64]>;
+
+#[derive(Default)]
+pub(crate) struct Span {
+    pub(crate) fields: SpanFields,
+    /// `None` for a span that only another layer wants.
+    pub(crate) metadata: Option<&'static Metadata<'static>>,
+    /// Set if the span is a typed context.
+    pub(crate) site: Option<&'static Site>,
+    /// The threshold that it was given by hand.
+    pub(crate) level: Rank,
+    parent: Option<SpanKey>,
+    /// The innermost context that holds lines, once its standing is known.
+    holder: Option<SpanKey>,
+    /// Whether some ancestor holds lines.
+    is_in_holder: bool,
+    held: Option<Box<held::Held>>,
+    /// Whether a descendant has kept something that depends on it.
+    is_inherited: bool,
+    merged: Option<Box<Merged>>,
+}
+
+impl Span {
+    /// A warm span has room for its merged context, so that its first line allocates nothing.
+    fn new(is_warm: bool) -> Self {
+        Self { merged: is_warm.then(|| Merged::new(true)), ..Self::default() }
+    }
+
+    fn reopen(&mut self, parent: Option<SpanKey>) {
+        (self.parent, self.holder, self.level, self.is_inherited) =
+            (parent, None, Rank::OFF, false);
+        self.forget_merged();
+    }
+
+    fn forget_merged(&mut self) {
+        self.merged.iter_mut().for_each(|merged| merged.edits = 0);
+    }
+
+    fn capacity(&self) -> usize {
+        self.fields.capacity() + self.merged.as_ref().map_or(0, |it| it.context.capacity())
+    }
+}
+
+impl Spans {
+    /// Changes an open span, for every thread that is in it or in one of its descendants.
+    pub(crate) fn edit(&self, key: SpanKey, change: impl FnOnce(&mut Span)) {
+        let Some((cell, mut span)) = self.scope(key).and_then(|it| Some((it.cell, it.lock()?)))
+        else {
+            return;
+        };
+        change(&mut span);
+        span.forget_merged();
+        cell.standing.store(0, Release);
+        cell.edits.store(cell.edits.load(Acquire) + 1, Release);
+        if span.is_inherited {
+            self.edits.fetch_add(1, Release);
+        }
+    }
+}

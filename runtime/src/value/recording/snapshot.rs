@@ -1,0 +1,166 @@
+//! The fields of an event or a context, read once for several consumers.
+
+use super::Recorded;
+use crate::value::fields::Record;
+use crate::value::walk::Pen;
+use crate::value::with_fields::Attached;
+use crate::value::{FieldDef, Fields, Lazy, Scalar, Slot};
+use std::ops::Range;
+
+/// What is kept of one field: its value itself, or where that is in the recording.
+#[derive(Clone)]
+pub(crate) enum Kept<'v> {
+    Text(&'v str),
+    Scalar(Scalar<'v>),
+    Data { value: &'v dyn Lazy, is_left_out: bool },
+    Recorded { at: Range<usize>, is_cut: bool },
+    Error { at: Range<usize> },
+}
+
+/// Each field that has a value, with its index.
+pub(crate) type KeptFields<'v> = Vec<(usize, Kept<'v>)>;
+
+pub(crate) struct Snapshot<'a> {
+    pub(crate) defs: &'static [FieldDef],
+    pub(crate) fields: &'a [(usize, Kept<'a>)],
+    pub(crate) recorded: &'a str,
+    pub(crate) attached: &'a [Attached],
+}
+
+impl<'a> Snapshot<'a> {
+    /// Runs the code of `record`'s values. Whatever needs none is borrowed, not copied.
+    #[inline]
+    pub(crate) fn take<'v: 'a>(
+        defs: &'static [FieldDef],
+        record: &'v dyn Record,
+        pen: &'a mut Pen,
+        fields: &'a mut KeptFields<'v>,
+        attached: &'a mut Vec<Attached>,
+    ) -> Self {
+        record.write(&mut Keeper { pen, fields, attached });
+        Self { defs, fields, recorded: pen.out().as_str(), attached }
+    }
+
+    /// Whether no field took code to read, so that its emitter may as well run again.
+    #[inline]
+    pub(crate) fn is_all_borrowed(&self) -> bool {
+        !self.fields.iter().any(|it| matches!(it.1, Kept::Recorded { .. } | Kept::Error { .. }))
+    }
+
+    pub(crate) fn value(&self, at: &Range<usize>, is_cut: bool) -> Recorded<'a> {
+        Recorded { text: &self.recorded[at.clone()], is_cut }
+    }
+}
+
+impl Record for Snapshot<'_> {
+    fn write<'v>(&'v self, out: &mut dyn Fields<'v>) {
+        for (index, kept) in self.fields {
+            let def = &self.defs[*index];
+            if def.tag.has_level() && !out.pen().wants(def.rank) {
+                continue;
+            }
+            match kept {
+                Kept::Text(text) => out.text(def, text),
+                Kept::Scalar(Scalar::U64(n)) => out.unsigned(def, *n),
+                Kept::Scalar(Scalar::Duration(duration)) => out.duration(def, *duration),
+                Kept::Scalar(scalar) => out.scalar(def, *scalar),
+                Kept::Data { value, .. } => out.data(def, *value),
+                // `max` was applied as it was recorded.
+                Kept::Recorded { at, is_cut } => {
+                    out.lazy(&def.max(usize::MAX), &self.value(at, *is_cut));
+                }
+                Kept::Error { at } => out.error(def, &self.recorded[at.clone()], self.attached),
+            }
+        }
+    }
+}
+
+struct Keeper<'a, 'v> {
+    pen: &'a mut Pen,
+    fields: &'a mut KeptFields<'v>,
+    attached: &'a mut Vec<Attached>,
+}
+
+impl<'v> Keeper<'_, 'v> {
+    #[inline(always)]
+    fn keep(&mut self, slot: &Slot<'_>, kept: Kept<'v>) {
+        self.fields.push((slot.tag.index.into(), kept));
+    }
+}
+
+impl<'v> Fields<'v> for Keeper<'_, 'v> {
+    fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
+        match slot.declared {
+            None => self.keep(slot, Kept::Text(text)),
+            Some(_) => self.lazy(slot, &{ text }),
+        }
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
+        match slot.declared {
+            None => self.keep(slot, Kept::Scalar(scalar)),
+            Some(_) => self.lazy(slot, &{ scalar }),
+        }
+    }
+
+    /// A list whose next field counts its `others` has to be read now.
+    fn data(&mut self, slot: &Slot<'_>, value: &'v dyn Lazy) {
+        if slot.declared.is_some() || slot.has_others {
+            return self.lazy(slot, value);
+        }
+        let is_left_out = !self.pen.would_write(slot, value);
+        self.keep(slot, Kept::Data { value, is_left_out });
+    }
+
+    #[inline(never)]
+    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy) {
+        let start = self.pen.out().len();
+        let is_cut = self.pen.record(slot, value);
+        let at = start..self.pen.out().len();
+        self.keep(slot, Kept::Recorded { at, is_cut });
+    }
+
+    fn error(&mut self, slot: &Slot<'_>, text: &str, attached: &[Attached]) {
+        let start = self.pen.out().len();
+        self.pen.out().push_str(text);
+        self.attached.extend_from_slice(attached);
+        self.keep(slot, Kept::Error { at: start..start + text.len() });
+    }
+
+    fn pen(&mut self) -> &mut Pen {
+        self.pen
+    }
+}
+
+/// A [`Snapshot`] that outlives its record.
+pub(crate) struct OwnedSnapshot {
+    defs: &'static [FieldDef],
+    fields: KeptFields<'static>,
+    recorded: String,
+    attached: Vec<Attached>,
+}
+
+impl OwnedSnapshot {
+    pub(crate) fn take(defs: &'static [FieldDef], record: &dyn Record, pen: &mut Pen) -> Self {
+        let (mut borrowed, mut fields, mut attached) = (Vec::new(), Vec::new(), Vec::new());
+        Snapshot::take(defs, record, pen, &mut borrowed, &mut attached);
+        let mut keeper = Keeper { pen, fields: &mut fields, attached: &mut attached };
+        for (index, kept) in borrowed {
+            let def = &defs[index];
+            match kept {
+                Kept::Text(text) => keeper.lazy(def, &text),
+                Kept::Scalar(scalar) => keeper.lazy(def, &scalar),
+                Kept::Data { value, .. } => keeper.lazy(def, value),
+                Kept::Recorded { at, is_cut } => keeper.keep(def, Kept::Recorded { at, is_cut }),
+                Kept::Error { at } => keeper.keep(def, Kept::Error { at }),
+            }
+        }
+        Self { defs, fields, recorded: pen.out().as_str().to_owned(), attached }
+    }
+
+    pub(crate) fn get(&self) -> Snapshot<'_> {
+        let Self { defs, fields, recorded, attached } = self;
+        Snapshot { defs, fields, recorded, attached }
+    }
+}

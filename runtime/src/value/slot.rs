@@ -1,0 +1,171 @@
+//! Where a value goes: its key, and the options of its field.
+
+use super::Rank;
+use super::pairs::{KeyHash, Tag};
+use crate::Shape;
+
+/// The size of a key's fragment, which is copied as one block.
+pub(crate) const FRAGMENT: usize = 32;
+
+/// A field as its derive declares it.
+pub type FieldDef = Slot<'static>;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Slot<'a> {
+    pub(crate) key: &'a str,
+    /// `,"key":` and then spaces, if the key is simple.
+    pub(crate) fragment: [u8; FRAGMENT],
+    /// How much of the fragment is not spaces, or 0 unless the key is simple.
+    pub(crate) fragment_len: u8,
+    /// What the field's pair is noted with.
+    pub(crate) tag: Tag,
+    pub(crate) position: Position,
+    /// The field, if a `Keyed` value has replaced its key.
+    pub(crate) declared: Option<&'a Slot<'a>>,
+    /// Whether the key was chosen with `rename`, which allows a header's key.
+    pub(crate) is_renamed: bool,
+    pub(crate) keep_empty: bool,
+    pub(crate) is_error: bool,
+    pub(crate) is_logger: bool,
+    /// Whether the value is the text of a `Display`, a `Debug` or an error.
+    pub(crate) is_formatted: bool,
+    /// Whether the field comes from a flattened `Option`.
+    pub(crate) is_optional: bool,
+    /// Whether the next field counts what `max_items` leaves out, in place of a last item.
+    pub(crate) has_others: bool,
+    /// The threshold that the field needs.
+    pub(crate) rank: Rank,
+    pub(crate) max_items: usize,
+    pub(crate) doc: &'static str,
+    pub(crate) shape: fn() -> Shape,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Position {
+    /// Of an event, a context or an object. It is left out, key and all, if it has no value.
+    Field,
+    /// Of a list.
+    Item,
+    /// The key of a map's entry.
+    Key,
+    /// The value of a map's entry, whose key is written already.
+    Value,
+}
+
+impl FieldDef {
+    pub(crate) const ITEM: Self = Self { position: Position::Item, ..Self::named("").keep_empty() };
+    pub(crate) const KEY: Self = Self { position: Position::Key, ..Self::ITEM };
+    pub(crate) const VALUE: Self = Self { position: Position::Value, ..Self::ITEM };
+
+    /// The derive makes `fragment`, since a loop here would run in the compiler's interpreter.
+    /// It is blank unless the key fits and has only letters, digits and `-_./`, and no
+    /// earlier field has it.
+    pub const fn new(
+        index: u16,
+        key: &'static str,
+        fragment: &[u8; FRAGMENT],
+        shape: fn() -> Shape,
+    ) -> Self {
+        let tag = Tag { hash: KeyHash::of(key.as_bytes()), index, ..Tag::PLAIN };
+        let fragment_len = if fragment[0] == b',' { key.len() as u8 + 4 } else { 0 };
+        Self { fragment: *fragment, fragment_len, tag, shape, ..Self::named(key) }
+    }
+}
+
+impl<'a> Slot<'a> {
+    /// A field whose key is known only at run time.
+    #[inline(always)]
+    pub(crate) const fn named(key: &'a str) -> Self {
+        Self {
+            key,
+            fragment: [0; FRAGMENT],
+            fragment_len: 0,
+            tag: Tag::PLAIN,
+            position: Position::Field,
+            declared: None,
+            is_renamed: false,
+            keep_empty: false,
+            is_error: false,
+            is_logger: false,
+            is_formatted: false,
+            is_optional: false,
+            has_others: false,
+            rank: Rank::OFF,
+            max_items: usize::MAX,
+            doc: "",
+            shape: || Shape::ANY,
+        }
+    }
+
+    /// This field under `key`, if it is a field and still has its own.
+    #[inline]
+    pub(crate) fn keyed(&'a self, key: &'a str) -> Option<Self> {
+        let is_free = self.position == Position::Field && self.declared.is_none();
+        is_free.then_some(Self { key, fragment_len: 0, declared: Some(self), ..*self })
+    }
+
+    /// Whether the key is short and reads the same in every format.
+    #[inline(always)]
+    pub(crate) const fn is_simple(&self) -> bool {
+        self.fragment_len != 0
+    }
+
+    /// Whether this is the one error of a type, as its derive prepared it.
+    #[inline(always)]
+    pub(crate) fn is_declared_error(&self) -> bool {
+        self.is_error && self.fragment[0] == b','
+    }
+
+    /// The rule of emptiness: `""`, `[]` and `{}` are left out, unless the field keeps them.
+    #[inline(always)]
+    pub(crate) const fn leaves_out(&self, is_empty: bool) -> bool {
+        is_empty && !self.keep_empty
+    }
+
+    /// Sets the field's place among those of its event or span.
+    #[inline(always)]
+    pub(crate) const fn at(self, index: usize) -> Self {
+        Self { tag: Tag { index: index as u16, ..self.tag }, ..self }
+    }
+
+    pub const fn renamed(self) -> Self {
+        Self { is_renamed: true, ..self }
+    }
+
+    pub const fn keep_empty(self) -> Self {
+        Self { keep_empty: true, ..self }
+    }
+
+    /// An error with no text still happened, so it is written, as Go writes it.
+    pub const fn error(self) -> Self {
+        let tag = Tag { is_error: true, hash: KeyHash::ERROR, ..self.tag };
+        Self { is_error: true, keep_empty: true, fragment_len: 0, tag, ..self }
+    }
+
+    pub const fn logger(self) -> Self {
+        Self { is_logger: true, ..self }
+    }
+
+    pub const fn formatted(self) -> Self {
+        Self { is_formatted: true, ..self }
+    }
+
+    pub const fn level(self, rank: Rank) -> Self {
+        if rank.0 <= self.rank.0 {
+            return self;
+        }
+        Self { rank, tag: Tag { shown_from: rank.step(), ..self.tag }, ..self }
+    }
+
+    pub const fn max(self, max_items: usize) -> Self {
+        Self { max_items, ..self }
+    }
+
+    pub const fn with_others(self) -> Self {
+        Self { has_others: true, ..self }
+    }
+
+    pub const fn doc(self, doc: &'static str) -> Self {
+        Self { doc, ..self }
+    }
+}

@@ -1,0 +1,353 @@
+//! Walks any `Serialize` value, in the shapes that serde_json gives it.
+
+use super::json_text::JsonText;
+use super::writer::{MOST_COUNTED, Opened};
+use super::{Container, Pen, ValueWriter, Walk};
+use crate::text::number;
+use crate::value::{Scalar, Slot};
+use serde::ser::{self, Serialize};
+use std::fmt::{self, Display};
+
+impl ValueWriter<'_> {
+    /// A value that fails leaves a placeholder, and what is around it goes on.
+    pub(super) fn serialized<T: Serialize + ?Sized>(mut self, value: &T) {
+        let mark = self.pen.mark();
+        if let Err(Stop::Failed(cause)) = value.serialize(Serializer(self.reborrow())) {
+            self.pen.undo(&mark);
+            self.failed(&format!("[error: {cause}]"));
+        }
+    }
+}
+
+#[derive(Debug)]
+enum Stop {
+    /// A limit was reached. What was written is whole and stays.
+    Limit,
+    Failed(String),
+}
+
+impl Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Limit => "the value is too large to log",
+            Self::Failed(cause) => cause,
+        })
+    }
+}
+
+impl std::error::Error for Stop {}
+
+impl ser::Error for Stop {
+    fn custom<T: Display>(cause: T) -> Self {
+        Self::Failed(cause.to_string())
+    }
+}
+
+type Outcome = Result<(), Stop>;
+
+struct Serializer<'a>(ValueWriter<'a>);
+
+impl<'a> Serializer<'a> {
+    #[inline(always)]
+    fn open(self, container: Container) -> Result<Open<'a>, Stop> {
+        let ValueWriter { pen, syntax, slot } = self.0;
+        let inner = Opened::new(pen, syntax, slot, container).ok_or(Stop::Limit)?;
+        Ok(Open { pen, inner, outer: [], len: 0, seen: 0, has_key: false })
+    }
+
+    /// Opens a container as the one entry of an object.
+    fn open_variant(self, name: &str, container: Container) -> Result<Open<'a, 1>, Stop> {
+        let ValueWriter { pen, syntax, slot } = self.0;
+        let outer = Opened::new(pen, syntax, slot, Container::Object).ok_or(Stop::Limit)?;
+        Walk { pen, syntax: outer.inside }.entry_key(|out| out.text(name));
+        let Some(inner) = Opened::new(pen, outer.inside, &Slot::VALUE, container) else {
+            outer.close(pen);
+            return Err(Stop::Limit);
+        };
+        Ok(Open { pen, inner, outer: [outer], len: 0, seen: 0, has_key: false })
+    }
+
+    fn delegate<T: Serialize + ?Sized>(self, value: &T) -> Outcome {
+        self.0.delegate(|out| value.serialize(Serializer(out)).err()).map_or(Ok(()), Err)
+    }
+}
+
+macro_rules! scalars {
+    ($($method:ident($ty:ty) => $scalar:expr,)*) => {$(
+        #[inline]
+        fn $method(self, value: $ty) -> Outcome {
+            self.0.scalar($scalar(value.into()));
+            Ok(())
+        }
+    )*};
+}
+
+impl<'a> ser::Serializer for Serializer<'a> {
+    type Ok = ();
+    type Error = Stop;
+    type SerializeSeq = Open<'a>;
+    type SerializeTuple = Open<'a>;
+    type SerializeTupleStruct = Open<'a>;
+    type SerializeTupleVariant = Open<'a, 1>;
+    type SerializeMap = Open<'a>;
+    type SerializeStruct = Struct<'a>;
+    type SerializeStructVariant = Open<'a, 1>;
+
+    scalars! {
+        serialize_bool(bool) => Scalar::Bool,
+        serialize_i8(i8) => Scalar::I64,
+        serialize_i16(i16) => Scalar::I64,
+        serialize_i32(i32) => Scalar::I64,
+        serialize_i64(i64) => Scalar::I64,
+        serialize_i128(i128) => Scalar::I128,
+        serialize_u8(u8) => Scalar::U64,
+        serialize_u16(u16) => Scalar::U64,
+        serialize_u32(u32) => Scalar::U64,
+        serialize_u64(u64) => Scalar::U64,
+        serialize_u128(u128) => Scalar::U128,
+        serialize_f64(f64) => Scalar::Float,
+    }
+
+    fn serialize_f32(self, x: f32) -> Outcome {
+        self.serialize_f64(number::widen(x))
+    }
+
+    fn serialize_char(self, c: char) -> Outcome {
+        self.serialize_str(c.encode_utf8(&mut [0; 4]))
+    }
+
+    #[inline]
+    fn serialize_str(self, text: &str) -> Outcome {
+        self.0.text(text);
+        Ok(())
+    }
+
+    fn collect_str<T: Display + ?Sized>(self, value: &T) -> Outcome {
+        self.0.display(value);
+        Ok(())
+    }
+
+    fn serialize_bytes(self, bytes: &[u8]) -> Outcome {
+        self.collect_seq(bytes)
+    }
+
+    fn serialize_none(self) -> Outcome {
+        self.serialize_unit()
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Outcome {
+        self.delegate(value)
+    }
+
+    fn serialize_unit(self) -> Outcome {
+        self.0.scalar(Scalar::Null);
+        Ok(())
+    }
+
+    fn serialize_unit_struct(self, _: &str) -> Outcome {
+        self.serialize_unit()
+    }
+
+    fn serialize_unit_variant(self, _: &str, _: u32, variant: &str) -> Outcome {
+        self.serialize_str(variant)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Outcome {
+        self.delegate(value)
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &str,
+        _: u32,
+        variant: &str,
+        value: &T,
+    ) -> Outcome {
+        self.open(Container::Object)?.entry(variant, value)
+    }
+
+    fn serialize_seq(self, len: Option<usize>) -> Result<Open<'a>, Stop> {
+        let mut open = self.open(Container::List)?;
+        open.len = len.unwrap_or(0);
+        Ok(open)
+    }
+
+    fn serialize_tuple(self, _: usize) -> Result<Open<'a>, Stop> {
+        self.open(Container::List)
+    }
+
+    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Open<'a>, Stop> {
+        self.open(Container::List)
+    }
+
+    fn serialize_tuple_variant(
+        self,
+        _: &str,
+        _: u32,
+        variant: &str,
+        _: usize,
+    ) -> Result<Open<'a, 1>, Stop> {
+        self.open_variant(variant, Container::List)
+    }
+
+    fn serialize_map(self, _: Option<usize>) -> Result<Open<'a>, Stop> {
+        self.open(Container::Object)
+    }
+
+    #[inline]
+    fn serialize_struct(self, name: &str, _: usize) -> Result<Struct<'a>, Stop> {
+        match JsonText::of_struct(name) {
+            Some(kind) => Ok(Struct::JsonText(kind, self.0)),
+            None => self.open(Container::Object).map(Struct::Fields),
+        }
+    }
+
+    fn serialize_struct_variant(
+        self,
+        _: &str,
+        _: u32,
+        variant: &str,
+        _: usize,
+    ) -> Result<Open<'a, 1>, Stop> {
+        self.open_variant(variant, Container::Object)
+    }
+}
+
+/// A list or an object being written. It closes on drop, so stopping early leaves a whole value.
+struct Open<'a, const VARIANT: usize = 0> {
+    pen: &'a mut Pen,
+    inner: Opened<'a>,
+    /// The object around an enum's variant. Any other value is quicker to move without room for it.
+    outer: [Opened<'a>; VARIANT],
+    /// How many items a list said that it has.
+    len: usize,
+    seen: usize,
+    /// Whether a map's key is waiting for its value.
+    has_key: bool,
+}
+
+impl<const VARIANT: usize> Open<'_, VARIANT> {
+    #[inline]
+    fn inside(&mut self) -> Walk<'_> {
+        Walk { pen: self.pen, syntax: self.inner.inside }
+    }
+
+    #[inline]
+    fn room(&mut self) -> Outcome {
+        if self.pen.is_full() { Err(Stop::Limit) } else { Ok(()) }
+    }
+
+    fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {
+        self.room()?;
+        let most = self.inner.slot.max_items;
+        self.seen += 1;
+        if self.seen <= most {
+            self.inside().fill(&Slot::ITEM, |out| out.serialized(value));
+        } else if self.seen - most >= MOST_COUNTED {
+            self.seen = self.seen.max(self.len);
+            return Err(Stop::Limit);
+        }
+        Ok(())
+    }
+
+    fn entry<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Outcome {
+        self.room()?;
+        self.inner.inside.key(self.pen, &Slot { key, ..Slot::KEY });
+        self.inside().fill(&Slot::VALUE, |out| out.serialized(value));
+        Ok(())
+    }
+
+    #[inline]
+    fn settle_key(&mut self) {
+        if std::mem::take(&mut self.has_key) {
+            self.inside().fill(&Slot::VALUE, |_| {});
+        }
+    }
+}
+
+impl<const VARIANT: usize> Drop for Open<'_, VARIANT> {
+    fn drop(&mut self) {
+        self.settle_key();
+        let slot = self.inner.slot;
+        if let Some(count @ 1..) = self.seen.checked_sub(slot.max_items) {
+            self.inside().others(slot, count);
+        }
+        self.inner.close(self.pen);
+        self.outer.iter().for_each(|outer| outer.close(self.pen));
+    }
+}
+
+macro_rules! containers {
+    ($($name:ident::$method:ident($($key:ident)?) => $add:ident,)*) => {$(
+        impl<const VARIANT: usize> ser::$name for Open<'_, VARIANT> {
+            type Ok = ();
+            type Error = Stop;
+
+            fn $method<T>(&mut self, $($key: &'static str,)? value: &T) -> Outcome
+            where
+                T: Serialize + ?Sized,
+            {
+                self.$add($($key,)? value)
+            }
+
+            fn end(self) -> Outcome {
+                Ok(())
+            }
+        }
+    )*};
+}
+
+containers! {
+    SerializeSeq::serialize_element() => item,
+    SerializeTuple::serialize_element() => item,
+    SerializeTupleStruct::serialize_field() => item,
+    SerializeTupleVariant::serialize_field() => item,
+    SerializeStructVariant::serialize_field(key) => entry,
+}
+
+enum Struct<'a> {
+    Fields(Open<'a>),
+    JsonText(JsonText, ValueWriter<'a>),
+}
+
+impl ser::SerializeStruct for Struct<'_> {
+    type Ok = ();
+    type Error = Stop;
+
+    fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> Outcome {
+        match self {
+            Self::Fields(open) => return open.entry(key, value),
+            Self::JsonText(kind, out) => kind.write(out.reborrow(), value),
+        }
+        Ok(())
+    }
+
+    fn end(self) -> Outcome {
+        Ok(())
+    }
+}
+
+impl ser::SerializeMap for Open<'_> {
+    type Ok = ();
+    type Error = Stop;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome {
+        self.settle_key();
+        self.room()?;
+        self.inside().entry_key(|out| out.serialized(key));
+        self.has_key = true;
+        Ok(())
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {
+        if !std::mem::take(&mut self.has_key) {
+            return Err(Stop::Failed("a map's value came before its key".to_owned()));
+        }
+        self.inside().fill(&Slot::VALUE, |out| out.serialized(value));
+        Ok(())
+    }
+
+    fn end(self) -> Outcome {
+        Ok(())
+    }
+}

@@ -1,0 +1,314 @@
+//! How a [`LogValue`] describes itself.
+
+use super::pen::Mark;
+use super::{Container, Pen, Syntax, Walk};
+use crate::LogValue;
+use crate::value::{Lazy, Scalar, Slot, guarded};
+use std::fmt::{self, Debug, Display};
+use std::time::Duration;
+
+/// How far `max` counts the rest of a list of unknown length, which may be endless.
+pub(super) const MOST_COUNTED: usize = 1_000_000;
+/// How many values may delegate to another in a row.
+const MAX_HOPS: usize = 256;
+pub(crate) const TOO_DEEP: &str = "[nested too deeply]";
+
+/// Takes one value from [`LogValue::log_value`].
+///
+/// Each method consumes the writer. Dropping it unused is the same as writing `None`.
+///
+/// ```
+/// use logevent::{LogValue, ValueWriter};
+///
+/// enum Target {
+///     Everything,
+///     Zones(Vec<String>),
+///     Node { name: String, cordoned: bool },
+/// }
+///
+/// impl LogValue for Target {
+///     fn log_value(&self, out: ValueWriter<'_>) {
+///         match self {
+///             Self::Everything => out.value("*"),
+///             Self::Zones(zones) => out.list(zones),
+///             Self::Node { name, cordoned } => out.object(|object| {
+///                 object.field("name", name).field("cordoned", cordoned);
+///             }),
+///         }
+///     }
+/// }
+/// ```
+pub struct ValueWriter<'a> {
+    pub(crate) pen: &'a mut Pen,
+    pub(crate) syntax: &'a dyn Syntax,
+    pub(crate) slot: &'a Slot<'a>,
+}
+
+impl ValueWriter<'_> {
+    /// Writes what another value writes: a string, a number, a `Duration` and so on.
+    #[inline]
+    pub fn value<T: LogValue + ?Sized>(self, value: &T) {
+        self.delegate(|out| value.log_value(out));
+    }
+
+    /// Writes a string, through `Display`.
+    pub fn display<T: Display + ?Sized>(self, value: &T) {
+        self.formatted(format_args!("{value}"));
+    }
+
+    /// Writes a string, through `Debug`.
+    pub fn debug<T: Debug + ?Sized>(self, value: &T) {
+        self.formatted(format_args!("{value:?}"));
+    }
+
+    /// Writes a value through `Serialize`, in the shape that serde_json gives it.
+    #[cfg(feature = "serde")]
+    pub fn serde<T: serde::Serialize + ?Sized>(self, value: &T) {
+        self.serialized(value);
+    }
+
+    /// Writes a list. Empty items are kept, and `None` is `null`.
+    pub fn list<I>(self, items: I)
+    where
+        I: IntoIterator<Item: LogValue>,
+    {
+        self.items(Container::List, usize::MAX, items.into_iter());
+    }
+
+    /// Writes an object whose keys are data, in the order given. Empty values are kept.
+    pub fn map<I, K, V>(self, entries: I)
+    where
+        I: IntoIterator<Item = (K, V)>,
+        K: LogValue,
+        V: LogValue,
+    {
+        self.nested(Container::Object, |inside| {
+            for (key, value) in entries {
+                if inside.pen.is_full() {
+                    break;
+                }
+                inside.entry(|out| key.log_value(out), |out| value.log_value(out));
+            }
+        });
+    }
+
+    /// Writes an object with the fields that `write` adds.
+    pub fn object(self, write: impl FnOnce(&mut ObjectWriter<'_>)) {
+        self.nested(Container::Object, |inside| {
+            write(&mut ObjectWriter(Walk { pen: inside.pen, syntax: inside.syntax }));
+        });
+    }
+}
+
+impl<'a> ValueWriter<'a> {
+    #[inline(always)]
+    pub(crate) fn text(self, text: &str) {
+        self.syntax.put_text(self.slot, text, self.pen);
+    }
+
+    #[inline(always)]
+    pub(crate) fn scalar(self, scalar: Scalar<'_>) {
+        self.syntax.put_scalar(self.slot, &scalar, self.pen);
+    }
+
+    #[inline(always)]
+    pub(crate) fn unsigned(self, n: u64) {
+        self.syntax.put_unsigned(self.slot, n, self.pen);
+    }
+
+    #[inline(always)]
+    pub(crate) fn duration(self, duration: Duration) {
+        self.syntax.put_duration(self.slot, duration, self.pen);
+    }
+
+    pub(crate) fn formatted(self, value: fmt::Arguments<'_>) {
+        let Self { pen, syntax, slot } = self;
+        pen.format(value, |pen, text| ValueWriter { pen, syntax, slot }.text(text));
+    }
+
+    /// Writes a placeholder for a value that could not be read.
+    #[cold]
+    pub(super) fn failed(self, placeholder: &str) {
+        self.pen.has_failed = true;
+        self.text(placeholder);
+    }
+
+    /// The same writer, for a shorter time.
+    #[inline(always)]
+    pub(crate) fn reborrow(&mut self) -> ValueWriter<'_> {
+        ValueWriter { pen: self.pen, syntax: self.syntax, slot: self.slot }
+    }
+
+    /// Writes a field. If its code panics, what it wrote is undone, and nothing else is lost.
+    #[inline]
+    pub(crate) fn guarded(mut self, value: &dyn Lazy) {
+        if self.pen.is_full() {
+            return;
+        }
+        let mark = self.pen.mark();
+        let outcome = match self.pen.nest.depth == 0 && self.pen.hops == 0 {
+            true => guarded::run(|| value.write(self.reborrow())),
+            false => guarded::catching(|| value.write(self.reborrow())),
+        };
+        if let Err(fault) = outcome {
+            self.pen.undo(&mark);
+            self.failed(fault.placeholder());
+        }
+    }
+
+    /// Writes `value` under `key`: in place of the field's own, or else as a map of one entry.
+    pub(crate) fn keyed(self, key: &str, value: &dyn Lazy) {
+        let Self { pen, syntax, slot } = self;
+        match &slot.keyed(key) {
+            Some(slot) => ValueWriter { pen, syntax, slot }.delegate(|out| out.guarded(value)),
+            None => ValueWriter { pen, syntax, slot }.nested(Container::Object, |inside| {
+                inside.entry(|out| out.text(key), |out| value.write(out));
+            }),
+        };
+    }
+
+    /// Runs `write` on behalf of a value that stands for another.
+    #[inline]
+    pub(crate) fn delegate<R: Default>(mut self, write: impl FnOnce(ValueWriter<'_>) -> R) -> R {
+        if self.pen.hops >= MAX_HOPS {
+            self.failed(TOO_DEEP);
+            return R::default();
+        }
+        self.pen.hops += 1;
+        let result = write(self.reborrow());
+        self.pen.hops -= 1;
+        result
+    }
+
+    /// Writes a list of no more than `most` items, or fewer if its field says so.
+    pub(crate) fn items(
+        self,
+        container: Container,
+        most: usize,
+        items: impl Iterator<Item: LogValue>,
+    ) {
+        let (slot, most) = (self.slot, most.min(self.slot.max_items));
+        self.nested(container, |inside| {
+            let mut items = items.fuse();
+            for item in items.by_ref().take(most) {
+                if inside.pen.is_full() {
+                    return;
+                }
+                inside.fill(&Slot::ITEM, |out| item.log_value(out));
+            }
+            if most != usize::MAX {
+                inside.others(
+                    slot,
+                    match items.size_hint() {
+                        (least, Some(most)) if least == most => least,
+                        _ => items.take(MOST_COUNTED).count(),
+                    },
+                );
+            }
+        });
+    }
+
+    /// Has `write` fill a list or an object.
+    #[inline]
+    pub(crate) fn nested(self, container: Container, write: impl FnOnce(&mut Walk<'_>)) {
+        let Self { pen, syntax, slot } = self;
+        if let Some(opened) = Opened::new(pen, syntax, slot, container) {
+            write(&mut Walk { pen, syntax: opened.inside });
+            opened.close(pen);
+        }
+    }
+}
+
+/// A list or an object that is yet to be closed.
+pub(super) struct Opened<'a> {
+    pub(super) inside: &'a dyn Syntax,
+    outside: &'a dyn Syntax,
+    pub(super) slot: &'a Slot<'a>,
+    before: Mark,
+}
+
+impl<'a> Opened<'a> {
+    /// Writes a marker instead, where one more would be too deep.
+    #[inline(always)]
+    pub(super) fn new(
+        pen: &mut Pen,
+        syntax: &'a dyn Syntax,
+        slot: &'a Slot<'a>,
+        container: Container,
+    ) -> Option<Self> {
+        if pen.nest.depth >= pen.max_depth {
+            ValueWriter { pen, syntax, slot }.failed(TOO_DEEP);
+            return None;
+        }
+        let before = pen.mark();
+        let inside = syntax.put_opening(slot, container, pen);
+        Some(Self { inside, outside: syntax, slot, before })
+    }
+
+    #[inline]
+    pub(super) fn close(&self, pen: &mut Pen) {
+        // One that is empty for lack of room stays, or nothing would show that it was cut.
+        if self.slot.leaves_out(pen.nest.len == 0) && !pen.is_inner_cut {
+            return pen.undo(&self.before);
+        }
+        let inner = pen.leave(&self.before);
+        self.outside.close(pen, &inner);
+        pen.nest.len += 1;
+    }
+}
+
+impl Walk<'_> {
+    /// Adds an entry to a map.
+    #[inline]
+    pub(crate) fn entry(
+        &mut self,
+        key: impl FnOnce(ValueWriter<'_>),
+        value: impl FnOnce(ValueWriter<'_>),
+    ) {
+        self.entry_key(key);
+        self.fill(&Slot::VALUE, value);
+    }
+
+    /// Ends a list that had `count` more items than its field shows.
+    pub(super) fn others(&mut self, list: &Slot<'_>, count: usize) {
+        if list.has_others {
+            self.pen.others = count;
+        } else if count > 0 {
+            self.writer(&Slot::ITEM).formatted(format_args!("and {count} other(s)"));
+        }
+    }
+}
+
+/// Takes the fields of an object, from [`ValueWriter::object`].
+pub struct ObjectWriter<'a>(Walk<'a>);
+
+impl ObjectWriter<'_> {
+    /// Adds a field, unless its value is `None` or empty.
+    pub fn field<T: LogValue + ?Sized>(&mut self, key: &str, value: &T) -> &mut Self {
+        self.add(&Slot::named(key), value)
+    }
+
+    /// Adds a field even if it is `""`, `[]` or `{}`. `None` is still left out.
+    pub fn field_keep_empty<T: LogValue + ?Sized>(&mut self, key: &str, value: &T) -> &mut Self {
+        self.add(&Slot::named(key).keep_empty(), value)
+    }
+
+    fn add<T: LogValue + ?Sized>(&mut self, slot: &Slot<'_>, value: &T) -> &mut Self {
+        if !self.0.pen.is_full() {
+            value.__write_field(slot, &mut self.0);
+        }
+        self
+    }
+}
+
+impl Debug for ValueWriter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ValueWriter").finish_non_exhaustive()
+    }
+}
+
+impl Debug for ObjectWriter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ObjectWriter").finish_non_exhaustive()
+    }
+}
