@@ -77,7 +77,7 @@ struct Warning {
     at: Instant,
     within: Duration,
     /// The loop's count of events from which news is heard.
-    deaf_until: usize,
+    next_warning_at: usize,
     /// How far off that was. It doubles, so that a loop which keeps changing gets few warnings.
     patience: usize,
     /// At how many events in a row the loop has been clearly faster.
@@ -121,7 +121,7 @@ impl<S: Eq + Hash> Detector<S> {
         let warning = |count: usize, patience| Warning {
             at: now,
             within: burst.within,
-            deaf_until: count.saturating_add(patience),
+            next_warning_at: count.saturating_add(patience),
             patience,
             faster: 0,
         };
@@ -131,7 +131,7 @@ impl<S: Eq + Hash> Detector<S> {
             last.compare(burst);
             let patience = if now.duration_since(last.at) >= limit.quiet {
                 events
-            } else if known.events >= last.deaf_until
+            } else if known.events >= last.next_warning_at
                 && (last.faster >= events || self.signs.has_news(limit.signs))
             {
                 last.patience.saturating_mul(2)

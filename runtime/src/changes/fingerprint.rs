@@ -4,18 +4,18 @@ use crate::LogEvent;
 use crate::event::dispatch;
 use crate::event::emit::FieldsOf;
 use crate::value::recording::{self, Node};
-use crate::value::walk::{Container, Pen};
+use crate::value::walk::{Container, WriteState};
 use crate::value::{Scalar, pool};
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::{mem, ptr};
 
 /// Fields too verbose for the current filter are not read, so lowering it changes the result.
 pub(super) fn fingerprint<E: LogEvent + ?Sized>(hasher: &RandomState, event: &E) -> u64 {
-    pool::with(|pen: &mut Pen| {
-        pen.start(recording::limit_for_any_line(), dispatch::threshold(event.__site()));
+    pool::with(|write: &mut WriteState| {
+        write.start(recording::limit_for_any_line(), dispatch::threshold(event.__site()));
         let mut state = hasher.build_hasher();
         ptr::hash(event.__site(), &mut state);
-        for field in pen.record_fields(&FieldsOf(event)) {
+        for field in write.record_fields(&FieldsOf(event)) {
             (field.slot.key, Content(hasher, field.node)).hash(&mut state);
         }
         state.finish()

@@ -1,7 +1,7 @@
 //! Passes what tracing has no type for from one side of a call to the other.
 
 use super::dispatch::Occurrence;
-use crate::value::Lazy;
+use crate::value::DynValue;
 use std::cell::Cell;
 use std::ptr;
 use tracing::Metadata;
@@ -14,7 +14,7 @@ pub(crate) enum Loan<'a> {
     #[cfg(feature = "log")]
     Pairs(&'a dyn log::kv::Source),
     /// To the `Debug` at this address, which may have a value to hand over.
-    Taker { address: usize, take: &'a dyn Fn(&dyn Lazy) },
+    Taker { address: usize, take: &'a dyn Fn(&dyn DynValue) },
 }
 
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use super::emit::FieldsOf;
 use crate::LogEvent;
 use crate::text::Buf;
 use crate::value::recording::{Child, Node};
-use crate::value::walk::{Container, LARGEST_READ, Pen, unquoted};
+use crate::value::walk::{Container, LARGEST_READ, WriteState, unquoted};
 use crate::value::{Rank, Scalar};
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 use std::fmt;
@@ -21,9 +21,9 @@ impl<E: ?Sized> fmt::Debug for SerializeEvent<'_, E> {
 
 impl<E: LogEvent + ?Sized> Serialize for SerializeEvent<'_, E> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut pen = Pen::new(LARGEST_READ, Rank::ALL);
+        let mut state = WriteState::new(LARGEST_READ, Rank::ALL);
         let mut entries: Vec<(&str, Node<'_>)> = Vec::new();
-        for Child { slot, node, .. } in pen.record_fields(&FieldsOf(self.0)) {
+        for Child { slot, node, .. } in state.record_fields(&FieldsOf(self.0)) {
             let key = if slot.key == "error" && !slot.is_error { "fields.error" } else { slot.key };
             entries.retain(|(earlier, _)| *earlier != key);
             entries.push((key, node));

@@ -3,7 +3,7 @@
 use super::directives::{Path, threshold};
 use crate::format::Encoder;
 use crate::value::pairs::Pairs;
-use crate::value::walk::Pen;
+use crate::value::walk::WriteState;
 use crate::value::{Fields, Rank, Scalar, Slot};
 use crate::{KRef, span};
 use std::fmt::Debug;
@@ -108,9 +108,10 @@ pub(super) struct Matcher {
 impl Matcher {
     pub(super) fn new(directive: &SpanDirective, encoder: &Encoder) -> Self {
         let spell = |(key, value): &Wanted| {
-            let (mut pen, text) = (Pen::new(0, Rank::ALL), value.as_deref().unwrap_or_default());
+            let (mut state, text) =
+                (WriteState::new(0, Rank::ALL), value.as_deref().unwrap_or_default());
             let (out, slot) =
-                (&mut encoder.fields(&mut pen, Rank::ALL), Slot::named(key).keep_empty());
+                (&mut encoder.fields(&mut state, Rank::ALL), Slot::named(key).keep_empty());
             out.text(&slot, text);
             // As `?name` records it.
             out.text(&slot, &format!("{text:?}"));
@@ -123,7 +124,7 @@ impl Matcher {
                 spelt(text).map(Scalar::Float),
             ];
             scalars.into_iter().flatten().for_each(|scalar| out.scalar(&slot, scalar));
-            pen.pairs
+            state.pairs
         };
         Self {
             directive: directive.clone(),

@@ -5,7 +5,7 @@ use super::line::{HeaderPart, HeaderScratch, LineBuf, Message};
 use crate::text::Buf;
 use crate::text::time::Calendar;
 use crate::value::pairs::{KeySet, Pairs};
-use crate::value::walk::Pen;
+use crate::value::walk::WriteState;
 
 /// What a line inherits: the logger's name, and fields from outer to inner, each key once.
 pub(crate) struct Inherited {
@@ -59,7 +59,7 @@ impl Inherited {
 ///
 /// It has room for any ordinary line from the start, so that only a thread's first event allocates.
 pub(crate) struct Draft {
-    pub(crate) pen: Pen,
+    pub(crate) state: WriteState,
     pub(crate) message: Message,
     pub(super) context: ContextEnd,
     pub(super) name: Name,
@@ -82,7 +82,7 @@ pub(super) struct ContextEnd {
 impl Draft {
     pub(crate) fn new() -> Self {
         Self {
-            pen: Pen::warm(),
+            state: WriteState::warm(),
             message: Message { made: String::with_capacity(4096), ..Message::default() },
             context: ContextEnd::default(),
             name: Name::with_capacity(512),
@@ -103,24 +103,24 @@ impl Draft {
     /// The other buffers hold parts of the line, so they grow no larger than it does.
     #[inline]
     pub(crate) fn capacity(&self) -> usize {
-        self.pen.capacity() + self.line.bytes.capacity()
+        self.state.capacity() + self.line.bytes.capacity()
     }
 
     /// Makes `context` that of the lines from now on.
     #[inline]
     pub(super) fn inherit(&mut self, context: &Inherited) {
         let Inherited { pairs, keys, name } = context;
-        self.pen.pairs.copy_from(pairs);
-        self.pen.taken = *keys;
+        self.state.pairs.copy_from(pairs);
+        self.state.taken = *keys;
         self.name.copy_from(name);
-        let (bytes, is_incomplete) = (self.pen.out().len(), pairs.is_incomplete);
+        let (bytes, is_incomplete) = (self.state.out().len(), pairs.is_incomplete);
         self.context = ContextEnd { bytes, pairs: pairs.len(), is_incomplete };
     }
 
     /// Takes back all but the context, to start a line.
     #[inline(always)]
     pub(crate) fn rewind(&mut self) {
-        let pairs = &mut self.pen.pairs;
+        let pairs = &mut self.state.pairs;
         pairs.bytes.set_len(self.context.bytes);
         pairs.notes.truncate(self.context.pairs);
         (pairs.is_incomplete, pairs.may_repeat) = (self.context.is_incomplete, false);

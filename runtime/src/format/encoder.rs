@@ -15,7 +15,7 @@ use crate::text::escape::clip;
 use crate::value::Rank;
 use crate::value::fields::Record;
 use crate::value::pairs::Pairs;
-use crate::value::walk::{Bounded, Pen, Walk};
+use crate::value::walk::{Bounded, Walk, WriteState};
 use std::panic::Location;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
@@ -61,27 +61,27 @@ impl Encoder {
 
     /// Starts the fields of a span, of which `threshold` is the most verbose.
     #[inline(always)]
-    pub(crate) fn fields<'a>(&'a self, pen: &'a mut Pen, threshold: Rank) -> Walk<'a> {
-        pen.start(self.limit, threshold);
-        self.more_fields(pen)
+    pub(crate) fn fields<'a>(&'a self, state: &'a mut WriteState, threshold: Rank) -> Walk<'a> {
+        state.start(self.limit, threshold);
+        self.more_fields(state)
     }
 
-    /// Goes on with the fields in `pen`.
+    /// Goes on with the fields in `state`.
     #[inline(always)]
-    pub(crate) fn more_fields<'a>(&'a self, pen: &'a mut Pen) -> Walk<'a> {
-        Walk { pen, syntax: &*self.layout }
+    pub(crate) fn more_fields<'a>(&'a self, state: &'a mut WriteState) -> Walk<'a> {
+        Walk { state, syntax: &*self.layout }
     }
 
     /// Gives the lines of `draft` a context, and the most verbose field that they get.
     #[inline]
     pub(crate) fn inherit(&self, draft: &mut Draft, context: &Inherited, threshold: Rank) {
-        draft.pen.start(self.limit, threshold);
+        draft.state.start(self.limit, threshold);
         draft.inherit(context);
     }
 
     #[inline(always)]
     pub(crate) fn record(&self, draft: &mut Draft, record: &dyn Record) {
-        self.layout.put_record(record, &mut draft.pen);
+        self.layout.put_record(record, &mut draft.state);
     }
 
     /// Takes a typed event's own message.
@@ -177,7 +177,7 @@ impl Encoder {
     ) -> Finished<'a> {
         self.message_of(draft, event.site, event.caller);
         match self.layout.write_and_enclose(draft, event, time, self.limit) {
-            Some(place) => Finished { line: place.line(&mut draft.pen.pairs), is_cut: false },
+            Some(place) => Finished { line: place.line(&mut draft.state.pairs), is_cut: false },
             None => self.finish(
                 draft,
                 &self.header(event.site.rank, *time, Some(event.caller.into())),
@@ -195,7 +195,7 @@ impl Encoder {
         header: &Header<'_>,
         target: &str,
     ) -> Finished<'a> {
-        let Draft { pen, message, context, name, name_and_target, repaired, line: out } = draft;
+        let Draft { state, message, context, name, name_and_target, repaired, line: out } = draft;
         let name = if target.is_empty() {
             name
         } else {
@@ -204,9 +204,9 @@ impl Encoder {
             name_and_target
         };
         let head = Head { header, name: &name.encoded, message };
-        let (pairs, inherited) = match pen.pairs.may_repeat {
-            true => self.settle(pen, context.pairs, repaired),
-            false => (&mut pen.pairs, context.pairs),
+        let (pairs, inherited) = match state.pairs.may_repeat {
+            true => self.settle(state, context.pairs, repaired),
+            false => (&mut state.pairs, context.pairs),
         };
         if !pairs.is_incomplete
             && let Some(place) =
@@ -224,20 +224,20 @@ impl Encoder {
         Finished { line: out.bytes.as_bytes(), is_cut }
     }
 
-    /// The pen's pairs with each key once, and how many of them are `inherited` then. A repair is
+    /// The state's pairs with each key once, and how many of them are `inherited` then. A repair is
     /// made in `copy`, since the next line needs the context as it was.
     #[inline(always)]
     fn settle<'a>(
         &self,
-        pen: &'a mut Pen,
+        state: &'a mut WriteState,
         inherited: usize,
         copy: &'a mut Pairs,
     ) -> (&'a mut Pairs, usize) {
-        let seen = &mut { pen.taken };
-        let Some(clash) = self.rules.clash(&pen.pairs, seen, inherited) else {
-            return (&mut pen.pairs, inherited);
+        let seen = &mut { state.taken };
+        let Some(clash) = self.rules.clash(&state.pairs, seen, inherited) else {
+            return (&mut state.pairs, inherited);
         };
-        let inherited = self.rules.settle_copy(copy, &pen.pairs, seen, clash, inherited);
+        let inherited = self.rules.settle_copy(copy, &state.pairs, seen, clash, inherited);
         (copy, inherited)
     }
 }

@@ -6,7 +6,7 @@ use super::line::{Head, Header, HeaderPart, Line, LineBuf, Message, MessageSourc
 use super::repeats::TRUNCATED;
 use crate::text::Buf;
 use crate::value::pairs::{Note, Pair, Pairs, Tag};
-use crate::value::walk::Pen;
+use crate::value::walk::WriteState;
 use crate::value::{Rank, Scalar, Slot};
 use std::cmp::Reverse;
 
@@ -95,23 +95,23 @@ impl Encoder {
             message.value = self.layout.message(message.start(), "");
         }
 
-        let mut pen = Pen::new(self.limit, Rank::ALL);
+        let mut state = WriteState::new(self.limit, Rank::ALL);
         let (mut inherited, mut last) = (0, None);
         for (index, pair) in whole.pairs.iter().enumerate().filter(|it| !cuts.dropped[it.0]) {
-            let start = pen.out().len();
+            let start = state.out().len();
             if pair.tag.index == Tag::LAST {
                 last = Some(pair);
-            } else if self.cut(pen.out(), pair.bytes, pair.value, cuts.field_cap) {
-                pen.pairs.notes.push(Note { start, value: start + pair.value, tag: pair.tag });
+            } else if self.cut(state.out(), pair.bytes, pair.value, cuts.field_cap) {
+                state.pairs.notes.push(Note { start, value: start + pair.value, tag: pair.tag });
                 inherited += usize::from(index < whole.inherited);
             } else {
-                pen.out().truncate(start);
+                state.out().truncate(start);
             }
         }
-        self.layout.put_scalar(&Slot::named(TRUNCATED), &Scalar::Bool(true), &mut pen);
-        last.into_iter().for_each(|pair| pen.pairs.push(pair));
+        self.layout.put_scalar(&Slot::named(TRUNCATED), &Scalar::Bool(true), &mut state);
+        last.into_iter().for_each(|pair| state.pairs.push(pair));
         let message = Message { source: MessageSource::Cut, cut: message, ..Message::default() };
-        Shortened { name, message, pairs: pen.pairs, inherited }
+        Shortened { name, message, pairs: state.pairs, inherited }
     }
 
     fn cut_part(&self, whole: &HeaderPart, short: &mut HeaderPart, cap: usize) -> bool {

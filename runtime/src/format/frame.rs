@@ -128,15 +128,15 @@ impl<L: Layout> Framing for L {
         if !self.is_usual() {
             return frame_first(self, draft, event, time, limit);
         }
-        self.put_record(event.fields, &mut draft.pen);
-        if draft.pen.pairs.needs_care() {
+        self.put_record(event.fields, &mut draft.state);
+        if draft.state.pairs.needs_care() {
             return None;
         }
-        let Draft { pen, message, context, name, line, .. } = draft;
+        let Draft { state, message, context, name, line, .. } = draft;
         let header = &Header { rank: event.site.rank, time: *time, caller: None };
         let head = Head { header, name: &name.encoded, message };
         let frame = known_frame(self, &mut line.room, &head)?;
-        frame.enclose(&mut pen.pairs, context.pairs, limit)
+        frame.enclose(&mut state.pairs, context.pairs, limit)
     }
 }
 
@@ -144,15 +144,15 @@ impl<L: Layout> Framing for L {
 #[inline(never)]
 fn frame_first(
     layout: &impl Layout,
-    Draft { pen, message, context, name, line, .. }: &mut Draft,
+    Draft { state, message, context, name, line, .. }: &mut Draft,
     event: &Occurrence<'_>,
     time: &SystemTime,
     limit: usize,
 ) -> Option<Place> {
     let header = &Header { rank: event.site.rank, time: *time, caller: None };
     let frame = known_frame(layout, &mut line.room, &Head { header, name: &name.encoded, message });
-    layout.put_record(event.fields, pen);
-    frame.filter(|_| !pen.pairs.needs_care())?.enclose(&mut pen.pairs, context.pairs, limit)
+    layout.put_record(event.fields, state);
+    frame.filter(|_| !state.pairs.needs_care())?.enclose(&mut state.pairs, context.pairs, limit)
 }
 
 /// `None` unless the event's site has its caller and its message encoded.

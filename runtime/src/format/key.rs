@@ -5,23 +5,28 @@ use crate::text::{Burst, escape};
 use crate::value::Slot;
 use crate::value::pairs::{KeyHash, Note, Tag};
 use crate::value::slot::FRAGMENT;
-use crate::value::walk::{JsonStyle, Lead, Pen};
+use crate::value::walk::{JsonStyle, Lead, WriteState};
 
 /// The methods of a [`Syntax`](crate::value::walk::Syntax) whose pairs start ` key=`.
 macro_rules! words {
     ($error_key:expr) => {
         #[inline(always)]
-        fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
-            key::word(pen, slot, $error_key);
+        fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
+            key::word(state, slot, $error_key);
         }
 
         #[inline(always)]
-        fn brief_lead(&self, out: &mut Burst<'_>, _: &Nest, slot: &Slot<'_>) -> Option<Lead> {
+        fn brief_lead(
+            &self,
+            out: &mut Burst<'_>,
+            _: &OpenContainer,
+            slot: &Slot<'_>,
+        ) -> Option<Lead> {
             key::prepared_word(out, slot)
         }
 
         #[inline(always)]
-        fn brief_key(&self, out: &mut Burst<'_>, _: &Nest, key: &str) -> Option<Lead> {
+        fn brief_key(&self, out: &mut Burst<'_>, _: &OpenContainer, key: &str) -> Option<Lead> {
             key::clean_word(out, key)
         }
     };
@@ -66,31 +71,31 @@ pub(super) fn clean_word(out: &mut Burst<'_>, key: &str) -> Option<Lead> {
 
 /// `,"key":`
 #[inline(never)]
-pub(super) fn json(pen: &mut Pen, slot: &Slot<'_>, error_key: &str, style: &JsonStyle) {
-    let key = if slot.is_error { error_key } else { escape::clip(slot.key, pen.limit) };
-    let (start, out) = (pen.out().len(), pen.out());
+pub(super) fn json(state: &mut WriteState, slot: &Slot<'_>, error_key: &str, style: &JsonStyle) {
+    let key = if slot.is_error { error_key } else { escape::clip(slot.key, state.limit) };
+    let (start, out) = (state.out().len(), state.out());
     out.byte(b',');
     style.string(out, key);
     out.byte(b':');
-    note(pen, slot, start, 2);
+    note(state, slot, start, 2);
 }
 
 /// ` key=`
 #[inline(never)]
-pub(super) fn word(pen: &mut Pen, slot: &Slot<'_>, error_key: &str) {
-    let (start, limit) = (pen.out().len(), pen.limit);
-    pen.out().byte(b' ');
-    escape::first_word(pen.out(), if slot.is_error { error_key } else { slot.key }, limit);
-    pen.out().byte(b'=');
-    note(pen, slot, start, 1);
+pub(super) fn word(state: &mut WriteState, slot: &Slot<'_>, error_key: &str) {
+    let (start, limit) = (state.out().len(), state.limit);
+    state.out().byte(b' ');
+    escape::first_word(state.out(), if slot.is_error { error_key } else { slot.key }, limit);
+    state.out().byte(b'=');
+    note(state, slot, start, 1);
 }
 
 /// A key is hashed as it was written, since two can be cleaned into one.
 #[inline(always)]
-fn note(pen: &mut Pen, slot: &Slot<'_>, start: usize, margin: usize) {
-    let value = pen.out().len();
-    let written = &pen.out().as_bytes()[start + margin..value - margin];
+fn note(state: &mut WriteState, slot: &Slot<'_>, start: usize, margin: usize) {
+    let value = state.out().len();
+    let written = &state.out().as_bytes()[start + margin..value - margin];
     let hash = if slot.is_error { KeyHash::ERROR } else { KeyHash::of(written) };
-    pen.pairs.may_repeat = true;
-    pen.pairs.notes.push(Note { start, value, tag: Tag { hash, ..slot.tag } });
+    state.pairs.may_repeat = true;
+    state.pairs.notes.push(Note { start, value, tag: Tag { hash, ..slot.tag } });
 }

@@ -4,7 +4,7 @@ use super::Surroundings;
 use super::logfmt::Logfmt;
 use crate::event::announce::Announcement;
 use crate::text::escape;
-use crate::value::walk::{Pen, Walk};
+use crate::value::walk::{Walk, WriteState};
 use crate::value::{Rank, pool};
 
 impl Announcement<'_> {
@@ -12,10 +12,10 @@ impl Announcement<'_> {
     /// level below info are left out.
     pub fn note(&self, limit: usize) -> String {
         let syntax = &Logfmt::new(Surroundings { caller: false, color: false, pid: 0 });
-        pool::with(|pen: &mut Pen| {
-            pen.start(limit, Rank::INFO);
-            self.fields.write(&mut Walk { pen, syntax });
-            let note = match (self.site.message, pen.out().as_str()) {
+        pool::with(|state: &mut WriteState| {
+            state.start(limit, Rank::INFO);
+            self.fields.write(&mut Walk { state, syntax });
+            let note = match (self.site.message, state.out().as_str()) {
                 ("", fields) => fields.trim_start().to_owned(),
                 (message, "") => message.to_owned(),
                 (message, fields) => format!("{message}:{fields}"),

@@ -98,13 +98,13 @@ fn line(vector: &'static Json, format: &str) -> String {
     let encoder = format.parse::<Format>().unwrap().encoder(around, DEFAULT_LIMIT).unwrap();
     let (mut draft, mut context) = (Draft::new(), encoder.context());
 
-    emit(&vector["context"], &mut encoder.fields(&mut draft.pen, Rank::ALL));
+    emit(&vector["context"], &mut encoder.fields(&mut draft.state, Rank::ALL));
     encoder.extend_name(&mut context, vector["logger"].as_str().unwrap_or_default());
-    encoder.extend(&mut context, &draft.pen.pairs, None);
+    encoder.extend(&mut context, &draft.state.pairs, None);
 
     encoder.message(&mut draft.message, text(&vector["message"]));
     encoder.inherit(&mut draft, &context, Rank::ALL);
-    let out = &mut encoder.more_fields(&mut draft.pen);
+    let out = &mut encoder.more_fields(&mut draft.state);
     emit(&vector["fields"], out);
     if let Some(error) = vector["error"].as_str() {
         out.text(&Slot::named("error").error(), error);

@@ -10,7 +10,7 @@ use crate::format::Surroundings;
 use crate::sink::{self, Destination, Sink};
 use crate::value::Rank;
 use crate::value::recording::{self, OwnedSnapshot};
-use crate::value::walk::{DEFAULT_LIMIT, LARGEST_READ, Pen};
+use crate::value::walk::{DEFAULT_LIMIT, LARGEST_READ, WriteState};
 use crate::{Format, LogContext, LoggedField, Overflow, Rewrite, TimeLayout, TraceIds};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -230,8 +230,8 @@ impl Builder {
     pub fn with<C: LogContext + ?Sized>(mut self, context: &C) -> Self {
         let site = C::__context_site();
         // The line's limit may be set later.
-        let pen = &mut Pen::new(LARGEST_READ.max(self.max_line_bytes), Rank::ALL);
-        self.bound.push((site, OwnedSnapshot::take(site.fields, &FieldsOf(context), pen)));
+        let state = &mut WriteState::new(LARGEST_READ.max(self.max_line_bytes), Rank::ALL);
+        self.bound.push((site, OwnedSnapshot::take(site.fields, &FieldsOf(context), state)));
         self
     }
 

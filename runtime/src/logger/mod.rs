@@ -3,12 +3,12 @@
 mod builder;
 mod dropped;
 mod env;
-mod errand;
 mod install;
 mod options;
 mod panic;
 pub(crate) mod pipeline;
 pub(crate) mod subscriber;
+mod timeout_thread;
 
 pub use builder::Builder;
 pub use env::init;

@@ -1,11 +1,11 @@
 //! Panics as error records.
 //!
 //! A rule, a clock, a writer or another layer may be the very code that panicked, so the hook runs
-//! each as an [`Errand`]. It sees its own logger's line out before any other layer hears of it.
+//! each as an [`TimeoutThread`]. It sees its own logger's line out before any other layer hears of it.
 
-use super::errand::{self, Errand};
 use super::pipeline::Pipeline;
 use super::subscriber::Standalone;
+use super::timeout_thread::{self, TimeoutThread};
 use crate::LogEvent;
 use crate::event::dispatch::{self, Occurrence, Owed};
 use crate::event::emit::FieldsOf;
@@ -32,7 +32,7 @@ struct Panicked {
     backtrace: Option<String>,
 }
 
-/// A panic, with what an errand needs to know of its thread.
+/// A panic, with what a timeout thread needs to know of its thread.
 struct Report {
     record: Panicked,
     subscriber: Dispatch,
@@ -83,23 +83,23 @@ fn subscriber_address() -> usize {
 struct Hook {
     /// That of the installed logger.
     pipeline: Arc<Pipeline>,
-    composing: Errand,
-    waiting_for_streams: Errand,
-    writing: Errand,
-    telling_others: Errand,
+    composing: TimeoutThread,
+    waiting_for_streams: TimeoutThread,
+    writing: TimeoutThread,
+    telling_others: TimeoutThread,
 }
 
 pub(super) fn install_hook(pipeline: Arc<Pipeline>) {
     let hook = Hook {
         pipeline,
-        composing: Errand::new(STALL_PATIENCE),
-        waiting_for_streams: Errand::new(STALL_PATIENCE),
-        writing: Errand::new(FLUSH_PATIENCE),
-        telling_others: Errand::new(STALL_PATIENCE),
+        composing: TimeoutThread::new(STALL_PATIENCE),
+        waiting_for_streams: TimeoutThread::new(STALL_PATIENCE),
+        writing: TimeoutThread::new(FLUSH_PATIENCE),
+        telling_others: TimeoutThread::new(STALL_PATIENCE),
     };
     let earlier = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
-        if errand::is_current() {
+        if timeout_thread::is_current() {
             // Returning would abort before the first panic is reported, which ends the process too.
             while cfg!(panic = "abort") {
                 thread::park();

@@ -3,9 +3,9 @@
 
 use crate::text::escape::clip;
 use crate::value::pool::Pooled;
-use crate::value::walk::{Pen, Unquoted, Walk};
+use crate::value::walk::{Unquoted, Walk, WriteState};
 use crate::value::with_fields::Attached;
-use crate::value::{Fields, Lazy, Rank, Scalar, Slot};
+use crate::value::{DynValue, Fields, Rank, Scalar, Slot};
 use std::ops::Range;
 
 /// The bytes that a label's value may take.
@@ -32,8 +32,8 @@ pub struct Labels<'v, const N: usize> {
     values: [Value<&'v str>; N],
     at: usize,
     /// Taken only for a value that has to be formatted.
-    pen: Option<Box<Pen>>,
-    /// Where in the pen the text of each such value is.
+    state: Option<Box<WriteState>>,
+    /// Where in the state the text of each such value is.
     made: [Option<Range<usize>>; N],
 }
 
@@ -42,15 +42,15 @@ impl<'v, const N: usize> Labels<'v, N> {
     #[inline(always)]
     pub(super) fn with(write: impl FnOnce(&mut Self), read: impl FnOnce(&[Value<&str>; N])) {
         let mut this =
-            Self { values: [Value::Text(""); N], at: 0, pen: None, made: [const { None }; N] };
+            Self { values: [Value::Text(""); N], at: 0, state: None, made: [const { None }; N] };
         write(&mut this);
-        let Some(pen) = this.pen else { return read(&this.values) };
-        let (text, mut values) = (pen.pairs.bytes.as_str(), this.values);
+        let Some(state) = this.state else { return read(&this.values) };
+        let (text, mut values) = (state.pairs.bytes.as_str(), this.values);
         for (value, range) in values.iter_mut().zip(this.made) {
             *value = range.and_then(|range| text.get(range)).map_or(*value, Value::Text);
         }
         read(&values);
-        pen.give_back();
+        state.give_back();
     }
 
     /// Where the label with this index is to be written.
@@ -62,10 +62,10 @@ impl<'v, const N: usize> Labels<'v, N> {
 
     #[inline(always)]
     fn make(&mut self, write: impl FnOnce(&mut Walk<'_>)) {
-        let pen = self.pen();
-        let start = pen.out().len();
-        write(&mut Walk { pen, syntax: &Unquoted });
-        self.made[self.at] = Some(start..self.pen().out().len());
+        let state = self.state();
+        let start = state.out().len();
+        write(&mut Walk { state, syntax: &Unquoted });
+        self.made[self.at] = Some(start..self.state().out().len());
     }
 }
 
@@ -91,7 +91,7 @@ impl<'v, const N: usize> Fields<'v> for Labels<'v, N> {
         self.values[self.at] = Value::Number(n);
     }
 
-    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy) {
+    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
         self.make(|out| out.lazy(slot, value));
     }
 
@@ -100,11 +100,11 @@ impl<'v, const N: usize> Fields<'v> for Labels<'v, N> {
     }
 
     #[inline]
-    fn pen(&mut self) -> &mut Pen {
-        self.pen.get_or_insert_with(|| {
-            let mut pen = Pen::take();
-            pen.start(MAX_VALUE, Rank::ALL);
-            pen
+    fn state(&mut self) -> &mut WriteState {
+        self.state.get_or_insert_with(|| {
+            let mut state = WriteState::take();
+            state.start(MAX_VALUE, Rank::ALL);
+            state
         })
     }
 }

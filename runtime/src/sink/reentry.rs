@@ -13,7 +13,7 @@ use std::thread;
 /// The most lines that a writer may log during one write. A panic may bring any number with it.
 const MAX_DEFERRED: usize = 64;
 
-/// What this thread is writing, which decides the fate of a line that it logs meanwhile.
+/// What this thread is writing, which decides what becomes of a line that it logs meanwhile.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
     Outside,

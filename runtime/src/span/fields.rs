@@ -3,9 +3,9 @@
 use crate::format::{Encoder, Inherited};
 use crate::value::pairs::{Pair, Pairs, Tag};
 use crate::value::recording::Recorded;
-use crate::value::walk::{Pen, Walk, with_text};
+use crate::value::walk::{Walk, WriteState, with_text};
 use crate::value::with_fields::{self, Attached};
-use crate::value::{Fields, Lazy, Rank, Scalar, Slot, pool};
+use crate::value::{DynValue, Fields, Rank, Scalar, Slot, pool};
 
 #[derive(Default)]
 pub(crate) struct SpanFields {
@@ -32,7 +32,7 @@ impl SpanFields {
 
     /// Takes `pairs` and `names` for the fields that `is_new` picks, each in its declared place.
     pub(crate) fn replace(&mut self, pairs: &Pairs, names: &Pairs, is_new: impl Fn(u16) -> bool) {
-        pool::with(|spare: &mut Pen| {
+        pool::with(|spare: &mut WriteState| {
             for (old, new) in [(&mut self.pairs, pairs), (&mut self.names, names)] {
                 let kept = (0..old.len()).filter(|&at| !is_new(old.notes[at].tag.index));
                 let all = kept.map(|at| (&*old, at, at));
@@ -90,7 +90,7 @@ impl SpanWriter<'_> {
         while shown_from != u8::MAX {
             let next = (shown_from + 1..=Rank::ALL.step()).find(|step| levels >> step & 1 != 0);
             let tag = Tag { shown_from, shown_until: next.unwrap_or(u8::MAX), ..slot.tag };
-            self.walk.pen.threshold = next.map_or(Rank::ALL, |_| Rank(shown_from.into()));
+            self.walk.state.threshold = next.map_or(Rank::ALL, |_| Rank(shown_from.into()));
             self.walk.lazy(&Slot { tag, ..slot.max(usize::MAX) }, &value);
             shown_from = tag.shown_until;
         }
@@ -114,8 +114,8 @@ impl<'v> Fields<'v> for SpanWriter<'_> {
         }
     }
 
-    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy) {
-        let limit = self.walk.pen.limit;
+    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
+        let limit = self.walk.state.limit;
         if slot.is_logger {
             let add = |part: &str| Self::name(self.names, slot, part);
             return with_text(slot, value, (limit, Rank::ALL), add);
@@ -123,10 +123,10 @@ impl<'v> Fields<'v> for SpanWriter<'_> {
         if slot.is_formatted {
             return self.walk.lazy(slot, value);
         }
-        pool::with(|spare: &mut Pen| {
+        pool::with(|spare: &mut WriteState| {
             spare.start(limit, Rank::ALL);
             let is_cut = spare.record(&Slot { declared: None, ..*slot }, value);
-            self.walk.pen.others = std::mem::take(&mut spare.others);
+            self.walk.state.others = std::mem::take(&mut spare.others);
             self.at_each_level(slot, Recorded { text: spare.out().as_str(), is_cut });
         });
     }
@@ -136,7 +136,7 @@ impl<'v> Fields<'v> for SpanWriter<'_> {
         self.walk.text(slot, text);
     }
 
-    fn pen(&mut self) -> &mut Pen {
-        self.walk.pen
+    fn state(&mut self) -> &mut WriteState {
+        self.walk.state
     }
 }

@@ -10,14 +10,14 @@ mod fields;
 mod held;
 mod loaded;
 mod merged;
-mod standing;
+mod overrides;
 mod store;
 mod vacant;
 
 pub(crate) use fields::{SpanFields, SpanWriter};
 pub(crate) use loaded::LoadedContext;
 pub(crate) use merged::{Inheritance, Root};
-pub(crate) use standing::Standing;
+pub(crate) use overrides::SpanOverrides;
 pub(crate) use store::{Scope, SpanKey, Spans};
 
 use crate::event::Site;
@@ -39,7 +39,7 @@ pub(crate) struct Span {
     /// The threshold that it was given by hand.
     pub(crate) level: Rank,
     parent: Option<SpanKey>,
-    /// The innermost context that holds lines, once its standing is known.
+    /// The innermost context that holds lines, once its overrides are known.
     holder: Option<SpanKey>,
     /// Whether some ancestor holds lines.
     is_in_holder: bool,
@@ -79,7 +79,7 @@ impl Spans {
         };
         change(&mut span);
         span.forget_merged();
-        cell.standing.store(0, Release);
+        cell.overrides.store(0, Release);
         cell.edits.store(cell.edits.load(Acquire) + 1, Release);
         if span.is_inherited {
             self.edits.fetch_add(1, Release);

@@ -60,8 +60,8 @@ impl From<SpanKey> for Id {
 pub(super) struct SpanCell {
     /// The generation, above a count of the span's handles and its children.
     state: AtomicU64,
-    /// A packed [`Standing`](super::Standing), or 0. It changes only under the lock.
-    pub(super) standing: AtomicU64,
+    /// A packed [`SpanOverrides`](super::SpanOverrides), or 0. It changes only under the lock.
+    pub(super) overrides: AtomicU64,
     /// Counts the changes to the spans that have had this slot.
     pub(super) edits: AtomicU64,
     /// The id that a registry has for the span, if a layer opened it.
@@ -205,7 +205,7 @@ impl Spans {
         let span = span.get_or_insert_with(|| Box::new(Span::new(number < KEPT_SLOTS)));
         span.reopen(parent);
         fill(span);
-        slot.standing.store(0, Relaxed);
+        slot.overrides.store(0, Relaxed);
         let generation = (slot.state.load(Relaxed) >> 32).wrapping_add(1) << 32;
         slot.state.store(generation | 1, Release);
         SpanKey(generation | NonZero::new(number.into()).expect("slots do not count from 0"))

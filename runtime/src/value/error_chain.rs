@@ -1,6 +1,6 @@
 //! An error and its sources as one text: `outer: inner: root`.
 
-use super::walk::{Bounded, FORMATTING_FAILED, LARGEST_READ, Pen, Walk};
+use super::walk::{Bounded, FORMATTING_FAILED, LARGEST_READ, Walk, WriteState};
 use super::{Fields, Slot, guarded, with_fields};
 use crate::{LogValue, ValueWriter};
 use std::error::Error;
@@ -23,15 +23,15 @@ pub enum Failure<'a> {
 }
 
 impl LogValue for Failure<'_> {
-    fn log_value(&self, ValueWriter { pen, syntax, slot }: ValueWriter<'_>) {
-        write_error(Some(*self), slot, &mut Walk { pen, syntax });
+    fn log_value(&self, ValueWriter { state, syntax, slot }: ValueWriter<'_>) {
+        write_error(Some(*self), slot, &mut Walk { state, syntax });
     }
 }
 
 /// Writes an error's text, with the fields that it carries if it is the line's own error.
 pub fn write_error(failure: Option<Failure<'_>>, slot: &Slot<'_>, out: &mut dyn Fields<'_>) {
     let Some(failure) = failure else { return };
-    let Pen { text, order: pieces, attached, limit, .. } = out.pen();
+    let WriteState { text, order: pieces, attached, limit, .. } = out.state();
     text.clear();
     pieces.clear();
     let mut chain = Chain { text: Bounded { text, limit: *limit }, pieces };
@@ -51,9 +51,9 @@ pub fn write_error(failure: Option<Failure<'_>>, slot: &Slot<'_>, out: &mut dyn 
         let mut attached = mem::take(attached);
         out.error(slot, &text, if slot.is_error { &attached } else { &[] });
         attached.clear();
-        out.pen().attached = attached;
+        out.state().attached = attached;
     }
-    out.pen().text = text;
+    out.state().text = text;
 }
 
 /// The text of each error of a chain, which is empty for one that an outer error has printed.

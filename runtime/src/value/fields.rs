@@ -1,6 +1,6 @@
 //! What an emitter calls: a method for each kind of value.
 
-use super::walk::Pen;
+use super::walk::WriteState;
 use super::with_fields::Attached;
 use super::{Rank, Slot};
 use crate::text::time::Timestamp;
@@ -30,18 +30,18 @@ pub trait Fields<'v> {
     }
 
     /// A list or an object with no code of the user's in it, which may be read any number of times.
-    fn data(&mut self, slot: &Slot<'_>, value: &'v dyn Lazy) {
+    fn data(&mut self, slot: &Slot<'_>, value: &'v dyn DynValue) {
         self.lazy(slot, value);
     }
 
     /// A value that takes code to read, which may fail, panic or log. It is run once at most.
-    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy);
+    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn DynValue);
 
     /// The text of an error, and the fields that it carried.
     fn error(&mut self, slot: &Slot<'_>, text: &str, attached: &[Attached]);
 
-    /// The pen behind these fields, which knows how much is wanted.
-    fn pen(&mut self) -> &mut Pen;
+    /// The state behind these fields, which knows how much is wanted.
+    fn state(&mut self) -> &mut WriteState;
 }
 
 /// [`Fields`] that keep nothing, and so take values of any lifetime.
@@ -50,12 +50,12 @@ pub(crate) type AnyFields<'a> = dyn for<'v> Fields<'v> + 'a;
 /// Whether a field with this `level` of its own is written.
 #[inline]
 pub fn wants(out: &mut dyn Fields<'_>, level: Rank) -> bool {
-    out.pen().wants(level)
+    out.state().wants(level)
 }
 
 /// Writes how many items `max` left out of the list just before, for a field with `others`.
 pub fn write_others(slot: &Slot<'_>, out: &mut dyn Fields<'_>) {
-    if let count @ 1.. = std::mem::take(&mut out.pen().others) {
+    if let count @ 1.. = std::mem::take(&mut out.state().others) {
         out.scalar(slot, Scalar::U64(count as u64));
     }
 }
@@ -113,11 +113,11 @@ impl Scalar<'_> {
 }
 
 /// [`LogValue`], as a trait object.
-pub trait Lazy {
+pub trait DynValue {
     fn write(&self, out: ValueWriter<'_>);
 }
 
-impl<T: LogValue> Lazy for T {
+impl<T: LogValue> DynValue for T {
     fn write(&self, out: ValueWriter<'_>) {
         self.log_value(out);
     }

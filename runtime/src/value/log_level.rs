@@ -1,8 +1,8 @@
 //! The level that the `log` crate's logger wants, for a program that has no subscriber.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use tracing::if_log_enabled;
 use tracing::level_filters::LevelFilter;
-use tracing::{Level, if_log_enabled};
 
 /// Whether `log`'s logger leads back to tracing, where each event would arrive a second time.
 static IS_BRIDGED: AtomicBool = AtomicBool::new(false);
@@ -14,7 +14,7 @@ pub(crate) fn note_bridged() {
 /// The most verbose level that goes to `log`.
 #[inline(always)]
 pub(crate) fn max_level() -> LevelFilter {
-    if_log_enabled!(Level::ERROR, {
+    if_log_enabled!(tracing::Level::ERROR, {
         use LevelFilter as F;
         const LEVELS: [F; 6] = [F::OFF, F::ERROR, F::WARN, F::INFO, F::DEBUG, F::TRACE];
         if IS_BRIDGED.load(Relaxed) { F::OFF } else { LEVELS[tracing::log::max_level() as usize] }

@@ -27,7 +27,7 @@ mod types;
 pub(crate) mod walk;
 pub(crate) mod with_fields;
 
-pub use fields::{Fields, Lazy, Scalar};
+pub use fields::{DynValue, Fields, Scalar};
 pub use rank::Rank;
 pub(crate) use shape::Kind;
 pub use shape::Shape;

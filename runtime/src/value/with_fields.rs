@@ -168,12 +168,12 @@ impl Attached {
 pub(crate) fn write(attached: &[Attached], error: &Slot<'_>, out: &mut AnyFields<'_>) {
     let mut count = 0;
     for recorded in attached.iter().map(|fields| fields.0.value()) {
-        let start = out.pen().out().len();
+        let start = out.state().out().len();
         let mut add = |slot: Slot<'_>, node: Node<'_>| {
             count += 1;
             if count > MAX_FIELDS {
-                out.pen().pairs.is_incomplete = true;
-            } else if out.pen().wants(slot.rank) {
+                out.state().pairs.is_incomplete = true;
+            } else if out.state().wants(slot.rank) {
                 out.lazy(&slot.at(error.tag.index.into()).level(error.rank), &node);
             }
         };
@@ -184,6 +184,6 @@ pub(crate) fn write(attached: &[Attached], error: &Slot<'_>, out: &mut AnyFields
             Some((key, node)) => add(Slot::named(key.unwrap_or("detail")), node),
             None => {}
         }
-        out.pen().note_cut(start, recorded.is_cut);
+        out.state().note_cut(start, recorded.is_cut);
     }
 }

@@ -228,7 +228,7 @@ fn write<F: Form>(sides: &[Whole; 2], rules: &Rules<'_>, max_changes: usize, out
         let flow = walk(sides, rules, &mut |change| {
             count += 1;
             if count <= most {
-                if list.pen.is_full() {
+                if list.state.is_full() {
                     return Break(());
                 }
                 F::change(change, list.writer(&Slot::ITEM));
@@ -237,7 +237,7 @@ fn write<F: Form>(sides: &[Whole; 2], rules: &Rules<'_>, max_changes: usize, out
         });
         match count.saturating_sub(most) {
             _ if flow.is_break() => {}
-            rest if field.has_others => list.pen.others = rest,
+            rest if field.has_others => list.state.others = rest,
             0 => {}
             rest => F::note(&format!("and {rest} other(s)"), list.writer(&Slot::ITEM)),
         }

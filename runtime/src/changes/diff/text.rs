@@ -37,7 +37,7 @@ struct AsText;
 
 impl Form for AsText {
     fn change(change: &Change<'_>, out: ValueWriter<'_>) {
-        let bounds = (out.pen.limit, Rank::ALL);
+        let bounds = (out.state.limit, Rank::ALL);
         let text = |side: &Part<'_>| with_text(&Slot::ITEM, side, bounds, str::to_owned);
         let [mut old, mut new] = [change.old, change.new].map(|side| side.map(text));
         // `80` and `"80"` would read the same.

@@ -4,7 +4,7 @@ use super::part::Part;
 use super::rules::Rule;
 use crate::value::capture::Serialized;
 use crate::value::recording::{Node, Recording};
-use crate::value::walk::Pen;
+use crate::value::walk::WriteState;
 use crate::value::{Rank, Scalar, Slot};
 use serde::Serialize;
 
@@ -22,14 +22,14 @@ pub(super) struct Whole {
 
 impl Whole {
     pub(super) fn of<T: Serialize + ?Sized>(value: &T) -> Self {
-        let mut pen = Pen::new(LIMIT, Rank::ALL);
-        pen.max_depth = MAX_DEPTH;
-        let recording = Recording::new(&mut pen, &Slot::named(""), &Serialized(&value));
+        let mut state = WriteState::new(LIMIT, Rank::ALL);
+        state.max_depth = MAX_DEPTH;
+        let recording = Recording::new(&mut state, &Slot::named(""), &Serialized(&value));
         if recording.value().is_cut {
             let recording = Recording::of(&"[error: too large to compare]", LIMIT, Rank::ALL);
             return Self { recording, has_failed: true };
         }
-        Self { recording, has_failed: pen.has_failed }
+        Self { recording, has_failed: state.has_failed }
     }
 
     pub(super) fn root<'a>(&'a self, rules: Vec<Rule<'a>>) -> Part<'a> {

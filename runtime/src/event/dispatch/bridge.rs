@@ -6,9 +6,9 @@
 use super::Occurrence;
 use crate::text::number;
 use crate::value::recording::{self, Kept, KeptFields, Node, Snapshot};
-use crate::value::walk::{LARGEST_READ, Pen, with_text};
+use crate::value::walk::{LARGEST_READ, WriteState, with_text};
 use crate::value::with_fields::Attached;
-use crate::value::{FieldDef, Lazy, Rank, Scalar, Slot, pool};
+use crate::value::{DynValue, FieldDef, Rank, Scalar, Slot, pool};
 use std::{fmt, mem};
 use tracing::Value;
 use tracing::field::{self, DisplayValue, ValueSet};
@@ -47,9 +47,9 @@ pub(super) fn with_values<R>(
     pool::with(|buffers: &mut BridgeBuffers| {
         let (site, names) = (occurrence.site, occurrence.site.metadata.fields());
         let mut kept = reuse(&mut buffers.kept);
-        buffers.pen.start(recording::limit_for_any_line(), threshold);
-        let BridgeBuffers { pen, attached, .. } = buffers;
-        let snapshot = Snapshot::take(site.fields, occurrence.fields, pen, &mut kept, attached);
+        buffers.state.start(recording::limit_for_any_line(), threshold);
+        let BridgeBuffers { state, attached, .. } = buffers;
+        let snapshot = Snapshot::take(site.fields, occurrence.fields, state, &mut kept, attached);
 
         let message = field::display(site.message);
         let (mut values, mut natives) = (reuse(&mut buffers.values), reuse(&mut buffers.natives));
@@ -97,20 +97,20 @@ fn convert<'a: 'b, 'b>(
 
 /// What a thread needs to convert an event. Between events, the lists are empty.
 pub(crate) struct BridgeBuffers {
-    pen: Pen,
+    state: WriteState,
     attached: Vec<Attached>,
     kept: KeptFields<'static>,
     natives: Vec<(usize, Native<'static>)>,
     values: Vec<Option<&'static dyn Value>>,
 }
 
-pool::pooled!(BridgeBuffers, new: BridgeBuffers::warm(), size: |it: &BridgeBuffers| it.pen.capacity());
+pool::pooled!(BridgeBuffers, new: BridgeBuffers::warm(), size: |it: &BridgeBuffers| it.state.capacity());
 
 impl BridgeBuffers {
     fn warm() -> Self {
         const FIELDS: usize = 128;
         Self {
-            pen: Pen::warm(),
+            state: WriteState::warm(),
             attached: Vec::with_capacity(8),
             kept: Vec::with_capacity(FIELDS),
             natives: Vec::with_capacity(FIELDS),
@@ -196,7 +196,7 @@ struct Unquoted<'a> {
 
 impl fmt::Display for Unquoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut write = |slot: &Slot<'_>, value: &dyn Lazy, limit| {
+        let mut write = |slot: &Slot<'_>, value: &dyn DynValue, limit| {
             with_text(slot, value, (limit, Rank::wanted()), |text| f.write_str(text))
         };
         match self.kept {

@@ -5,9 +5,9 @@
 
 mod macros;
 
-use crate::value::walk::{Pen, with_text};
+use crate::value::walk::{WriteState, with_text};
 use crate::value::with_fields::Attached;
-use crate::value::{Fields, Lazy, Rank, Scalar, Slot, recording};
+use crate::value::{DynValue, Fields, Rank, Scalar, Slot, recording};
 use crate::{LogValue, Shape};
 use std::fmt::{self, Debug, Display};
 use std::ops::Deref;
@@ -44,7 +44,7 @@ pub trait Loggable {
 impl<T: LogValue + ?Sized> Loggable for T {
     #[inline]
     fn adapt<'a>(this: &'a &'a Self) -> Adapted<'a> {
-        let mut probe = Probe { whole: this, found: Native::Absent, pen: None };
+        let mut probe = Probe { whole: this, found: Native::Absent, state: None };
         T::__write_field(this, &const { Slot::named("") }, &mut probe);
         Adapted(probe.found)
     }
@@ -135,9 +135,9 @@ impl<'a> Deref for Adapted<'a> {
 
 /// Finds out what kind of value a field has, and runs no code of the user's.
 struct Probe<'a> {
-    whole: &'a dyn Lazy,
+    whole: &'a dyn DynValue,
     found: Native<'a>,
-    pen: Option<Box<Pen>>,
+    state: Option<Box<WriteState>>,
 }
 
 impl<'a> Probe<'a> {
@@ -161,7 +161,7 @@ impl<'a> Fields<'a> for Probe<'a> {
     }
 
     #[inline]
-    fn lazy(&mut self, slot: &Slot<'_>, _: &dyn Lazy) {
+    fn lazy(&mut self, slot: &Slot<'_>, _: &dyn DynValue) {
         self.find(slot, None);
     }
 
@@ -169,14 +169,14 @@ impl<'a> Fields<'a> for Probe<'a> {
         self.find(slot, None);
     }
 
-    fn pen(&mut self) -> &mut Pen {
-        self.pen.get_or_insert_with(|| Box::new(Pen::new(0, Rank::ALL)))
+    fn state(&mut self) -> &mut WriteState {
+        self.state.get_or_insert_with(|| Box::new(WriteState::new(0, Rank::ALL)))
     }
 }
 
 /// Its alignment is rare, which rules out nearly every other `Debug` at no cost.
 #[repr(align(64))]
-struct Carrier<'a>(&'a dyn Lazy);
+struct Carrier<'a>(&'a dyn DynValue);
 
 impl Debug for Carrier<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -194,7 +194,7 @@ pub(crate) use unpacking::Debugged;
 
 #[cfg(feature = "logger")]
 mod unpacking {
-    use super::{Carrier, Debug, Lazy, LogValue, Pen};
+    use super::{Carrier, Debug, DynValue, LogValue, WriteState};
     use crate::ValueWriter;
     use crate::event::loan::{self, Loan};
     use crate::value::pool;
@@ -227,12 +227,12 @@ mod unpacking {
     }
 
     fn ask(value: &dyn Debug, out: ValueWriter<'_>) {
-        let (limit, out) = (out.pen.limit, Cell::new(Some(out)));
-        let take = |value: &dyn Lazy| _ = out.take().map(|out| value.write(out));
+        let (limit, out) = (out.state.limit, Cell::new(Some(out)));
+        let take = |value: &dyn DynValue| _ = out.take().map(|out| value.write(out));
         let taker = Loan::Taker { address: ptr::from_ref(value).addr(), take: &take };
-        pool::with(|pen: &mut Pen| {
-            pen.limit = limit;
-            taker.during(|| pen.format(format_args!("{value:?}"), |_, text| take(&text)));
+        pool::with(|state: &mut WriteState| {
+            state.limit = limit;
+            taker.during(|| state.format(format_args!("{value:?}"), |_, text| take(&text)));
         });
     }
 }

@@ -17,7 +17,7 @@ use super::line::{
 use super::{Surroundings, cut, key};
 use crate::text::time::Calendar;
 use crate::text::{Block, Buf, Burst, duration, escape, number};
-use crate::value::walk::{Container, JsonStyle, Lead, Nest, Pen, Syntax};
+use crate::value::walk::{Container, JsonStyle, Lead, OpenContainer, Syntax, WriteState};
 use crate::value::{Rank, Scalar, Slot};
 use crate::{DurationStyle, Error, TimeLayout};
 
@@ -91,13 +91,13 @@ struct Items {
 
 impl Syntax for Items {
     #[inline(always)]
-    fn key(&self, pen: &mut Pen, _: &Slot<'_>) {
-        let comma = usize::from(pen.nest.len > 0);
-        pen.out().push_prefix(b",", comma);
+    fn key(&self, state: &mut WriteState, _: &Slot<'_>) {
+        let comma = usize::from(state.nest.len > 0);
+        state.out().push_prefix(b",", comma);
     }
 
     #[inline(always)]
-    fn brief_lead(&self, out: &mut Burst<'_>, nest: &Nest, _: &Slot<'_>) -> Option<Lead> {
+    fn brief_lead(&self, out: &mut Burst<'_>, nest: &OpenContainer, _: &Slot<'_>) -> Option<Lead> {
         out.push_prefix(b",", usize::from(nest.len > 0));
         Some(Lead::Inner)
     }
@@ -113,35 +113,35 @@ impl Syntax for Items {
     }
 
     #[inline(always)]
-    fn text(&self, pen: &mut Pen, text: &str) {
-        self.style.text(pen, text);
+    fn text(&self, state: &mut WriteState, text: &str) {
+        self.style.text(state, text);
     }
 
     #[inline(always)]
-    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
+    fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
         let style = if matches!(scalar, Scalar::Ref(_)) { &self.nested } else { &self.style };
-        style.write(pen.out(), scalar);
+        style.write(state.out(), scalar);
     }
 
     #[inline(always)]
-    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
-        let inside = self.nested.open(pen, container);
-        if pen.nest.depth == 0 && container != Container::Object { self } else { inside }
+    fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
+        let inside = self.nested.open(state, container);
+        if state.nest.depth == 0 && container != Container::Object { self } else { inside }
     }
 
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
-        self.nested.close(pen, inner);
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
+        self.nested.close(state, inner);
     }
 }
 
 impl Syntax for Json {
     #[inline(always)]
-    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
-        key::json(pen, slot, &self.settings.error_key, &self.top);
+    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
+        key::json(state, slot, &self.settings.error_key, &self.top);
     }
 
     #[inline(always)]
-    fn brief_lead(&self, out: &mut Burst<'_>, _: &Nest, slot: &Slot<'_>) -> Option<Lead> {
+    fn brief_lead(&self, out: &mut Burst<'_>, _: &OpenContainer, slot: &Slot<'_>) -> Option<Lead> {
         key::prepared_json(out, slot).or_else(|| {
             slot.is_declared_error().then(|| self.error_key.put(out))?;
             Some(Lead::Pair)
@@ -149,7 +149,7 @@ impl Syntax for Json {
     }
 
     #[inline(always)]
-    fn brief_key(&self, out: &mut Burst<'_>, _: &Nest, key: &str) -> Option<Lead> {
+    fn brief_key(&self, out: &mut Burst<'_>, _: &OpenContainer, key: &str) -> Option<Lead> {
         key::clean_json(out, key, &self.top)
     }
 
@@ -169,22 +169,22 @@ impl Syntax for Json {
     }
 
     #[inline(always)]
-    fn text(&self, pen: &mut Pen, text: &str) {
-        self.top.text(pen, text);
+    fn text(&self, state: &mut WriteState, text: &str) {
+        self.top.text(state, text);
     }
 
     #[inline(always)]
-    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
-        self.items.scalar(pen, scalar);
+    fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
+        self.items.scalar(state, scalar);
     }
 
     #[inline(always)]
-    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
-        self.items.open(pen, container)
+    fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
+        self.items.open(state, container)
     }
 
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
-        self.items.close(pen, inner);
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
+        self.items.close(state, inner);
     }
 }
 

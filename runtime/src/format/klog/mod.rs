@@ -12,7 +12,7 @@ use crate::text::escape::{self, Quoting};
 use crate::text::scan::Quoted;
 use crate::text::time::{self, Timestamp};
 use crate::text::{Block, Buf, Burst, duration, number};
-use crate::value::walk::{Container, JsonStyle, Lead, Nest, Pen, Syntax};
+use crate::value::walk::{Container, JsonStyle, Lead, OpenContainer, Syntax, WriteState};
 use crate::value::{Rank, Scalar, Slot};
 use std::mem;
 
@@ -64,12 +64,12 @@ impl Syntax for Klog {
     }
 
     #[inline(always)]
-    fn text(&self, pen: &mut Pen, text: &str) {
-        string(pen.out(), text);
+    fn text(&self, state: &mut WriteState, text: &str) {
+        string(state.out(), text);
     }
 
-    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
-        let out = pen.out();
+    fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
+        let out = state.out();
         match *scalar {
             Scalar::Duration(value) => duration::quoted(out, value),
             Scalar::MinusDuration(length) => {
@@ -89,12 +89,12 @@ impl Syntax for Klog {
         }
     }
 
-    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
-        NESTED.open(pen, container)
+    fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
+        NESTED.open(state, container)
     }
 
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
-        NESTED.close(pen, inner);
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
+        NESTED.close(state, inner);
     }
 }
 

@@ -13,7 +13,7 @@ use crate::text::escape::{self, Quoting};
 use crate::text::scan::{self, Bare};
 use crate::text::time::Calendar;
 use crate::text::{Buf, Burst, number};
-use crate::value::walk::{Container, Lead, Nest, Pen, Syntax, unquoted};
+use crate::value::walk::{Container, Lead, OpenContainer, Syntax, WriteState, unquoted};
 use crate::value::{Scalar, Slot};
 
 pub(super) const ERROR_KEY: &str = "error";
@@ -107,43 +107,43 @@ pub(super) fn name(part: &mut HeaderPart, name: &str) {
     string(part.value(), name);
 }
 
-/// The inside of a list or an object: a pair for each leaf. The pen's path is ` key.inner`.
+/// The inside of a list or an object: a pair for each leaf. The state's path is ` key.inner`.
 struct Dotted;
 
 impl Dotted {
-    fn leaf(pen: &mut Pen) -> &mut Buf {
-        pen.pairs.bytes.push_short::<32>(&pen.path);
-        pen.out().byte(b'=');
-        pen.out()
+    fn leaf(state: &mut WriteState) -> &mut Buf {
+        state.pairs.bytes.push_short::<32>(&state.path);
+        state.out().byte(b'=');
+        state.out()
     }
 }
 
 impl Syntax for Dotted {
-    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
-        pen.path.truncate(pen.nest.path);
-        pen.path.byte(b'.');
-        match pen.nest.container {
-            Container::Object => escape::word(&mut pen.path, slot.key, pen.limit),
-            _ => number::integer(&mut pen.path, pen.nest.len),
+    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
+        state.path.truncate(state.nest.path);
+        state.path.byte(b'.');
+        match state.nest.container {
+            Container::Object => escape::word(&mut state.path, slot.key, state.limit),
+            _ => number::integer(&mut state.path, state.nest.len),
         }
     }
 
-    fn text(&self, pen: &mut Pen, text: &str) {
-        string(Self::leaf(pen), text);
+    fn text(&self, state: &mut WriteState, text: &str) {
+        string(Self::leaf(state), text);
     }
 
-    fn scalar(&self, pen: &mut Pen, value: &Scalar<'_>) {
-        scalar(Self::leaf(pen), value);
+    fn scalar(&self, state: &mut WriteState, value: &Scalar<'_>) {
+        scalar(Self::leaf(state), value);
     }
 
-    fn open(&self, _: &mut Pen, _: Container) -> &dyn Syntax {
+    fn open(&self, _: &mut WriteState, _: Container) -> &dyn Syntax {
         self
     }
 
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
         if inner.len == 0 {
-            pen.path.truncate(inner.path);
-            Self::leaf(pen).push(&inner.container.brackets());
+            state.path.truncate(inner.path);
+            Self::leaf(state).push(&inner.container.brackets());
         }
     }
 }
@@ -157,26 +157,26 @@ impl Syntax for Logfmt {
     }
 
     #[inline(always)]
-    fn text(&self, pen: &mut Pen, text: &str) {
-        string(pen.out(), text);
+    fn text(&self, state: &mut WriteState, text: &str) {
+        string(state.out(), text);
     }
 
-    fn scalar(&self, pen: &mut Pen, value: &Scalar<'_>) {
-        scalar(pen.out(), value);
+    fn scalar(&self, state: &mut WriteState, value: &Scalar<'_>) {
+        scalar(state.out(), value);
     }
 
     /// Takes the key back, for the first leaf to write it as every other does.
-    fn open(&self, pen: &mut Pen, _: Container) -> &dyn Syntax {
-        let start = pen.pairs.start(pen.pairs.len() - 1);
-        let written = pen.pairs.bytes.as_bytes();
-        pen.path.clear();
-        pen.path.push(&written[start..written.len() - 1]);
-        pen.out().truncate(start);
+    fn open(&self, state: &mut WriteState, _: Container) -> &dyn Syntax {
+        let start = state.pairs.start(state.pairs.len() - 1);
+        let written = state.pairs.bytes.as_bytes();
+        state.path.clear();
+        state.path.push(&written[start..written.len() - 1]);
+        state.out().truncate(start);
         &Dotted
     }
 
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
-        Dotted.close(pen, inner);
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
+        Dotted.close(state, inner);
     }
 }
 

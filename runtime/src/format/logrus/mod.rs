@@ -10,7 +10,7 @@ use crate::text::escape::{self, Quoting};
 use crate::text::number::{self, Notation};
 use crate::text::{Buf, Burst, scan, time};
 use crate::value::pairs::{Note, Tag};
-use crate::value::walk::{Container, Lead, Nest, Pen, Syntax, unquoted};
+use crate::value::walk::{Container, Lead, OpenContainer, Syntax, WriteState, unquoted};
 use crate::value::{Scalar, Slot};
 
 const ERROR_KEY: &str = "error";
@@ -42,9 +42,9 @@ fn quoted(out: &mut Buf, text: &str) {
 }
 
 /// Quotes what was written from `start` on, if it needs that.
-fn quote_from(pen: &mut Pen, start: usize) {
-    if pen.out().as_bytes()[start..].iter().any(|&byte| scan::is_suspect::<Unquoted>(byte)) {
-        pen.rewrite(start, |pen, text| quoted(pen.out(), text));
+fn quote_from(state: &mut WriteState, start: usize) {
+    if state.out().as_bytes()[start..].iter().any(|&byte| scan::is_suspect::<Unquoted>(byte)) {
+        state.rewrite(start, |state, text| quoted(state.out(), text));
     }
 }
 
@@ -81,40 +81,40 @@ pub(super) fn sort<'a>(order: &mut Vec<(u64, usize)>, len: usize, key: impl Fn(u
 struct GoValue;
 
 impl Syntax for GoValue {
-    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
-        let (start, limit) = (pen.out().len(), pen.limit);
-        if pen.nest.container != Container::Object {
-            let space = usize::from(pen.nest.len > 0);
-            return pen.out().push_prefix(b" ", space);
+    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
+        let (start, limit) = (state.out().len(), state.limit);
+        if state.nest.container != Container::Object {
+            let space = usize::from(state.nest.len > 0);
+            return state.out().push_prefix(b" ", space);
         }
         // An entry is noted as a pair until its map closes, so that it can be sorted.
-        pen.out().byte(b' ');
-        pen.out().push_str(escape::clip(slot.key, limit));
-        pen.out().byte(b':');
-        let value = pen.out().len();
-        pen.pairs.notes.push(Note { start, value, tag: Tag::PLAIN });
+        state.out().byte(b' ');
+        state.out().push_str(escape::clip(slot.key, limit));
+        state.out().byte(b':');
+        let value = state.out().len();
+        state.pairs.notes.push(Note { start, value, tag: Tag::PLAIN });
     }
 
-    fn text(&self, pen: &mut Pen, text: &str) {
-        pen.out().push_str(text);
+    fn text(&self, state: &mut WriteState, text: &str) {
+        state.out().push_str(text);
     }
 
-    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
+    fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
         match *scalar {
-            Scalar::Null => pen.out().push(b"<nil>"),
-            Scalar::Float(x) => number::float(pen.out(), x, Notation::General),
-            Scalar::Time(value) => time::go_text(pen.out(), value),
-            _ => unquoted(pen.out(), scalar),
+            Scalar::Null => state.out().push(b"<nil>"),
+            Scalar::Float(x) => number::float(state.out(), x, Notation::General),
+            Scalar::Time(value) => time::go_text(state.out(), value),
+            _ => unquoted(state.out(), scalar),
         }
     }
 
-    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
-        pen.out().push(if container == Container::Object { b"map[" } else { b"[" });
+    fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
+        state.out().push(if container == Container::Object { b"map[" } else { b"[" });
         self
     }
 
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
-        let Pen { pairs, order, path: sorted, .. } = pen;
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
+        let WriteState { pairs, order, path: sorted, .. } = state;
         if pairs.len() > inner.notes {
             let entry = |index| pairs.get(inner.notes + index);
             sort(order, pairs.len() - inner.notes, |index| entry(index).key());
@@ -124,7 +124,7 @@ impl Syntax for GoValue {
             pairs.notes.truncate(inner.notes);
             pairs.bytes.push(&sorted.as_bytes()[1..]);
         }
-        pen.out().byte(b']');
+        state.out().byte(b']');
     }
 }
 
@@ -137,23 +137,23 @@ impl Syntax for Logrus {
     }
 
     #[inline(always)]
-    fn text(&self, pen: &mut Pen, text: &str) {
-        string(pen.out(), text);
+    fn text(&self, state: &mut WriteState, text: &str) {
+        string(state.out(), text);
     }
 
-    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
-        let start = pen.out().len();
-        GoValue.scalar(pen, scalar);
-        quote_from(pen, start);
+    fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
+        let start = state.out().len();
+        GoValue.scalar(state, scalar);
+        quote_from(state, start);
     }
 
-    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
-        GoValue.open(pen, container)
+    fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
+        GoValue.open(state, container)
     }
 
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
-        GoValue.close(pen, inner);
-        quote_from(pen, inner.start);
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
+        GoValue.close(state, inner);
+        quote_from(state, inner.start);
     }
 }
 

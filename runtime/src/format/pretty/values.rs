@@ -4,32 +4,32 @@ use super::{GUTTER, Pretty, further_lines, harmless};
 use crate::format::{key, logfmt};
 use crate::text::Burst;
 use crate::text::escape::{self, Quoting};
-use crate::value::walk::{Container, JsonStyle, Lead, Nest, Pen, Syntax};
+use crate::value::walk::{Container, JsonStyle, Lead, OpenContainer, Syntax, WriteState};
 use crate::value::{Scalar, Slot};
 
 impl Syntax for Pretty {
     key::words!(logfmt::ERROR_KEY);
 
-    fn text(&self, pen: &mut Pen, text: &str) {
-        if text.is_empty() || !logfmt::push_bare(pen.out(), text) {
+    fn text(&self, state: &mut WriteState, text: &str) {
+        if text.is_empty() || !logfmt::push_bare(state.out(), text) {
             let write = if text.contains('\n') { further_lines } else { logfmt::string };
-            write(pen.out(), text);
+            write(state.out(), text);
         }
     }
 
-    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
-        logfmt::scalar(pen.out(), scalar);
+    fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
+        logfmt::scalar(state.out(), scalar);
     }
 
-    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
-        if container == Container::Changes { &Changes } else { Inline.open(pen, container) }
+    fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
+        if container == Container::Changes { &Changes } else { Inline.open(state, container) }
     }
 
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
         match (inner.container, inner.len) {
-            (Container::Changes, 0) => pen.out().push(b"[]"),
+            (Container::Changes, 0) => state.out().push(b"[]"),
             (Container::Changes, _) => {}
-            _ => Inline.close(pen, inner),
+            _ => Inline.close(state, inner),
         }
     }
 }
@@ -43,25 +43,25 @@ fn is_ambiguous(text: &str) -> bool {
 }
 
 impl Syntax for Inline {
-    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
-        if pen.nest.len > 0 {
-            pen.out().push(b", ");
+    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
+        if state.nest.len > 0 {
+            state.out().push(b", ");
         }
-        if pen.nest.container == Container::Object {
-            self.text(pen, escape::clip(slot.key, pen.limit));
-            pen.out().push(b": ");
+        if state.nest.container == Container::Object {
+            self.text(state, escape::clip(slot.key, state.limit));
+            state.out().push(b": ");
         }
     }
 
-    fn text(&self, pen: &mut Pen, text: &str) {
+    fn text(&self, state: &mut WriteState, text: &str) {
         match is_ambiguous(text) {
-            true => JsonStyle::READABLE.string(pen.out(), text),
-            false => logfmt::string(pen.out(), text),
+            true => JsonStyle::READABLE.string(state.out(), text),
+            false => logfmt::string(state.out(), text),
         }
     }
 
-    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
-        let out = pen.out();
+    fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
+        let out = state.out();
         match scalar {
             Scalar::Ref(reference) if reference.parts().into_iter().any(is_ambiguous) => {
                 out.byte(b'"');
@@ -72,13 +72,13 @@ impl Syntax for Inline {
         }
     }
 
-    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
-        pen.out().byte(container.brackets()[0]);
+    fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
+        state.out().byte(container.brackets()[0]);
         self
     }
 
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
-        pen.out().byte(inner.container.brackets()[1]);
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
+        state.out().byte(inner.container.brackets()[1]);
     }
 }
 
@@ -86,28 +86,28 @@ impl Syntax for Inline {
 struct Changes;
 
 impl Syntax for Changes {
-    fn key(&self, _: &mut Pen, _: &Slot<'_>) {}
+    fn key(&self, _: &mut WriteState, _: &Slot<'_>) {}
 
-    fn text(&self, pen: &mut Pen, text: &str) {
-        pen.out().push_str(GUTTER);
-        harmless(pen.out(), text);
+    fn text(&self, state: &mut WriteState, text: &str) {
+        state.out().push_str(GUTTER);
+        harmless(state.out(), text);
     }
 
-    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
-        pen.out().push_str(GUTTER);
-        logfmt::scalar(pen.out(), scalar);
+    fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
+        state.out().push_str(GUTTER);
+        logfmt::scalar(state.out(), scalar);
     }
 
-    fn open(&self, pen: &mut Pen, _: Container) -> &dyn Syntax {
-        pen.path.clear();
+    fn open(&self, state: &mut WriteState, _: Container) -> &dyn Syntax {
+        state.path.clear();
         &Change
     }
 
     /// An object with no sides is a note, whose text has been taken for a path.
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
-        if let (1, Some(note)) = (inner.len, pen.path.as_bytes().strip_suffix(b": ")) {
-            pen.pairs.bytes.push_str(GUTTER);
-            pen.pairs.bytes.push(note);
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
+        if let (1, Some(note)) = (inner.len, state.path.as_bytes().strip_suffix(b": ")) {
+            state.pairs.bytes.push_str(GUTTER);
+            state.pairs.bytes.push(note);
         }
     }
 }
@@ -116,32 +116,32 @@ impl Syntax for Changes {
 struct Change;
 
 impl Syntax for Change {
-    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
-        if pen.nest.len > 0 {
-            pen.out().push_str(GUTTER);
-            pen.out().push(if slot.key == "old" { b"- " } else { b"+ " });
-            pen.pairs.bytes.push(pen.path.as_bytes());
+    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
+        if state.nest.len > 0 {
+            state.out().push_str(GUTTER);
+            state.out().push(if slot.key == "old" { b"- " } else { b"+ " });
+            state.pairs.bytes.push(state.path.as_bytes());
         }
     }
 
-    fn text(&self, pen: &mut Pen, text: &str) {
-        if pen.nest.len > 0 {
-            JsonStyle::READABLE.text(pen, text);
+    fn text(&self, state: &mut WriteState, text: &str) {
+        if state.nest.len > 0 {
+            JsonStyle::READABLE.text(state, text);
         } else if !text.is_empty() {
-            harmless(&mut pen.path, text);
-            pen.path.push(b": ");
+            harmless(&mut state.path, text);
+            state.path.push(b": ");
         }
     }
 
-    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
-        JsonStyle::READABLE.scalar(pen, scalar);
+    fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
+        JsonStyle::READABLE.scalar(state, scalar);
     }
 
-    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
-        JsonStyle::READABLE.open(pen, container)
+    fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
+        JsonStyle::READABLE.open(state, container)
     }
 
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
-        JsonStyle::READABLE.close(pen, inner);
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
+        JsonStyle::READABLE.close(state, inner);
     }
 }

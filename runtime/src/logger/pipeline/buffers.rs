@@ -6,7 +6,7 @@ use crate::format::Draft;
 use crate::span::LoadedContext;
 use crate::value::pairs::Pairs;
 use crate::value::pool;
-use crate::value::walk::Pen;
+use crate::value::walk::WriteState;
 
 pub(super) struct ThreadBuffers {
     pub(super) draft: Draft,
@@ -16,7 +16,7 @@ pub(super) struct ThreadBuffers {
 }
 
 pub(super) struct SpanBuffers {
-    pub(super) pen: Pen,
+    pub(super) state: WriteState,
     /// What the span's fields add to the logger's name.
     pub(super) names: Pairs,
 }
@@ -26,14 +26,14 @@ pool::pooled!(ThreadBuffers, new: ThreadBuffers::warm(), size: ThreadBuffers::ca
 impl ThreadBuffers {
     fn warm() -> Self {
         // A thread's first line makes all of its buffers, whichever of them it needs.
-        pool::with(|_: &mut Pen| ());
+        pool::with(|_: &mut WriteState| ());
         pool::with(|_: &mut BridgeBuffers| ());
-        let span = SpanBuffers { pen: Pen::warm(), names: Pairs::with_capacity(256, 8) };
+        let span = SpanBuffers { state: WriteState::warm(), names: Pairs::with_capacity(256, 8) };
         Self { draft: Draft::new(), loaded: LoadedContext::new(), keys: KnownKeys::new(), span }
     }
 
     #[inline(always)]
     fn capacity(&self) -> usize {
-        self.draft.capacity() + self.span.pen.capacity() + self.span.names.bytes.capacity()
+        self.draft.capacity() + self.span.state.capacity() + self.span.names.bytes.capacity()
     }
 }

@@ -13,8 +13,8 @@ use crate::value::capture::Captured;
 use crate::value::fields::{AnyFields, Record};
 use crate::value::pairs::Tag;
 use crate::value::recording::OwnedSnapshot;
-use crate::value::walk::{Pen, with_text};
-use crate::value::{FieldDef, Fields, Lazy, Rank, Scalar, Slot, guarded, pool};
+use crate::value::walk::{WriteState, with_text};
+use crate::value::{DynValue, FieldDef, Fields, Rank, Scalar, Slot, guarded, pool};
 use crate::{LogEvent, Shape};
 use std::fmt::Debug;
 use std::panic::Location;
@@ -79,7 +79,7 @@ impl Composer {
             pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
                 this.span_fields(own, &site.metadata, |out| context.get().write(out));
                 let mut fields = SpanFields::default();
-                fields.set(&own.pen.pairs, &own.names);
+                fields.set(&own.state.pairs, &own.names);
                 fields
             })
         };
@@ -118,7 +118,7 @@ impl Composer {
         target: &str,
         is_held: bool,
     ) -> Finished<'r> {
-        let out = &mut self.encoder.more_fields(&mut buffers.draft.pen);
+        let out = &mut self.encoder.more_fields(&mut buffers.draft.state);
         if self.additions.appends() {
             let ids = self.additions.trace_ids.as_ref().and_then(|ids| guarded::run(ids).ok()?);
             let mut add = |key, text: &str| out.text(&Slot::named(key).at(Tag::ADDED.into()), text);
@@ -150,7 +150,7 @@ impl Composer {
             Some(Rewrite::Drop) => self.encoder.message(&mut draft.message, ""),
             Some(Rewrite::Replace(text)) => self.encoder.message(&mut draft.message, &text),
         }
-        let walk = &mut self.encoder.more_fields(&mut draft.pen);
+        let walk = &mut self.encoder.more_fields(&mut draft.state);
         rewrite::through(rules, walk, |out| event.fields.write(out));
     }
 
@@ -159,10 +159,10 @@ impl Composer {
         ThreadBuffers { draft, keys, .. }: &mut ThreadBuffers,
         event: &Plain<'_>,
     ) {
-        draft.pen.pairs.may_repeat = true;
+        draft.state.pairs.may_repeat = true;
         let rules = Rules::covering(&self.additions.rules, event.target, event.rank);
         let message = PlainMessage { encoder: &self.encoder, rules, part: &mut draft.message };
-        let walk = &mut self.encoder.more_fields(&mut draft.pen);
+        let walk = &mut self.encoder.more_fields(&mut draft.state);
         rewrite::through(rules, walk, |out| {
             plain::event(event, self.encoder.error_key(), message, keys, out)
         });
@@ -177,7 +177,7 @@ impl Composer {
         write: impl FnOnce(&mut AnyFields<'_>),
     ) {
         let rules = Rules::covering(&self.additions.rules, span.target(), Rank::of(*span.level()));
-        let walk = self.encoder.fields(&mut buffers.pen, Rank::ALL);
+        let walk = self.encoder.fields(&mut buffers.state, Rank::ALL);
         buffers.names.clear();
         rewrite::through(rules, &mut SpanWriter { walk, names: &mut buffers.names }, write);
     }
@@ -201,18 +201,18 @@ pub(super) struct MarkedHeld<'a>(pub(super) &'a dyn Record);
 
 impl Record for MarkedHeld<'_> {
     fn write<'v>(&'v self, out: &mut dyn Fields<'v>) {
-        let inherited = out.pen().pairs.len();
+        let inherited = out.state().pairs.len();
         self.0.write(out);
         mark_held(out, inherited);
     }
 }
 
-/// The pen knows the keys of the `inherited` first pairs, but a derive may have prepared this one.
+/// The state knows the keys of the `inherited` first pairs, but a derive may have prepared this one.
 #[inline(always)]
 fn mark_held(out: &mut dyn Fields<'_>, inherited: usize) {
     const HELD: FieldDef =
         FieldDef::new(Tag::LAST, "held", b",\"held\":                        ", || Shape::BOOL);
-    let pairs = &mut out.pen().pairs;
+    let pairs = &mut out.state().pairs;
     pairs.may_repeat |= pairs.notes[inherited..].iter().any(|note| note.tag.hash == HELD.tag.hash);
     out.scalar(&HELD, Scalar::Bool(true));
 }
@@ -235,19 +235,19 @@ impl PlainMessage<'_> {
     }
 
     /// Takes what tracing's macros make of a format string.
-    pub(super) fn debug(self, value: &dyn Debug, pen: &Pen) {
+    pub(super) fn debug(self, value: &dyn Debug, state: &WriteState) {
         match self.rules {
             None => self.encoder.format_message(self.part, format_args!("{value:?}")),
-            Some(_) => self.write(&Captured::Debug(value), pen),
+            Some(_) => self.write(&Captured::Debug(value), state),
         }
     }
 
-    pub(super) fn write(self, value: &dyn Lazy, pen: &Pen) {
+    pub(super) fn write(self, value: &dyn DynValue, state: &WriteState) {
         let (value, mut write) =
             (ReadOnce::new(value), |text: &str| self.encoder.message(self.part, text));
         match self.rules.map(|rules| rules.apply("message", &value)) {
             None | Some(Rewrite::Keep) => {
-                with_text(&Slot::ITEM, &value, (pen.limit, Rank::ALL), write)
+                with_text(&Slot::ITEM, &value, (state.limit, Rank::ALL), write)
             }
             Some(Rewrite::Drop) => write(""),
             Some(Rewrite::Replace(text)) => write(&text),

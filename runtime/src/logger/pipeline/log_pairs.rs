@@ -34,7 +34,7 @@ struct Fields<'a, 'o> {
 impl<'kvs> VisitSource<'kvs> for Fields<'_, '_> {
     fn visit_pair(&mut self, key: Key<'kvs>, value: Value<'kvs>) -> Result<(), Error> {
         if self.index >= MAX_PAIRS {
-            self.out.pen().pairs.is_incomplete = true;
+            self.out.state().pairs.is_incomplete = true;
             return Err(Error::msg("too many pairs"));
         }
         let slot = Slot::named(key.as_str()).at(self.index).formatted();

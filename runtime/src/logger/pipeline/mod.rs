@@ -1,8 +1,8 @@
-//! The fate of a record: find its scope, and then drop it, hold it or write it.
+//! Finds a record's scope, and then drops it, holds it or writes it.
 
 mod buffers;
 mod compose;
-mod fate;
+mod decision;
 mod known_keys;
 #[cfg(feature = "log")]
 mod log_pairs;
@@ -29,7 +29,7 @@ use crate::value::pool;
 use crate::warnings::HeldLinesDropped;
 use buffers::ThreadBuffers;
 use compose::MarkedHeld;
-use fate::Fate;
+use decision::FilterDecision;
 use plain::Plain;
 use std::panic::Location;
 use std::sync::Arc;
@@ -113,7 +113,7 @@ impl Pipeline {
             return;
         }
         let this = 1 << (self.spans.id() % 64);
-        let is_written = |site: &&Site| self.fate_of(site, span).is_some_and(|it| !it.is_held);
+        let is_written = |site: &&Site| self.decide_for(site, span).is_some_and(|it| !it.is_held);
         let stand_in = (event.owed.filter(|owed| owed.loggers & this != 0))
             .and_then(|owed| [event.site].into_iter().chain(owed.stand_ins).find(is_written));
         if self.typed_event(&Occurrence { site: stand_in.unwrap_or(event.site), ..*event }, span) {
@@ -124,11 +124,12 @@ impl Pipeline {
     #[inline]
     fn plain_event(&self, event: &Plain<'_>, span: Option<Scope<'_>>) {
         let Plain { rank, caller, target, .. } = *event;
-        if let Some(fate) = self.fate(rank, target, self.core.filter.threshold(target), span) {
-            self.route(span, fate, |composer, buffers, time| {
+        if let Some(decision) = self.decide(rank, target, self.core.filter.threshold(target), span)
+        {
+            self.route(span, decision, |composer, buffers, time| {
                 composer.plain(buffers, event);
                 let header = composer.encoder.header(rank, *time, caller);
-                composer.finish(buffers, &header, target, fate.is_held)
+                composer.finish(buffers, &header, target, decision.is_held)
             });
         }
     }
@@ -142,7 +143,7 @@ impl Pipeline {
         }
     }
 
-    /// For a logger under which no span changes an event's fate.
+    /// For a logger under which no span changes what becomes of an event.
     #[inline(always)]
     pub(crate) fn typed_event_by_level(
         &self,
@@ -152,7 +153,7 @@ impl Pipeline {
         let threshold = self.core.threshold_of(event.site);
         let is_written = threshold.admits(event.site.rank);
         if is_written {
-            self.route_typed(event, span, Fate::written(threshold.rank));
+            self.route_typed(event, span, FilterDecision::written(threshold.rank));
         }
         is_written
     }
@@ -163,25 +164,30 @@ impl Pipeline {
         event: &Occurrence<'_>,
         span: Option<Scope<'_>>,
     ) -> bool {
-        let Some(fate) = self.fate_of(event.site, span) else { return false };
-        self.route_typed(event, span, fate);
-        !fate.is_held
+        let Some(decision) = self.decide_for(event.site, span) else { return false };
+        self.route_typed(event, span, decision);
+        !decision.is_held
     }
 
     #[inline(always)]
-    fn route_typed(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>, fate: Fate) {
+    fn route_typed(
+        &self,
+        event: &Occurrence<'_>,
+        span: Option<Scope<'_>>,
+        decision: FilterDecision,
+    ) {
         if self.core.composer.changes_typed_lines {
-            return self.route_changed(event, span, fate);
+            return self.route_changed(event, span, decision);
         }
         self.route(
             span,
-            fate,
+            decision,
             #[inline(always)]
             |composer, buffers, time| {
                 let held = &Occurrence { fields: &MarkedHeld(event.fields), ..*event };
                 composer.encoder.typed_line(
                     &mut buffers.draft,
-                    if fate.is_held { held } else { event },
+                    if decision.is_held { held } else { event },
                     time,
                 )
             },
@@ -189,11 +195,21 @@ impl Pipeline {
     }
 
     #[inline(never)]
-    fn route_changed(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>, fate: Fate) {
-        self.route(span, fate, |composer, buffers, time| {
+    fn route_changed(
+        &self,
+        event: &Occurrence<'_>,
+        span: Option<Scope<'_>>,
+        decision: FilterDecision,
+    ) {
+        self.route(span, decision, |composer, buffers, time| {
             composer.typed(&mut buffers.draft, event);
             let header = composer.encoder.header(event.site.rank, *time, Some(event.caller.into()));
-            composer.finish(buffers, &header, composer.additions.name_of(event.site), fate.is_held)
+            composer.finish(
+                buffers,
+                &header,
+                composer.additions.name_of(event.site),
+                decision.is_held,
+            )
         });
     }
 
@@ -202,21 +218,22 @@ impl Pipeline {
     fn route(
         &self,
         span: Option<Scope<'_>>,
-        fate: Fate,
+        decision: FilterDecision,
         make: impl for<'r> FnOnce(&Composer, &'r mut ThreadBuffers, &SystemTime) -> Finished<'r>,
     ) {
         let composer = &*self.core.composer;
         let time = &composer.additions.now();
-        if let Some(span) = span.filter(|_| fate.releases) {
-            self.release(span, fate);
+        if let Some(span) = span.filter(|_| decision.releases) {
+            self.release(span, decision);
         }
         pool::with(
             #[inline(always)]
             |buffers: &mut ThreadBuffers| {
                 let draft = (&mut buffers.draft, &mut buffers.loaded);
-                self.spans.start_line(span, fate.threshold, draft, |it| composer.inheritance(it));
+                self.spans
+                    .start_line(span, decision.threshold, draft, |it| composer.inheritance(it));
                 let Finished { line, is_cut } = make(composer, buffers, time);
-                match (fate.is_held, span, &self.core.hold) {
+                match (decision.is_held, span, &self.core.hold) {
                     (true, Some(span), Some(hold)) => {
                         self.spans.hold(span, line, is_cut, hold.bytes)
                     }
@@ -228,14 +245,14 @@ impl Pipeline {
 
     /// Writes the lines that are held around `span`, ahead of an error in it.
     #[inline(never)]
-    fn release(&self, span: Scope<'_>, error: Fate) {
+    fn release(&self, span: Scope<'_>, error: FilterDecision) {
         let (lines, dropped) = self.spans.release_held(span.key);
         if dropped > 0 {
             let (warning, caller) = (&HeldLinesDropped { dropped }, Location::caller());
             let site = warning.__site();
             let warning = Occurrence { site, fields: &FieldsOf(warning), caller, owed: None };
-            let fate = Fate { releases: false, ..error };
-            self.route_changed(&warning, Some(span), fate);
+            let decision = FilterDecision { releases: false, ..error };
+            self.route_changed(&warning, Some(span), decision);
         }
         lines.iter().for_each(|line| self.core.sink.write(&line.bytes, line.is_cut));
     }

@@ -8,7 +8,7 @@ use crate::format::Caller;
 use crate::value::capture::Captured;
 use crate::value::error_chain::{Failure, write_error};
 use crate::value::fields::{AnyFields, REDACTED};
-use crate::value::{FieldDef, Kind, Lazy, Rank, Scalar, Slot, guarded};
+use crate::value::{DynValue, FieldDef, Kind, Rank, Scalar, Slot, guarded};
 use std::error::Error;
 use std::fmt::Debug;
 use tracing::field::{Field, FieldSet, Visit};
@@ -106,12 +106,12 @@ impl Visitor<'_, '_> {
     fn add(
         &mut self,
         field: &Field,
-        value: &dyn Lazy,
+        value: &dyn DynValue,
         write: impl FnOnce(&Slot<'_>, &mut AnyFields<'_>),
     ) {
         let name = field.name();
         if let Some(message) = self.message.take_if(|_| name == "message") {
-            return message.write(value, self.out.pen());
+            return message.write(value, self.out.state());
         }
         match self.naming {
             Naming::None => {}
@@ -150,7 +150,7 @@ impl Visit for Visitor<'_, '_> {
 
     fn record_debug(&mut self, field: &Field, value: &dyn Debug) {
         if let Some(message) = self.message.take_if(|_| field.name() == "message") {
-            return message.debug(value, self.out.pen());
+            return message.debug(value, self.out.state());
         }
         self.add(field, &Captured::Debug(value), |slot, out| match slot.is_error {
             true => write_error(Some(Failure::Text(&format_args!("{value:?}"))), slot, out),

@@ -3,9 +3,9 @@
 use crate::filter::is_within;
 use crate::value::fields::AnyFields;
 use crate::value::recording::Recording;
-use crate::value::walk::{LARGEST_READ, Pen, with_text};
+use crate::value::walk::{LARGEST_READ, WriteState, with_text};
 use crate::value::with_fields::{self, Attached};
-use crate::value::{Fields, Lazy, Rank, Scalar, Slot, guarded};
+use crate::value::{DynValue, Fields, Rank, Scalar, Slot, guarded};
 use crate::{LogValue, ValueWriter};
 use std::cell::OnceCell;
 use std::fmt::{self, Display};
@@ -155,7 +155,7 @@ impl<'v> Fields<'v> for Rewriting<'_, '_> {
         }
     }
 
-    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy) {
+    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
         let value = ReadOnce::new(value);
         if self.keeps(slot, &value) {
             self.out.lazy(slot, &value);
@@ -171,19 +171,19 @@ impl<'v> Fields<'v> for Rewriting<'_, '_> {
         }
     }
 
-    fn pen(&mut self) -> &mut Pen {
-        self.out.pen()
+    fn state(&mut self) -> &mut WriteState {
+        self.out.state()
     }
 }
 
 /// A value whose code runs once, however many rules look at it before it is written.
 pub(super) struct ReadOnce<'a> {
-    value: &'a dyn Lazy,
+    value: &'a dyn DynValue,
     recording: OnceCell<Recording>,
 }
 
 impl<'a> ReadOnce<'a> {
-    pub(super) fn new(value: &'a dyn Lazy) -> Self {
+    pub(super) fn new(value: &'a dyn DynValue) -> Self {
         Self { value, recording: OnceCell::new() }
     }
 }

@@ -33,7 +33,7 @@ impl Pipeline {
                 (span.metadata, span.site) = (Some(metadata), site);
                 span.fields.shown_from =
                     if is_for_all { 0 } else { site::rank_of(metadata).step() };
-                span.fields.set(&own.pen.pairs, &own.names);
+                span.fields.set(&own.state.pairs, &own.names);
             })
         })
     }
@@ -58,11 +58,11 @@ impl Pipeline {
         pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
             let composer = &self.core.composer;
             composer.span_fields(own, metadata, |out| values.record(&mut plain::span(naming, out)));
-            let pen = &mut own.pen;
-            pen.order.clear();
-            values.record(&mut |field: &Field, _: &dyn Debug| pen.order.push((0, field.index())));
-            let is_new = |index: u16| pen.order.contains(&(0, index.into()));
-            self.spans.edit(key, |span| span.fields.replace(&pen.pairs, &own.names, is_new));
+            let state = &mut own.state;
+            state.order.clear();
+            values.record(&mut |field: &Field, _: &dyn Debug| state.order.push((0, field.index())));
+            let is_new = |index: u16| state.order.contains(&(0, index.into()));
+            self.spans.edit(key, |span| span.fields.replace(&state.pairs, &own.names, is_new));
         });
     }
 

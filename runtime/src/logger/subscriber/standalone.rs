@@ -39,7 +39,7 @@ impl Standalone {
 
     #[inline(never)]
     fn threshold_here(&self, site: &Site) -> Option<Rank> {
-        Some(self.0.fate_of(site, self.0.spans.current())?.threshold)
+        Some(self.0.decide_for(site, self.0.spans.current())?.threshold)
     }
 
     #[inline(never)]

@@ -28,7 +28,7 @@ impl Printer {
         // A line that was not klog's has no process id, and a container's program has this one.
         let encoder = format.encoder(Surroundings { caller: true, color, pid: 1 }, LONGEST)?;
         let mut draft = Draft::new();
-        draft.pen.max_depth = DEEPEST as u32 + 1;
+        draft.state.max_depth = DEEPEST as u32 + 1;
         Ok(Self {
             format: Name::ALL
                 .into_iter()
@@ -54,12 +54,12 @@ impl Printer {
         context.copy_from(no_context);
         encoder.extend_name(context, line.logger().unwrap_or_default());
         writer.fields(
-            &mut encoder.fields(&mut draft.pen, Rank::ALL),
+            &mut encoder.fields(&mut draft.state, Rank::ALL),
             fields.by_ref().take(context_len(line)),
         )?;
-        encoder.extend(context, &draft.pen.pairs, None);
+        encoder.extend(context, &draft.state.pairs, None);
         encoder.inherit(draft, context, Rank::ALL);
-        writer.fields(&mut encoder.more_fields(&mut draft.pen), fields)?;
+        writer.fields(&mut encoder.more_fields(&mut draft.state), fields)?;
         encoder.message(&mut draft.message, line.message());
 
         let caller = line.caller().and_then(|caller| {
@@ -97,7 +97,7 @@ impl Writer {
                 slot => slot,
             };
             self.value(walk, &slot, value);
-            if index == MOST_FIELDS || walk.pen.out().len() > LONGEST {
+            if index == MOST_FIELDS || walk.state.out().len() > LONGEST {
                 return None;
             }
         }
@@ -119,9 +119,9 @@ impl Writer {
         match scalar {
             // A walk would leave the field out.
             Some(Scalar::Null) => {
-                walk.syntax.lead(walk.pen, slot);
-                walk.syntax.scalar(walk.pen, &Scalar::Null);
-                walk.pen.nest.len += 1;
+                walk.syntax.lead(walk.state, slot);
+                walk.syntax.scalar(walk.state, &Scalar::Null);
+                walk.state.nest.len += 1;
             }
             Some(scalar) => walk.writer(slot).scalar(scalar),
             None => walk.writer(slot).text(value.text()),
@@ -131,7 +131,7 @@ impl Writer {
     fn container(self, walk: &mut Walk<'_>, slot: &Slot<'_>, value: Value<'_>) {
         let container = match value.kind() {
             Kind::Object => Container::Object,
-            _ if self.draws_diffs && walk.pen.nest.depth == 0 && is_diff(value) => {
+            _ if self.draws_diffs && walk.state.nest.depth == 0 && is_diff(value) => {
                 Container::Changes
             }
             _ => Container::List,
@@ -139,7 +139,7 @@ impl Writer {
         walk.writer(slot).nested(container, |inside| {
             for (key, item) in value.fields() {
                 match container {
-                    _ if inside.pen.is_full() => break,
+                    _ if inside.state.is_full() => break,
                     Container::Object => self.value(inside, &Slot::named(key).keep_empty(), item),
                     Container::Changes if item.kind() == Kind::Object => self.change(inside, item),
                     _ => self.value(inside, &Slot::ITEM, item),

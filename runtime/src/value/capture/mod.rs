@@ -5,7 +5,7 @@ pub(crate) mod hex;
 pub(crate) mod shapes;
 
 use super::error_chain::Failure;
-use super::{Fields, Lazy, LogValue, Slot, ValueWriter};
+use super::{DynValue, Fields, LogValue, Slot, ValueWriter};
 use std::fmt::{Debug, Display};
 use std::ops::Deref;
 
@@ -81,7 +81,7 @@ pub fn write_inner<T: ?Sized>(inner: &T, write: fn(&T, ValueWriter<'_>), out: Va
 pub enum Captured<'a> {
     Display(&'a dyn Display),
     Debug(&'a dyn Debug),
-    Serialized(&'a dyn Lazy),
+    Serialized(&'a dyn DynValue),
 }
 
 impl LogValue for Captured<'_> {

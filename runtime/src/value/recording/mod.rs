@@ -11,8 +11,8 @@ pub(crate) use node::{Child, Children, Node};
 pub(crate) use snapshot::{Kept, KeptFields, OwnedSnapshot, Snapshot};
 
 use super::fields::Record;
-use super::walk::{DEFAULT_LIMIT, Pen, Walk};
-use super::{Fields, Lazy, Rank, Slot};
+use super::walk::{DEFAULT_LIMIT, Walk, WriteState};
+use super::{DynValue, Fields, Rank, Slot};
 use crate::{LogValue, ValueWriter};
 use recorder::Recorder;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -34,17 +34,17 @@ pub(crate) fn limit_for_any_line() -> usize {
     LONGEST_LINE.load(Relaxed).max(DEFAULT_LIMIT)
 }
 
-impl Pen {
+impl WriteState {
     /// Adds a recording of one field's value, even an empty one, and says whether it was cut.
-    pub(crate) fn record(&mut self, slot: &Slot<'_>, value: &dyn Lazy) -> bool {
+    pub(crate) fn record(&mut self, slot: &Slot<'_>, value: &dyn DynValue) -> bool {
         self.is_cut = false;
-        Walk { pen: self, syntax: &Recorder }.lazy(&slot.keep_empty(), value);
+        Walk { state: self, syntax: &Recorder }.lazy(&slot.keep_empty(), value);
         self.is_cut
     }
 
     /// Records the fields that a line would have, and reads them back.
     pub(crate) fn record_fields(&mut self, record: &dyn Record) -> Children<'_> {
-        record.write(&mut Walk { pen: self, syntax: &Recorder });
+        record.write(&mut Walk { state: self, syntax: &Recorder });
         Children::new(self.out().as_str())
     }
 }
@@ -67,16 +67,16 @@ impl<'a> Recorded<'a> {
 impl LogValue for Recorded<'_> {
     fn log_value(&self, mut out: ValueWriter<'_>) {
         let Some(field) = self.field() else { return };
-        let start = out.pen.out().len();
+        let start = out.state.out().len();
         match field.is_keyed {
             true => out.reborrow().keyed(field.slot.key, &field.node),
             false => field.node.log_value(out.reborrow()),
         }
-        out.pen.note_cut(start, self.is_cut);
+        out.state.note_cut(start, self.is_cut);
     }
 }
 
-impl Pen {
+impl WriteState {
     /// Sees to it that a line says so if what was replayed from `start` on had been cut. Anything
     /// longer than the limit is cut again by its line.
     pub(crate) fn note_cut(&mut self, start: usize, was_cut: bool) {
@@ -93,13 +93,13 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    pub(crate) fn new(pen: &mut Pen, slot: &Slot<'_>, value: &dyn Lazy) -> Self {
-        let is_cut = pen.record(slot, value);
-        Self { text: pen.out().as_str().into(), is_cut }
+    pub(crate) fn new(state: &mut WriteState, slot: &Slot<'_>, value: &dyn DynValue) -> Self {
+        let is_cut = state.record(slot, value);
+        Self { text: state.out().as_str().into(), is_cut }
     }
 
-    pub(crate) fn of(value: &dyn Lazy, limit: usize, threshold: Rank) -> Self {
-        Self::new(&mut Pen::new(limit, threshold), &Slot::named(""), value)
+    pub(crate) fn of(value: &dyn DynValue, limit: usize, threshold: Rank) -> Self {
+        Self::new(&mut WriteState::new(limit, threshold), &Slot::named(""), value)
     }
 
     pub(crate) fn value(&self) -> Recorded<'_> {

@@ -180,11 +180,11 @@ impl Children<'_> {
         }
         out.nested(container, |inside| {
             for Child { slot, node, .. } in self {
-                if inside.pen.is_full() {
+                if inside.state.is_full() {
                     break;
                 } else if !slot.is_field {
                     inside.entry(|out| out.text(slot.key), |out| node.log_value(out));
-                } else if inside.pen.wants(slot.rank) {
+                } else if inside.state.wants(slot.rank) {
                     node.log_value(inside.writer(&slot.as_field()));
                 }
             }

@@ -5,7 +5,7 @@
 
 use crate::text::scan;
 use crate::value::slot::Position;
-use crate::value::walk::{Container, Nest, Pen, Syntax};
+use crate::value::walk::{Container, OpenContainer, Syntax, WriteState};
 use crate::value::{Scalar, Slot};
 
 /// Set on each byte of a number but its last.
@@ -24,8 +24,8 @@ pub(super) struct Recorder;
 /// The head counts as one byte towards the limit, which is the least that a format takes for
 /// anything. So what is cut here would have been too long for its line as well.
 #[inline(always)]
-fn head<const N: usize>(pen: &mut Pen, letter: u8, numbers: [u64; N]) {
-    let to = pen.out().window::<32>();
+fn head<const N: usize>(state: &mut WriteState, letter: u8, numbers: [u64; N]) {
+    let to = state.out().window::<32>();
     to[0] = letter;
     let mut len = 1;
     for mut number in numbers {
@@ -36,13 +36,13 @@ fn head<const N: usize>(pen: &mut Pen, letter: u8, numbers: [u64; N]) {
         to[len % 32] = number as u8;
         len += 1;
     }
-    pen.out().advance(len);
-    pen.full_at = pen.full_at.saturating_add(len - 1);
+    state.out().advance(len);
+    state.full_at = state.full_at.saturating_add(len - 1);
 }
 
 impl Syntax for Recorder {
     #[inline(always)]
-    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
+    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
         if slot.position == Position::Item {
             return;
         }
@@ -52,52 +52,54 @@ impl Syntax for Recorder {
             | flag(slot.keep_empty, KEEPS_EMPTY)
             | flag(slot.declared.is_some(), IS_KEYED)
             | flag(slot.is_error, IS_ERROR);
-        let key = crate::text::escape::clip(slot.key, pen.limit);
-        head(pen, b'k', [flags, key.len() as u64]);
-        scan::push(pen.out(), key);
+        let key = crate::text::escape::clip(slot.key, state.limit);
+        head(state, b'k', [flags, key.len() as u64]);
+        scan::push(state.out(), key);
     }
 
     #[inline(always)]
-    fn text(&self, pen: &mut Pen, text: &str) {
-        head(pen, b's', [text.len() as u64]);
-        scan::push(pen.out(), text);
+    fn text(&self, state: &mut WriteState, text: &str) {
+        head(state, b's', [text.len() as u64]);
+        scan::push(state.out(), text);
     }
 
-    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
+    fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
         match *scalar {
-            Scalar::Null => head(pen, b'n', []),
-            Scalar::Bool(value) => head(pen, b'b', [value.into()]),
-            Scalar::I64(n) => head(pen, b'i', [n.cast_unsigned()]),
-            Scalar::U64(n) => head(pen, b'u', [n]),
-            Scalar::I128(n) => head(pen, b'I', [(n >> 64) as u64, n as u64]),
-            Scalar::U128(n) => head(pen, b'U', [(n >> 64) as u64, n as u64]),
-            Scalar::Float(x) => head(pen, b'f', [x.to_bits()]),
-            Scalar::Duration(it) => head(pen, b'd', [it.as_secs(), it.subsec_nanos().into()]),
-            Scalar::MinusDuration(it) => head(pen, b'D', [it.as_secs(), it.subsec_nanos().into()]),
-            Scalar::Time(it) => head(pen, b't', [it.seconds.cast_unsigned(), it.nanos.into()]),
+            Scalar::Null => head(state, b'n', []),
+            Scalar::Bool(value) => head(state, b'b', [value.into()]),
+            Scalar::I64(n) => head(state, b'i', [n.cast_unsigned()]),
+            Scalar::U64(n) => head(state, b'u', [n]),
+            Scalar::I128(n) => head(state, b'I', [(n >> 64) as u64, n as u64]),
+            Scalar::U128(n) => head(state, b'U', [(n >> 64) as u64, n as u64]),
+            Scalar::Float(x) => head(state, b'f', [x.to_bits()]),
+            Scalar::Duration(it) => head(state, b'd', [it.as_secs(), it.subsec_nanos().into()]),
+            Scalar::MinusDuration(it) => {
+                head(state, b'D', [it.as_secs(), it.subsec_nanos().into()])
+            }
+            Scalar::Time(it) => head(state, b't', [it.seconds.cast_unsigned(), it.nanos.into()]),
             Scalar::Ref(reference) => {
                 let [namespace, _, name] = reference.parts();
-                head(pen, b'r', [namespace.len() as u64, name.len() as u64]);
-                pen.out().push_str(namespace);
-                pen.out().push_str(name);
+                head(state, b'r', [namespace.len() as u64, name.len() as u64]);
+                state.out().push_str(namespace);
+                state.out().push_str(name);
             }
         }
     }
 
-    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
+    fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
         let letter = match container {
             Container::List => b'[',
             Container::Changes => b'<',
             Container::Object => b'{',
         };
-        head(pen, letter, [0; LENGTH]);
+        head(state, letter, [0; LENGTH]);
         self
     }
 
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
-        let len = (pen.out().len() - inner.start - 1 - LENGTH) as u64;
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
+        let len = (state.out().len() - inner.start - 1 - LENGTH) as u64;
         let digits = (0..LENGTH).fold(0, |all, at| all | (len >> (6 * at) & 0x3f) << (8 * at));
         let more = u64::from_le_bytes([MORE, MORE, MORE, MORE, MORE, MORE, 0, 0]);
-        pen.out().overwrite(inner.start + 1, &(digits | more).to_le_bytes()[..LENGTH]);
+        state.out().overwrite(inner.start + 1, &(digits | more).to_le_bytes()[..LENGTH]);
     }
 }

@@ -2,9 +2,9 @@
 
 use super::Recorded;
 use crate::value::fields::Record;
-use crate::value::walk::Pen;
+use crate::value::walk::WriteState;
 use crate::value::with_fields::Attached;
-use crate::value::{FieldDef, Fields, Lazy, Scalar, Slot};
+use crate::value::{DynValue, FieldDef, Fields, Scalar, Slot};
 use std::ops::Range;
 
 /// What is kept of one field: its value itself, or where that is in the recording.
@@ -12,7 +12,7 @@ use std::ops::Range;
 pub(crate) enum Kept<'v> {
     Text(&'v str),
     Scalar(Scalar<'v>),
-    Data { value: &'v dyn Lazy, is_left_out: bool },
+    Data { value: &'v dyn DynValue, is_left_out: bool },
     Recorded { at: Range<usize>, is_cut: bool },
     Error { at: Range<usize> },
 }
@@ -33,12 +33,12 @@ impl<'a> Snapshot<'a> {
     pub(crate) fn take<'v: 'a>(
         defs: &'static [FieldDef],
         record: &'v dyn Record,
-        pen: &'a mut Pen,
+        state: &'a mut WriteState,
         fields: &'a mut KeptFields<'v>,
         attached: &'a mut Vec<Attached>,
     ) -> Self {
-        record.write(&mut Keeper { pen, fields, attached });
-        Self { defs, fields, recorded: pen.out().as_str(), attached }
+        record.write(&mut Keeper { state, fields, attached });
+        Self { defs, fields, recorded: state.out().as_str(), attached }
     }
 
     /// Whether no field took code to read, so that its emitter may as well run again.
@@ -56,7 +56,7 @@ impl Record for Snapshot<'_> {
     fn write<'v>(&'v self, out: &mut dyn Fields<'v>) {
         for (index, kept) in self.fields {
             let def = &self.defs[*index];
-            if def.tag.has_level() && !out.pen().wants(def.rank) {
+            if def.tag.has_level() && !out.state().wants(def.rank) {
                 continue;
             }
             match kept {
@@ -76,7 +76,7 @@ impl Record for Snapshot<'_> {
 }
 
 struct Keeper<'a, 'v> {
-    pen: &'a mut Pen,
+    state: &'a mut WriteState,
     fields: &'a mut KeptFields<'v>,
     attached: &'a mut Vec<Attached>,
 }
@@ -105,31 +105,31 @@ impl<'v> Fields<'v> for Keeper<'_, 'v> {
     }
 
     /// A list whose next field counts its `others` has to be read now.
-    fn data(&mut self, slot: &Slot<'_>, value: &'v dyn Lazy) {
+    fn data(&mut self, slot: &Slot<'_>, value: &'v dyn DynValue) {
         if slot.declared.is_some() || slot.has_others {
             return self.lazy(slot, value);
         }
-        let is_left_out = !self.pen.would_write(slot, value);
+        let is_left_out = !self.state.would_write(slot, value);
         self.keep(slot, Kept::Data { value, is_left_out });
     }
 
     #[inline(never)]
-    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy) {
-        let start = self.pen.out().len();
-        let is_cut = self.pen.record(slot, value);
-        let at = start..self.pen.out().len();
+    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
+        let start = self.state.out().len();
+        let is_cut = self.state.record(slot, value);
+        let at = start..self.state.out().len();
         self.keep(slot, Kept::Recorded { at, is_cut });
     }
 
     fn error(&mut self, slot: &Slot<'_>, text: &str, attached: &[Attached]) {
-        let start = self.pen.out().len();
-        self.pen.out().push_str(text);
+        let start = self.state.out().len();
+        self.state.out().push_str(text);
         self.attached.extend_from_slice(attached);
         self.keep(slot, Kept::Error { at: start..start + text.len() });
     }
 
-    fn pen(&mut self) -> &mut Pen {
-        self.pen
+    fn state(&mut self) -> &mut WriteState {
+        self.state
     }
 }
 
@@ -142,10 +142,14 @@ pub(crate) struct OwnedSnapshot {
 }
 
 impl OwnedSnapshot {
-    pub(crate) fn take(defs: &'static [FieldDef], record: &dyn Record, pen: &mut Pen) -> Self {
+    pub(crate) fn take(
+        defs: &'static [FieldDef],
+        record: &dyn Record,
+        state: &mut WriteState,
+    ) -> Self {
         let (mut borrowed, mut fields, mut attached) = (Vec::new(), Vec::new(), Vec::new());
-        Snapshot::take(defs, record, pen, &mut borrowed, &mut attached);
-        let mut keeper = Keeper { pen, fields: &mut fields, attached: &mut attached };
+        Snapshot::take(defs, record, state, &mut borrowed, &mut attached);
+        let mut keeper = Keeper { state, fields: &mut fields, attached: &mut attached };
         for (index, kept) in borrowed {
             let def = &defs[index];
             match kept {
@@ -156,7 +160,7 @@ impl OwnedSnapshot {
                 Kept::Error { at } => keeper.keep(def, Kept::Error { at }),
             }
         }
-        Self { defs, fields, recorded: pen.out().as_str().to_owned(), attached }
+        Self { defs, fields, recorded: state.out().as_str().to_owned(), attached }
     }
 
     pub(crate) fn get(&self) -> Snapshot<'_> {

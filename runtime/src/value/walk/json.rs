@@ -1,6 +1,6 @@
 //! Lists and objects as JSON.
 
-use super::{Container, Lead, Nest, Pen, Syntax};
+use super::{Container, Lead, OpenContainer, Syntax, WriteState};
 use crate::KRef;
 use crate::text::duration::{self, DurationStyle};
 use crate::text::escape::{self, Quoting};
@@ -94,8 +94,8 @@ impl JsonStyle {
 
 impl Syntax for JsonStyle {
     #[inline(always)]
-    fn key(&self, pen: &mut Pen, slot: &Slot<'_>) {
-        let (out, nest) = (&mut pen.pairs.bytes, &pen.nest);
+    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
+        let (out, nest) = (&mut state.pairs.bytes, &state.nest);
         let comma = usize::from(nest.len > 0);
         if nest.container != Container::Object {
             return out.push_prefix(b",", comma);
@@ -106,12 +106,12 @@ impl Syntax for JsonStyle {
             return out.keep();
         }
         out.push_prefix(b",", comma);
-        self.string(out, escape::clip(slot.key, pen.limit));
+        self.string(out, escape::clip(slot.key, state.limit));
         out.byte(b':');
     }
 
     #[inline(always)]
-    fn brief_key(&self, out: &mut Burst<'_>, nest: &Nest, key: &str) -> Option<Lead> {
+    fn brief_key(&self, out: &mut Burst<'_>, nest: &OpenContainer, key: &str) -> Option<Lead> {
         out.push_prefix(b",", usize::from(nest.len > 0));
         self.brief_text(out, key)?;
         out.push(b":");
@@ -119,7 +119,12 @@ impl Syntax for JsonStyle {
     }
 
     #[inline(always)]
-    fn brief_lead(&self, out: &mut Burst<'_>, nest: &Nest, slot: &Slot<'_>) -> Option<Lead> {
+    fn brief_lead(
+        &self,
+        out: &mut Burst<'_>,
+        nest: &OpenContainer,
+        slot: &Slot<'_>,
+    ) -> Option<Lead> {
         let comma = usize::from(nest.len > 0);
         match slot.position {
             _ if slot.is_simple() => {
@@ -145,23 +150,23 @@ impl Syntax for JsonStyle {
     }
 
     #[inline(always)]
-    fn text(&self, pen: &mut Pen, text: &str) {
-        escape::quoted(pen.out(), text, self.quoting);
+    fn text(&self, state: &mut WriteState, text: &str) {
+        escape::quoted(state.out(), text, self.quoting);
     }
 
-    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
-        self.write(pen.out(), scalar);
+    fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
+        self.write(state.out(), scalar);
     }
 
     #[inline]
-    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
-        pen.out().byte(container.brackets()[0]);
+    fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
+        state.out().byte(container.brackets()[0]);
         self
     }
 
     #[inline]
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
-        pen.out().byte(inner.container.brackets()[1]);
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
+        state.out().byte(inner.container.brackets()[1]);
     }
 }
 

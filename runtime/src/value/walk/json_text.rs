@@ -30,7 +30,7 @@ impl JsonText {
 
     /// Writes the value that `text` spells. Text that the limit cuts stays text.
     pub(super) fn write<T: Serialize + ?Sized>(self, out: ValueWriter<'_>, text: &T) {
-        let limit = out.pen.limit;
+        let limit = out.state.limit;
         with_text(&Slot::ITEM, &Serialized(&text), (limit, Rank::ALL), |text| match self {
             _ if text.len() > limit => out.text(text),
             Self::Number => match number(text) {

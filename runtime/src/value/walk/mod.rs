@@ -7,20 +7,20 @@
 mod json;
 #[cfg(feature = "serde")]
 mod json_text;
-mod pen;
 mod probe;
 mod put;
 #[cfg(feature = "serde")]
 mod serializer;
+mod state;
 mod syntax;
 mod unquoted;
 mod writer;
 
 pub(crate) use json::JsonStyle;
-pub(crate) use pen::{
-    Bounded, Container, DEFAULT_LIMIT, FORMATTING_FAILED, LARGEST_READ, Nest, Pen,
-};
 pub(crate) use put::Put;
+pub(crate) use state::{
+    Bounded, Container, DEFAULT_LIMIT, FORMATTING_FAILED, LARGEST_READ, OpenContainer, WriteState,
+};
 pub(crate) use syntax::{Lead, Syntax};
 #[cfg(feature = "metrics")]
 pub(crate) use unquoted::Unquoted;
@@ -29,27 +29,27 @@ pub(crate) use writer::TOO_DEEP;
 pub use writer::{ObjectWriter, ValueWriter};
 
 use super::with_fields::{self, Attached};
-use super::{Fields, Lazy, Scalar, Slot};
+use super::{DynValue, Fields, Scalar, Slot};
 use std::time::Duration;
 
 /// Writes the fields of a line, a span or an object in one syntax.
 pub(crate) struct Walk<'a, S: ?Sized = dyn Syntax + 'a> {
-    pub(crate) pen: &'a mut Pen,
+    pub(crate) state: &'a mut WriteState,
     pub(crate) syntax: &'a S,
 }
 
 impl Walk<'_> {
     #[inline(always)]
     pub(crate) fn writer<'s>(&'s mut self, slot: &'s Slot<'s>) -> ValueWriter<'s> {
-        ValueWriter { pen: self.pen, syntax: self.syntax, slot }
+        ValueWriter { state: self.state, syntax: self.syntax, slot }
     }
 
     /// Has `write` add exactly one value, which is null if it adds none.
     #[inline(always)]
     fn fill(&mut self, slot: &Slot<'_>, write: impl FnOnce(ValueWriter<'_>)) {
-        let before = self.pen.nest.len;
+        let before = self.state.nest.len;
         write(self.writer(slot));
-        if self.pen.nest.len == before {
+        if self.state.nest.len == before {
             self.writer(slot).scalar(Scalar::Null);
         }
     }
@@ -58,54 +58,54 @@ impl Walk<'_> {
     #[inline]
     fn entry_key(&mut self, write: impl FnOnce(ValueWriter<'_>)) {
         let syntax: &dyn Syntax = &unquoted::AsKey(self.syntax);
-        Walk { pen: self.pen, syntax }.fill(&Slot::KEY, write);
-        self.pen.nest.len -= 1;
+        Walk { state: self.state, syntax }.fill(&Slot::KEY, write);
+        self.state.nest.len -= 1;
     }
 }
 
 impl<'v, S: Syntax + ?Sized> Fields<'v> for Walk<'_, S> {
     #[inline]
     fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
-        self.syntax.put_text(slot, text, self.pen);
+        self.syntax.put_text(slot, text, self.state);
     }
 
     #[inline(always)]
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
-        self.syntax.put_scalar(slot, &scalar, self.pen);
+        self.syntax.put_scalar(slot, &scalar, self.state);
     }
 
     #[inline]
     fn unsigned(&mut self, slot: &Slot<'_>, n: u64) {
-        self.syntax.put_unsigned(slot, n, self.pen);
+        self.syntax.put_unsigned(slot, n, self.state);
     }
 
     #[inline]
     fn duration(&mut self, slot: &Slot<'_>, duration: Duration) {
-        self.syntax.put_duration(slot, duration, self.pen);
+        self.syntax.put_duration(slot, duration, self.state);
     }
 
-    fn data(&mut self, slot: &Slot<'_>, value: &'v dyn Lazy) {
-        if !self.pen.is_full() {
-            value.write(ValueWriter { pen: self.pen, syntax: self.syntax.erased(), slot });
+    fn data(&mut self, slot: &Slot<'_>, value: &'v dyn DynValue) {
+        if !self.state.is_full() {
+            value.write(ValueWriter { state: self.state, syntax: self.syntax.erased(), slot });
         }
     }
 
-    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn Lazy) {
-        ValueWriter { pen: self.pen, syntax: self.syntax.erased(), slot }.guarded(value);
+    fn lazy(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
+        ValueWriter { state: self.state, syntax: self.syntax.erased(), slot }.guarded(value);
     }
 
     fn error(&mut self, slot: &Slot<'_>, text: &str, attached: &[Attached]) {
-        if !attached.is_empty() && self.pen.nest.depth == 0 {
+        if !attached.is_empty() && self.state.nest.depth == 0 {
             with_fields::write(
                 attached,
                 slot,
-                &mut Walk { pen: self.pen, syntax: self.syntax.erased() },
+                &mut Walk { state: self.state, syntax: self.syntax.erased() },
             );
         }
         self.text(slot, text);
     }
 
-    fn pen(&mut self) -> &mut Pen {
-        self.pen
+    fn state(&mut self) -> &mut WriteState {
+        self.state
     }
 }

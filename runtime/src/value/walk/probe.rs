@@ -1,15 +1,15 @@
 //! Asks the walk whether it would leave a value out, without spelling any of it.
 
-use super::{Container, Nest, Pen, Syntax, Walk};
-use crate::value::{Fields, Lazy, Scalar, Slot};
+use super::{Container, OpenContainer, Syntax, Walk, WriteState};
+use crate::value::{DynValue, Fields, Scalar, Slot};
 use std::mem;
 
-impl Pen {
+impl WriteState {
     /// Whether a line would have `data` in `slot`. It reads little more than the first value inside.
-    pub(crate) fn would_write(&mut self, slot: &Slot<'_>, data: &dyn Lazy) -> bool {
+    pub(crate) fn would_write(&mut self, slot: &Slot<'_>, data: &dyn DynValue) -> bool {
         let (mark, limit) = (self.mark(), mem::take(&mut self.limit));
         let before = self.out().len();
-        Walk { pen: self, syntax: &Probe }.data(slot, data);
+        Walk { state: self, syntax: &Probe }.data(slot, data);
         let is_written = self.out().len() > before;
         self.undo(&mark);
         self.limit = limit;
@@ -17,25 +17,25 @@ impl Pen {
     }
 }
 
-/// Writes one byte for each finished value, which fills a pen that has no room.
+/// Writes one byte for each finished value, which fills a state that has no room.
 struct Probe;
 
 impl Syntax for Probe {
-    fn key(&self, _: &mut Pen, _: &Slot<'_>) {}
+    fn key(&self, _: &mut WriteState, _: &Slot<'_>) {}
 
-    fn text(&self, pen: &mut Pen, _: &str) {
-        pen.out().byte(b'.');
+    fn text(&self, state: &mut WriteState, _: &str) {
+        state.out().byte(b'.');
     }
 
-    fn scalar(&self, pen: &mut Pen, _: &Scalar<'_>) {
-        pen.out().byte(b'.');
+    fn scalar(&self, state: &mut WriteState, _: &Scalar<'_>) {
+        state.out().byte(b'.');
     }
 
-    fn open(&self, _: &mut Pen, _: Container) -> &dyn Syntax {
+    fn open(&self, _: &mut WriteState, _: Container) -> &dyn Syntax {
         self
     }
 
-    fn close(&self, pen: &mut Pen, _: &Nest) {
-        pen.out().byte(b'.');
+    fn close(&self, state: &mut WriteState, _: &OpenContainer) {
+        state.out().byte(b'.');
     }
 }

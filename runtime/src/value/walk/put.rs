@@ -3,7 +3,7 @@
 //! Each function tries one [`Burst`](crate::text::Burst) for the whole pair, and otherwise ends in a call to a more
 //! general one. So the usual pair takes no stack frame.
 
-use super::{Container, Lead, Nest, Pen, Syntax, Walk};
+use super::{Container, Lead, OpenContainer, Syntax, Walk, WriteState};
 use crate::text::BRIEF;
 use crate::text::escape::clip;
 use crate::value::fields::Record;
@@ -17,18 +17,23 @@ pub(crate) trait Put {
     fn erased(&self) -> &dyn Syntax;
 
     /// Runs an emitter, whose calls then come straight to this syntax.
-    fn put_record(&self, record: &dyn Record, pen: &mut Pen);
+    fn put_record(&self, record: &dyn Record, state: &mut WriteState);
 
     /// Starts a list or an object in `slot`, and gives the syntax of what is inside.
-    fn put_opening(&self, slot: &Slot<'_>, container: Container, pen: &mut Pen) -> &dyn Syntax;
+    fn put_opening(
+        &self,
+        slot: &Slot<'_>,
+        container: Container,
+        state: &mut WriteState,
+    ) -> &dyn Syntax;
 
-    fn put_text(&self, slot: &Slot<'_>, text: &str, pen: &mut Pen);
+    fn put_text(&self, slot: &Slot<'_>, text: &str, state: &mut WriteState);
 
-    fn put_scalar(&self, slot: &Slot<'_>, scalar: &Scalar<'_>, pen: &mut Pen);
+    fn put_scalar(&self, slot: &Slot<'_>, scalar: &Scalar<'_>, state: &mut WriteState);
 
-    fn put_unsigned(&self, slot: &Slot<'_>, n: u64, pen: &mut Pen);
+    fn put_unsigned(&self, slot: &Slot<'_>, n: u64, state: &mut WriteState);
 
-    fn put_duration(&self, slot: &Slot<'_>, duration: Duration, pen: &mut Pen);
+    fn put_duration(&self, slot: &Slot<'_>, duration: Duration, state: &mut WriteState);
 }
 
 impl<S: Syntax> Put for S {
@@ -38,107 +43,122 @@ impl<S: Syntax> Put for S {
     }
 
     #[inline(always)]
-    fn put_record(&self, record: &dyn Record, pen: &mut Pen) {
-        record.write(&mut Walk { pen, syntax: self });
+    fn put_record(&self, record: &dyn Record, state: &mut WriteState) {
+        record.write(&mut Walk { state, syntax: self });
     }
 
-    fn put_opening(&self, slot: &Slot<'_>, container: Container, pen: &mut Pen) -> &dyn Syntax {
-        any_lead(self, slot, pen);
-        let (start, depth) = (pen.out().len(), pen.nest.depth);
+    fn put_opening(
+        &self,
+        slot: &Slot<'_>,
+        container: Container,
+        state: &mut WriteState,
+    ) -> &dyn Syntax {
+        any_lead(self, slot, state);
+        let (start, depth) = (state.out().len(), state.nest.depth);
         if depth == 0 {
-            pen.full_at = start.saturating_add(pen.limit);
+            state.full_at = start.saturating_add(state.limit);
         }
-        let inside = self.open(pen, container);
-        let (notes, path) = (pen.pairs.len(), pen.path.len());
-        pen.nest = Nest { container, depth: depth + 1, len: 0, start, notes, path };
-        pen.is_inner_cut = false;
+        let inside = self.open(state, container);
+        let (notes, path) = (state.pairs.len(), state.path.len());
+        state.nest = OpenContainer { container, depth: depth + 1, len: 0, start, notes, path };
+        state.is_inner_cut = false;
         inside
     }
 
     #[inline(always)]
-    fn put_text(&self, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
-        if burst(self, Key::Prepared, slot, Value::Text(text), pen).is_none() {
-            other_text(self, slot, text, pen);
+    fn put_text(&self, slot: &Slot<'_>, text: &str, state: &mut WriteState) {
+        if burst(self, Key::Prepared, slot, Value::Text(text), state).is_none() {
+            other_text(self, slot, text, state);
         }
     }
 
     #[inline(always)]
-    fn put_scalar(&self, slot: &Slot<'_>, scalar: &Scalar<'_>, pen: &mut Pen) {
-        if burst(self, Key::Prepared, slot, Value::Scalar(scalar), pen).is_none() {
-            any_scalar(self, slot, *scalar, pen);
+    fn put_scalar(&self, slot: &Slot<'_>, scalar: &Scalar<'_>, state: &mut WriteState) {
+        if burst(self, Key::Prepared, slot, Value::Scalar(scalar), state).is_none() {
+            any_scalar(self, slot, *scalar, state);
         }
     }
 
     #[inline(always)]
-    fn put_unsigned(&self, slot: &Slot<'_>, n: u64, pen: &mut Pen) {
-        if burst(self, Key::Prepared, slot, Value::Scalar(&Scalar::U64(n)), pen).is_none() {
-            other_unsigned(self, slot, n, pen);
+    fn put_unsigned(&self, slot: &Slot<'_>, n: u64, state: &mut WriteState) {
+        if burst(self, Key::Prepared, slot, Value::Scalar(&Scalar::U64(n)), state).is_none() {
+            other_unsigned(self, slot, n, state);
         }
     }
 
     #[inline(always)]
-    fn put_duration(&self, slot: &Slot<'_>, duration: Duration, pen: &mut Pen) {
+    fn put_duration(&self, slot: &Slot<'_>, duration: Duration, state: &mut WriteState) {
         let scalar = &Scalar::Duration(duration);
-        if burst(self, Key::Prepared, slot, Value::Scalar(scalar), pen).is_none() {
-            other_duration(self, slot, duration, pen);
+        if burst(self, Key::Prepared, slot, Value::Scalar(scalar), state).is_none() {
+            other_duration(self, slot, duration, state);
         }
     }
 }
 
 #[inline(never)]
-fn other_text(syntax: &impl Syntax, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
-    if burst(syntax, Key::Named, slot, Value::Text(text), pen).is_none() {
-        any_text(syntax, slot, text, pen);
+fn other_text(syntax: &impl Syntax, slot: &Slot<'_>, text: &str, state: &mut WriteState) {
+    if burst(syntax, Key::Named, slot, Value::Text(text), state).is_none() {
+        any_text(syntax, slot, text, state);
     }
 }
 
 #[inline(never)]
-fn any_text(syntax: &impl Syntax, slot: &Slot<'_>, text: &str, pen: &mut Pen) {
+fn any_text(syntax: &impl Syntax, slot: &Slot<'_>, text: &str, state: &mut WriteState) {
     if !slot.leaves_out(text.is_empty()) {
-        pen.is_cut |= text.len() > pen.limit;
-        any_lead(syntax, slot, pen);
-        syntax.text(pen, clip(text, pen.limit));
-        pen.nest.len += 1;
+        state.is_cut |= text.len() > state.limit;
+        any_lead(syntax, slot, state);
+        syntax.text(state, clip(text, state.limit));
+        state.nest.len += 1;
     }
 }
 
 #[inline(never)]
-fn other_unsigned(syntax: &impl Syntax, slot: &Slot<'_>, n: u64, pen: &mut Pen) {
-    if burst(syntax, Key::Named, slot, Value::Scalar(&Scalar::U64(n)), pen).is_none() {
-        any_scalar(syntax, slot, Scalar::U64(n), pen);
+fn other_unsigned(syntax: &impl Syntax, slot: &Slot<'_>, n: u64, state: &mut WriteState) {
+    if burst(syntax, Key::Named, slot, Value::Scalar(&Scalar::U64(n)), state).is_none() {
+        any_scalar(syntax, slot, Scalar::U64(n), state);
     }
 }
 
 #[inline(never)]
-fn other_duration(syntax: &impl Syntax, slot: &Slot<'_>, duration: Duration, pen: &mut Pen) {
-    any_scalar(syntax, slot, Scalar::Duration(duration), pen);
+fn other_duration(
+    syntax: &impl Syntax,
+    slot: &Slot<'_>,
+    duration: Duration,
+    state: &mut WriteState,
+) {
+    any_scalar(syntax, slot, Scalar::Duration(duration), state);
 }
 
 #[inline(never)]
-fn any_scalar(syntax: &impl Syntax, slot: &Slot<'_>, mut scalar: Scalar<'_>, pen: &mut Pen) {
+fn any_scalar(
+    syntax: &impl Syntax,
+    slot: &Slot<'_>,
+    mut scalar: Scalar<'_>,
+    state: &mut WriteState,
+) {
     match &mut scalar {
         Scalar::Null if slot.position == Position::Field => return,
-        Scalar::Ref(reference) if reference.len() > pen.limit => {
-            (pen.is_cut, *reference) = (true, reference.clipped(pen.limit));
+        Scalar::Ref(reference) if reference.len() > state.limit => {
+            (state.is_cut, *reference) = (true, reference.clipped(state.limit));
         }
         _ => {}
     }
-    any_lead(syntax, slot, pen);
-    syntax.scalar(pen, &scalar);
-    pen.nest.len += 1;
+    any_lead(syntax, slot, state);
+    syntax.scalar(state, &scalar);
+    state.nest.len += 1;
 }
 
 #[inline(always)]
-fn any_lead(syntax: &impl Syntax, slot: &Slot<'_>, pen: &mut Pen) {
-    if burst(syntax, Key::Prepared, slot, Value::Later, pen).is_none() {
-        other_lead(syntax, slot, pen);
+fn any_lead(syntax: &impl Syntax, slot: &Slot<'_>, state: &mut WriteState) {
+    if burst(syntax, Key::Prepared, slot, Value::Later, state).is_none() {
+        other_lead(syntax, slot, state);
     }
 }
 
 #[inline(never)]
-fn other_lead(syntax: &impl Syntax, slot: &Slot<'_>, pen: &mut Pen) {
-    if burst(syntax, Key::Named, slot, Value::Later, pen).is_none() {
-        syntax.lead(pen, slot);
+fn other_lead(syntax: &impl Syntax, slot: &Slot<'_>, state: &mut WriteState) {
+    if burst(syntax, Key::Named, slot, Value::Later, state).is_none() {
+        syntax.lead(state, slot);
     }
 }
 
@@ -165,12 +185,12 @@ fn burst(
     key: Key,
     slot: &Slot<'_>,
     value: Value<'_>,
-    pen: &mut Pen,
+    state: &mut WriteState,
 ) -> Option<()> {
     if matches!(value, Value::Text(text) if !(1..=BRIEF).contains(&text.len())) {
         return None;
     }
-    let Pen { pairs: Pairs { bytes, notes, may_repeat, .. }, nest, taken, .. } = pen;
+    let WriteState { pairs: Pairs { bytes, notes, may_repeat, .. }, nest, taken, .. } = state;
     let (start, mut out) = (bytes.len(), bytes.try_burst()?);
     let (lead, tag) = match key {
         Key::Prepared => (syntax.brief_lead(&mut out, nest, slot)?, &slot.tag),

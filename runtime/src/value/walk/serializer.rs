@@ -2,7 +2,7 @@
 
 use super::json_text::JsonText;
 use super::writer::{MOST_COUNTED, Opened};
-use super::{Container, Pen, ValueWriter, Walk};
+use super::{Container, ValueWriter, Walk, WriteState};
 use crate::text::number;
 use crate::value::{Scalar, Slot};
 use serde::ser::{self, Serialize};
@@ -11,9 +11,9 @@ use std::fmt::{self, Display};
 impl ValueWriter<'_> {
     /// A value that fails leaves a placeholder, and what is around it goes on.
     pub(super) fn serialized<T: Serialize + ?Sized>(mut self, value: &T) {
-        let mark = self.pen.mark();
+        let mark = self.state.mark();
         if let Err(Stop::Failed(cause)) = value.serialize(Serializer(self.reborrow())) {
-            self.pen.undo(&mark);
+            self.state.undo(&mark);
             self.failed(&format!("[error: {cause}]"));
         }
     }
@@ -50,21 +50,21 @@ struct Serializer<'a>(ValueWriter<'a>);
 impl<'a> Serializer<'a> {
     #[inline(always)]
     fn open(self, container: Container) -> Result<Open<'a>, Stop> {
-        let ValueWriter { pen, syntax, slot } = self.0;
-        let inner = Opened::new(pen, syntax, slot, container).ok_or(Stop::Limit)?;
-        Ok(Open { pen, inner, outer: [], len: 0, seen: 0, has_key: false })
+        let ValueWriter { state, syntax, slot } = self.0;
+        let inner = Opened::new(state, syntax, slot, container).ok_or(Stop::Limit)?;
+        Ok(Open { state, inner, outer: [], len: 0, seen: 0, has_key: false })
     }
 
     /// Opens a container as the one entry of an object.
     fn open_variant(self, name: &str, container: Container) -> Result<Open<'a, 1>, Stop> {
-        let ValueWriter { pen, syntax, slot } = self.0;
-        let outer = Opened::new(pen, syntax, slot, Container::Object).ok_or(Stop::Limit)?;
-        Walk { pen, syntax: outer.inside }.entry_key(|out| out.text(name));
-        let Some(inner) = Opened::new(pen, outer.inside, &Slot::VALUE, container) else {
-            outer.close(pen);
+        let ValueWriter { state, syntax, slot } = self.0;
+        let outer = Opened::new(state, syntax, slot, Container::Object).ok_or(Stop::Limit)?;
+        Walk { state, syntax: outer.inside }.entry_key(|out| out.text(name));
+        let Some(inner) = Opened::new(state, outer.inside, &Slot::VALUE, container) else {
+            outer.close(state);
             return Err(Stop::Limit);
         };
-        Ok(Open { pen, inner, outer: [outer], len: 0, seen: 0, has_key: false })
+        Ok(Open { state, inner, outer: [outer], len: 0, seen: 0, has_key: false })
     }
 
     fn delegate<T: Serialize + ?Sized>(self, value: &T) -> Outcome {
@@ -215,7 +215,7 @@ impl<'a> ser::Serializer for Serializer<'a> {
 
 /// A list or an object being written. It closes on drop, so stopping early leaves a whole value.
 struct Open<'a, const VARIANT: usize = 0> {
-    pen: &'a mut Pen,
+    state: &'a mut WriteState,
     inner: Opened<'a>,
     /// The object around an enum's variant. Any other value is quicker to move without room for it.
     outer: [Opened<'a>; VARIANT],
@@ -229,12 +229,12 @@ struct Open<'a, const VARIANT: usize = 0> {
 impl<const VARIANT: usize> Open<'_, VARIANT> {
     #[inline]
     fn inside(&mut self) -> Walk<'_> {
-        Walk { pen: self.pen, syntax: self.inner.inside }
+        Walk { state: self.state, syntax: self.inner.inside }
     }
 
     #[inline]
     fn room(&mut self) -> Outcome {
-        if self.pen.is_full() { Err(Stop::Limit) } else { Ok(()) }
+        if self.state.is_full() { Err(Stop::Limit) } else { Ok(()) }
     }
 
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {
@@ -252,7 +252,7 @@ impl<const VARIANT: usize> Open<'_, VARIANT> {
 
     fn entry<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Outcome {
         self.room()?;
-        self.inner.inside.key(self.pen, &Slot { key, ..Slot::KEY });
+        self.inner.inside.key(self.state, &Slot { key, ..Slot::KEY });
         self.inside().fill(&Slot::VALUE, |out| out.serialized(value));
         Ok(())
     }
@@ -272,8 +272,8 @@ impl<const VARIANT: usize> Drop for Open<'_, VARIANT> {
         if let Some(count @ 1..) = self.seen.checked_sub(slot.max_items) {
             self.inside().others(slot, count);
         }
-        self.inner.close(self.pen);
-        self.outer.iter().for_each(|outer| outer.close(self.pen));
+        self.inner.close(self.state);
+        self.outer.iter().for_each(|outer| outer.close(self.state));
     }
 }
 

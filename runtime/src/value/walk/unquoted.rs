@@ -1,10 +1,10 @@
 //! A value as it reads without quotes. Lists and objects are JSON.
 
-use super::{Container, JsonStyle, Nest, Pen, Syntax, ValueWriter};
+use super::{Container, JsonStyle, OpenContainer, Syntax, ValueWriter, WriteState};
 use crate::text::number::{self, Notation};
 use crate::text::time::{Calendar, TimeLayout};
 use crate::text::{Buf, duration};
-use crate::value::{Lazy, Rank, Scalar, Slot, pool};
+use crate::value::{DynValue, Rank, Scalar, Slot, pool};
 
 pub(crate) fn unquoted(out: &mut Buf, scalar: &Scalar<'_>) {
     match *scalar {
@@ -20,36 +20,36 @@ pub(crate) fn unquoted(out: &mut Buf, scalar: &Scalar<'_>) {
 /// Lends the text of `value`, as it would be in `slot`. It is empty if the value is left out.
 pub(crate) fn with_text<R>(
     slot: &Slot<'_>,
-    value: &dyn Lazy,
+    value: &dyn DynValue,
     (limit, threshold): (usize, Rank),
     read: impl FnOnce(&str) -> R,
 ) -> R {
-    pool::with(|pen: &mut Pen| {
-        pen.start(limit, threshold);
-        ValueWriter { pen, syntax: &Unquoted, slot }.guarded(value);
-        read(pen.out().as_str())
+    pool::with(|state: &mut WriteState| {
+        state.start(limit, threshold);
+        ValueWriter { state, syntax: &Unquoted, slot }.guarded(value);
+        read(state.out().as_str())
     })
 }
 
 pub(crate) struct Unquoted;
 
 impl Syntax for Unquoted {
-    fn key(&self, _: &mut Pen, _: &Slot<'_>) {}
+    fn key(&self, _: &mut WriteState, _: &Slot<'_>) {}
 
-    fn text(&self, pen: &mut Pen, text: &str) {
-        pen.out().push_str(text);
+    fn text(&self, state: &mut WriteState, text: &str) {
+        state.out().push_str(text);
     }
 
-    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
-        unquoted(pen.out(), scalar);
+    fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
+        unquoted(state.out(), scalar);
     }
 
-    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
-        JsonStyle::READABLE.open(pen, container)
+    fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
+        JsonStyle::READABLE.open(state, container)
     }
 
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
-        JsonStyle::READABLE.close(pen, inner);
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
+        JsonStyle::READABLE.close(state, inner);
     }
 }
 
@@ -57,24 +57,24 @@ impl Syntax for Unquoted {
 pub(super) struct AsKey<'a>(pub(super) &'a dyn Syntax);
 
 impl Syntax for AsKey<'_> {
-    fn key(&self, _: &mut Pen, _: &Slot<'_>) {}
+    fn key(&self, _: &mut WriteState, _: &Slot<'_>) {}
 
-    fn text(&self, pen: &mut Pen, text: &str) {
-        self.0.key(pen, &Slot { key: text, ..Slot::KEY });
+    fn text(&self, state: &mut WriteState, text: &str) {
+        self.0.key(state, &Slot { key: text, ..Slot::KEY });
     }
 
-    fn scalar(&self, pen: &mut Pen, scalar: &Scalar<'_>) {
-        let start = pen.out().len();
-        Unquoted.scalar(pen, scalar);
-        pen.rewrite(start, |pen, text| self.text(pen, text));
+    fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
+        let start = state.out().len();
+        Unquoted.scalar(state, scalar);
+        state.rewrite(start, |state, text| self.text(state, text));
     }
 
-    fn open(&self, pen: &mut Pen, container: Container) -> &dyn Syntax {
-        Unquoted.open(pen, container)
+    fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
+        Unquoted.open(state, container)
     }
 
-    fn close(&self, pen: &mut Pen, inner: &Nest) {
-        Unquoted.close(pen, inner);
-        pen.rewrite(inner.start, |pen, text| self.text(pen, text));
+    fn close(&self, state: &mut WriteState, inner: &OpenContainer) {
+        Unquoted.close(state, inner);
+        state.rewrite(inner.start, |state, text| self.text(state, text));
     }
 }

@@ -1,9 +1,9 @@
 //! How a [`LogValue`] describes itself.
 
-use super::pen::Mark;
-use super::{Container, Pen, Syntax, Walk};
+use super::state::Mark;
+use super::{Container, Syntax, Walk, WriteState};
 use crate::LogValue;
-use crate::value::{Lazy, Scalar, Slot, guarded};
+use crate::value::{DynValue, Scalar, Slot, guarded};
 use std::fmt::{self, Debug, Display};
 use std::time::Duration;
 
@@ -39,7 +39,7 @@ pub(crate) const TOO_DEEP: &str = "[nested too deeply]";
 /// }
 /// ```
 pub struct ValueWriter<'a> {
-    pub(crate) pen: &'a mut Pen,
+    pub(crate) state: &'a mut WriteState,
     pub(crate) syntax: &'a dyn Syntax,
     pub(crate) slot: &'a Slot<'a>,
 }
@@ -84,7 +84,7 @@ impl ValueWriter<'_> {
     {
         self.nested(Container::Object, |inside| {
             for (key, value) in entries {
-                if inside.pen.is_full() {
+                if inside.state.is_full() {
                     break;
                 }
                 inside.entry(|out| key.log_value(out), |out| value.log_value(out));
@@ -95,7 +95,7 @@ impl ValueWriter<'_> {
     /// Writes an object with the fields that `write` adds.
     pub fn object(self, write: impl FnOnce(&mut ObjectWriter<'_>)) {
         self.nested(Container::Object, |inside| {
-            write(&mut ObjectWriter(Walk { pen: inside.pen, syntax: inside.syntax }));
+            write(&mut ObjectWriter(Walk { state: inside.state, syntax: inside.syntax }));
         });
     }
 }
@@ -103,65 +103,65 @@ impl ValueWriter<'_> {
 impl<'a> ValueWriter<'a> {
     #[inline(always)]
     pub(crate) fn text(self, text: &str) {
-        self.syntax.put_text(self.slot, text, self.pen);
+        self.syntax.put_text(self.slot, text, self.state);
     }
 
     #[inline(always)]
     pub(crate) fn scalar(self, scalar: Scalar<'_>) {
-        self.syntax.put_scalar(self.slot, &scalar, self.pen);
+        self.syntax.put_scalar(self.slot, &scalar, self.state);
     }
 
     #[inline(always)]
     pub(crate) fn unsigned(self, n: u64) {
-        self.syntax.put_unsigned(self.slot, n, self.pen);
+        self.syntax.put_unsigned(self.slot, n, self.state);
     }
 
     #[inline(always)]
     pub(crate) fn duration(self, duration: Duration) {
-        self.syntax.put_duration(self.slot, duration, self.pen);
+        self.syntax.put_duration(self.slot, duration, self.state);
     }
 
     pub(crate) fn formatted(self, value: fmt::Arguments<'_>) {
-        let Self { pen, syntax, slot } = self;
-        pen.format(value, |pen, text| ValueWriter { pen, syntax, slot }.text(text));
+        let Self { state, syntax, slot } = self;
+        state.format(value, |state, text| ValueWriter { state, syntax, slot }.text(text));
     }
 
     /// Writes a placeholder for a value that could not be read.
     #[cold]
     pub(super) fn failed(self, placeholder: &str) {
-        self.pen.has_failed = true;
+        self.state.has_failed = true;
         self.text(placeholder);
     }
 
     /// The same writer, for a shorter time.
     #[inline(always)]
     pub(crate) fn reborrow(&mut self) -> ValueWriter<'_> {
-        ValueWriter { pen: self.pen, syntax: self.syntax, slot: self.slot }
+        ValueWriter { state: self.state, syntax: self.syntax, slot: self.slot }
     }
 
     /// Writes a field. If its code panics, what it wrote is undone, and nothing else is lost.
     #[inline]
-    pub(crate) fn guarded(mut self, value: &dyn Lazy) {
-        if self.pen.is_full() {
+    pub(crate) fn guarded(mut self, value: &dyn DynValue) {
+        if self.state.is_full() {
             return;
         }
-        let mark = self.pen.mark();
-        let outcome = match self.pen.nest.depth == 0 && self.pen.hops == 0 {
+        let mark = self.state.mark();
+        let outcome = match self.state.nest.depth == 0 && self.state.hops == 0 {
             true => guarded::run(|| value.write(self.reborrow())),
             false => guarded::catching(|| value.write(self.reborrow())),
         };
         if let Err(fault) = outcome {
-            self.pen.undo(&mark);
+            self.state.undo(&mark);
             self.failed(fault.placeholder());
         }
     }
 
     /// Writes `value` under `key`: in place of the field's own, or else as a map of one entry.
-    pub(crate) fn keyed(self, key: &str, value: &dyn Lazy) {
-        let Self { pen, syntax, slot } = self;
+    pub(crate) fn keyed(self, key: &str, value: &dyn DynValue) {
+        let Self { state, syntax, slot } = self;
         match &slot.keyed(key) {
-            Some(slot) => ValueWriter { pen, syntax, slot }.delegate(|out| out.guarded(value)),
-            None => ValueWriter { pen, syntax, slot }.nested(Container::Object, |inside| {
+            Some(slot) => ValueWriter { state, syntax, slot }.delegate(|out| out.guarded(value)),
+            None => ValueWriter { state, syntax, slot }.nested(Container::Object, |inside| {
                 inside.entry(|out| out.text(key), |out| value.write(out));
             }),
         };
@@ -170,13 +170,13 @@ impl<'a> ValueWriter<'a> {
     /// Runs `write` on behalf of a value that stands for another.
     #[inline]
     pub(crate) fn delegate<R: Default>(mut self, write: impl FnOnce(ValueWriter<'_>) -> R) -> R {
-        if self.pen.hops >= MAX_HOPS {
+        if self.state.hops >= MAX_HOPS {
             self.failed(TOO_DEEP);
             return R::default();
         }
-        self.pen.hops += 1;
+        self.state.hops += 1;
         let result = write(self.reborrow());
-        self.pen.hops -= 1;
+        self.state.hops -= 1;
         result
     }
 
@@ -191,7 +191,7 @@ impl<'a> ValueWriter<'a> {
         self.nested(container, |inside| {
             let mut items = items.fuse();
             for item in items.by_ref().take(most) {
-                if inside.pen.is_full() {
+                if inside.state.is_full() {
                     return;
                 }
                 inside.fill(&Slot::ITEM, |out| item.log_value(out));
@@ -211,10 +211,10 @@ impl<'a> ValueWriter<'a> {
     /// Has `write` fill a list or an object.
     #[inline]
     pub(crate) fn nested(self, container: Container, write: impl FnOnce(&mut Walk<'_>)) {
-        let Self { pen, syntax, slot } = self;
-        if let Some(opened) = Opened::new(pen, syntax, slot, container) {
-            write(&mut Walk { pen, syntax: opened.inside });
-            opened.close(pen);
+        let Self { state, syntax, slot } = self;
+        if let Some(opened) = Opened::new(state, syntax, slot, container) {
+            write(&mut Walk { state, syntax: opened.inside });
+            opened.close(state);
         }
     }
 }
@@ -231,29 +231,29 @@ impl<'a> Opened<'a> {
     /// Writes a marker instead, where one more would be too deep.
     #[inline(always)]
     pub(super) fn new(
-        pen: &mut Pen,
+        state: &mut WriteState,
         syntax: &'a dyn Syntax,
         slot: &'a Slot<'a>,
         container: Container,
     ) -> Option<Self> {
-        if pen.nest.depth >= pen.max_depth {
-            ValueWriter { pen, syntax, slot }.failed(TOO_DEEP);
+        if state.nest.depth >= state.max_depth {
+            ValueWriter { state, syntax, slot }.failed(TOO_DEEP);
             return None;
         }
-        let before = pen.mark();
-        let inside = syntax.put_opening(slot, container, pen);
+        let before = state.mark();
+        let inside = syntax.put_opening(slot, container, state);
         Some(Self { inside, outside: syntax, slot, before })
     }
 
     #[inline]
-    pub(super) fn close(&self, pen: &mut Pen) {
+    pub(super) fn close(&self, state: &mut WriteState) {
         // One that is empty for lack of room stays, or nothing would show that it was cut.
-        if self.slot.leaves_out(pen.nest.len == 0) && !pen.is_inner_cut {
-            return pen.undo(&self.before);
+        if self.slot.leaves_out(state.nest.len == 0) && !state.is_inner_cut {
+            return state.undo(&self.before);
         }
-        let inner = pen.leave(&self.before);
-        self.outside.close(pen, &inner);
-        pen.nest.len += 1;
+        let inner = state.leave(&self.before);
+        self.outside.close(state, &inner);
+        state.nest.len += 1;
     }
 }
 
@@ -272,7 +272,7 @@ impl Walk<'_> {
     /// Ends a list that had `count` more items than its field shows.
     pub(super) fn others(&mut self, list: &Slot<'_>, count: usize) {
         if list.has_others {
-            self.pen.others = count;
+            self.state.others = count;
         } else if count > 0 {
             self.writer(&Slot::ITEM).formatted(format_args!("and {count} other(s)"));
         }
@@ -294,7 +294,7 @@ impl ObjectWriter<'_> {
     }
 
     fn add<T: LogValue + ?Sized>(&mut self, slot: &Slot<'_>, value: &T) -> &mut Self {
-        if !self.0.pen.is_full() {
+        if !self.0.state.is_full() {
             value.__write_field(slot, &mut self.0);
         }
         self

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-/// The wait for a panic whose errand stalled the last time, so that repeats stay quick.
+/// The wait for a panic whose timeout thread stalled the last time, so that repeats stay quick.
 const BRIEFLY: Duration = Duration::from_millis(2);
 /// With this many threads out, no more are sent after them.
 const MAX_STALLED: usize = 32;
@@ -20,13 +20,13 @@ thread_local! {
     static IS_ERRAND: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Whether this thread is running an errand.
+/// Whether this thread is running a timeout thread.
 pub(super) fn is_current() -> bool {
     IS_ERRAND.get()
 }
 
-/// One kind of errand.
-pub(super) struct Errand {
+/// One kind of work for a timeout thread.
+pub(super) struct TimeoutThread {
     patience: Duration,
     /// The places of the panics for which it stalled the last time.
     stalled_at: Mutex<HashSet<String>>,
@@ -34,7 +34,7 @@ pub(super) struct Errand {
     threads: Arc<()>,
 }
 
-impl Errand {
+impl TimeoutThread {
     pub(super) fn new(patience: Duration) -> Self {
         Self { patience, stalled_at: Mutex::default(), threads: Arc::default() }
     }
@@ -53,7 +53,7 @@ impl Errand {
             return None;
         }
         let ((send, result), ticket) = (mpsc::sync_channel(0), Arc::clone(&self.threads));
-        let errand = move || {
+        let timeout_thread = move || {
             IS_ERRAND.set(true);
             if let Err(SendError(result)) = send.send(job()) {
                 late(result);
@@ -62,7 +62,10 @@ impl Errand {
         };
         // Layers that print the thread's name should see the one that panicked.
         let name = thread::current().name().map(str::to_owned);
-        name.into_iter().fold(thread::Builder::new(), thread::Builder::name).spawn(errand).ok()?;
+        name.into_iter()
+            .fold(thread::Builder::new(), thread::Builder::name)
+            .spawn(timeout_thread)
+            .ok()?;
 
         let result = result.recv_timeout(if has_stalled { BRIEFLY } else { self.patience });
         match result {

@@ -1,11 +1,11 @@
-//! What a span and its ancestors change about the fate of the events inside.
+//! What a span and its ancestors change about filtering the events inside.
 
 use super::{Chain, Scope, Span, SpanKey, Spans};
 use crate::value::Rank;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Standing {
+pub(crate) struct SpanOverrides {
     /// Events up to this rank are written, whatever their target.
     pub(crate) written: Rank,
     /// The same, for the filter that holds lines.
@@ -14,7 +14,7 @@ pub(crate) struct Standing {
     pub(crate) has_holder: bool,
 }
 
-impl Standing {
+impl SpanOverrides {
     const RANK_BITS: u32 = 9;
     const BITS: u32 = 2 * Self::RANK_BITS + 1;
 
@@ -46,37 +46,43 @@ impl Standing {
 impl Spans {
     /// `own` says what one span adds by the filters, whose `version` only ever grows.
     #[inline(always)]
-    pub(crate) fn standing(
+    pub(crate) fn overrides(
         &self,
         scope: Scope<'_>,
         version: u32,
-        own: impl Fn(&Span) -> Standing,
-    ) -> Standing {
+        own: impl Fn(&Span) -> SpanOverrides,
+    ) -> SpanOverrides {
         let stamp = self.edits.load(Acquire) + u64::from(version);
-        Standing::unpacked(scope.cell.standing.load(Relaxed), stamp)
+        SpanOverrides::unpacked(scope.cell.overrides.load(Relaxed), stamp)
             .unwrap_or_else(move || self.settle(scope.key, stamp, own))
     }
 
     /// The same, if it needs no working out.
     #[inline(always)]
-    pub(crate) fn known_standing(&self, scope: Scope<'_>, version: u32) -> Option<Standing> {
-        Standing::unpacked(
-            scope.cell.standing.load(Relaxed),
+    pub(crate) fn known_overrides(&self, scope: Scope<'_>, version: u32) -> Option<SpanOverrides> {
+        SpanOverrides::unpacked(
+            scope.cell.overrides.load(Relaxed),
             self.edits.load(Acquire) + u64::from(version),
         )
     }
 
-    /// Goes up to the nearest ancestor whose standing is known, and back down, without recursion.
+    /// Goes up to the nearest ancestor whose overrides are known, and back down, without recursion.
     #[cold]
     #[inline(never)]
-    fn settle(&self, key: SpanKey, stamp: u64, own: impl Fn(&Span) -> Standing) -> Standing {
-        let known = |key| Standing::unpacked(self.scope(key)?.cell.standing.load(Relaxed), stamp);
-        let (mut standing, mut holder) = (Standing::default(), None);
+    fn settle(
+        &self,
+        key: SpanKey,
+        stamp: u64,
+        own: impl Fn(&Span) -> SpanOverrides,
+    ) -> SpanOverrides {
+        let known =
+            |key| SpanOverrides::unpacked(self.scope(key)?.cell.overrides.load(Relaxed), stamp);
+        let (mut overrides, mut holder) = (SpanOverrides::default(), None);
         let (mut chain, mut next) = (Chain::new(), Some(key));
         while let Some((at, mut span)) = next.and_then(|at| Some((at, self.get(at)?))) {
             span.is_inherited |= at != key;
             if let Some(known) = known(at) {
-                (standing, holder) = (known, span.holder);
+                (overrides, holder) = (known, span.holder);
                 break;
             }
             chain.push(at);
@@ -89,14 +95,14 @@ impl Spans {
             let own = own(&span);
             span.is_in_holder = holder.is_some();
             holder = own.has_holder.then_some(at).or(holder);
-            standing = Standing {
-                written: standing.written.max(own.written),
-                held: standing.held.max(own.held),
+            overrides = SpanOverrides {
+                written: overrides.written.max(own.written),
+                held: overrides.held.max(own.held),
                 has_holder: holder.is_some(),
             };
             span.holder = holder;
-            scope.cell.standing.store(standing.packed(stamp), Relaxed);
+            scope.cell.overrides.store(overrides.packed(stamp), Relaxed);
         }
-        standing
+        overrides
     }
 }

@@ -31,12 +31,12 @@ pub(crate) enum Container {
 /// padding, and `len`, which changes last, is copied alone.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(crate) struct Nest {
+pub(crate) struct OpenContainer {
     /// Where its own bytes start, after its key.
     pub(crate) start: usize,
     /// How many pairs were noted when it opened.
     pub(crate) notes: usize,
-    /// How long [`Pen::path`] was when it opened.
+    /// How long [`WriteState::path`] was when it opened.
     pub(crate) path: usize,
     pub(crate) container: Container,
     pub(crate) depth: u32,
@@ -44,7 +44,7 @@ pub(crate) struct Nest {
     pub(crate) len: usize,
 }
 
-impl Nest {
+impl OpenContainer {
     const LINE: Self =
         Self { container: Container::Object, depth: 0, len: 0, start: 0, notes: 0, path: 0 };
 }
@@ -57,14 +57,14 @@ pub(super) struct Mark {
     path: usize,
     full_at: usize,
     hops: usize,
-    nest: Nest,
+    nest: OpenContainer,
 }
 
-pub(crate) struct Pen {
+pub(crate) struct WriteState {
     pub(crate) pairs: Pairs,
     /// The keys that the line has before this walk adds any.
     pub(crate) taken: KeySet,
-    pub(crate) nest: Nest,
+    pub(crate) nest: OpenContainer,
     /// The bytes that each top-level field may take.
     pub(crate) limit: usize,
     /// The most verbose field that is wanted.
@@ -90,14 +90,14 @@ pub(crate) struct Pen {
     pub(crate) attached: Vec<Attached>,
 }
 
-pool::pooled!(Pen, new: Pen::warm(), size: Pen::capacity);
+pool::pooled!(WriteState, new: WriteState::warm(), size: WriteState::capacity);
 
-impl Pen {
+impl WriteState {
     pub(crate) fn new(limit: usize, threshold: Rank) -> Self {
         Self {
             pairs: Pairs::default(),
             taken: KeySet::EMPTY,
-            nest: Nest::LINE,
+            nest: OpenContainer::LINE,
             limit,
             threshold,
             max_depth: MAX_DEPTH,
@@ -114,7 +114,7 @@ impl Pen {
         }
     }
 
-    /// A pen with room for any ordinary event.
+    /// A state with room for any ordinary event.
     pub(crate) fn warm() -> Self {
         Self {
             pairs: Pairs::with_capacity(8192, 128),
@@ -166,7 +166,9 @@ impl Pen {
         let (bytes, notes, hops) = (self.pairs.bytes.len(), self.pairs.len(), self.hops);
         // Between the line's own fields, the rest is known without reading it.
         match self.nest.depth {
-            0 => Mark { bytes, notes, hops, path: 0, full_at: usize::MAX, nest: Nest::LINE },
+            0 => {
+                Mark { bytes, notes, hops, path: 0, full_at: usize::MAX, nest: OpenContainer::LINE }
+            }
             _ => Mark {
                 bytes,
                 notes,
@@ -187,7 +189,7 @@ impl Pen {
 
     /// Goes back out to the container that was open at `mark`.
     #[inline(always)]
-    pub(super) fn leave(&mut self, mark: &Mark) -> Nest {
+    pub(super) fn leave(&mut self, mark: &Mark) -> OpenContainer {
         if mark.nest.depth == 0 {
             self.full_at = usize::MAX;
         }

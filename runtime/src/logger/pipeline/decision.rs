@@ -3,7 +3,7 @@
 use super::{Core, Pipeline};
 use crate::event::{Site, site};
 use crate::filter::Threshold;
-use crate::span::{Scope, Span, Standing};
+use crate::span::{Scope, Span, SpanOverrides};
 use crate::value::Rank;
 use tracing::Metadata;
 use tracing::level_filters::LevelFilter;
@@ -11,7 +11,7 @@ use tracing::subscriber::Interest;
 
 /// What becomes of an event that is not dropped.
 #[derive(Clone, Copy)]
-pub(crate) struct Fate {
+pub(crate) struct FilterDecision {
     /// The most verbose field that its line gets.
     pub(crate) threshold: Rank,
     pub(super) is_held: bool,
@@ -19,7 +19,7 @@ pub(crate) struct Fate {
     pub(super) releases: bool,
 }
 
-impl Fate {
+impl FilterDecision {
     #[inline(always)]
     pub(super) fn written(threshold: Rank) -> Self {
         Self { threshold, is_held: false, releases: false }
@@ -27,7 +27,7 @@ impl Fate {
 }
 
 impl Core {
-    /// Whether any span can change the fate of an event.
+    /// Whether any span can change what becomes of an event.
     #[inline(always)]
     pub(crate) fn depends_on_scope(&self) -> bool {
         self.hold.is_some() || self.filter.raises_to() != Rank::OFF
@@ -66,8 +66,8 @@ impl Core {
     }
 
     /// What one span changes for the events inside it.
-    fn standing_of(&self, span: &Span) -> Standing {
-        Standing {
+    fn overrides_of(&self, span: &Span) -> SpanOverrides {
+        SpanOverrides {
             written: self.filter.raised_in(span).max(span.level),
             held: self.hold.as_ref().map_or(Rank::OFF, |hold| hold.filter.raised_in(span)),
             has_holder: self.hold.is_some() && span.site.is_some_and(|site| site.holds),
@@ -78,43 +78,51 @@ impl Core {
 impl Pipeline {
     /// `threshold` is the filter's for `target`.
     #[inline(always)]
-    pub(super) fn fate(
+    pub(super) fn decide(
         &self,
         rank: Rank,
         target: &str,
         threshold: Threshold,
         span: Option<Scope<'_>>,
-    ) -> Option<Fate> {
+    ) -> Option<FilterDecision> {
         match span.filter(|_| self.core.depends_on_scope()) {
-            Some(span) => self.fate_in(span, rank, target, threshold),
-            None => threshold.admits(rank).then_some(Fate::written(threshold.rank)),
+            Some(span) => self.decide_in(span, rank, target, threshold),
+            None => threshold.admits(rank).then_some(FilterDecision::written(threshold.rank)),
         }
     }
 
     #[inline(always)]
-    fn fate_in(
+    fn decide_in(
         &self,
         span: Scope<'_>,
         rank: Rank,
         target: &str,
         threshold: Threshold,
-    ) -> Option<Fate> {
+    ) -> Option<FilterDecision> {
         let core = &*self.core;
-        let standing =
-            self.spans.standing(span, core.filter.version(), move |span| core.standing_of(span));
-        let written = threshold.raised(standing.written);
+        let overrides =
+            self.spans.overrides(span, core.filter.version(), move |span| core.overrides_of(span));
+        let written = threshold.raised(overrides.written);
         if written.admits(rank) {
-            let releases = standing.has_holder && rank == Rank::ERROR;
-            return Some(Fate { threshold: written.rank, is_held: false, releases });
+            let releases = overrides.has_holder && rank == Rank::ERROR;
+            return Some(FilterDecision { threshold: written.rank, is_held: false, releases });
         }
-        let hold = core.hold.as_ref().filter(|_| standing.has_holder)?;
-        let held = hold.filter.threshold(target).raised(standing.held);
-        held.admits(rank).then_some(Fate { threshold: held.rank, is_held: true, releases: false })
+        let hold = core.hold.as_ref().filter(|_| overrides.has_holder)?;
+        let held = hold.filter.threshold(target).raised(overrides.held);
+        held.admits(rank).then_some(FilterDecision {
+            threshold: held.rank,
+            is_held: true,
+            releases: false,
+        })
     }
 
     #[inline(always)]
-    pub(crate) fn fate_of(&self, site: &Site, span: Option<Scope<'_>>) -> Option<Fate> {
-        self.fate(site.rank, site.metadata.target(), self.core.threshold_of(site), span)
+    pub(crate) fn decide_for(
+        &self,
+        site: &Site,
+        span: Option<Scope<'_>>,
+    ) -> Option<FilterDecision> {
+        self.decide(site.rank, site.metadata.target(), self.core.threshold_of(site), span)
     }
 
     /// Whether an event at `rank` is certain to be dropped here, whatever its target.
@@ -125,9 +133,9 @@ impl Pipeline {
     pub(crate) fn drops_at_a_glance(&self, rank: Rank) -> bool {
         let Some(scope) = self.spans.current_at_a_glance() else { return false };
         let (most, version) = self.core.filter.most_outside_spans();
-        let standing =
-            scope.map_or(Some(Standing::default()), |it| self.spans.known_standing(it, version));
-        rank > most && standing.is_some_and(|it| it.drops(rank))
+        let overrides = scope
+            .map_or(Some(SpanOverrides::default()), |it| self.spans.known_overrides(it, version));
+        rank > most && overrides.is_some_and(|it| it.drops(rank))
     }
 
     /// Whether an event or a span inside `parent` would count.
@@ -135,7 +143,7 @@ impl Pipeline {
     pub(crate) fn wants(&self, metadata: &Metadata<'_>, parent: Option<Scope<'_>>) -> bool {
         let (rank, target) = (site::rank_of(metadata), metadata.target());
         (metadata.is_span() && rank <= Rank::INFO)
-            || self.fate(rank, target, self.core.filter.threshold(target), parent).is_some()
+            || self.decide(rank, target, self.core.filter.threshold(target), parent).is_some()
             || self.core.may_select(metadata)
     }
 }
