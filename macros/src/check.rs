@@ -9,7 +9,7 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::Generics;
 
-const HEADER_KEYS: [&str; 11] =
+pub(crate) const HEADER_KEYS: [&str; 11] =
     ["level", "time", "ts", "logger", "caller", "msg", "message", "v", "error", "err", "truncated"];
 
 const CAPTURES: &[Name] = &[Display, Debug, Serde, Hex, With, Flatten];

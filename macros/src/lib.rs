@@ -199,3 +199,11 @@ pub fn __manual_page(input: TokenStream) -> TokenStream {
         Err(cause) => syn::Error::new(name.span(), cause).into_compile_error().into(),
     }
 }
+
+/// The keys that the derives refuse, as an array, for the runtime's check of flattened fields.
+#[doc(hidden)]
+#[proc_macro]
+pub fn header_keys(_: TokenStream) -> TokenStream {
+    let keys = check::HEADER_KEYS;
+    quote::quote!([#(#keys),*]).into()
+}

@@ -38,7 +38,7 @@ pub enum ErrorKind {
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Cause {
     #[error("unknown {what} {found:?}; expected one of {expected}")]
-    Unknown { what: &'static str, found: String, expected: &'static str },
+    Unknown { what: &'static str, found: String, expected: String },
     #[error(
         "bad filter {directive:?}: {problem}; expected a level (off, error, warn, info, debug, \
          trace), a verbosity (2 or v=2) or target=level, separated by commas"
@@ -83,8 +83,8 @@ impl Error {
         }
     }
 
-    pub(crate) fn unknown(what: &'static str, found: &str, expected: &'static str) -> Self {
-        Cause::Unknown { what, found: found.to_owned(), expected }.into()
+    pub(crate) fn unknown(what: &'static str, found: &str, expected: &str) -> Self {
+        Cause::Unknown { what, found: found.to_owned(), expected: expected.to_owned() }.into()
     }
 
     /// Names the variable or flag that the bad value came from.

@@ -39,10 +39,16 @@ pub(crate) struct Finished<'a> {
 }
 
 impl Encoder {
-    pub(super) fn new(layout: Box<dyn Layout>, limit: usize, caller: bool) -> Self {
+    pub(super) fn new(
+        layout: Box<dyn Layout>,
+        rules: KeyRules,
+        error_key: &str,
+        limit: usize,
+        caller: bool,
+    ) -> Self {
         static ENCODERS: AtomicU64 = AtomicU64::new(0);
-        let (id, keys) = (ENCODERS.fetch_add(1, Relaxed), layout.keys());
-        Self { id, rules: KeyRules::new(&keys), error_key: keys.error, layout, limit, caller }
+        let id = ENCODERS.fetch_add(1, Relaxed);
+        Self { id, rules, error_key: error_key.into(), layout, limit, caller }
     }
 
     pub(crate) fn error_key(&self) -> &str {

@@ -1,9 +1,9 @@
 //! Makes a line that is too long fit, at the cost of its longest values.
 
 use super::cut::LONGEST_WHOLE;
+use super::description::TRUNCATED;
 use super::encoder::Encoder;
 use super::line::{Head, Header, HeaderPart, Line, LineBuf, Message, MessageSource};
-use super::repeats::TRUNCATED;
 use crate::text::Buf;
 use crate::value::pairs::{Note, Pair, Pairs, Tag};
 use crate::value::walk::WriteState;

@@ -13,8 +13,6 @@ use std::time::SystemTime;
 /// The bytes of one format. As a [`Syntax`], it writes and notes the fields of a line. Order,
 /// omissions, repeated keys and limits are done for it.
 pub(crate) trait Layout: Syntax + Framing + Send {
-    fn keys(&self) -> HeaderKeys;
-
     /// Writes the logger's name, which is not empty, with its key.
     fn name(&self, part: &mut HeaderPart, name: &str);
 
@@ -46,23 +44,6 @@ pub(crate) trait Layout: Syntax + Framing + Send {
     /// Writes a valid value of at most `room` bytes that `encoded` starts with, if there is one.
     /// `separator` is the byte that came before it.
     fn cut(&self, out: &mut Buf, separator: u8, encoded: &[u8], room: usize) -> bool;
-}
-
-/// How the encoder must treat a format's keys.
-pub(crate) struct HeaderKeys {
-    pub(crate) error: String,
-    /// The other keys that the format writes itself.
-    pub(crate) header: Vec<String>,
-    /// Whether a repeat with the same value leaves the earlier pair where it is.
-    pub(crate) keeps_identical: bool,
-}
-
-impl HeaderKeys {
-    pub(super) fn of_text(error: &str, header: &[&str], caller: bool) -> Self {
-        let header = header.iter().copied().chain(["logger"]).chain(caller.then_some("caller"));
-        let header = header.map(str::to_owned).collect();
-        Self { error: error.to_owned(), header, keeps_identical: false }
-    }
 }
 
 /// One part of the header: the message, or the logger's name.

@@ -1,6 +1,7 @@
 //! The formats of a line.
 
 mod cut;
+pub(crate) mod description;
 mod draft;
 mod encoder;
 mod fit;
@@ -15,11 +16,14 @@ mod note;
 #[cfg(feature = "read")]
 pub(crate) mod parse;
 mod pretty;
+#[cfg(feature = "read")]
+pub(crate) mod read;
 mod repeats;
 #[cfg(test)]
 mod vectors;
 
 pub(crate) use crate::value::walk::JsonStyle;
+pub(crate) use description::Name;
 pub(crate) use draft::{Draft, Inherited};
 pub(crate) use encoder::{Encoder, Finished};
 pub(crate) use json::{Dialect, JsonSettings};
@@ -27,7 +31,9 @@ pub(crate) use line::{Caller, Header, Message};
 
 use crate::error::Cause;
 use crate::{DurationStyle, Error, TimeLayout};
+use description::Keys;
 use line::Layout;
+use repeats::KeyRules;
 use std::str::FromStr;
 
 /// How a [`Logger`](crate::Logger) writes its lines.
@@ -85,61 +91,65 @@ pub(crate) struct Surroundings {
 }
 
 impl Format {
-    pub(crate) const NAMES: &str =
-        "json, karpenter, zap, kube-json, klog, logrus, logfmt, pretty, slog, logrus-json";
-
-    fn new(kind: Kind) -> Self {
+    pub(crate) fn named(name: Name) -> Self {
+        let kind = match name {
+            Name::Klog => Kind::Klog,
+            Name::Logrus => Kind::Logrus,
+            Name::Logfmt => Kind::Logfmt,
+            Name::Pretty => Kind::Pretty,
+            json => Kind::Json(Box::new(JsonSettings::of(json))),
+        };
         Self { kind, misplaced: None }
     }
 
     /// JSON in Karpenter's layout, with a plain `TRACE` and the same text for a value at any depth.
     pub fn json() -> Self {
-        Self::new(Kind::Json(Box::new(JsonSettings::own())))
+        Self::named(Name::Json)
     }
 
     /// Karpenter's JSON: `{"level":"INFO","time":"…","logger":"…","message":"…",…}`.
     pub fn karpenter() -> Self {
-        Self::new(Kind::Json(Box::new(JsonSettings::karpenter())))
+        Self::named(Name::Karpenter)
     }
 
     /// controller-runtime's production JSON: `{"level":"info","ts":"…","logger":"…","msg":"…",…}`.
     pub fn zap() -> Self {
-        Self::new(Kind::Json(Box::new(JsonSettings::zap())))
+        Self::named(Name::Zap)
     }
 
     /// Kubernetes' `--logging-format=json`: `{"ts":1741338302123.4568,"caller":"…","msg":"…","v":0}`.
     pub fn kube_json() -> Self {
-        Self::new(Kind::Json(Box::new(JsonSettings::kube())))
+        Self::named(Name::KubeJson)
     }
 
     /// The JSON of Go's log/slog: `{"time":"…","level":"INFO","msg":"…","logger":"…",…}`.
     pub fn slog() -> Self {
-        Self::new(Kind::Json(Box::new(JsonSettings::slog())))
+        Self::named(Name::Slog)
     }
 
     /// logrus' JSON, with sorted keys: `{"level":"info","logger":"…","msg":"…",…,"time":"…"}`.
     pub fn logrus_json() -> Self {
-        Self::new(Kind::Json(Box::new(JsonSettings::logrus())))
+        Self::named(Name::LogrusJson)
     }
 
     /// Kubernetes' text: `I0307 09:05:02.123456    4321 sync.rs:73] "Synced" pod="shop/web-0"`.
     pub fn klog() -> Self {
-        Self::new(Kind::Klog)
+        Self::named(Name::Klog)
     }
 
     /// logrus' text, with sorted keys: `time="…" level=info msg=Synced pod=shop/web-0`.
     pub fn logrus() -> Self {
-        Self::new(Kind::Logrus)
+        Self::named(Name::Logrus)
     }
 
     /// logfmt, in declared order, with nested values as dotted keys: `… msg=Synced spec.zone=a`.
     pub fn logfmt() -> Self {
-        Self::new(Kind::Logfmt)
+        Self::named(Name::Logfmt)
     }
 
     /// Aligned text for a person. It has colour on a terminal, unless `NO_COLOR` is set.
     pub fn pretty() -> Self {
-        Self::new(Kind::Pretty)
+        Self::named(Name::Pretty)
     }
 
     /// Sets the key of the level. In `kube_json`, which has none, it adds one.
@@ -217,6 +227,16 @@ impl Format {
         if let Kind::Json(json) = &self.kind { Some(json) } else { None }
     }
 
+    fn keys(&self) -> Keys<'_> {
+        match &self.kind {
+            Kind::Json(settings) => settings.keys(),
+            Kind::Klog => Name::Klog.keys(),
+            Kind::Logrus => Name::Logrus.keys(),
+            Kind::Logfmt => Name::Logfmt.keys(),
+            Kind::Pretty => Name::Pretty.keys(),
+        }
+    }
+
     pub(crate) fn has_caller_by_default(&self) -> bool {
         self.kind == Kind::Klog || self.json_settings().is_some_and(|json| json.verbosity)
     }
@@ -233,7 +253,9 @@ impl Format {
             Kind::Logfmt => Box::new(logfmt::Logfmt::new(around)),
             Kind::Pretty => Box::new(pretty::Pretty::new(around)),
         };
-        Ok(Encoder::new(layout, limit, around.caller))
+        let keys = self.keys();
+        let rules = KeyRules::new(keys.reserved(around.caller), self.kind == Kind::Klog);
+        Ok(Encoder::new(layout, rules, keys.error, limit, around.caller))
     }
 }
 
@@ -243,18 +265,12 @@ impl FromStr for Format {
     /// Reads a format's name, in any letter case and with `-` or `_`. As in Go programs, `text`
     /// is `logrus`, and `console` is `pretty`.
     fn from_str(name: &str) -> Result<Self, Error> {
-        Ok(match name.trim().to_ascii_lowercase().as_str() {
-            "json" => Self::json(),
-            "karpenter" => Self::karpenter(),
-            "zap" => Self::zap(),
-            "kube-json" | "kube_json" => Self::kube_json(),
-            "slog" => Self::slog(),
-            "logrus-json" | "logrus_json" => Self::logrus_json(),
-            "klog" => Self::klog(),
-            "logrus" | "text" => Self::logrus(),
-            "logfmt" => Self::logfmt(),
-            "pretty" | "console" => Self::pretty(),
-            _ => return Err(Error::unknown("format", name, Self::NAMES)),
-        })
+        let known = match &*name.trim().to_ascii_lowercase().replace('_', "-") {
+            "text" => Some(Name::Logrus),
+            "console" => Some(Name::Pretty),
+            name => Name::ALL.into_iter().find(|it| it.as_str() == name),
+        };
+        let names = || Name::ALL.map(Name::as_str).join(", ");
+        known.map(Self::named).ok_or_else(|| Error::unknown("format", name, &names()))
     }
 }

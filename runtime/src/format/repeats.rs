@@ -1,13 +1,8 @@
 //! Keeps each key to one use, and off the header's. Both are repairs of finished pairs, made only
 //! when a quick test says that they may be needed.
 
-use super::line::HeaderKeys;
+use super::description::DISPLACED;
 use crate::value::pairs::{KeyHash, KeySet, Note, Pairs, Tag};
-
-/// What is put before a key that the header has.
-const PREFIX: &[u8] = b"fields.";
-/// The key that marks a line that was cut to fit.
-pub(super) const TRUNCATED: &str = "truncated";
 
 /// A pair whose key is taken.
 pub(super) struct Clash {
@@ -26,17 +21,17 @@ pub(super) struct KeyRules {
     /// The keys that a field cannot have.
     reserved: Vec<(KeyHash, String)>,
     pub(super) reserved_set: KeySet,
+    /// Whether a repeat with the same value leaves the earlier pair where it is, as klog does.
     keeps_identical: bool,
 }
 
 impl KeyRules {
-    pub(super) fn new(keys: &HeaderKeys) -> Self {
-        let reserved = keys.header.iter().map(String::as_str).chain([&*keys.error, TRUNCATED]);
+    pub(super) fn new<'a>(reserved: impl Iterator<Item = &'a str>, keeps_identical: bool) -> Self {
         let reserved =
             Vec::from_iter(reserved.map(|key| (KeyHash::of(key.as_bytes()), key.into())));
         let mut reserved_set = KeySet::EMPTY;
         reserved.iter().for_each(|(hash, _)| _ = reserved_set.insert(*hash));
-        Self { reserved, reserved_set, keeps_identical: keys.keeps_identical }
+        Self { reserved, reserved_set, keeps_identical }
     }
 
     /// The first pair from `first` on whose key is taken, and what to do about it. `seen` has the
@@ -136,7 +131,7 @@ fn add_prefix(pairs: &mut Pairs, seen: &mut KeySet, index: usize) {
     if pair.bytes[key.end] == b'.' {
         prefix_later_leaves(pairs, index, end);
     }
-    pairs.insert(index, key.start, PREFIX);
+    pairs.insert(index, key.start, DISPLACED.as_bytes());
     let hash = KeyHash::of(pairs.get(index).key());
     let tag = &mut pairs.notes[index].tag;
     (tag.hash, tag.prefixes) = (hash, tag.prefixes + 1);
@@ -150,7 +145,7 @@ fn prefix_later_leaves(pairs: &mut Pairs, index: usize, end: usize) {
     for &byte in &pairs.bytes.as_bytes()[value..end] {
         leaves.push(byte);
         if byte == b' ' && !is_quoted {
-            leaves.extend(PREFIX);
+            leaves.extend(DISPLACED.as_bytes());
         }
         is_quoted ^= byte == b'"' && !is_escaped;
         is_escaped = is_quoted && !is_escaped && byte == b'\\';

@@ -1,6 +1,7 @@
 //! What kubectl and the container runtimes put around a program's line.
 
-use crate::format::parse::{self, Tree, time};
+use crate::format::parse::{Tree, time};
+use crate::format::read;
 use std::time::SystemTime;
 
 /// A line that a program wrote, or a part of one.
@@ -57,7 +58,7 @@ fn stamped(line: &[u8]) -> Option<Piece<'_>> {
 fn docker<'a>(line: &[u8], tree: &'a mut Tree) -> Option<Piece<'a>> {
     let after_brace = line.strip_prefix(b"{")?.trim_ascii_start();
     after_brace.starts_with(br#""log":"#).then_some(())?;
-    parse::object(&String::from_utf8_lossy(line), tree)?;
+    read::object(&String::from_utf8_lossy(line), tree)?;
     let tree = &*tree;
     let get = |key| tree.find(key).map(|at| tree.str(tree.nodes[at].text).as_bytes());
     let log = get("log")?;

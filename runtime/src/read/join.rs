@@ -4,7 +4,7 @@
 
 use super::MAX_RECORD_BYTES;
 use super::collector::Piece;
-use crate::format::parse::{continues_block, opens_block};
+use crate::format::read::{continues_block, opens_block};
 use std::collections::VecDeque;
 use std::time::SystemTime;
 

@@ -2,7 +2,8 @@
 
 use super::error::{Cause, Error};
 use super::{Fields, MAX_RECORD_BYTES, Value};
-use crate::format::parse::{self, Header, Hints, Name, Tree};
+use crate::format::parse::{Header, Hints, Name, Tree};
+use crate::format::read;
 use crate::value::Rank;
 use std::fmt;
 use std::time::SystemTime;
@@ -47,7 +48,7 @@ impl Line {
 
     /// Says whether `text` is a log line. If it is not, only [`Line::text`] has a meaning.
     pub(super) fn refill(&mut self, text: &str, hints: Hints<'_>) -> bool {
-        parse::line(text, hints, &mut self.tree).map(|header| self.header = header).is_some()
+        read::line(text, hints, &mut self.tree).map(|header| self.header = header).is_some()
     }
 
     /// The record as it was written, without its newline.

@@ -45,20 +45,14 @@ pub const fn check_label(may_be_label: bool) {
 }
 
 const fn is_header(key: &str) -> bool {
-    matches!(
-        key.as_bytes(),
-        b"level"
-            | b"time"
-            | b"ts"
-            | b"logger"
-            | b"caller"
-            | b"msg"
-            | b"message"
-            | b"v"
-            | b"error"
-            | b"err"
-            | b"truncated"
-    )
+    let mut keys: &[&str] = &logevent_macros::header_keys!();
+    while let [header, rest @ ..] = keys {
+        if is_same(header, key) {
+            return true;
+        }
+        keys = rest;
+    }
+    false
 }
 
 const fn is_taken(field: &FieldDef, parts: &[Part], at: usize, is_line: bool) -> bool {
@@ -82,7 +76,11 @@ const fn clash(field: &FieldDef, other: &FieldDef, is_line: bool) -> bool {
     if other.is_logger || (is_line && field.is_error != other.is_error) {
         return false;
     }
-    let (mut a, mut b) = (field.key.as_bytes(), other.key.as_bytes());
+    is_same(field.key, other.key)
+}
+
+const fn is_same(a: &str, b: &str) -> bool {
+    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
     while let ([x, a_rest @ ..], [y, b_rest @ ..]) = (a, b)
         && *x == *y
     {

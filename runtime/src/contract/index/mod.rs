@@ -79,8 +79,7 @@ impl<'a> Node<'a> {
 
     fn add_header(&mut self, settings: &JsonSettings, has_caller: bool) {
         let walk = Walk { entry: None, around: Vec::new() };
-        let others = [&*settings.logger_key, &settings.error_key, "truncated"];
-        for key in settings.header_keys(has_caller).chain(others) {
+        for key in settings.keys().reserved(has_caller) {
             if key == settings.caller_key && settings.dialect == Dialect::Slog {
                 for (part, ty) in [("file", &WireType::String), ("line", &WireType::Integer)] {
                     let key = format!("{key}.{part}");

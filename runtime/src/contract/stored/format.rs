@@ -100,5 +100,9 @@ pub(in crate::contract) fn nearest_named(format: &Format) -> Option<(&'static st
         let made = settings.clone().into_iter().fold(named, |named, it| it.applied_to(named));
         (made == *format).then_some((name, changed))
     };
-    Format::NAMES.split(", ").filter_map(candidate).min_by_key(|(_, changed)| changed.len())
+    crate::format::Name::ALL
+        .iter()
+        .map(|it| it.as_str())
+        .filter_map(candidate)
+        .min_by_key(|(_, changed)| changed.len())
 }

@@ -11,8 +11,7 @@ pub(crate) use settings::{Dialect, JsonSettings};
 
 use super::frame::Frame;
 use super::line::{
-    Caller, Head, Header, HeaderKeys, HeaderPart, HeaderScratch, Layout, Line, LineBuf, Message,
-    by_level,
+    Caller, Head, Header, HeaderPart, HeaderScratch, Layout, Line, LineBuf, Message, by_level,
 };
 use super::{Surroundings, cut, key};
 use crate::text::time::Calendar;
@@ -189,15 +188,6 @@ impl Syntax for Json {
 }
 
 impl Layout for Json {
-    fn keys(&self) -> HeaderKeys {
-        let header = self.settings.header_keys(self.around.caller);
-        HeaderKeys {
-            error: self.settings.error_key.clone(),
-            header: header.chain([&*self.settings.logger_key]).map(Into::into).collect(),
-            keeps_identical: false,
-        }
-    }
-
     fn name(&self, part: &mut HeaderPart, name: &str) {
         self.logger_key.write(part.start());
         self.top.string(part.value(), name);

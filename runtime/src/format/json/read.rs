@@ -5,7 +5,7 @@
 
 use super::read_header;
 use crate::format::JsonSettings;
-use crate::format::parse::{Cursor, DEEPEST, Header, Kind, Span};
+use crate::format::parse::{Cursor, DEEPEST, Header, Kind, Span, number_len};
 
 pub(crate) fn line(mut cursor: Cursor<'_>, custom: Option<&JsonSettings>) -> Option<Header> {
     document(&mut cursor)?;
@@ -85,22 +85,4 @@ fn separated(
 #[inline(always)]
 fn skip_space(cursor: &mut Cursor<'_>) {
     cursor.take_while(|byte| byte.is_ascii_whitespace());
-}
-
-/// The length of the number that `text` starts with.
-pub(crate) fn number_len(text: &[u8]) -> Option<usize> {
-    let after_digits = |start: usize| {
-        let count = text.get(start..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        (count > 0).then_some(start + count)
-    };
-    let sign = usize::from(text.starts_with(b"-"));
-    let mut len = if text.get(sign) == Some(&b'0') { sign + 1 } else { after_digits(sign)? };
-    if text.get(len) == Some(&b'.') {
-        len = after_digits(len + 1)?;
-    }
-    match text[len..] {
-        [b'e' | b'E', b'+' | b'-', ..] => after_digits(len + 2),
-        [b'e' | b'E', ..] => after_digits(len + 1),
-        _ => Some(len),
-    }
 }

@@ -11,28 +11,11 @@ pub(super) fn take(tree: &mut Tree, custom: Option<&JsonSettings>) -> Option<Hea
     let format = guessed.as_ref().map_or(Name::Json, |parts| parts.format);
     let parts = custom.and_then(|settings| Parts::under(settings, format, tree)).or(guessed)?;
     let header = parts.take(tree)?;
-    let is_truncated = tree.restore_keys(|key| match custom {
-        Some(it) if it.header_keys(true).any(|own| own == key) => true,
-        Some(it) if it.logger_key == key || it.error_key == key => true,
-        _ => is_reserved(parts.format, key),
+    let is_truncated = tree.restore_keys(|key| {
+        let mut formats = custom.map(JsonSettings::keys).into_iter().chain([parts.format.keys()]);
+        formats.any(|keys| keys.reserved(true).any(|it| it == key))
     });
     Some(Header { is_truncated, ..header })
-}
-
-/// Whether `format` writes a field with this key as `fields.key`.
-fn is_reserved(format: Name, key: &str) -> bool {
-    match key {
-        "logger" | "caller" => true,
-        "level" | "error" => format != Name::KubeJson,
-        "v" | "err" => format == Name::KubeJson,
-        "ts" => matches!(format, Name::Zap | Name::KubeJson),
-        "time" => !matches!(format, Name::Zap | Name::KubeJson),
-        "message" => matches!(format, Name::Json | Name::Karpenter),
-        "msg" => !matches!(format, Name::Json | Name::Karpenter),
-        "source" => format == Name::Slog,
-        "file" | "logrus_error" => format == Name::LogrusJson,
-        _ => false,
-    }
 }
 
 /// Where each key that can be a part of a header first stands. Go lets a field repeat one.

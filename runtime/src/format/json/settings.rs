@@ -1,6 +1,7 @@
 //! What tells one JSON format from another.
 
 use crate::error::Cause;
+use crate::format::description::{Keys, Name};
 use crate::text::escape::Quoting;
 use crate::text::number::Notation;
 use crate::text::scan::{self, Quoted};
@@ -43,68 +44,36 @@ pub(crate) enum Dialect {
 }
 
 impl JsonSettings {
-    pub(in crate::format) fn own() -> Self {
+    /// The settings of a named JSON format.
+    pub(in crate::format) fn of(name: Name) -> Self {
+        use DurationStyle::{Nanos, Seconds, Text};
+        use LevelCase::{Lower, Upper};
+        use TimeLayout::{EpochMillis, Rfc3339, Rfc3339Millis, Rfc3339Trimmed};
+
+        let (dialect, level_case, time_layout, duration_style) = match name {
+            Name::Karpenter => (Dialect::Zap, Upper, Rfc3339Millis, Text),
+            Name::Zap => (Dialect::Zap, Lower, Rfc3339, Seconds),
+            Name::KubeJson => (Dialect::Zap, Lower, EpochMillis, Text),
+            Name::Slog => (Dialect::Slog, Upper, Rfc3339Trimmed, Nanos),
+            Name::LogrusJson => (Dialect::Logrus, Lower, Rfc3339, Nanos),
+            _ => (Dialect::Own, Upper, Rfc3339Millis, Text),
+        };
+        let keys = name.keys();
+        let owned = |key: Option<&str>| key.unwrap_or_default().to_owned();
         Self {
-            level_key: Some("level".into()),
-            time_key: "time".into(),
-            logger_key: "logger".into(),
-            caller_key: "caller".into(),
-            message_key: "message".into(),
-            error_key: "error".into(),
-            level_case: LevelCase::Upper,
-            time_layout: TimeLayout::Rfc3339Millis,
-            duration_style: DurationStyle::Text,
-            verbosity: false,
+            level_key: keys.level.map(Into::into),
+            time_key: owned(keys.time),
+            logger_key: keys.logger.into(),
+            caller_key: owned(keys.caller),
+            message_key: owned(keys.message),
+            error_key: keys.error.into(),
+            level_case,
+            time_layout,
+            duration_style,
+            verbosity: name == Name::KubeJson,
             own_level_names: None,
             has_time: true,
-            dialect: Dialect::Own,
-        }
-    }
-
-    pub(in crate::format) fn karpenter() -> Self {
-        Self { dialect: Dialect::Zap, ..Self::own() }
-    }
-
-    pub(in crate::format) fn zap() -> Self {
-        Self {
-            time_key: "ts".into(),
-            message_key: "msg".into(),
-            level_case: LevelCase::Lower,
-            time_layout: TimeLayout::Rfc3339,
-            duration_style: DurationStyle::Seconds,
-            ..Self::karpenter()
-        }
-    }
-
-    pub(in crate::format) fn kube() -> Self {
-        Self {
-            level_key: None,
-            error_key: "err".into(),
-            time_layout: TimeLayout::EpochMillis,
-            duration_style: DurationStyle::Text,
-            verbosity: true,
-            ..Self::zap()
-        }
-    }
-
-    pub(in crate::format) fn slog() -> Self {
-        Self {
-            caller_key: "source".into(),
-            message_key: "msg".into(),
-            time_layout: TimeLayout::Rfc3339Trimmed,
-            duration_style: DurationStyle::Nanos,
-            dialect: Dialect::Slog,
-            ..Self::own()
-        }
-    }
-
-    pub(in crate::format) fn logrus() -> Self {
-        Self {
-            caller_key: "file".into(),
-            level_case: LevelCase::Lower,
-            time_layout: TimeLayout::Rfc3339,
-            dialect: Dialect::Logrus,
-            ..Self::slog()
+            dialect,
         }
     }
 
@@ -152,23 +121,23 @@ impl JsonSettings {
         }
     }
 
-    /// The keys of the header, other than the logger's.
-    pub(crate) fn header_keys(&self, caller: bool) -> impl Iterator<Item = &str> {
-        [
-            self.has_time.then_some(self.time_key.as_str()),
-            Some(self.message_key.as_str()),
-            self.level_key.as_deref(),
-            caller.then_some(self.caller_key.as_str()),
-            self.verbosity.then_some("v"),
-            (self.dialect == Dialect::Logrus).then_some("logrus_error"),
-        ]
-        .into_iter()
-        .flatten()
+    pub(crate) fn keys(&self) -> Keys<'_> {
+        Keys {
+            time: self.has_time.then_some(&self.time_key),
+            message: Some(&self.message_key),
+            level: self.level_key.as_deref(),
+            caller: Some(&self.caller_key),
+            other: match self.dialect {
+                Dialect::Logrus => Name::LogrusJson.keys().other,
+                _ => Name::KubeJson.keys().other.filter(|_| self.verbosity),
+            },
+            logger: &self.logger_key,
+            error: &self.error_key,
+        }
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        let others = [self.logger_key.as_str(), self.error_key.as_str(), "truncated"];
-        let keys: Vec<&str> = self.header_keys(true).chain(others).collect();
+        let keys: Vec<&str> = self.keys().reserved(true).collect();
         for (at, key) in keys.iter().enumerate() {
             let problem = if key.is_empty() || key.len() > LONGEST_HEADER_KEY {
                 "it must have 1 to 48 bytes"

@@ -5,7 +5,7 @@ pub(super) mod read;
 
 use super::frame::Frame;
 use super::line::{
-    Caller, Head, HeaderKeys, HeaderPart, HeaderScratch, Layout, Line, LineBuf, Message, by_level,
+    Caller, Head, HeaderPart, HeaderScratch, Layout, Line, LineBuf, Message, by_level,
 };
 use super::{Surroundings, cut, key};
 use crate::text::escape::{self, Quoting};
@@ -16,7 +16,7 @@ use crate::value::walk::{Container, JsonStyle, Lead, OpenContainer, Syntax, Writ
 use crate::value::{Rank, Scalar, Slot};
 use std::mem;
 
-const ERROR_KEY: &str = "err";
+const ERROR_KEY: &str = super::Name::Klog.keys().error;
 const NESTED: JsonStyle = JsonStyle { quoting: Quoting::GoJsonHtml, ..JsonStyle::GO_STRUCT };
 const BLOCK_END: &[u8] = b"\n >";
 
@@ -99,10 +99,6 @@ impl Syntax for Klog {
 }
 
 impl Layout for Klog {
-    fn keys(&self) -> HeaderKeys {
-        HeaderKeys { keeps_identical: true, ..HeaderKeys::of_text(ERROR_KEY, &[], false) }
-    }
-
     fn name(&self, part: &mut HeaderPart, name: &str) {
         part.start().push(b" logger=");
         string(part.value(), name);

@@ -1,11 +1,13 @@
 //! Reads klog's text, structured or not.
 
 use crate::DurationStyle;
+use crate::format::description::Keys;
 use crate::format::json::read as json;
 use crate::format::parse::{Cursor, Header, Kind, Name, Span, time};
 use crate::value::Rank;
 use std::time::SystemTime;
 
+const KEYS: Keys<'_> = Name::Klog.keys();
 /// What follows the level's letter. A zero stands for any digit.
 const TIME: &[u8] = b"0000 00:00:00.000000 ";
 
@@ -53,8 +55,8 @@ pub(crate) fn line(mut cursor: Cursor<'_>, collected: Option<SystemTime>) -> Opt
         unstructured
     });
     let tree = cursor.tree;
-    let logger = tree.take_text(tree.find("logger"));
-    tree.mark_error(tree.find("err"));
+    let logger = tree.take_text(tree.find(KEYS.logger));
+    tree.mark_error(tree.find(KEYS.error));
     Some(Header {
         format: Name::Klog,
         rank,
@@ -62,7 +64,7 @@ pub(crate) fn line(mut cursor: Cursor<'_>, collected: Option<SystemTime>) -> Opt
         logger,
         caller,
         message,
-        is_truncated: tree.restore_keys(|key| matches!(key, "logger" | "err")),
+        is_truncated: tree.restore_keys(|key| KEYS.reserved(true).any(|it| it == key)),
         durations: [None, Some(DurationStyle::Nanos), Some(DurationStyle::Nanos)],
         ..Header::default()
     })

@@ -5,7 +5,7 @@ pub(super) mod read;
 
 use super::frame::Frame;
 use super::line::{
-    Caller, Head, HeaderKeys, HeaderPart, HeaderScratch, Layout, Line, LineBuf, Message, by_level,
+    Caller, Head, HeaderPart, HeaderScratch, Layout, Line, LineBuf, Message, by_level,
 };
 use super::{Surroundings, cut, key};
 use crate::TimeLayout;
@@ -16,7 +16,7 @@ use crate::text::{Buf, Burst, number};
 use crate::value::walk::{Container, Lead, OpenContainer, Syntax, WriteState, unquoted};
 use crate::value::{Scalar, Slot};
 
-pub(super) const ERROR_KEY: &str = "error";
+pub(super) const ERROR_KEY: &str = super::Name::Logfmt.keys().error;
 
 pub(super) struct Logfmt {
     around: Surroundings,
@@ -204,10 +204,6 @@ fn cut_dotted(out: &mut Buf, mut rest: &[u8], room: usize) -> bool {
 }
 
 impl Layout for Logfmt {
-    fn keys(&self) -> HeaderKeys {
-        HeaderKeys::of_text(ERROR_KEY, &["time", "level", "msg"], self.around.caller)
-    }
-
     fn name(&self, part: &mut HeaderPart, text: &str) {
         name(part, text);
     }

@@ -1,9 +1,8 @@
 //! Reads `key=value` lines: logfmt, and the outside of logrus' text.
 
-use crate::format::json::read as json;
 use crate::format::logrus::read as logrus;
 use crate::format::parse::{
-    Cursor, DEEPEST, Header, Kind, Name, Node, Role, Span, Tree, level, time,
+    Cursor, DEEPEST, Header, Kind, Name, Node, Role, Span, Tree, kind_of, level, time,
 };
 
 pub(crate) fn line(mut cursor: Cursor<'_>) -> Option<Header> {
@@ -28,7 +27,7 @@ pub(crate) fn line(mut cursor: Cursor<'_>) -> Option<Header> {
     tree.mark_error(tree.find("error"));
     header.is_truncated = tree.restore_keys(|key| {
         let key = key.split('.').next().unwrap_or(key);
-        matches!(key, "time" | "level" | "msg" | "logger" | "caller" | "error" | "logrus_error")
+        header.format.keys().reserved(true).any(|it| it == key)
     });
 
     let flat = std::mem::take(&mut tree.nodes);
@@ -56,20 +55,6 @@ fn pairs(cursor: &mut Cursor<'_>) -> Option<()> {
         };
         cursor.tree.push(key, kind, text);
         matches!(cursor.peek(), None | Some(b' ')).then_some(())?;
-    }
-}
-
-/// A word is a number only if a logger would write one so. `1.10` and `12e34` are more likely a
-/// version and a hash.
-pub(crate) fn kind_of(word: &str) -> Kind {
-    let is_usual = || match word.split_once('e') {
-        Some((_, exponent)) => exponent.starts_with(['+', '-']),
-        None => !(word.contains('E') || word.contains('.') && word.ends_with('0')),
-    };
-    match word {
-        "true" | "false" => Kind::Bool,
-        _ if json::number_len(word.as_bytes()) == Some(word.len()) && is_usual() => Kind::Number,
-        _ => Kind::Text,
     }
 }
 

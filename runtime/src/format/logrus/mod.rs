@@ -3,7 +3,7 @@
 #[cfg(feature = "read")]
 pub(super) mod read;
 
-use super::line::{HeaderKeys, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::line::{HeaderPart, Layout, Line, LineBuf, by_level};
 use super::{Surroundings, cut, key};
 use crate::TimeLayout;
 use crate::text::escape::{self, Quoting};
@@ -13,7 +13,7 @@ use crate::value::pairs::{Note, Tag};
 use crate::value::walk::{Container, Lead, OpenContainer, Syntax, WriteState, unquoted};
 use crate::value::{Scalar, Slot};
 
-const ERROR_KEY: &str = "error";
+const ERROR_KEY: &str = super::Name::Logrus.keys().error;
 
 pub(super) struct Logrus {
     around: Surroundings,
@@ -158,14 +158,6 @@ impl Syntax for Logrus {
 }
 
 impl Layout for Logrus {
-    fn keys(&self) -> HeaderKeys {
-        HeaderKeys::of_text(
-            ERROR_KEY,
-            &["time", "level", "msg", "logrus_error"],
-            self.around.caller,
-        )
-    }
-
     fn name(&self, part: &mut HeaderPart, name: &str) {
         part.start().push(b" logger=");
         string(part.value(), name);

@@ -2,8 +2,7 @@
 //!
 //! Go quotes nothing in them, so a string with a space reads as two items of a list.
 
-use crate::format::logfmt::read::kind_of;
-use crate::format::parse::{DEEPEST, Kind, Node, Role, Span, Tree, time};
+use crate::format::parse::{DEEPEST, Kind, Node, Role, Span, Tree, kind_of, time};
 
 /// Adds a pair to the tree, as a list or an object if all of its text is one.
 pub(crate) fn expand(tree: &mut Tree, pair: Node) {

@@ -1,6 +1,6 @@
 //! Steps through the text of a line.
 
-use super::{Span, Tree};
+use super::tree::{Span, Tree};
 use wide::u8x16;
 
 pub(crate) struct Cursor<'a> {

@@ -1,6 +1,6 @@
 //! The values of one line, in two buffers that the next line can use again.
 
-use super::ADDED_KEYS;
+use crate::format::description::{ADDED_KEYS, DISPLACED, TRUNCATED};
 use std::ops::Range;
 
 /// What a [`Value`](crate::read::Value) looks like on its line.
@@ -178,14 +178,13 @@ impl Tree {
     /// Gives a field that made way for the header, as `fields.msg`, its own key again. Says whether
     /// the line has the mark of one that was cut to fit, which then could not be told from a field.
     pub(crate) fn restore_keys(&mut self, is_reserved: impl Fn(&str) -> bool) -> bool {
-        const PREFIX: &str = "fields.";
         let (mut at, mut is_truncated, mut displaced) = (0, false, [None; ADDED_KEYS.len()]);
         while let Some(node) = self.nodes.get(at) {
             let key = &self.text.as_bytes()[node.key.range()];
-            is_truncated |= key == b"truncated" && self.str(node.text) == "true";
-            if key.starts_with(PREFIX.as_bytes()) {
-                let key = node.key.skip(PREFIX.len());
-                if is_reserved(self.str(key)) || self.str(key) == "truncated" {
+            is_truncated |= key == TRUNCATED.as_bytes() && self.str(node.text) == "true";
+            if key.starts_with(DISPLACED.as_bytes()) {
+                let key = node.key.skip(DISPLACED.len());
+                if is_reserved(self.str(key)) {
                     self.nodes[at].key = key;
                 } else if let Some(which) = ADDED_KEYS.iter().position(|it| *it == self.str(key)) {
                     displaced[which] = Some((at, key));

@@ -2,8 +2,8 @@
 
 mod values;
 
-use super::line::{HeaderKeys, HeaderPart, HeaderScratch, Layout, Line, LineBuf, by_level};
-use super::logfmt::{self, ERROR_KEY};
+use super::line::{HeaderPart, HeaderScratch, Layout, Line, LineBuf, by_level};
+use super::logfmt;
 use super::{Surroundings, cut};
 use crate::text::escape::{self, Quoting};
 use crate::text::scan::{self, Quoted};
@@ -123,10 +123,6 @@ fn further_lines(out: &mut Buf, text: &str) {
 }
 
 impl Layout for Pretty {
-    fn keys(&self) -> HeaderKeys {
-        HeaderKeys::of_text(ERROR_KEY, &[], self.around.caller)
-    }
-
     fn name(&self, part: &mut HeaderPart, name: &str) {
         if !name.contains('\n') {
             return logfmt::name(part, name);

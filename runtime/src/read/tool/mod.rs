@@ -11,7 +11,8 @@ pub use print::Printer;
 
 use super::{Error, Kind, Line, Reader, Record, Value};
 use crate::Format;
-use crate::format::parse::ADDED_KEYS;
+use crate::format::Name;
+use crate::format::description::{ADDED_KEYS, TRUNCATED};
 use crate::value::Rank;
 use std::borrow::Cow;
 use std::io::BufRead;
@@ -121,12 +122,12 @@ impl<R: BufRead> ReaderExt for Reader<R> {
 }
 
 pub fn format_names() -> impl Iterator<Item = &'static str> {
-    Format::NAMES.split(", ")
+    Name::ALL.into_iter().map(Name::as_str)
 }
 
 /// Whether a logger can add this key to the line of any event.
 pub fn is_loggers_own(key: &str) -> bool {
-    key == "truncated" || ADDED_KEYS.contains(&key)
+    key == TRUNCATED || ADDED_KEYS.contains(&key)
 }
 
 /// What the program wrote, even where that is not UTF-8.

@@ -32,7 +32,7 @@ impl Printer {
         Ok(Self {
             format: Name::ALL
                 .into_iter()
-                .find(|it| it.as_str().parse().ok().as_ref() == Some(format)),
+                .find(|&it| it != Name::Pretty && Format::named(it) == *format),
             no_context: encoder.context(),
             context: encoder.context(),
             encoder,
