@@ -3,7 +3,7 @@
 //! Each reconcile stamps the status with the time, so each writes it, and each write starts the
 //! next reconcile. At info, one warning names the field. At debug, the same lines gain the diff.
 
-use logevent::{Diff, Format, HotLoop, LogContext, LogEvent, Logger, TextDiff};
+use logevent::{Diff, Format, HotLoop, LogContext, LogEvent, Logger};
 use serde::Serialize;
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ struct Status {
 struct StatusChanged<'a> {
     /// What changed.
     #[log(level = "debug")]
-    diff: TextDiff<'a, Status>,
+    diff: Diff<'a, Status>,
 }
 
 #[derive(LogContext)]
@@ -57,7 +57,7 @@ impl Operator {
             return;
         }
         self.hot_loop.observe(REQUEST, &diff);
-        StatusChanged { diff: diff.as_text() }.emit();
+        StatusChanged { diff }.emit();
         self.stored = status;
     }
 

@@ -106,7 +106,7 @@ pub use value::with_fields::{ErrorWithFields, WithFields};
 pub use value::{KRef, Keyed, LogValue, Shape};
 
 #[cfg(feature = "controller")]
-pub use changes::{ChangeMonitor, Diff, HotLoop, TextDiff, Throttle};
+pub use changes::{ChangeMonitor, Diff, HotLoop, Throttle};
 #[cfg(feature = "catalog")]
 pub use contract::{Catalog, check::assert_contract};
 #[cfg(feature = "serde")]

@@ -22,7 +22,7 @@ fn shows_what_was_changed_added_and_removed_in_key_order() {
         diff(json!({"z": 1, "gone": [1], "same": 0}), json!({"z": 2, "a": {}, "same": 0}));
     assert_eq!(
         changes.to_string(),
-        r#"[{"path":"a","new":{}},{"path":"gone","old":[1]},{"path":"z","old":1,"new":2}]"#
+        r#"[{"path":"a","new":"{}"},{"path":"gone","old":"[1]"},{"path":"z","old":"1","new":"2"}]"#
     );
 }
 
@@ -31,9 +31,9 @@ fn null_and_empty_are_values() {
     assert_eq!(
         diff(json!({"a": null, "b": "", "c": null}), json!({"a": "", "b": null})),
         json!([
-            {"path": "a", "old": null, "new": ""},
-            {"path": "b", "old": "", "new": null},
-            {"path": "c", "old": null},
+            {"path": "a", "old": "null", "new": ""},
+            {"path": "b", "old": "", "new": "null"},
+            {"path": "c", "old": "null"},
         ])
     );
 }
@@ -84,13 +84,42 @@ fn lists_are_matched_by_type_or_name() {
             json!({"conditions": [{"type": "New"}, {"type": "Ready", "status": "True"}]})
         ),
         json!([
-            {"path": "conditions[type=New]", "new": {"type": "New"}},
+            {"path": "conditions[type=New]", "new": r#"{"type":"New"}"#},
             {"path": "conditions[type=Ready].status", "old": "False", "new": "True"},
-            {"path": "conditions[type=Synced]", "old": {"type": "Synced"}},
+            {"path": "conditions[type=Synced]", "old": r#"{"type":"Synced"}"#},
         ])
     );
     let volume = |kind| json!([{"name": "data", "type": kind}]);
     assert_eq!(paths(volume("gp2"), volume("gp3")), ["[name=data].type"]);
+}
+
+#[test]
+fn a_new_order_is_one_change_after_those_of_the_items() {
+    let env = |names: &[&str]| json!({"env": Value::from_iter(names.iter().map(|it| json!({"name": it})))});
+    assert_eq!(
+        diff(env(&["A", "B", "C"]), env(&["C", "D", "A"])),
+        json!([
+            {"path": "env[name=B]", "old": r#"{"name":"B"}"#},
+            {"path": "env[name=D]", "new": r#"{"name":"D"}"#},
+            {"path": "env[*].name", "old": r#"["A","C"]"#, "new": r#"["C","A"]"#},
+        ])
+    );
+    assert_eq!(paths(env(&["A", "C"]), env(&["A", "B", "C"])), ["env[name=B]"]);
+
+    let (old, new) = (env(&["A", "B"]), env(&["B", "A"]));
+    for path in ["env[*].name", "env[name=A]", "env[0]"] {
+        let rest = Diff::new(&old, &new).ignore(path);
+        assert!(rest.paths().all(|it| it != "env[*].name"), "{path}");
+    }
+}
+
+#[test]
+fn only_conditions_have_no_order() {
+    let swapped = |key: &str, a: Value, b: Value| paths(json!({key: [a, b]}), json!({key: [b, a]}));
+    assert!(swapped("conditions", json!({"type": "A"}), json!({"type": "B"})).is_empty());
+    let condition = |kind| json!({"type": kind, "status": "True"});
+    assert!(swapped("nodeConditions", condition("A"), condition("B")).is_empty());
+    assert_eq!(swapped("filters", json!({"type": "A"}), json!({"type": "B"})), ["filters[*].type"]);
 }
 
 #[test]
@@ -120,7 +149,7 @@ fn the_last_value_of_a_repeated_key_counts() {
     let value = |a, later: u8| Overridden { a, rest: json!({"a": later}) };
     assert_eq!(
         rendered(&Diff::new(&value(1, 2), &value(3, 4))),
-        json!([{"path": "a", "old": 2, "new": 4}])
+        json!([{"path": "a", "old": "2", "new": "4"}])
     );
 }
 
@@ -165,10 +194,10 @@ fn the_changes_shown_have_a_cap() {
     let (old, new) = (vec![0; 1000], vec![1; 1000]);
     let by_default = rendered(&Diff::new(&old, &new));
     assert_eq!(by_default.as_array().unwrap().len(), 51);
-    assert_eq!(by_default[50], "and 950 other(s)");
+    assert_eq!(by_default[50]["note"], "and 950 other(s)");
 
     let none_shown = Diff::new(&old, &new).max_changes(0);
-    assert_eq!(rendered(&none_shown), json!(["and 1000 other(s)"]));
+    assert_eq!(rendered(&none_shown), json!([{"note": "and 1000 other(s)"}]));
     assert_eq!((none_shown.is_empty(), none_shown.paths().len()), (false, 1000));
     assert_eq!(rendered(&Diff::new(&old, &new).max_changes(usize::MAX))[999]["path"], "[999]");
 }
@@ -181,7 +210,10 @@ fn a_fields_own_cap_counts_all_the_rest() {
         diff: Diff<'a, [u8]>,
     }
     let lines = json_at("info", || Capped { diff: Diff::new(&[0; 99], &[1; 99]) }.emit());
-    assert_eq!(lines[0]["diff"], json!([{"path": "[0]", "old": 0, "new": 1}, "and 98 other(s)"]));
+    assert_eq!(
+        lines[0]["diff"],
+        json!([{"path": "[0]", "old": "0", "new": "1"}, {"note": "and 98 other(s)"}])
+    );
 }
 
 #[test]
@@ -192,9 +224,9 @@ fn pretty_draws_minus_and_plus_lines() {
     insta::assert_snapshot!(text, @r#"
     03:04:05.678 INFO  changed
         diff:
-        │ - a: null
+        │ - a: "null"
         │ + a: "x\n\u001b"
-        │ - b: 1
+        │ - b: "1"
         │ and 1 other(s)
     "#);
 }
@@ -221,7 +253,7 @@ fn a_debug_field_is_read_only_at_debug_and_then_only_once() {
 
     assert_eq!(json_at("info", || event.emit())[0].get("diff"), None);
     assert_eq!(reads.get(), 0);
-    assert_eq!(json_at("debug", || event.emit())[0]["diff"][0]["new"], 2);
+    assert_eq!(json_at("debug", || event.emit())[0]["diff"][0]["new"], "2");
     assert!(!event.diff.is_empty() && !event.diff.clone().is_empty());
     assert_eq!(reads.get(), 2);
 }
@@ -249,7 +281,7 @@ fn a_part_that_fails_counts_as_changed_and_costs_only_itself() {
         rendered(&Diff::new(&value(1), &value(2))),
         json!([
             {"path": "bad", "old": "[error: lock poisoned]", "new": "[error: lock poisoned]"},
-            {"path": "good", "old": 1, "new": 2},
+            {"path": "good", "old": "1", "new": "2"},
         ])
     );
     assert!(!Diff::new(&value(1), &value(1)).is_empty());

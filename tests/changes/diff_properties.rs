@@ -1,4 +1,5 @@
-//! A diff is empty only for equal values, and is enough to rebuild the new value from the old.
+//! A diff is empty only for equal values, and is enough to rebuild the new value from the old,
+//! but for the positions of named items.
 //!
 //! The paths are read back here by code that shares nothing with the crate's.
 
@@ -11,7 +12,7 @@ use proptest::sample::{Index, select, subsequence};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
-const WORDS: &[&str] = &["a", "b", "name", "type", "", "0", "*", "a.b/c", "x]=[", "\"\\", "é \n"];
+const WORDS: &[&str] = &["a", "b", "name", "type", "", "z0", "*", "a.b/c", "x]=[", "\"\\", "é \n"];
 
 fn values() -> impl Strategy<Value = Value> {
     let leaf = prop_oneof![
@@ -157,24 +158,34 @@ fn keep(value: &mut Value) -> bool {
     value != HOLE
 }
 
+/// No word is JSON, so whatever is not JSON was a string.
+fn side(change: &Value, key: &str) -> Value {
+    let text = change.get(key).map_or(HOLE, |side| side.as_str().unwrap());
+    serde_json::from_str(text).unwrap_or_else(|_| text.into())
+}
+
 proptest! {
     #![proptest_config(seeded(1000))]
 
     #[test]
     fn a_diff_is_empty_exactly_when_the_values_are_equal((old, new) in pairs()) {
-        prop_assert_eq!(Diff::new(&old, &new).is_empty(), equivalent(&old, &new));
+        prop_assert_eq!(Diff::new(&old, &new).is_empty(), old == new);
     }
 
     #[test]
     fn its_changes_turn_the_old_value_into_the_new((old, new) in pairs()) {
         let changes = rendered(&Diff::new(&old, &new).max_changes(usize::MAX));
-        let (mut value, hole) = (old, json!(HOLE));
+        let mut value = old;
         for change in changes.as_array().into_iter().flatten() {
-            let [before, after] = ["old", "new"].map(|side| change.get(side).unwrap_or(&hole));
-            let place = place(&mut value, change["path"].as_str().unwrap());
-            prop_assert_eq!(&*place, before);
-            prop_assert_ne!(before, after);
-            *place = after.clone();
+            let [before, after] = ["old", "new"].map(|key| side(change, key));
+            prop_assert_ne!(&before, &after);
+            let path = change["path"].as_str().unwrap();
+            if path.ends_with("[*].name") || path.ends_with("[*].type") {
+                continue;
+            }
+            let place = place(&mut value, path);
+            prop_assert_eq!(&*place, &before);
+            *place = after;
         }
         close_holes(&mut value);
         prop_assert!(equivalent(&value, &new), "{} gave {}", changes, value);

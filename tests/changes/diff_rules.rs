@@ -49,7 +49,7 @@ fn what_is_added_only_to_hold_an_ignored_path_is_no_change() {
     let more = json!({"notes": {"seen": 1, "owner": "a"}});
     assert_eq!(
         rendered(&Diff::new(&old, &more).ignore("notes.seen")),
-        json!([{"path": "notes", "new": {"owner": "a"}}])
+        json!([{"path": "notes", "new": r#"{"owner":"a"}"#}])
     );
 }
 
@@ -73,7 +73,7 @@ fn nor_is_it_a_change_from_null() {
 fn what_was_added_shows_no_object_that_only_held_ignored_keys() {
     let new = json!({"status": {"sync": {"at": 1}, "ready": true}});
     let diff = rendered(&Diff::new(&json!({}), &new).ignore("status.sync.at"));
-    assert_eq!(diff[0]["new"], json!({"ready": true}));
+    assert_eq!(diff[0]["new"], r#"{"ready":true}"#);
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn redaction_holds_inside_what_was_added() {
     let new = json!({"env": [{"name": "TOKEN", "value": "t"}, {"name": "MODE", "value": "m"}]});
     assert_eq!(
         rendered(&Diff::new(&json!({}), &new).redact("env[name=TOKEN].value"))[0]["new"],
-        json!([{"name": "TOKEN", "value": "[redacted]"}, {"name": "MODE", "value": "m"}])
+        r#"[{"name":"TOKEN","value":"[redacted]"},{"name":"MODE","value":"m"}]"#
     );
 }
 
@@ -157,8 +157,8 @@ fn a_malformed_path_is_reported_and_ignores_nothing() {
         assert_eq!(
             rendered(&Diff::new(&old, &new).ignore(path).max_changes(1)),
             json!([
-                format!("[error: bad path `{path}`: {problem}]"),
-                {"path": "a", "old": 1, "new": 2},
+                {"note": format!("[error: bad path `{path}`: {problem}]")},
+                {"path": "a", "old": "1", "new": "2"},
             ])
         );
     }

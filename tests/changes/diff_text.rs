@@ -1,16 +1,16 @@
-//! The form of a diff that a search index takes.
+//! Each key of a diff keeps one type, so that a search index takes it.
 
 use crate::json_at;
-use logevent::{Catalog, Diff, Format, LogEvent, Logger, TextDiff, testing};
+use logevent::{Catalog, Diff, Format, LogEvent, Logger, testing};
 use serde_json::{Value, json};
 
 #[derive(LogEvent)]
-pub struct Indexable<'a> {
-    pub diff: TextDiff<'a, Value>,
+struct Indexable<'a> {
+    diff: &'a Diff<'a, Value>,
 }
 
 fn text(diff: &Diff<'_, Value>) -> Value {
-    json_at("info", || Indexable { diff: diff.as_text() }.emit())[0]["diff"].take()
+    json_at("info", || Indexable { diff }.emit())[0]["diff"].take()
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn every_item_is_an_object() {
             {"note": "and 2 other(s)"},
         ])
     );
-    let event = Indexable { diff: diff.as_text() };
+    let event = Indexable { diff: &diff };
     insta::assert_snapshot!(testing::capture(Logger::builder(Format::pretty()), || event.emit()), @r#"
     03:04:05.678 INFO  indexable
         diff:
@@ -74,10 +74,10 @@ fn every_item_is_an_object() {
 }
 
 #[test]
-fn a_field_can_hold_the_diff_itself_and_count_the_rest_apart() {
+fn a_field_can_count_the_rest_apart() {
     #[derive(LogEvent)]
     struct Held<'a> {
-        #[log(with = Diff::as_text, max = 1, others = "more")]
+        #[log(max = 1, others = "more")]
         diff: Diff<'a, [u8]>,
     }
     let line = &json_at("info", || Held { diff: Diff::new(&[0; 3], &[1; 3]) }.emit())[0];

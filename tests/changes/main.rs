@@ -4,6 +4,7 @@ mod bounds;
 mod catalog;
 mod change_monitor;
 mod diff;
+mod diff_applying;
 mod diff_properties;
 mod diff_rules;
 mod diff_text;

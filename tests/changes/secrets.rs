@@ -1,6 +1,5 @@
 //! A Secret's values are in no diff.
 
-use crate::diff_text::Indexable;
 use crate::{Changed, rendered, under};
 use logevent::{Diff, LogEvent, Logger, testing};
 use logevent_tests::{Shared, formats};
@@ -33,11 +32,9 @@ fn every_output(diff: &Diff<'_, Value>) -> Vec<String> {
     let stock = Shared::default();
     let out = stock.clone();
     under(tracing_subscriber::fmt().with_writer(move || out.clone()).finish(), || event.emit());
-    let text = Indexable { diff: diff.as_text() };
     formats()
         .map(|(_, format)| testing::capture(Logger::builder(format), || event.emit()))
         .chain([stock.text(), serde_json::to_string(&event.as_serialize()).unwrap()])
-        .chain([serde_json::to_string(&text.as_serialize()).unwrap()])
         .collect()
 }
 
@@ -59,7 +56,7 @@ fn the_paths_show_and_the_values_do_not() {
 fn a_whole_data_map_shows_its_keys() {
     assert_eq!(
         rendered(&Diff::new(&without("data", secret("a")), &secret("a"))),
-        json!([{"path": "data", "new": {"password": "[redacted]"}}])
+        json!([{"path": "data", "new": r#"{"password":"[redacted]"}"#}])
     );
 }
 
@@ -100,7 +97,7 @@ fn no_pair_of_shapes_lets_a_value_out() {
             }
         }
     }
-    assert!(redactions > 2500, "only {redactions} outputs had anything to hide");
+    assert!(redactions > 2250, "only {redactions} outputs had anything to hide");
 }
 
 #[test]

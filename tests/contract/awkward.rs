@@ -1,7 +1,7 @@
 //! A program whose lines an index without a mapping turns away, or adds up wrongly.
 
 use crate::prelude::*;
-use logevent::{Catalog, Diff, ErrorWithFields, Shape, TextDiff, Throttle, ValueWriter};
+use logevent::{Catalog, Diff, ErrorWithFields, Shape, Throttle, ValueWriter};
 use serde_json::{Value, json};
 
 pub fn catalog() -> Catalog {
@@ -80,13 +80,8 @@ impl LogValue for Broken {
 }
 
 #[derive(LogEvent)]
-struct Changed<'a> {
-    diff: Diff<'a, Value>,
-}
-
-#[derive(LogEvent)]
 struct Rewritten<'a> {
-    changes: TextDiff<'a, Value>,
+    changes: Diff<'a, Value>,
 }
 
 #[derive(LogEvent)]
@@ -115,8 +110,7 @@ pub fn emit() {
     let old = json!({ "replicas": 1, "image": "web:1", "probe": null, "zones": ["a"] });
     let new = json!({ "replicas": 2, "image": "web:2", "probe": { "port": 80 }, "zones": [] });
     let diff = Diff::new(&old, &new).ignore("[").max_changes(3);
-    Rewritten { changes: diff.as_text() }.emit();
-    Changed { diff }.emit();
+    Rewritten { changes: diff }.emit();
 
     let error = &ErrorWithFields::new("no capacity", BTreeMap::from([("carried", pod)]));
     let throttle = Throttle::new(Duration::from_secs(60));

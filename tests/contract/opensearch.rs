@@ -126,10 +126,9 @@ fn the_mapping_keeps_the_panic_record_and_the_fractions_of_seconds() {
 
 #[test]
 #[ignore = "needs OpenSearch"]
-fn a_diff_as_text_can_be_searched_with_a_mapping_or_without() {
+fn a_diff_can_be_searched_with_a_mapping_or_without() {
     let lines = testing::capture(Logger::builder(Format::json()), awkward::emit);
     let line = |message| lines.lines().find(|line| line.contains(message)).unwrap();
-    assert_eq!(Index::new("{}").refusals(line(r#""changed""#)).len(), 1);
     for index in [Index::new("{}"), Index::mapped(&awkward::catalog(), &Format::json())] {
         index.take(line(r#""rewritten""#));
         assert_eq!(index.count(json!({ "match": { "changes.new": "web:2" } })), 1);

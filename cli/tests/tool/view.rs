@@ -41,7 +41,8 @@ struct Changed<'a> {
 }
 
 fn events() {
-    let (old, new) = (json!({ "size": 1, "zone": "a" }), json!({ "ready": true, "size": 2 }));
+    let (old, new) =
+        (json!({ "size": 1, "zone": "a", "zones": 1 }), json!({ "ready": true, "size": 2 }));
     Reconcile { controller: "pods", id: "4daea5c8" }.span().in_scope(|| {
         SyncFailed {
             pod: KRef::namespaced("shop", "web-0"),
@@ -54,7 +55,7 @@ fn events() {
             error: "timed \"out\"",
         }
         .emit();
-        Changed { diff: Diff::new(&old, &new) }.emit();
+        Changed { diff: Diff::new(&old, &new).max_changes(3) }.emit();
     });
     tracing::info!(target: "other", n = -1, "plain");
 }
@@ -74,8 +75,8 @@ fn a_json_log_looks_as_pretty_would_have_written_it() {
 fn every_format_has_its_diff_drawn() {
     for (name, format) in formats() {
         let shown = run(&["view"], written(format)).passed();
-        let diff = "diff:\n    │ - size: 1\n    │ + size: 2\n";
-        let diff = diff.replace("diff:", "diff:\n    │ + ready: true");
+        let diff = "diff:\n    │ - size: \"1\"\n    │ + size: \"2\"\n";
+        let diff = diff.replace("diff:", "diff:\n    │ + ready: \"true\"");
         assert!(shown.contains(&diff) && shown.contains("│ - zone: \"a\""), "{name}: {shown}");
         assert!(shown.contains(" ERROR Sync failed ") && shown.contains(" pod=shop/web-0"));
     }
@@ -84,7 +85,9 @@ fn every_format_has_its_diff_drawn() {
 #[test]
 fn colour_marks_the_level_the_context_and_the_sides_of_a_diff() {
     let shown = run(&["view", "--color", "always"], written(Format::json())).passed();
-    for painted in ["[31mERROR", "[2mreconcileID", "[36mpod", "[31m- size: 1", "[32m+ size: 2"] {
+    for painted in
+        ["[31mERROR", "[2mreconcileID", "[36mpod", "[31m- size: \"1\"", "[32m+ size: \"2\""]
+    {
         assert!(shown.contains(&format!("\x1b{painted}\x1b[0m")), "{painted} in {shown:?}");
     }
 }

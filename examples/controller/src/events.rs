@@ -1,7 +1,7 @@
 //! Everything that the operator logs. `log-contract.json` holds these lines to their shape.
 
 use crate::GreetingStatus;
-use logevent::{KRef, LogEvent, TextDiff};
+use logevent::{Diff, KRef, LogEvent};
 
 /// The operator is about to watch.
 #[derive(LogEvent)]
@@ -39,5 +39,5 @@ pub struct SecretUnreadable<'a> {
 #[log(reason = "StatusChanged")]
 pub struct StatusChanged<'a> {
     #[log(level = "debug")]
-    pub diff: TextDiff<'a, GreetingStatus>,
+    pub diff: Diff<'a, GreetingStatus>,
 }

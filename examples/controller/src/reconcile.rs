@@ -123,7 +123,7 @@ async fn reconcile(greeting: Arc<Greeting>, context: Arc<Context>) -> Result<Act
     };
     let diff = Diff::new(&old, &new);
     if !diff.is_empty() {
-        StatusChanged { diff: diff.as_text() }.emit();
+        StatusChanged { diff }.emit();
         let (greetings, patch) = (context.api::<Greeting>(namespace), json!({ "status": new }));
         let written =
             greetings.patch_status(&name, &PatchParams::default(), &Patch::Merge(patch)).await;

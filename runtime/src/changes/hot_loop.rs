@@ -83,7 +83,11 @@ impl HotLoop {
 
     /// Counts a write of the object `key`, unless `diff` is empty, and warns if that makes a loop.
     #[track_caller]
-    pub fn observe<T: Serialize + ?Sized>(&self, key: &str, diff: &Diff<'_, T>) {
+    pub fn observe<T, New>(&self, key: &str, diff: &Diff<'_, T, New>)
+    where
+        T: Serialize + ?Sized,
+        New: Serialize + ?Sized,
+    {
         if !diff.is_empty() {
             self.count(key, &mut diff.shared_paths(), Location::caller());
         }

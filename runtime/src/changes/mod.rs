@@ -10,6 +10,6 @@ mod signs;
 mod throttle;
 
 pub use change_monitor::ChangeMonitor;
-pub use diff::{Diff, TextDiff};
+pub use diff::Diff;
 pub use hot_loop::HotLoop;
 pub use throttle::Throttle;

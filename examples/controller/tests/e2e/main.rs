@@ -4,6 +4,9 @@
 //! examples/controller/apiserver.sh run cargo test -p greeter --test e2e -- --ignored
 //! ```
 
+#![recursion_limit = "256"]
+
+mod applying;
 mod causes;
 mod cluster;
 mod context;

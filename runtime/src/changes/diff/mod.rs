@@ -2,22 +2,25 @@
 //!
 //! Each value is recorded once. Every question then has [`compare`] walk the two recordings, a
 //! [`part`] at a time, of which the user's [`rules`] and the [`secrets`] say how it may be shown.
+//! For an apply, the [`schema`] says what the API server would make of each part.
 
 mod compare;
+mod item;
 mod part;
 mod path;
+mod quantity;
 mod rules;
+mod schema;
 mod secrets;
-mod text;
 mod whole;
-
-pub use text::TextDiff;
 
 use crate::value::Slot;
 use crate::value::walk::Container;
 use crate::{LogValue, Shape, ValueWriter};
-use compare::{Change, Visit};
+use compare::Visit;
+use item::{Item, write_change, write_note};
 use rules::{Rules, Treatment};
+use schema::Place;
 use serde::Serialize;
 use std::fmt;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -29,8 +32,8 @@ const DEFAULT_MAX_CHANGES: usize = 50;
 /// What changed between two values, as a log value: a list of `{"path":…,"old":…,"new":…}`.
 ///
 /// Nothing is read until the diff is written or asked a question, and then only once. Equal values
-/// make an empty field, which is left out. For lines that go to a search index, write
-/// [`as_text`](Self::as_text).
+/// make an empty field, which is left out. `old` and `new` are always text, so that a search index
+/// takes every line: a string as it is, and any other value as JSON.
 ///
 /// ```
 /// use logevent::{Diff, Format, LogEvent, Logger, testing};
@@ -52,15 +55,21 @@ const DEFAULT_MAX_CHANGES: usize = 50;
 /// ));
 /// ```
 ///
-/// Lists of objects that all have a distinct `name`, or else a distinct `type`, are matched by it,
-/// so reordering them is no change. Other lists are matched by position.
+/// Lists of objects that all have a distinct `name`, or else a distinct `type`, are matched by it.
+/// A new order of such a list is one change, at a path such as `env[*].name`, unless it is a list of
+/// conditions. Other lists are matched by position.
 ///
 /// The values under `data`, `stringData` and `metadata.annotations` of an object whose `kind` is
 /// `Secret` are always redacted, at any depth, and so is kubectl's last-applied-configuration
-/// annotation. A part of a value that fails to serialize counts as changed, and shows the error.
-pub struct Diff<'a, T: ?Sized> {
+/// annotation.
+///
+/// Values are compared as they serialize, so the arbitrary order of a `HashSet` counts. Three things
+/// cannot be compared, and each counts as changed and shows the reason: a part that fails to
+/// serialize, a part more than 128 levels deep, and a value over 32 MiB.
+pub struct Diff<'a, T: ?Sized, New: ?Sized = T> {
     old: &'a T,
-    new: &'a T,
+    new: &'a New,
+    is_applied: bool,
     rules: Rules<'a>,
     max_changes: usize,
     comparison: OnceLock<Comparison>,
@@ -68,7 +77,7 @@ pub struct Diff<'a, T: ?Sized> {
 
 #[derive(Clone)]
 struct Comparison {
-    sides: [Whole; 2],
+    sides: Sides,
     is_empty: bool,
     /// All paths end to end, and where each one starts and the last one ends.
     paths: OnceLock<(String, Vec<usize>)>,
@@ -76,11 +85,63 @@ struct Comparison {
     shared_paths: OnceLock<Vec<Arc<str>>>,
 }
 
+#[derive(Clone)]
+struct Sides {
+    old: Whole,
+    new: Whole,
+    is_applied: bool,
+}
+
 impl<'a, T: Serialize + ?Sized> Diff<'a, T> {
     /// The changes that turn `old` into `new`.
     pub fn new(old: &'a T, new: &'a T) -> Self {
-        let (rules, comparison) = Default::default();
-        Self { old, new, rules, max_changes: DEFAULT_MAX_CHANGES, comparison }
+        Self { is_applied: false, ..Self::applying(old, new) }
+    }
+}
+
+impl<'a, T: Serialize + ?Sized, New: Serialize + ?Sized> Diff<'a, T, New> {
+    /// What a server-side apply of `desired` would change in the Kubernetes object `live`.
+    ///
+    /// Fields that `desired` does not set are no change, and nor are the empty values that the
+    /// server drops. Lists are matched as Kubernetes merges them, and quantities are compared by
+    /// value. The two may be of different types, such as an `Option` of an object and JSON.
+    ///
+    /// ```
+    /// use logevent::Diff;
+    /// use serde_json::json;
+    ///
+    /// let live = json!({"spec": {"dnsPolicy": "ClusterFirst", "containers": [
+    ///     {"name": "proxy", "image": "proxy:7"},
+    ///     {"name": "web", "image": "web:1", "resources": {"limits": {"cpu": "500m"}}},
+    /// ]}});
+    /// let desired = |image| json!({"spec": {"containers": [
+    ///     {"name": "web", "image": image, "args": [], "resources": {"limits": {"cpu": "0.5"}}},
+    /// ]}});
+    /// assert!(Diff::applying(&live, &desired("web:1")).is_empty());
+    /// assert!(Diff::applying(&live, &desired("web:2")).paths().eq(["spec.containers[name=web].image"]));
+    /// ```
+    ///
+    /// # What it cannot know
+    ///
+    /// It does not know who set a field, so **a field or an item that you once applied and now leave
+    /// out is no change**, though an apply would remove it. Nor is a field that only `live` has inside
+    /// an item of a list that is replaced whole, since it may be a default.
+    ///
+    /// These count as changes, though the write would change nothing:
+    ///
+    /// - what a webhook rewrites, and a `null` or an empty value for which the server has a default;
+    /// - a Secret's `stringData`, which is stored as `data`;
+    /// - others' items in a custom resource's list, unless it is named as in the built-in kinds;
+    /// - a `status` that is sent to the object and not to its status subresource.
+    pub fn applying(live: &'a T, desired: &'a New) -> Self {
+        Self {
+            old: live,
+            new: desired,
+            is_applied: true,
+            rules: Rules::default(),
+            max_changes: DEFAULT_MAX_CHANGES,
+            comparison: OnceLock::new(),
+        }
     }
 
     /// Leaves out `path` and all that is under it, so that a change there is no change.
@@ -110,37 +171,14 @@ impl<'a, T: Serialize + ?Sized> Diff<'a, T> {
         self.with_rule(path, Treatment::Redacted)
     }
 
-    /// Sets how many changes are written before one item `and 55 other(s)`: 50 by default.
+    /// Sets how many changes are written before the item `{"note":"and 55 other(s)"}`: 50 by
+    /// default.
     #[must_use]
     pub fn max_changes(self, max_changes: usize) -> Self {
         Self { max_changes, ..self }
     }
 
-    /// The same diff for a search index, which refuses a key whose type changes from line to line.
-    ///
-    /// `old` and `new` are always text: a string as it is, and any other value as JSON. What is no
-    /// change, such as `and 55 other(s)`, is an object too, with the key `note`.
-    ///
-    /// ```
-    /// use logevent::{Diff, Format, LogEvent, Logger, TextDiff, testing};
-    /// use serde_json::{Value, json};
-    ///
-    /// #[derive(LogEvent)]
-    /// struct Scaled<'a> {
-    ///     diff: TextDiff<'a, Value>,
-    /// }
-    ///
-    /// let (old, new) = (json!({"replicas": null}), json!({"replicas": 3}));
-    /// let line = testing::capture(Logger::builder(Format::json()), || {
-    ///     Scaled { diff: Diff::new(&old, &new).as_text() }.emit();
-    /// });
-    /// assert!(line.contains(r#""diff":[{"path":"replicas","old":"null","new":"3"}]"#));
-    /// ```
-    pub fn as_text(&self) -> TextDiff<'_, T> {
-        TextDiff(self)
-    }
-
-    /// Whether nothing changed, apart from ignored paths and the order of matched lists.
+    /// Whether nothing changed, apart from ignored paths and the order of conditions.
     pub fn is_empty(&self) -> bool {
         self.comparison().is_empty
     }
@@ -178,7 +216,7 @@ impl<'a, T: Serialize + ?Sized> Diff<'a, T> {
     }
 
     fn each_path(&self, mut take: impl FnMut(&str)) {
-        _ = walk(&self.comparison().sides, &self.rules, &mut |change| {
+        _ = self.comparison().sides.walk(&self.rules, &mut |change| {
             take(change.path);
             Continue(())
         });
@@ -192,46 +230,38 @@ impl<'a, T: Serialize + ?Sized> Diff<'a, T> {
     fn comparison(&self) -> &Comparison {
         // Users' code runs outside `get_or_init`, which is a lock.
         self.comparison.get().unwrap_or_else(|| {
-            let sides = [Whole::of(self.old), Whole::of(self.new)];
-            let is_empty = walk(&sides, &self.rules, &mut |_| Break(())).is_continue();
+            let (old, new) = (Whole::of(self.old), Whole::of(self.new));
+            let sides = Sides { old, new, is_applied: self.is_applied };
+            let is_empty = sides.walk(&self.rules, &mut |_| Break(())).is_continue();
             let (paths, shared_paths) = Default::default();
             self.comparison.get_or_init(|| Comparison { sides, is_empty, paths, shared_paths })
         })
     }
+}
 
-    fn write<F: Form>(&self, out: ValueWriter<'_>) {
-        let comparison = self.comparison();
-        if comparison.is_empty {
-            return out.list::<[(); 0]>([]);
-        }
-        write::<F>(&comparison.sides, &self.rules, self.max_changes, out);
+impl Sides {
+    fn walk(&self, rules: &Rules<'_>, visit: &mut Visit<'_>) -> ControlFlow<()> {
+        rules.with_parsed(|rules| {
+            let (old, new) = (self.old.root(rules.clone()), self.new.root(rules));
+            let root = if self.is_applied { Place::applying(new.node) } else { Place::default() };
+            compare::changes(root, old, new, visit)
+        })
     }
 }
 
-fn walk([old, new]: &[Whole; 2], rules: &Rules<'_>, visit: &mut Visit<'_>) -> ControlFlow<()> {
-    rules.with_parsed(|rules| compare::changes(old.root(rules.clone()), new.root(rules), visit))
-}
-
-/// How the items of a diff are written.
-trait Form {
-    fn change(change: &Change<'_>, out: ValueWriter<'_>);
-
-    fn note(note: &str, out: ValueWriter<'_>);
-}
-
-fn write<F: Form>(sides: &[Whole; 2], rules: &Rules<'_>, max_changes: usize, out: ValueWriter<'_>) {
+fn write(sides: &Sides, rules: &Rules<'_>, max_changes: usize, out: ValueWriter<'_>) {
     let (complaints, field) = (Vec::from_iter(rules.complaints()), out.slot);
     let most = max_changes.saturating_add(complaints.len()).min(field.max_items);
     out.nested(Container::Changes, |list| {
-        complaints.iter().take(most).for_each(|it| F::note(it, list.writer(&Slot::ITEM)));
+        complaints.iter().take(most).for_each(|it| write_note(it, list.writer(&Slot::ITEM)));
         let mut count = complaints.len();
-        let flow = walk(sides, rules, &mut |change| {
+        let flow = sides.walk(rules, &mut |change| {
             count += 1;
             if count <= most {
                 if list.state.is_full() {
                     return Break(());
                 }
-                F::change(change, list.writer(&Slot::ITEM));
+                write_change(change, list.writer(&Slot::ITEM));
             }
             Continue(())
         });
@@ -239,50 +269,33 @@ fn write<F: Form>(sides: &[Whole; 2], rules: &Rules<'_>, max_changes: usize, out
             _ if flow.is_break() => {}
             rest if field.has_others => list.state.others = rest,
             0 => {}
-            rest => F::note(&format!("and {rest} other(s)"), list.writer(&Slot::ITEM)),
+            rest => write_note(&format!("and {rest} other(s)"), list.writer(&Slot::ITEM)),
         }
     });
 }
 
-/// Each value in its own type.
-struct AsValues;
-
-impl Form for AsValues {
-    fn change(change: &Change<'_>, out: ValueWriter<'_>) {
-        // The entries of a map keep `null` and `""`, which are not the same as absent.
-        out.nested(Container::Object, |object| {
-            object.entry(|out| out.text("path"), |out| out.text(change.path));
-            for (key, side) in [("old", change.old), ("new", change.new)] {
-                if let Some(side) = side {
-                    object.entry(|out| out.text(key), |out| side.log_value(out));
-                }
-            }
-        });
-    }
-
-    fn note(note: &str, out: ValueWriter<'_>) {
-        out.text(note);
-    }
-}
-
-impl<T: Serialize + ?Sized> LogValue for Diff<'_, T> {
+impl<T: Serialize + ?Sized, New: Serialize + ?Sized> LogValue for Diff<'_, T, New> {
     fn log_value(&self, out: ValueWriter<'_>) {
-        self.write::<AsValues>(out);
+        let comparison = self.comparison();
+        if comparison.is_empty {
+            return out.list::<[(); 0]>([]);
+        }
+        write(&comparison.sides, &self.rules, self.max_changes, out);
     }
 
     fn log_shape() -> Shape {
-        Shape::list::<part::Part<'_>>()
+        Shape::list::<Item<'_>>()
     }
 }
 
-impl<T: ?Sized> Clone for Diff<'_, T> {
+impl<T: ?Sized, New: ?Sized> Clone for Diff<'_, T, New> {
     fn clone(&self) -> Self {
         Self { rules: self.rules.clone(), comparison: self.comparison.clone(), ..*self }
     }
 }
 
 /// Shows the paths alone, so that no redacted value gets out this way.
-impl<T: Serialize + ?Sized> fmt::Debug for Diff<'_, T> {
+impl<T: Serialize + ?Sized, New: Serialize + ?Sized> fmt::Debug for Diff<'_, T, New> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Diff ")?;
         f.debug_list().entries(self.paths()).finish()

@@ -23,11 +23,10 @@ pub(super) struct Part<'a> {
     has_failed: bool,
 }
 
-/// A child of a list or an object, under the text that it is matched by.
-#[derive(Clone, Copy)]
-pub(super) struct Entry<'a> {
-    pub(super) key: &'a str,
-    index: usize,
+/// A child of a list or an object, under the key that it is matched by.
+pub(super) struct Entry<'a, K = &'a str> {
+    pub(super) key: K,
+    pub(super) index: usize,
     /// Starts with the child, and is a third of its size.
     rest: Children<'a>,
 }
@@ -116,25 +115,38 @@ impl<'a> Part<'a> {
         entries
     }
 
-    /// A list's items in the order of their `field`, if each has a text of its own there.
-    pub(super) fn items_by(&self, field: &str) -> Option<Vec<Entry<'a>>> {
-        let identified = |(item, entry): (Child<'a>, Entry<'a>)| {
-            let id = self.child(entry.index, item).child(0, self::field(item.node, field)?);
-            match id.node {
-                // A redacted field identifies nothing, because it would show in the path.
-                Node::Text(key) if id.treatment != Treatment::Redacted && id.is_same_as(&id) => {
-                    Some(Entry { key, ..entry })
-                }
-                _ => None,
-            }
+    /// A list's items in the order of their keys, if `key_of` gives each a key of its own.
+    pub(super) fn items_by<K: Ord>(
+        &self,
+        key_of: impl Fn(&Self) -> Option<K>,
+    ) -> Option<Vec<Entry<'a, K>>> {
+        let identified = |(item, Entry { index, rest, .. }): (Child<'a>, Entry<'a>)| {
+            Some(Entry { key: key_of(&self.child(index, item))?, index, rest })
         };
         let mut entries = self.cursors().map(identified).collect::<Option<Vec<_>>>()?;
-        entries.sort_unstable_by_key(|entry| entry.key);
+        entries.sort_unstable_by(|a, b| a.key.cmp(&b.key));
         entries.is_sorted_by(|a, b| a.key < b.key).then_some(entries)
     }
 
-    pub(super) fn at(&self, Entry { index, mut rest, .. }: Entry<'a>) -> Option<Self> {
+    pub(super) fn at<K>(&self, &Entry { index, mut rest, .. }: &Entry<'a, K>) -> Option<Self> {
         Some(self.child(index, rest.next()?))
+    }
+
+    pub(super) fn field(&self, key: &str) -> Option<Self> {
+        Some(self.child(0, field(self.node, key)?))
+    }
+
+    /// Its text, if that can identify an item. A redacted one cannot, since a path would show it.
+    pub(super) fn identifier(&self) -> Option<&'a str> {
+        let Node::Text(text) = self.node else { return None };
+        (self.treatment != Treatment::Redacted && self.is_same_as(self)).then_some(text)
+    }
+
+    /// As [`identifier`](Self::identifier), for a number such as a port.
+    pub(super) fn number(&self) -> Option<String> {
+        let Node::Scalar(scalar) = self.node else { return None };
+        let Exact::Natural(number) = Exact::of(scalar) else { return None };
+        (self.treatment != Treatment::Redacted).then(|| number.to_string())
     }
 }
 
@@ -182,7 +194,7 @@ impl LogValue for Part<'_> {
         } else if self.is_list() {
             out.list(self.items().filter(|item| !item.is_ignored()));
         } else if self.is_object() {
-            let entries = self.entries().into_iter().filter_map(|it| Some((it.key, self.at(it)?)));
+            let entries = self.entries().into_iter().filter_map(|it| Some((it.key, self.at(&it)?)));
             out.map(entries.filter(|(_, value)| !value.is_all_ignored()));
         } else {
             self.node.log_value(out);

@@ -151,7 +151,7 @@ impl Writer {
     /// In the order that `pretty` expects, which a format that sorts has not kept.
     fn change(self, walk: &mut Walk<'_>, change: Value<'_>) {
         walk.writer(&Slot::ITEM).nested(Container::Object, |inside| {
-            for key in CHANGE_KEYS {
+            for key in CHANGE_KEYS.into_iter().chain(["note"]) {
                 if let Some(value) = change.get(key) {
                     self.value(inside, &Slot::named(key).keep_empty(), value);
                 }
@@ -169,7 +169,10 @@ fn is_diff(list: Value<'_>) -> bool {
         let has_path = item.get("path").is_some_and(|path| path.kind() == Kind::Text);
         has_path && keys > 1 && keys == item.items().count()
     };
-    let mut changes = list.items().filter(|item| item.kind() != Kind::Text).peekable();
+    let is_note = |item: &Value<'_>| {
+        item.kind() == Kind::Text || (item.get("note").is_some() && item.items().count() == 1)
+    };
+    let mut changes = list.items().filter(|item| !is_note(item)).peekable();
     changes.peek().is_some() && changes.all(|item| is_change(&item))
 }
 
