@@ -61,19 +61,52 @@ fn first(word: &str, change: fn(&char) -> char) -> String {
     chars.next().iter().map(change).chain(chars).collect()
 }
 
-/// A type's name as lower-case words. An acronym stays one word.
+/// A type's name as lower-case words.
 pub fn words(name: &str) -> String {
-    let chars: Vec<char> = name.chars().collect();
-    let mut spaced = String::new();
-    for (at, &c) in chars.iter().enumerate() {
-        let follows_capital = at > 0 && chars[at - 1].is_uppercase();
-        let precedes_small = chars.get(at + 1).is_some_and(|next| next.is_lowercase());
-        if c.is_uppercase() && (!follows_capital || precedes_small) {
-            spaced.push(' ');
+    name.split('_').flat_map(split).collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// The key of a variant's data, as in Kubernetes' unions: `HTTPGet` has `httpGet`.
+pub fn data_key(name: &str) -> String {
+    match split(name).first() {
+        Some(first) if name.contains(char::is_lowercase) => {
+            first.to_lowercase() + &name[first.len()..]
         }
-        spaced.extend(c.to_lowercase());
+        _ => name.to_lowercase(),
     }
-    spaced.split([' ', '_']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// The words of a name in PascalCase. An acronym is one word, with its plural or its version.
+fn split(name: &str) -> Vec<&str> {
+    let (mut words, mut start, mut follows_capital) = (Vec::new(), 0, false);
+    for (at, c) in name.char_indices() {
+        let rest = &name[at + c.len_utf8()..];
+        let is_word =
+            rest.starts_with(char::is_lowercase) && !has_suffix(&name[start..at], c, rest);
+        if at > 0 && c.is_uppercase() && (!follows_capital || is_word) {
+            words.push(&name[start..at]);
+            start = at;
+        }
+        follows_capital = c.is_uppercase();
+    }
+    words.extend(Some(&name[start..]).filter(|last| !last.is_empty()));
+    words
+}
+
+/// Whether `rest` starts with the `s` of `IPs` or the `v6` of `IPv6`, if `stem` and `last` are an
+/// acronym.
+fn has_suffix(stem: &str, last: char, rest: &str) -> bool {
+    // `Is` and `As` are words too, as in `VMIsGone`, so only a list can tell these.
+    const ACRONYMS: [&str; 12] =
+        ["AMI", "API", "CLI", "CNI", "CSI", "ENI", "URI", "CA", "HPA", "SHA", "SLA", "VPA"];
+    let is_listed = || ACRONYMS.iter().any(|it| it.strip_suffix(last) == Some(stem));
+    match rest.split_at_checked(1) {
+        Some(("s", after)) if !after.starts_with(char::is_lowercase) => {
+            !matches!(last, 'I' | 'A') || after.is_empty() || is_listed()
+        }
+        Some(("v", after)) => after.starts_with(|c: char| c.is_ascii_digit()),
+        _ => false,
+    }
 }
 
 #[cfg(test)]
@@ -100,5 +133,23 @@ mod tests {
         assert_eq!(words("HTTPServerStarted"), "http server started");
         assert_eq!(words("EC2NodeClassReady"), "ec2 node class ready");
         assert_eq!(words("Lost_IP"), "lost ip");
+    }
+
+    #[test]
+    fn an_acronym_keeps_its_plural_and_its_version() {
+        let names = "IPv6Assigned PodIPsChanged NoIPs APIsRemoved CAsRotated TLSv13Used VMIsGone \
+                     TreatedIPAsHost DNSUsed IOSuspended LostVMIs";
+        assert_eq!(
+            Vec::from_iter(names.split(' ').map(words)).join(", "),
+            "ipv6 assigned, pod ips changed, no ips, apis removed, cas rotated, tlsv13 used, \
+             vm is gone, treated ip as host, dns used, io suspended, lost vmis"
+        );
+    }
+
+    #[test]
+    fn a_data_key_lowers_the_first_word() {
+        let names = ["Failed", "RollingUpdate", "HTTPGet", "IPv6", "ON_DEMAND", "on-demand", ""];
+        let keys = ["failed", "rollingUpdate", "httpGet", "ipv6", "on_demand", "on-demand", ""];
+        assert_eq!(names.map(data_key), keys);
     }
 }

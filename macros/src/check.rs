@@ -1,13 +1,13 @@
 //! Mistakes that take more than one option to see. A field at fault is marked as broken.
 
 use crate::errors::Errors;
-use crate::model::{Body, Capture, Derive, Field, Item, Record};
+use crate::model::{Alternative, Body, Capture, Derive, Field, Item, Record, TYPE_KEY};
 use crate::names::{FIELD_OPTIONS, Name, Name::*};
 use crate::options::{self, Options, Written};
 use crate::types;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::Generics;
+use syn::{Generics, Ident};
 
 pub(crate) const HEADER_KEYS: [&str; 11] =
     ["level", "time", "ts", "logger", "caller", "msg", "message", "v", "error", "err", "truncated"];
@@ -16,8 +16,13 @@ const CAPTURES: &[Name] = &[Display, Debug, Serde, Hex, With, Flatten];
 const ONE_CAPTURE: &str = "a field is captured in one way";
 
 /// Options, those that they cannot stand with, and why.
-const CONFLICTS: [(&[Name], &[Name], &str); 10] = [
+const CONFLICTS: [(&[Name], &[Name], &str); 11] = [
     (&[Level], &[V], "a verbosity already implies a level"),
+    (
+        &[Transparent],
+        &[Level, V, Message, Target, Counter, Reason, RenameAll, KeepEmpty],
+        "the inner event is emitted as it is",
+    ),
     (CAPTURES, CAPTURES, ONE_CAPTURE),
     (&[Error], &[Debug, Serde, Hex, With, Flatten], ONE_CAPTURE),
     (&[Error], &[Rename], "the error goes under the format's own key"),
@@ -45,9 +50,14 @@ pub fn item(item: &mut Item<'_>, errors: &mut Errors) {
     let is_line = item.derive != Derive::Value;
     match &mut item.body {
         Body::Records(records) => {
+            records.iter_mut().for_each(|it| transparent(it, item.ident, errors));
             records.iter_mut().for_each(|it| record(it, item.generics, is_line, errors));
             records.iter_mut().for_each(|it| severity(it, &item.options, errors));
             records.iter_mut().for_each(|it| labels(it, &item.options, errors));
+        }
+        Body::Union(variants) => {
+            variants.iter_mut().for_each(|it| record(&mut it.record, item.generics, false, errors));
+            data_keys(variants, errors);
         }
         Body::Newtype(field) => conflicts(&mut field.options, errors),
         Body::Names(_) => {}
@@ -57,14 +67,64 @@ pub fn item(item: &mut Item<'_>, errors: &mut Errors) {
 /// `is_line` says that the keys stand beside a header, as those of a nested object do not.
 fn record(record: &mut Record<'_>, generics: &Generics, is_line: bool, errors: &mut Errors) {
     conflicts(&mut record.options, errors);
+    if record.is_transparent {
+        return;
+    }
     for index in 0..record.fields.len() {
         conflicts(&mut record.fields[index].options, errors);
         let (earlier, field) = (&record.fields[..index], &record.fields[index]);
         let outcome = flattened_type(field, generics).and_then(|()| others(field));
+        let outcome = outcome.and_then(|()| prefix(field));
         let outcome = outcome.and_then(|()| key(field, earlier, is_line));
         if let Err((at, mistake)) = outcome {
             errors.add(at, mistake);
             record.fields[index].options.is_broken = true;
+        }
+    }
+}
+
+/// A `transparent` record at fault becomes an ordinary one with no fields.
+fn transparent(record: &mut Record<'_>, item: &Ident, errors: &mut Errors) {
+    match &record.fields[..] {
+        _ if !record.is_transparent => return,
+        [only] => match only.options.written.first() {
+            None => return,
+            Some(Written { ident, .. }) => errors.add(
+                ident,
+                format!("`transparent` emits this event as it is; remove `{ident}`"),
+            ),
+        },
+        _ => errors.add(
+            record.variant.unwrap_or(item),
+            "`transparent` needs exactly one field, which is an event, as in `Drained(NodeDrained)`",
+        ),
+    }
+    record.is_transparent = false;
+    record.fields.clear();
+}
+
+/// The data of all variants is in one object, where each key has one type.
+fn data_keys(variants: &mut [Alternative<'_>], errors: &mut Errors) {
+    let mut taken = vec![(TYPE_KEY.to_owned(), "the variant's name".to_owned())];
+    for Alternative { key, is_newtype, record, .. } in variants {
+        let counts = record.fields.iter().filter(|it| *is_newtype && it.is_count).map(|it| &it.key);
+        let has_data = record.fields.iter().any(|it| !matches!(it.capture(), Capture::Skip));
+        let keys = Vec::from_iter([&*key].into_iter().chain(counts).filter(|_| has_data).cloned());
+        let mistake = keys.iter().find_map(|key| {
+            let rival = taken.iter().find(|(other, _)| other == key);
+            key_text(key).err().or(rival.map(|(_, rival)| {
+                format!(
+                    "the key `{key}` is already used by {rival}; give this variant another name \
+                     with `#[log(rename = \"...\")]`"
+                )
+            }))
+        });
+        if let Some(mistake) = mistake {
+            errors.add(record.variant, mistake);
+            record.fields.iter_mut().for_each(|field| field.options.is_broken = true);
+        } else {
+            let owner = format!("the data of `{}`", record.variant.to_token_stream());
+            taken.extend(keys.into_iter().map(|key| (key, owner.clone())));
         }
     }
 }
@@ -151,12 +211,27 @@ fn others(field: &Field<'_>) -> Outcome {
     if field.options.is_broken { Ok(()) } else { Err((key.to_token_stream(), mistake.to_owned())) }
 }
 
+fn prefix(field: &Field<'_>) -> Outcome {
+    let Some(prefix) = field.options.prefix.as_ref().filter(|_| !field.options.is_broken) else {
+        return Ok(());
+    };
+    let outcome = match field.options.flatten {
+        None => Err("`prefix` goes before the keys that `flatten` brings; add `flatten`, or name \
+                     this one key with `rename`"
+            .to_owned()),
+        _ if prefix.value().is_empty() => Err("an empty prefix does nothing; remove it".to_owned()),
+        _ => key_text(&prefix.value()),
+    };
+    outcome.map_err(|mistake| (prefix.to_token_stream(), mistake))
+}
+
 fn key(field: &Field<'_>, earlier: &[Field<'_>], is_line: bool) -> Outcome {
     if !has_key(field) {
         return Ok(());
     }
-    key_text(field)?;
+    key_text(&field.key).map_err(|mistake| (key_tokens(field), mistake))?;
     if is_line {
+        anonymous(field)?;
         header_key(field)?;
     }
     for other in earlier.iter().filter(|other| has_key(other)) {
@@ -175,23 +250,26 @@ fn key_tokens(field: &Field<'_>) -> TokenStream {
     field.options.rename.as_ref().map_or(field.member.to_token_stream(), ToTokens::to_token_stream)
 }
 
-fn key_text(field: &Field<'_>) -> Outcome {
-    let mistake = if field.key.is_empty() {
-        "a key cannot be empty; give it a name".to_owned()
-    } else if let Some(control) = field.key.chars().find(|c| c.is_control()) {
-        format!("a key cannot have control characters; remove {control:?}")
-    } else {
+fn key_text(key: &str) -> Result<(), String> {
+    match key.chars().find(|c| c.is_control()) {
+        Some(control) => Err(format!("a key cannot have control characters; remove {control:?}")),
+        None if key.is_empty() => Err("a key cannot be empty; give it a name".to_owned()),
+        None => Ok(()),
+    }
+}
+
+fn anonymous(field: &Field<'_>) -> Outcome {
+    if !field.is_anonymous() || field.is_error || field.is_count {
         return Ok(());
-    };
-    Err((key_tokens(field), mistake))
+    }
+    let mistake = "each value on a line needs a key; write `#[log(rename = \"key\")]` on this \
+                   field, or `#[log(transparent)]` on what holds it if it is an event";
+    Err((field.ty.to_token_stream(), mistake.to_owned()))
 }
 
 fn header_key(field: &Field<'_>) -> Outcome {
     let key = field.key.as_str();
-    if field.options.rename.is_some()
-        || field.options.error.is_some()
-        || !HEADER_KEYS.contains(&key)
-    {
+    if field.options.rename.is_some() || field.is_error || !HEADER_KEYS.contains(&key) {
         return Ok(());
     }
     let fix = match key {
@@ -211,7 +289,7 @@ fn header_key(field: &Field<'_>) -> Outcome {
 }
 
 fn one_error(field: &Field<'_>, earlier: &Field<'_>) -> Outcome {
-    let Some(option) = field.options.error.as_ref().filter(|_| earlier.options.error.is_some())
+    let Some(option) = field.options.error.as_ref().filter(|_| field.is_error && earlier.is_error)
     else {
         return Ok(());
     };
@@ -223,7 +301,7 @@ fn one_error(field: &Field<'_>, earlier: &Field<'_>) -> Outcome {
 
 fn repeated_key(field: &Field<'_>, earlier: &Field<'_>, is_line: bool) -> Outcome {
     // In a line, the error has the format's key, and a field renamed to that moves aside.
-    let moves_aside = is_line && field.options.error.is_some() != earlier.options.error.is_some();
+    let moves_aside = is_line && field.is_error != earlier.is_error;
     if field.key != earlier.key || moves_aside {
         return Ok(());
     }

@@ -37,6 +37,7 @@ names! {
     Max = "max",
     Message = "message",
     Others = "others",
+    Prefix = "prefix",
     Reason = "reason",
     Redact = "redact",
     Rename = "rename",
@@ -45,6 +46,7 @@ names! {
     Severity = "severity",
     Skip = "skip",
     Target = "target",
+    Transparent = "transparent",
     V = "v",
     With = "with",
 }
@@ -70,7 +72,7 @@ pub const FIELD_OPTIONS: &[Name] = {
     use Name::*;
     &[
         Severity, Label, Rename, Skip, KeepEmpty, Display, Debug, Serde, Hex, Error, With, Flatten,
-        Level, Redact, Max, Others, Logger,
+        Prefix, Level, Redact, Max, Others, Logger,
     ]
 };
 
@@ -78,17 +80,26 @@ impl Place {
     fn options(self) -> &'static [Name] {
         use Name::*;
         match self {
-            Self::Event => {
-                &[Level, V, Message, Target, Counter, Reason, RenameAll, KeepEmpty, Crate]
-            }
+            Self::Event => &[
+                Level,
+                V,
+                Message,
+                Target,
+                Counter,
+                Reason,
+                RenameAll,
+                KeepEmpty,
+                Transparent,
+                Crate,
+            ],
             Self::EventVariant => {
-                &[Level, V, Message, Target, Counter, Reason, RenameAll, KeepEmpty]
+                &[Level, V, Message, Target, Counter, Reason, RenameAll, KeepEmpty, Transparent]
             }
             Self::Context => &[Target, RenameAll, KeepEmpty, Hold, Crate],
             Self::Object => &[RenameAll, KeepEmpty, Crate],
             Self::Newtype => &[Crate],
-            Self::Enum => &[RenameAll, Crate],
-            Self::EnumVariant => &[Rename],
+            Self::Enum => &[RenameAll, KeepEmpty, Crate],
+            Self::EnumVariant => &[Rename, RenameAll, KeepEmpty],
             Self::Field => &FIELD_OPTIONS[2..FIELD_OPTIONS.len() - 1],
             Self::EventField => &FIELD_OPTIONS[..FIELD_OPTIONS.len() - 1],
             Self::ContextField => &FIELD_OPTIONS[2..],
@@ -127,13 +138,13 @@ impl Place {
             Name::KeepEmpty => "a named field, or the type that has it",
             Name::Level => "an event, or a named field",
             Name::Target => "an event or a context",
-            Name::V | Name::Message | Name::Counter | Name::Reason => {
+            Name::V | Name::Message | Name::Counter | Name::Reason | Name::Transparent => {
                 "a type or variant with `#[derive(LogEvent)]`"
             }
             Name::Hold => "a type with `#[derive(LogContext)]`",
             Name::Severity | Name::Label => "a field of a `LogEvent`",
             Name::Logger => "a field of a `LogContext`",
-            _ => "a named field",
+            _ => "a field of a struct or a variant",
         };
         Err(format!("`{text}` does not apply to {}; it goes on {home}", self.description()))
     }

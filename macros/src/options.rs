@@ -67,6 +67,8 @@ pub struct Options {
     pub with: Option<ExprPath>,
     pub max: Option<(Ident, usize)>,
     pub others: Option<LitStr>,
+    pub prefix: Option<LitStr>,
+    pub transparent: Flag,
     pub hold: Flag,
     pub skip: Flag,
     pub keep_empty: Flag,
@@ -107,6 +109,10 @@ impl Options {
         options
     }
 
+    pub fn has_any(&self, names: &[Name]) -> bool {
+        self.written.iter().any(|it| names.contains(&it.name))
+    }
+
     fn one(&mut self, input: ParseStream<'_>, attribute: usize, place: Place, errors: &mut Errors) {
         let next = next_token(input);
         let Ok(ident) = Ident::parse_any(input) else {
@@ -138,6 +144,8 @@ impl Options {
                 self.max = max.map(|max| (ident.clone(), max));
             }
             Name::Others => self.others = value.parse("\"key\""),
+            Name::Prefix => self.prefix = value.parse("\"from_\""),
+            Name::Transparent => self.transparent = Some(value.none()),
             Name::Hold => self.hold = Some(value.none()),
             Name::Skip => self.skip = Some(value.none()),
             Name::KeepEmpty => self.keep_empty = Some(value.none()),

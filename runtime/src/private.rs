@@ -4,7 +4,7 @@
 #![allow(missing_docs)]
 
 pub use crate::event::Site;
-pub use crate::event::emit::{Gate, Severity};
+pub use crate::event::emit::{Gate, Severity, any_site, more_severe};
 pub use crate::event::inline::{Call, Pick};
 pub use crate::event::site::Definition;
 #[cfg(feature = "metrics")]
@@ -16,14 +16,16 @@ pub use crate::value::capture::{Serialized, serde, write_inner, write_made};
 pub use crate::value::check::{check_flattened, check_label, check_list};
 pub use crate::value::error_chain::write_error;
 pub use crate::value::fields::{REDACTED, wants, write_nested, write_others};
-pub use crate::value::flatten::{Flatten, Part, count, join, names, offset, write_object};
+pub use crate::value::flatten::{Flatten, Part, count, join, names, numbered, offset};
+pub use crate::value::flatten::{write_object, write_variant};
 pub use crate::value::{FieldDef, Fields, Rank, Slot};
 pub use crate::{
-    __if_metrics as if_metrics, __register as register, __register_call as register_call,
-    __without_serde as without_serde,
+    __if_metrics as if_metrics, __prefixed as prefixed, __register as register,
+    __register_call as register_call, __without_serde as without_serde,
 };
 pub use crate::{KRef, LogContext, LogEvent, LogValue, Shape, ValueWriter};
 pub use core::fmt::{Debug, Display};
+pub use core::ops::Fn;
 pub use core::option::Option::{self, None, Some};
 pub use core::primitive::{bool, f64, str, u8, usize};
 pub use core::{concat, error::Error, file, format_args, line, module_path, time::Duration};
@@ -31,7 +33,13 @@ pub use logevent_macros::inline;
 pub use tracing::{Level, event};
 
 pub mod shape {
-    pub use crate::value::capture::shapes::{any, object, open, redacted, returned_by, text};
+    pub use crate::value::capture::shapes::{
+        any, object, open, redacted, returned_by, text, variant,
+    };
+}
+
+pub mod prefix {
+    pub use crate::value::prefix::{fields, keys, len};
 }
 
 /// For `#[derive(FromLine)]`.

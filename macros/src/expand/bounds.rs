@@ -8,7 +8,10 @@ use syn::{Generics, Ident, Type, WherePredicate, parse_quote};
 
 /// The item's generics, with a bound for each written field whose type has a parameter in it.
 pub fn generics(item: &Item<'_>) -> Generics {
-    let needs: Vec<Need<'_>> = item.fields().iter().filter_map(|it| Need::of(item, it)).collect();
+    let mut needs = Vec::from_iter(item.fields().iter().filter_map(|it| Need::of(item, it)));
+    let events = item.inner_events().into_iter().map(|it| types::referent(it.ty));
+    let events = events.filter(|ty| types::mentions_parameter(ty, item.generics));
+    needs.extend(events.map(|ty| Need { ty, trait_name: parse_quote!(LogEvent) }));
     let mut generics = item.generics.clone();
     for need in &needs {
         let (ty, name) = (need.ty, &need.trait_name);

@@ -1,6 +1,7 @@
 //! `counter`: the part of a `LogEvent` that counts it.
 
 use super::field::{self, Expander};
+use super::transparent::{forwarded, inner_events};
 use crate::model::{Capture, Counter, Field, Item, Record};
 use crate::types;
 use proc_macro2::TokenStream;
@@ -8,16 +9,27 @@ use quote::{quote, quote_spanned};
 
 /// The items of the impl, if any of the records is counted.
 pub fn items(item: &Item<'_>, records: &[Record<'_>]) -> Option<TokenStream> {
-    let first = records.iter().find_map(|record| record.counter.as_ref())?;
-    let missing = "`#[log(counter)]` needs logevent's `metrics` feature";
-    let missing = syn::Error::new(first.name.span(), missing).into_compile_error();
-    let arms = records.iter().map(|record| arm(item, record));
+    let inner = inner_events(item);
+    let own = records.iter().filter(|it| !it.is_transparent).find_map(|it| it.counter.as_ref());
+    if own.is_none() && inner.is_empty() {
+        return None;
+    }
+    let arms = records.iter().map(|record| {
+        forwarded(item, record, &quote!(__count(__inner))).unwrap_or_else(|| arm(item, record))
+    });
+    let mut body = quote!(match *self { #(#arms)* });
+    if let Some(counter) = own {
+        let missing = "`#[log(counter)]` needs logevent's `metrics` feature";
+        let missing = syn::Error::new(counter.name.span(), missing).into_compile_error();
+        body = quote!(__log::if_metrics!({ #body } else { #missing }));
+    }
+    let is_counted = own.is_some();
     Some(quote! {
-        const __IS_COUNTED: __log::bool = true;
+        const __IS_COUNTED: __log::bool = #is_counted #(| #inner::__IS_COUNTED)*;
 
         #[inline]
         fn __count(&self) {
-            __log::if_metrics!({ match *self { #(#arms)* } } else { #missing })
+            #body
         }
     })
 }

@@ -56,9 +56,9 @@ impl<'a> Expander<'a> {
             Capture::Count => quote!(__log::write_others(&#def, __out)),
             _ => {
                 let value = self.value(field, binding);
-                match field.options.error {
-                    Some(_) => quote!(__log::write_error(#value, &#def, __out)),
-                    None => quote!(__log::write_made(#value, &#def, __out)),
+                match field.is_failure() {
+                    true => quote!(__log::write_error(#value, &#def, __out)),
+                    false => quote!(__log::write_made(#value, &#def, __out)),
                 }
             }
         };
@@ -69,12 +69,12 @@ impl<'a> Expander<'a> {
     pub fn value(&self, field: &Field<'_>, binding: &Ident) -> TokenStream {
         let here = at(field.ty);
         let binding = Ident::new(&binding.to_string(), here);
-        let peeled = quote_spanned!(here=> __log::Peel::new(#binding).peeled());
+        let peeled = quote_spanned!(here=> __log::Peel::new(#binding).__peeled());
         match field.capture() {
             Capture::Skip | Capture::Flatten | Capture::Count => quote!(()),
             Capture::Redact => quote!(__log::REDACTED),
             Capture::Plain => quote!(#binding),
-            Capture::Display if field.options.error.is_some() => {
+            Capture::Display if field.is_failure() => {
                 quote_spanned!(here=> __log::error_text(#peeled))
             }
             Capture::Display => quote_spanned!(here=> __log::display(#peeled)),
@@ -82,7 +82,7 @@ impl<'a> Expander<'a> {
             Capture::Hex => quote_spanned!(here=> __log::hex(#peeled)),
             Capture::Serde => quote_spanned!(here=> __log::serde(&__log::Serialized(#binding))),
             Capture::Error => {
-                quote_spanned!(here=> __log::error(&__log::FindError::new(#peeled).found()))
+                quote_spanned!(here=> __log::error(&__log::FindError::new(#peeled).__found()))
             }
             Capture::With(path) => {
                 let call = self.call(path, &binding);
@@ -115,7 +115,7 @@ impl<'a> Expander<'a> {
             Capture::Display | Capture::Debug | Capture::Hex | Capture::Error
                 if self.can_name(field) =>
             {
-                quote!(|| __log::shape::text(__log::Peel::<#ty>::TYPE_ONLY.is_optional()))
+                quote!(|| __log::shape::text(__log::Peel::<#ty>::TYPE_ONLY.__is_optional()))
             }
             Capture::Display | Capture::Debug | Capture::Hex | Capture::Error => {
                 let is_optional = !std::ptr::eq(types::peeled(field.ty), types::referent(field.ty));
@@ -126,7 +126,7 @@ impl<'a> Expander<'a> {
             Capture::With(path) => {
                 let argument = binding(0);
                 let call = self.call(path, &argument);
-                quote!(|| __log::shape::returned_by::<#ty, _>(|#argument| #call).shape())
+                quote!(|| __log::shape::returned_by::<#ty, _>(|#argument| #call).__shape())
             }
         }
     }
@@ -139,7 +139,7 @@ impl<'a> Expander<'a> {
             matches!(field.capture(), Capture::Display | Capture::Debug | Capture::Error);
         let mut tokens = quote!(__log::FieldDef::new(#index, #key, #fragment, #shape));
         tokens.extend(options.rename.is_some().then(|| quote!(.renamed())));
-        tokens.extend(options.error.is_some().then(|| quote!(.error())));
+        tokens.extend(field.is_error.then(|| quote!(.error())));
         tokens.extend(options.logger.is_some().then(|| quote!(.logger())));
         tokens.extend(is_formatted.then(|| quote!(.formatted())));
         tokens.extend(inherited_options(field));
@@ -164,7 +164,7 @@ impl<'a> Expander<'a> {
 
 /// The key as JSON has it, padded to a block that the runtime copies in one go. It is blank if the
 /// key is too long, if some format might write it differently, or if an inline call repeats it.
-fn fragment(key: &str, is_repeat: bool) -> Literal {
+pub fn fragment(key: &str, is_repeat: bool) -> Literal {
     const SIZE: usize = 32;
 
     let is_word = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));

@@ -2,6 +2,7 @@
 
 use super::field::Expander;
 use super::record::{self, Expanded};
+use super::transparent::{forwarded, inner_events};
 use super::{counter, impl_header, level_name};
 use crate::model::{Derive, Item, Record};
 use crate::options::Level;
@@ -12,15 +13,19 @@ use syn::ext::IdentExt;
 
 pub fn event(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
     let (sites, emitter) = sites(item, records);
-    let most_severe = records.iter().flat_map(levels).min().unwrap_or(Level::Trace);
-    let level = level_name(most_severe);
+    let inner = inner_events(item);
+    let most_severe = level_name(records.iter().flat_map(levels).min().unwrap_or(Level::Trace));
+    let level = inner.iter().fold(
+        quote!(__log::Level::#most_severe),
+        |level, inner| quote!(__log::more_severe(#level, #inner::__LEVEL)),
+    );
     let mut count = 0;
     let arms = Vec::from_iter(records.iter().map(|record| {
         let first = count;
         count += levels(record).len();
         site_arm(item, record, first)
     }));
-    let site = (count > 1).then(|| {
+    let site = (count > 1 || !inner.is_empty()).then(|| {
         quote! {
             #[inline]
             fn __site(&self) -> &'static __log::Site {
@@ -28,18 +33,23 @@ pub fn event(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
             }
         }
     });
-    let has_reason = records.iter().any(|record| record.reason.is_some());
-    let has_reason = has_reason.then(|| {
-        quote!(
-            const __HAS_REASON: __log::bool = true;
-        )
+    let any_site = (!inner.is_empty()).then(|| {
+        quote! {
+            #[inline]
+            fn __any_site(__test: &impl __log::Fn(&'static __log::Site) -> __log::bool) -> __log::bool {
+                __log::any_site(&__SITES, __test) #(|| #inner::__any_site(__test))*
+            }
+        }
     });
+    let has_reason = records.iter().any(|it| it.reason.is_some() && !it.is_transparent);
+    let has_reason = (has_reason || !inner.is_empty())
+        .then(|| quote!(const __HAS_REASON: __log::bool = #has_reason #(| #inner::__HAS_REASON)*;));
     let counting = counter::items(item, records);
     let header = impl_header(item, &quote!(LogEvent));
     quote! {
         #sites
         #header {
-            const __LEVEL: __log::Level = __log::Level::#level;
+            const __LEVEL: __log::Level = #level;
 
             #[inline]
             fn __sites() -> &'static [__log::Site] {
@@ -47,6 +57,7 @@ pub fn event(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
             }
 
             #site
+            #any_site
             #has_reason
             #counting
 
@@ -61,6 +72,7 @@ pub fn event(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
 /// The level of each site that a record has. tracing fixes a callsite's level.
 fn levels(record: &Record<'_>) -> Vec<Level> {
     match record.severity() {
+        _ if record.is_transparent => Vec::new(),
         Some(_) => vec![Level::Error, Level::Warn, Level::Info, Level::Debug, Level::Trace],
         None => vec![record.level],
     }
@@ -68,6 +80,9 @@ fn levels(record: &Record<'_>) -> Vec<Level> {
 
 /// The arm of a `match *self` that gives the site, among those of `record` from `first` on.
 fn site_arm(item: &Item<'_>, record: &Record<'_>, first: usize) -> TokenStream {
+    if let Some(arm) = forwarded(item, record, &quote!(__site(__inner))) {
+        return arm;
+    }
     let variant = record.variant.iter();
     let Some(field) = record.severity() else {
         return quote!(Self #(::#variant)* { .. } => &__SITES[#first],);
@@ -103,8 +118,12 @@ pub fn context(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
 fn sites(item: &Item<'_>, records: &[Record<'_>]) -> (TokenStream, TokenStream) {
     let (mut items, mut sites, mut arms) = (TokenStream::new(), Vec::new(), Vec::new());
     for (index, record) in records.iter().enumerate() {
+        if let Some(arm) = forwarded(item, record, &quote!(__write(__inner, __out))) {
+            arms.push(arm);
+            continue;
+        }
         let name = format_ident!("__FIELDS_{index}");
-        let Expanded { support, fields, arm } =
+        let Expanded { support, fields, pattern, body } =
             record::expand(&Expander::outside(item), record, index, &name);
         items.extend(quote!(#support const #name: &[__log::FieldDef] = #fields;));
         let holding = item.options.hold.is_some().then(|| quote!(.holding()));
@@ -117,7 +136,7 @@ fn sites(item: &Item<'_>, records: &[Record<'_>]) -> (TokenStream, TokenStream) 
             let (definition, at) = (definition(item, record, level, &name), sites.len());
             sites.push(quote!(__log::Site::new(&__SITES[#at], #definition) #options));
         }
-        arms.push(arm);
+        arms.push(quote!(#pattern => { #body }));
     }
     let count = sites.len();
     items.extend(quote! {

@@ -8,6 +8,8 @@ mod counter;
 mod field;
 mod line;
 mod record;
+mod transparent;
+mod union;
 mod value;
 
 pub use field::at;
@@ -23,6 +25,7 @@ pub fn item(item: &Item<'_>) -> TokenStream {
         (Body::Records(records), Derive::Context) => line::context(item, records),
         (Body::Records(records), Derive::Value) => value::object(item, &records[0]),
         (Body::Newtype(field), _) => value::newtype(item, field),
+        (Body::Union(variants), _) => union::value(item, variants),
         (Body::Names(names), _) => value::names(item, names),
     };
     scoped(item, body)

@@ -7,12 +7,14 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Ident;
 
 pub struct Expanded {
-    /// Items that `fields` and `arm` need.
+    /// Items that `fields` and `body` need.
     pub support: TokenStream,
     /// An expression of type `&'static [FieldDef]`.
     pub fields: TokenStream,
-    /// The arm of a `match *self` that writes the fields to `__out`.
-    pub arm: TokenStream,
+    /// The pattern of a `match *self` that binds the fields.
+    pub pattern: TokenStream,
+    /// The statements that write them to `__out`.
+    pub body: TokenStream,
 }
 
 /// A field, and the local that refers to it.
@@ -27,7 +29,7 @@ impl Bound<'_> {
     }
 }
 
-/// `index` tells the records of one enum apart, and `defs` is what the arm calls `fields`.
+/// `index` tells the records of one enum apart, and `defs` is what the body calls `fields`.
 pub fn expand(
     expander: &Expander<'_>,
     record: &Record<'_>,
@@ -47,7 +49,7 @@ pub fn expand(
     } else {
         run(expander, &bound, |at| quote!(#defs[#at]))
     };
-    Expanded { support, fields, arm: quote!(#pattern => { #body }) }
+    Expanded { support, fields, pattern, body }
 }
 
 fn pattern(record: &Record<'_>, bound: &[Bound<'_>]) -> TokenStream {
@@ -104,7 +106,11 @@ fn joined(
         let Bound { field, binding } = &group[0];
         let (ty, options) = (expander.ty(field), field::inherited_options(field));
         let ty = quote!(<#ty as __log::Flatten>);
-        part_list.push(quote!(__log::Part::flattened(#ty::FIELDS, #ty::OPTIONAL) #options));
+        let fields = match &field.options.prefix {
+            Some(prefix) => quote!(__log::prefixed!(#prefix, #ty::FIELDS)),
+            None => quote!(#ty::FIELDS),
+        };
+        part_list.push(quote!(__log::Part::flattened(#fields, #ty::OPTIONAL) #options));
         let call = quote!(#ty::write_fields(#binding, &#defs[#offset..], __out));
         body.extend(field::if_wanted(field, &call));
         support.extend(quote_spanned! {field::at(&field.member)=>

@@ -10,27 +10,42 @@ use quote::{format_ident, quote};
 use syn::Ident;
 
 pub fn object(item: &Item<'_>, record: &Record<'_>) -> TokenStream {
-    // Joining needs the number of fields as a constant, which only a free item can give.
+    let expander = expander(item, record);
+    let Expanded { support, fields, pattern, body } =
+        record::expand(&expander, record, 0, &format_ident!("__defs"));
+    let is_data = is_data(&expander, &record.fields);
+    let items = quote!(const FIELDS: &'static [__log::FieldDef] = #fields;);
+    let impls = object_impls(item, &items, &quote!(#pattern => { #body }), &quote!(#is_data));
+    quote!(#support #impls)
+}
+
+/// Joining needs the number of fields as a constant, which only a free item can give.
+pub fn expander<'a>(item: &'a Item<'a>, record: &Record<'_>) -> Expander<'a> {
     let flattens = record.fields.iter().any(|field| matches!(field.capture(), Capture::Flatten));
-    let expander = if flattens { Expander::outside(item) } else { Expander::inside(item) };
-    let defs = format_ident!("__defs");
-    let Expanded { support, fields, arm } = record::expand(&expander, record, 0, &defs);
+    if flattens { Expander::outside(item) } else { Expander::inside(item) }
+}
+
+/// The impls of a type that is written as an object. `arms` write its fields, which are `__defs`.
+pub fn object_impls(
+    item: &Item<'_>,
+    constants: &TokenStream,
+    arms: &TokenStream,
+    is_data: &TokenStream,
+) -> TokenStream {
     let flatten = impl_header(item, &quote!(Flatten));
     let value = impl_header(item, &quote!(LogValue));
-    let is_data = is_data(&expander, &record.fields);
     let as_field = as_field(&quote!(__log::write_nested(self, __slot, __out)));
     quote! {
-        #support
         #flatten {
-            const FIELDS: &'static [__log::FieldDef] = #fields;
+            #constants
 
             #[inline]
             fn write_fields<'__v>(
                 &'__v self,
-                #defs: &[__log::FieldDef],
+                __defs: &[__log::FieldDef],
                 __out: &mut dyn __log::Fields<'__v>,
             ) {
-                match *self { #arm }
+                match *self { #arms }
             }
         }
 

@@ -51,7 +51,8 @@ pub enum Reading<'a> {
     /// An error was reported.
     Refused,
     Default(&'a Type),
-    Flattened(&'a Type),
+    /// With an expression for where its keys are.
+    Flattened(&'a Type, TokenStream),
     Level(&'a Type),
     /// From a value, as `ty`. What follows that in `unwrap` gives the field's own type.
     Value {
@@ -77,7 +78,13 @@ impl<'a> Reading<'a> {
             _ if field.options.is_broken || refusal(field).is_some() => return Self::Refused,
             _ if field.options.severity.is_some() => return Self::Level(own),
             (Capture::Skip, _) => return Self::Default(own),
-            (Capture::Flatten, _) => return Self::Flattened(own),
+            (Capture::Flatten, _) => {
+                let source = match &field.options.prefix {
+                    Some(prefix) => quote!(&__source.prefixed(#prefix)),
+                    None => quote!(__source),
+                };
+                return Self::Flattened(own, source);
+            }
             (Capture::Display, inner) if !is_text => wrapped(quote_spanned!(here=> Parsed), inner),
             (Capture::Hex, inner) => wrapped(quote_spanned!(here=> Unhexed), inner),
             (Capture::Serde, _) => (quote_spanned!(here=> __read::Deserialized<#own>), quote!(.0)),
@@ -98,8 +105,8 @@ impl<'a> Reading<'a> {
             Self::Refused => quote!(__read::refused()),
             Self::Default(ty) => quote!(<#ty as __read::Default>::default()),
             Self::Level(ty) => quote!(__source.level::<#ty>()?),
-            Self::Flattened(ty) => {
-                quote!(<#ty as __read::FromFields<'__line>>::from_fields(__source)?)
+            Self::Flattened(ty, source) => {
+                quote!(<#ty as __read::FromFields<'__line>>::from_fields(#source)?)
             }
             Self::Value { field, ty, unwrap } => {
                 let method =
@@ -114,8 +121,8 @@ impl<'a> Reading<'a> {
     pub fn presence(&self) -> Option<TokenStream> {
         match self {
             Self::Refused | Self::Default(_) | Self::Level(_) => None,
-            Self::Flattened(ty) => {
-                Some(quote!(<#ty as __read::FromFields<'__line>>::is_in(__source)))
+            Self::Flattened(ty, source) => {
+                Some(quote!(<#ty as __read::FromFields<'__line>>::is_in(#source)))
             }
             Self::Value { field, .. } => Some(key(field)).map(|key| quote!(__source.has(#key))),
         }
@@ -141,7 +148,7 @@ impl<'a> Reading<'a> {
 
 fn key(field: &Field<'_>) -> TokenStream {
     let key = &field.key;
-    match (field.options.error.is_some(), field.options.rename.is_some()) {
+    match (field.is_error, field.options.rename.is_some()) {
         (true, _) => quote!(__read::Key::Error),
         (_, true) => quote!(__read::Key::Renamed(#key)),
         _ => quote!(__read::Key::Named(#key)),

@@ -5,32 +5,34 @@
 
 mod field;
 
+use crate::check;
 use crate::errors::Errors;
 use crate::expand::{self, level_name};
-use crate::model::{Body, Derive, Field, Item, Record};
+use crate::model::{Alternative, Body, Derive, Field, Item, Record, TYPE_KEY, is_newtype};
+use crate::types;
 use field::Reading;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Data, DeriveInput, Fields, Ident, parse_quote};
+use syn::{Data, DeriveInput, Ident, parse_quote};
 
 pub fn derive(input: &DeriveInput) -> TokenStream {
-    let derives: &[Derive] = match &input.data {
-        Data::Enum(data) if data.variants.iter().all(|it| it.fields.is_empty()) => {
-            &[Derive::Event, Derive::Value]
-        }
-        Data::Struct(data) if matches!(data.fields, Fields::Unnamed(_)) => &[Derive::Value],
-        Data::Struct(_) => &[Derive::Event, Derive::Context],
-        _ => &[Derive::Event],
+    // An enum or a newtype can be both an event and a value, with other impls for each. Any other
+    // struct has the same impls for each reading.
+    let (derives, has_several): (&[Derive], _) = match &input.data {
+        Data::Enum(_) => (&[Derive::Event, Derive::Value], true),
+        Data::Struct(data) if is_newtype(&data.fields) => (&[Derive::Value, Derive::Event], true),
+        _ => (&[Derive::Event, Derive::Context, Derive::Value], false),
     };
     let parse = |&derive| {
         let mut errors = Errors::default();
-        (Item::parse(derive, input, &mut errors), errors)
+        let mut item = Item::parse(derive, input, &mut errors);
+        check::item(&mut item, &mut errors);
+        (item, errors)
     };
     let mut readings: Vec<_> = derives.iter().map(parse).collect();
     readings.sort_by_key(|(_, errors)| errors.count());
-    // An enum can be both events and a value. A struct's impls are the same for each reading.
     let clean = readings.iter().filter(|(_, errors)| errors.count() == 0).count();
-    readings.truncate(if matches!(input.data, Data::Enum(_)) { clean.max(1) } else { 1 });
+    readings.truncate(if has_several { clean.max(1) } else { 1 });
 
     let expand = |(item, mut errors): (Item<'_>, Errors)| {
         item.fields().into_iter().for_each(|field| field::check(field, &mut errors));
@@ -44,12 +46,19 @@ pub fn derive(input: &DeriveInput) -> TokenStream {
 fn impls(item: &Item<'_>) -> TokenStream {
     match &item.body {
         Body::Records(records) => match &records[..] {
-            [record] if record.variant.is_none() => named_struct(item, record),
+            [record] if record.variant.is_none() && !is_wrapper(record) => any_struct(item, record),
             _ => variants(item, records),
         },
         Body::Newtype(field) => newtype(item, field),
         Body::Names(names) => enum_of_names(item, names),
+        Body::Union(variants) => union(item, variants),
     }
+}
+
+/// Whether a struct is read only as a line here, since as a value it is a newtype.
+fn is_wrapper(record: &Record<'_>) -> bool {
+    let mut declared = record.fields.iter().filter(|field| !field.is_count);
+    record.is_transparent || (declared.clone().count() == 1 && declared.all(|it| !it.is_named()))
 }
 
 /// Whatever the type borrows, it borrows from the line.
@@ -60,6 +69,12 @@ fn impl_header(item: &Item<'_>, implemented: &TokenStream) -> TokenStream {
     generics.params.insert(0, parse_quote!('__line: #(#lifetimes)+*));
     let bounds = item.fields().into_iter().flat_map(|it| Reading::of(it).bounds(item));
     generics.make_where_clause().predicates.extend(bounds);
+    for ty in item.inner_events().into_iter().map(|it| it.ty) {
+        if types::mentions_parameter(ty, item.generics) {
+            let bound = parse_quote!(#ty: __read::FromLine<'__line>);
+            generics.make_where_clause().predicates.push(bound);
+        }
+    }
     let (parameters, _, where_clause) = generics.split_for_impl();
     quote! {
         #[automatically_derived]
@@ -112,38 +127,64 @@ fn construct(record: &Record<'_>) -> TokenStream {
     quote!(__read::Ok(Self #(::#variant)* { #(#members: #values),* }))
 }
 
-fn named_struct(item: &Item<'_>, record: &Record<'_>) -> TokenStream {
-    let from_fields = quote!(<Self as __read::FromFields<'__line>>::from_fields);
-    let event = event(record, &from_fields);
-    let from_line = from_line(item, &quote!(__read::Struct::<Self>::NEW.read(__line, #event)));
-    let from_value = from_value(
-        item,
-        &quote!(__read::object(__value)),
-        &quote!(#from_fields(__read::Source::LeftOut).ok()),
-    );
-    let (header, construct) = (impl_header(item, &quote!(FromFields)), construct(record));
+fn any_struct(item: &Item<'_>, record: &Record<'_>) -> TokenStream {
+    let event = event(record, &quote!(<Self as __read::FromFields<'__line>>::from_fields));
+    let from_line = from_line(item, &quote!(__read::Struct::<Self>::NEW.__read(__line, #event)));
     let tests = record.fields.iter().filter_map(|field| Reading::of(field).presence());
+    let object = object(item, &construct(record), &quote!(#(#tests ||)* false));
+    quote!(#from_line #object)
+}
+
+fn union(item: &Item<'_>, variants: &[Alternative<'_>]) -> TokenStream {
+    let arms = variants.iter().map(|Alternative { name, key, is_newtype, record }| {
+        let is_nested = !is_newtype && !record.fields.is_empty();
+        let enter = is_nested.then(|| quote!(let __source = &__source.object(#key)?;));
+        let construct = construct(record);
+        quote!(#name => { #enter #construct })
+    });
+    let (names, key) = (variants.iter().map(|it| &it.name), quote!(__read::Key::Named(#TYPE_KEY)));
+    let construct = quote! {
+        let __name = __source.field::<__read::Name<'__line>>(#key)?.0;
+        match __read::Value::text(&__name) {
+            #(#arms)*
+            _ => __read::unknown_name(__name, &[#(#names),*]),
+        }
+    };
+    object(item, &construct, &quote!(__source.has(#key)))
+}
+
+/// The impls of a type that is read from keys.
+fn object(item: &Item<'_>, construct: &TokenStream, is_in: &TokenStream) -> TokenStream {
+    let from_value =
+        from_value(item, &quote!(__read::object(__value)), &quote!(__read::left_out()));
+    let header = impl_header(item, &quote!(FromFields));
     quote! {
-        #from_line
         #from_value
         #header {
-            fn from_fields(__source: __read::Source<'__line>) -> __read::Result<Self> {
+            fn from_fields(__source: &__read::Source<'__line>) -> __read::Result<Self> {
                 #construct
             }
 
-            fn is_in(__source: __read::Source<'__line>) -> __log::bool {
-                #(#tests ||)* false
+            fn is_in(__source: &__read::Source<'__line>) -> __log::bool {
+                #is_in
             }
         }
     }
 }
 
 fn variants(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
-    let events = records.iter().map(|record| {
+    let events = records.iter().filter(|record| !record.is_transparent).map(|record| {
         let construct = construct(record);
         event(record, &quote!(|__source| #construct))
     });
-    from_line(item, &quote!(__read::event(__line, &[#(#events),*])))
+    let own = quote!(__read::event(__line, &[#(#events),*]));
+    let or_inner = |earlier, record: &Record<'_>| {
+        let Some(Field { member, ty, .. }) = record.inner_event() else { return earlier };
+        let variant = record.variant.iter();
+        let inner = quote!(<#ty as __read::FromLine<'__line>>::from_line(__line));
+        quote!(__read::or_inner(#earlier, || #inner, |__inner| Self #(::#variant)* { #member: __inner }))
+    };
+    from_line(item, &records.iter().fold(own, or_inner))
 }
 
 fn newtype(item: &Item<'_>, field: &Field<'_>) -> TokenStream {
@@ -167,7 +208,7 @@ fn enum_of_names(item: &Item<'_>, names: &[(&Ident, String)]) -> TokenStream {
     from_value(
         item,
         &quote! {
-            match __value.text() {
+            match __read::Value::text(&__value) {
                 #(#texts => __read::Ok(Self::#variants),)*
                 _ => __read::unknown_name(__value, &[#(#texts),*]),
             }

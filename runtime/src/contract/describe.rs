@@ -163,7 +163,9 @@ impl Walk {
 
     fn presence(&mut self, def: &FieldDef) -> Presence {
         let shape = (def.shape)();
-        if shape.optional || def.is_optional {
+        if def.is_variant {
+            Presence::ForVariant
+        } else if shape.optional || def.is_optional {
             Presence::Sometimes
         } else if !def.keep_empty && self.may_be_empty(shape) {
             Presence::UnlessEmpty

@@ -239,6 +239,8 @@ pub(super) enum Presence {
     Always,
     UnlessEmpty,
     Sometimes,
+    /// For one variant of an enum, and so never beside the data of another.
+    ForVariant,
 }
 
 impl fmt::Display for Presence {
@@ -247,6 +249,7 @@ impl fmt::Display for Presence {
             Self::Always => "always",
             Self::UnlessEmpty => "unless empty",
             Self::Sometimes => "sometimes",
+            Self::ForVariant => "for its variant",
         })
     }
 }

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::{fs, process};
 
 /// The newest that can be read.
-pub(super) const FORMAT_VERSION: u64 = 2;
+pub(super) const FORMAT_VERSION: u64 = 3;
 
 pub(super) fn read(path: &Path) -> Result<Catalog, Error> {
     let text = fs::read(path).map_err(Cause::Io).and_then(decode);

@@ -2,9 +2,10 @@
 
 use super::dispatch::{self, Occurrence, Reach, log_fallback};
 use super::{Site, announce};
-use crate::value::Fields;
 use crate::value::fields::Record;
+use crate::value::{Fields, Rank};
 use std::panic::Location;
+use std::sync::Arc;
 use tracing::Level;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
 
@@ -81,6 +82,13 @@ pub trait LogEvent {
     #[doc(hidden)]
     fn __sites() -> &'static [Site];
 
+    /// Whether `test` holds for one of those sites, or of an event that `transparent` forwards to.
+    #[doc(hidden)]
+    #[inline]
+    fn __any_site(test: &impl Fn(&'static Site) -> bool) -> bool {
+        any_site(Self::__sites(), test)
+    }
+
     #[doc(hidden)]
     #[inline]
     fn __site(&self) -> &'static Site {
@@ -92,30 +100,52 @@ pub trait LogEvent {
     fn __write<'v>(&'v self, out: &mut dyn Fields<'v>);
 }
 
-impl<E: LogEvent + ?Sized> LogEvent for &E {
-    const __LEVEL: Level = E::__LEVEL;
-    const __IS_COUNTED: bool = E::__IS_COUNTED;
-    const __HAS_REASON: bool = E::__HAS_REASON;
+macro_rules! pointers {
+    ($($ty:ty),*) => {$(
+        impl<E: LogEvent + ?Sized> LogEvent for $ty {
+            const __LEVEL: Level = E::__LEVEL;
+            const __IS_COUNTED: bool = E::__IS_COUNTED;
+            const __HAS_REASON: bool = E::__HAS_REASON;
 
-    #[inline]
-    fn __count(&self) {
-        E::__count(self);
-    }
+            #[inline]
+            fn __count(&self) {
+                E::__count(self);
+            }
 
-    #[inline]
-    fn __sites() -> &'static [Site] {
-        E::__sites()
-    }
+            #[inline]
+            fn __sites() -> &'static [Site] {
+                E::__sites()
+            }
 
-    #[inline]
-    fn __site(&self) -> &'static Site {
-        E::__site(self)
-    }
+            #[inline]
+            fn __any_site(test: &impl Fn(&'static Site) -> bool) -> bool {
+                E::__any_site(test)
+            }
 
-    #[inline]
-    fn __write<'v>(&'v self, out: &mut dyn Fields<'v>) {
-        E::__write(self, out);
-    }
+            #[inline]
+            fn __site(&self) -> &'static Site {
+                E::__site(self)
+            }
+
+            #[inline]
+            fn __write<'v>(&'v self, out: &mut dyn Fields<'v>) {
+                E::__write(self, out);
+            }
+        }
+    )*};
+}
+
+pointers!(&E, Box<E>, Arc<E>);
+
+/// Whether `test` holds for one of `sites`.
+#[inline]
+pub fn any_site(sites: &'static [Site], test: &impl Fn(&'static Site) -> bool) -> bool {
+    sites.iter().any(test)
+}
+
+/// `Ord::min`, for a constant.
+pub const fn more_severe(one: Level, other: Level) -> Level {
+    if Rank::of(one).0 <= Rank::of(other).0 { one } else { other }
 }
 
 #[inline(always)]
@@ -224,7 +254,7 @@ impl<E> Gate<E> {
     {
         let wanted = E::__IS_COUNTED
             || (E::__HAS_REASON && announce::has_listener())
-            || (level_enabled::<E>() && E::__sites().iter().any(site_may_be_wanted));
+            || (level_enabled::<E>() && E::__any_site(&site_may_be_wanted));
         wanted.then_some(Self(|event, caller| {
             happened(event);
             emit_from(event, caller)

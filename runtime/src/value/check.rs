@@ -4,6 +4,7 @@ use super::FieldDef;
 use super::flatten::Part;
 
 const RENAME: &str = "`#[log(rename = \"...\")]`";
+const PREFIX: &str = "`#[log(rename = \"...\")]`, or add `prefix = \"...\"` to `flatten`";
 
 /// Stops the build if `parts[at]` brings a key that is taken or, in a line, is a header's.
 ///
@@ -20,7 +21,7 @@ pub const fn check_flattened(parts: &[Part], at: usize, is_line: bool) {
         } else if is_taken && field.is_error {
             mistakes.add(&["this brings a second `error` field; capture one with `display`"]);
         } else if is_taken {
-            mistakes.add(&["the key `", key, "` is used twice; change one with ", RENAME]);
+            mistakes.add(&["the key `", key, "` is used twice; change one with ", PREFIX]);
         }
         fields = rest;
     }

@@ -38,7 +38,8 @@ pub fn write_error(failure: Option<Failure<'_>>, slot: &Slot<'_>, out: &mut dyn 
     let outcome = with_fields::collect(attached, || {
         guarded::run(|| match failure {
             Failure::Chain(error) => chain.add_all(error),
-            Failure::Text(text) => chain.add_text(text),
+            // anyhow, eyre and error-stack show their causes only in the alternate form.
+            Failure::Text(text) => chain.add_text(&format_args!("{text:#}")),
         })
     });
     if let Err(fault) = outcome {

@@ -1,21 +1,23 @@
 //! Joins the fields of flattened structs, at compile time.
 
 use super::walk::Container;
-use super::{FieldDef, Fields, Rank};
-use crate::ValueWriter;
+use super::{FieldDef, Fields, Rank, Slot};
+use crate::{LogValue, ValueWriter};
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// A struct that derives `LogValue`.
+/// A struct or an enum with data that derives `LogValue`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be flattened",
     label = "its keys are not known at compile time",
-    note = "`flatten` takes a struct with named fields and `#[derive(LogValue)]`; remove it to \
+    note = "`flatten` takes a struct or an enum with data that derives `LogValue`; remove it to \
             write the value under one key"
 )]
 pub trait Flatten {
     const FIELDS: &'static [FieldDef];
     const OPTIONAL: bool = false;
+    /// For an enum, the fields of each variant whose data is an object.
+    const VARIANTS: &'static [&'static [FieldDef]] = &[];
 
     /// The emitter. `defs` are `FIELDS`, with the options of any `flatten` field that brought them.
     fn write_fields<'v>(&'v self, defs: &[FieldDef], out: &mut dyn Fields<'v>);
@@ -52,6 +54,32 @@ impl<T: Flatten> Flatten for Option<T> {
 /// Writes a struct as a nested object.
 pub fn write_object<T: Flatten>(value: &T, out: ValueWriter<'_>) {
     out.nested(Container::Object, |inside| value.write_fields(T::FIELDS, inside));
+}
+
+/// Writes the data of a variant as a nested object, whose fields `write` adds.
+pub fn write_variant<'v>(
+    write: &dyn Fn(&mut dyn Fields<'v>),
+    slot: &Slot<'_>,
+    out: &mut dyn Fields<'v>,
+) {
+    struct Data<'a, 'v>(&'a dyn Fn(&mut dyn Fields<'v>));
+
+    impl LogValue for Data<'_, '_> {
+        fn log_value(&self, out: ValueWriter<'_>) {
+            out.nested(Container::Object, |inside| (self.0)(inside));
+        }
+    }
+
+    out.lazy(slot, &Data(write));
+}
+
+/// Gives each field its index.
+pub const fn numbered<const N: usize>(mut fields: [FieldDef; N]) -> [FieldDef; N] {
+    let mut at = 0;
+    while at < N {
+        (fields[at], at) = (fields[at].at(at), at + 1);
+    }
+    fields
 }
 
 /// A run of fields, and the options of the `flatten` field that brought them.

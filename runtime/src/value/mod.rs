@@ -18,6 +18,8 @@ pub(crate) mod log_level;
 pub(crate) mod pairs;
 pub(crate) mod pool;
 #[doc(hidden)]
+pub(crate) mod prefix;
+#[doc(hidden)]
 pub(crate) mod rank;
 pub(crate) mod recording;
 pub(crate) mod shape;
@@ -39,7 +41,7 @@ use std::ops::Deref;
 
 /// A type that can be a field of an event, of a context, or of another value.
 ///
-/// [Derive it](macro@crate::LogValue) for a struct, a newtype or a fieldless enum. By hand, tell
+/// [Derive it](macro@crate::LogValue) for a struct, a newtype or an enum. By hand, tell
 /// the [`ValueWriter`] what the value is:
 ///
 /// ```

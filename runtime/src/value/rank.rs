@@ -48,7 +48,7 @@ impl Rank {
     }
 
     #[inline]
-    pub(crate) fn of(level: Level) -> Self {
+    pub(crate) const fn of(level: Level) -> Self {
         match level {
             Level::ERROR => Self::ERROR,
             Level::WARN => Self::WARN,

@@ -31,6 +31,8 @@ pub struct Slot<'a> {
     pub(crate) is_formatted: bool,
     /// Whether the field comes from a flattened `Option`.
     pub(crate) is_optional: bool,
+    /// Whether the field is the data of one variant of an enum, and so excludes the others' data.
+    pub(crate) is_variant: bool,
     /// Whether the next field counts what `max_items` leaves out, in place of a last item.
     pub(crate) has_others: bool,
     /// The threshold that the field needs.
@@ -70,6 +72,30 @@ impl FieldDef {
         let fragment_len = if fragment[0] == b',' { key.len() as u8 + 4 } else { 0 };
         Self { fragment: *fragment, fragment_len, tag, shape, ..Self::named(key) }
     }
+
+    /// The same field under a longer key, where an error is a field like any other.
+    pub(super) const fn with_key(self, key: &'static str) -> Self {
+        let Self { fragment, fragment_len, tag, .. } =
+            Self::new(0, key, &fragment(key), self.shape);
+        let tag = Tag { hash: tag.hash, is_error: false, ..self.tag };
+        Self { key, fragment, fragment_len, tag, is_error: false, is_renamed: false, ..self }
+    }
+}
+
+/// What [`FieldDef::new`] takes, for a key that the derive cannot see.
+const fn fragment(key: &str) -> [u8; FRAGMENT] {
+    let (key, mut fragment, mut at) = (key.as_bytes(), [b' '; FRAGMENT], 0);
+    if key.len() + 4 >= FRAGMENT {
+        return fragment;
+    }
+    while at < key.len() {
+        if !key[at].is_ascii_alphanumeric() && !matches!(key[at], b'-' | b'_' | b'.' | b'/') {
+            return [b' '; FRAGMENT];
+        }
+        (fragment[at + 2], at) = (key[at], at + 1);
+    }
+    (fragment[0], fragment[1], fragment[at + 2], fragment[at + 3]) = (b',', b'"', b'"', b':');
+    fragment
 }
 
 impl<'a> Slot<'a> {
@@ -89,6 +115,7 @@ impl<'a> Slot<'a> {
             is_logger: false,
             is_formatted: false,
             is_optional: false,
+            is_variant: false,
             has_others: false,
             rank: Rank::OFF,
             max_items: usize::MAX,
@@ -144,6 +171,10 @@ impl<'a> Slot<'a> {
 
     pub const fn logger(self) -> Self {
         Self { is_logger: true, ..self }
+    }
+
+    pub const fn of_variant(self) -> Self {
+        Self { is_variant: true, ..self }
     }
 
     pub const fn formatted(self) -> Self {

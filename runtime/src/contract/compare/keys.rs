@@ -1,9 +1,9 @@
 //! Which keys there are, and in which order.
 
 use super::{Comparison, Scope};
-use crate::contract::Field;
 use crate::contract::change::Rule;
-use crate::contract::entry::Role;
+use crate::contract::entry::{Presence, Role};
+use crate::contract::{Field, WireType};
 use std::mem::discriminant;
 
 /// A key, marked if the line does not show it as it stands.
@@ -46,11 +46,21 @@ impl<'a> Comparison<'a> {
     }
 
     pub(super) fn keys(&mut self, scope: &Scope<'_, 'a>, old: &'a [Field], new: &'a [Field]) {
-        let [old, new] =
+        let [old, mut new] =
             [old, new].map(|it| Vec::from_iter(it.iter().filter(|it| !it.is_logger())));
+        keep_order_of_variants(&old, &mut new);
         let (before, after) = (list(old.iter().copied()), list(new.iter().copied()));
         let key = |field: &Field| format!("{}{}", scope.prefix, field.key);
 
+        // Its key is on none of the lines that there were before.
+        let is_of_new_variant = |field: &Field| {
+            let key = field.key.to_lowercase();
+            let has_variant = |was: &&Field| {
+                matches!(&was.wire_type, WireType::Enum(names)
+                    if names.iter().any(|name| key.contains(&name.to_lowercase())))
+            };
+            field.present == Presence::ForVariant && !old.iter().any(has_variant)
+        };
         let origins = origins(&old, &new);
         let in_order = longest_in_order(origins.iter().flatten().copied());
         let last_existing = origins.iter().rposition(Option::is_some);
@@ -77,14 +87,14 @@ impl<'a> Comparison<'a> {
                     self.renamed_or_kept(scope, old[from], now);
                 }
                 // A context's keys come before the event's, so it has no end to append to.
-                (None, _) if !self.entry.is_event() => {
+                (None, _) if !self.entry.is_event() && !is_of_new_variant(now) => {
                     let happened = "is inserted into every line inside the context";
                     self.note_key(Rule::KEY_INSERTED, &key(now), happened)
                         .was(&before)
                         .now(&after)
                         .advise(format_args!("append `{}` to the events that need it", now.key));
                 }
-                (None, Some(last)) if at < last => {
+                (None, Some(last)) if at < last && !is_of_new_variant(now) => {
                     let next = (at..last).find(|&at| origins[at].is_some()).unwrap_or(last);
                     let happened = format!("is inserted before `{}`", new[next].key);
                     let fix = if new[..at].last().is_some_and(|list| list.has_others) {
@@ -131,6 +141,14 @@ impl<'a> Comparison<'a> {
                 .now(label(new))
                 .advise(fix);
         }
+    }
+}
+
+/// No line has the data of two variants, so their order means nothing, and a new one is appended.
+fn keep_order_of_variants(old: &[&Field], new: &mut [&Field]) {
+    let is_variant = |field: &Field| field.present == Presence::ForVariant;
+    for variants in new.chunk_by_mut(|a, b| is_variant(a) && is_variant(b)) {
+        variants.sort_by_key(|now| old.iter().take_while(|was| !was.has_key_of(now)).count());
     }
 }
 

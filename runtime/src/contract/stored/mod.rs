@@ -27,23 +27,21 @@ pub(super) struct Contract {
 impl Contract {
     /// A file is written in the oldest version that can hold it, so that older releases read it.
     fn version_needed(&self) -> u64 {
-        let mut entries = self.events.iter().chain(&self.contexts);
-        if self.setup.is_some() || entries.any(Entry::needs_version_2) { 2 } else { 1 }
+        let entries = self.events.iter().chain(&self.contexts).map(Entry::version_needed);
+        entries.fold(if self.setup.is_some() { 2 } else { 1 }, u64::max)
     }
 }
 
 impl Entry {
-    fn needs_version_2(&self) -> bool {
-        self.severity
-            || self.inline
-            || self.counter.is_some()
-            || self.reason.is_some()
-            || self.fields.iter().any(Field::needs_version_2)
+    fn version_needed(&self) -> u64 {
+        let has_effects = self.counter.is_some() || self.reason.is_some();
+        let own = if self.severity || self.inline || has_effects { 2 } else { 1 };
+        self.fields.iter().map(Field::version_needed).fold(own, u64::max)
     }
 }
 
 impl Field {
-    fn needs_version_2(&self) -> bool {
+    fn version_needed(&self) -> u64 {
         let mut ty = &self.wire_type;
         while let WireType::List(inner)
         | WireType::Nullable(inner)
@@ -51,8 +49,13 @@ impl Field {
         {
             ty = inner;
         }
-        self.has_others
-            || matches!(ty, WireType::Object(fields) if fields.iter().any(Self::needs_version_2))
+        let own = match self {
+            Self { present: Presence::ForVariant, .. } => 3,
+            Self { has_others: true, .. } => 2,
+            _ => 1,
+        };
+        let WireType::Object(fields) = ty else { return own };
+        fields.iter().map(Self::version_needed).fold(own, u64::max)
     }
 }
 

@@ -78,3 +78,12 @@ impl<'a, T: FromValue<'a>> FromValue<'a> for Shortened<T> {
         T::left_out().map(Self)
     }
 }
+
+/// The name of a variant, which is yet to be looked up.
+pub struct Name<'a>(pub Value<'a>);
+
+impl<'a> FromValue<'a> for Name<'a> {
+    fn from_value(value: Value<'a>) -> Result<Self, Error> {
+        Ok(Self(value))
+    }
+}

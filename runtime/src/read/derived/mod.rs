@@ -5,15 +5,16 @@
 mod captures;
 #[cfg(feature = "serde")]
 mod deserialize;
+mod source;
 
 pub use super::{Error, FromLine, FromValue, Line, Value};
-pub use captures::{FromLevel, Parsed, Shortened, Unhexed};
+pub use captures::{FromLevel, Name, Parsed, Shortened, Unhexed};
 pub use core::default::Default;
 pub use core::result::Result::Ok;
 #[cfg(feature = "serde")]
 pub use deserialize::Deserialized;
+pub use source::{Key, Source};
 
-use super::Kind;
 use super::error::Cause;
 use crate::LogContext;
 use crate::value::Rank;
@@ -24,88 +25,24 @@ use std::sync::Arc;
 
 pub type Result<T> = core::result::Result<T, Error>;
 
-/// Where a struct's fields are.
-#[derive(Clone, Copy)]
-pub enum Source<'a> {
-    Line(&'a Line),
-    Object(Value<'a>),
-    /// An object that was left out, because all of its fields were.
-    LeftOut,
-}
-
-#[derive(Clone, Copy)]
-pub enum Key {
-    Named(&'static str),
-    /// It may be spelled like the error's key, and is not the error.
-    Renamed(&'static str),
-    Error,
-}
-
-impl Key {
-    fn name(self) -> &'static str {
-        if let Self::Named(name) | Self::Renamed(name) = self { name } else { "error" }
-    }
-}
-
-impl<'a> Source<'a> {
-    fn find(self, key: Key) -> Option<Value<'a>> {
-        match (self, key) {
-            (Self::Line(line), Key::Named(key)) => line.get(key),
-            (Self::Line(line), Key::Renamed(key)) => {
-                line.fields().value_of(key, |it| !it.is_error())
-            }
-            (Self::Line(line), Key::Error) => line.error(),
-            (Self::Object(object), key) => object.get(key.name()),
-            (Self::LeftOut, _) => None,
-        }
-    }
-
-    pub fn has(self, key: Key) -> bool {
-        self.find(key).is_some()
-    }
-
-    pub fn field<T: FromValue<'a>>(self, key: Key) -> Result<T> {
-        self.read(key, "is missing")
-    }
-
-    /// For a field with `severity`. Only a line has a level.
-    pub fn level<T: FromLevel>(self) -> Result<T> {
-        let Self::Line(line) = self else { return Err(Cause::NoLine.into()) };
-        Ok(T::from_level(line.level()))
-    }
-
-    /// For a field with a `level` of its own.
-    pub fn detail<T: FromValue<'a>>(self, key: Key) -> Result<T> {
-        self.read(key, "is missing, as it is while its level is off: make the field an `Option`")
-    }
-
-    fn read<T: FromValue<'a>>(self, key: Key, problem: &str) -> Result<T> {
-        let missing = || {
-            let around = if let Self::Object(it) = self { it.path() + "." } else { String::new() };
-            Cause::Key { key: around + key.name(), problem: problem.to_owned() }.into()
-        };
-        self.find(key).map_or_else(|| T::left_out().ok_or_else(missing), T::from_value)
-    }
-}
-
 /// A struct with named fields, whether they are those of a line, of an object or of a `flatten`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be read back from flattened keys",
-    note = "add `#[derive(FromLine)]` to the struct, and hold it by value or in an `Option`"
+    note = "add `#[derive(FromLine)]` to the type, and hold it by value or in an `Option`"
 )]
 pub trait FromFields<'a>: Sized {
-    fn from_fields(source: Source<'a>) -> Result<Self>;
+    fn from_fields(source: &Source<'a>) -> Result<Self>;
 
     /// Whether any of its keys is there.
-    fn is_in(source: Source<'a>) -> bool;
+    fn is_in(source: &Source<'a>) -> bool;
 }
 
 impl<'a, T: FromFields<'a>> FromFields<'a> for Option<T> {
-    fn from_fields(source: Source<'a>) -> Result<Self> {
+    fn from_fields(source: &Source<'a>) -> Result<Self> {
         T::is_in(source).then(|| T::from_fields(source)).transpose()
     }
 
-    fn is_in(source: Source<'a>) -> bool {
+    fn is_in(source: &Source<'a>) -> bool {
         T::is_in(source)
     }
 }
@@ -113,12 +50,18 @@ impl<'a, T: FromFields<'a>> FromFields<'a> for Option<T> {
 macro_rules! pointers {
     ($($pointer:ident),*) => {$(
         impl<'a, T: FromFields<'a>> FromFields<'a> for $pointer<T> {
-            fn from_fields(source: Source<'a>) -> Result<Self> {
+            fn from_fields(source: &Source<'a>) -> Result<Self> {
                 T::from_fields(source).map(Self::new)
             }
 
-            fn is_in(source: Source<'a>) -> bool {
+            fn is_in(source: &Source<'a>) -> bool {
                 T::is_in(source)
+            }
+        }
+
+        impl<'a, T: FromLine<'a>> FromLine<'a> for $pointer<T> {
+            fn from_line(line: &'a Line) -> Result<Option<Self>> {
+                Ok(T::from_line(line)?.map(Self::new))
             }
         }
     )*};
@@ -131,7 +74,7 @@ pub struct Event<'a, T> {
     pub message: &'static str,
     /// `None` if a field chooses the level.
     pub rank: Option<Rank>,
-    pub read: fn(Source<'a>) -> Result<T>,
+    pub read: fn(&Source<'a>) -> Result<T>,
 }
 
 /// Of the events with the line's message and level, the first that fits.
@@ -139,7 +82,7 @@ pub fn event<'a, T>(line: &'a Line, events: &[Event<'a, T>]) -> Result<Option<T>
     let mut failure = None;
     for event in events.iter().filter(|event| event.message == line.message()) {
         if event.rank.is_none_or(|rank| line.header.could_be_at(rank)) {
-            match whole(line).and_then(event.read) {
+            match whole(line).and_then(|source| (event.read)(&source)) {
                 Ok(event) => return Ok(Some(event)),
                 Err(error) => _ = failure.get_or_insert(error),
             }
@@ -148,19 +91,36 @@ pub fn event<'a, T>(line: &'a Line, events: &[Event<'a, T>]) -> Result<Option<T>
     failure.map_or(Ok(None), Err)
 }
 
+/// What was read `earlier` if it fits, or else the event that a `transparent` variant wraps.
+pub fn or_inner<T, E>(
+    earlier: Result<Option<T>>,
+    read: impl FnOnce() -> Result<Option<E>>,
+    wrap: impl FnOnce(E) -> T,
+) -> Result<Option<T>> {
+    if matches!(earlier, Ok(Some(_))) {
+        return earlier;
+    }
+    match read() {
+        Ok(Some(inner)) => Ok(Some(wrap(inner))),
+        Ok(None) => earlier,
+        Err(error) => earlier.and(Err(error)),
+    }
+}
+
 fn whole(line: &Line) -> Result<Source<'_>> {
     if !line.is_truncated() {
-        return Ok(Source::Line(line));
+        return Ok(Source::of_line(line));
     }
     let problem = "says that the line was cut to fit, so its values may not be whole".to_owned();
     Err(Cause::Key { key: "truncated".to_owned(), problem }.into())
 }
 
 pub fn object<'a, T: FromFields<'a>>(value: Value<'a>) -> Result<T> {
-    match value.kind() {
-        Kind::Object => T::from_fields(Source::Object(value)),
-        _ => Err(value.mismatch("an object")),
-    }
+    T::from_fields(&Source::of_object(value)?)
+}
+
+pub fn left_out<'a, T: FromFields<'a>>() -> Option<T> {
+    T::from_fields(&Source::LEFT_OUT).ok()
 }
 
 /// The error for a value that is none of an enum's `names`.
@@ -185,11 +145,11 @@ impl<T> Struct<T> {
 
 impl<T: LogContext> Struct<T> {
     /// A context has no message, so it is known by its keys.
-    pub fn read<'a>(&self, line: &'a Line, _: Event<'a, T>) -> Result<Option<T>>
+    pub fn __read<'a>(&self, line: &'a Line, _: Event<'a, T>) -> Result<Option<T>>
     where
         T: FromFields<'a>,
     {
-        T::is_in(Source::Line(line)).then(|| whole(line).and_then(T::from_fields)).transpose()
+        T::is_in(&Source::of_line(line)).then(|| T::from_fields(&whole(line)?)).transpose()
     }
 }
 
@@ -202,7 +162,7 @@ impl<T> Deref for Struct<T> {
 }
 
 impl NoContext {
-    pub fn read<'a, T>(&self, line: &'a Line, only: Event<'a, T>) -> Result<Option<T>> {
+    pub fn __read<'a, T>(&self, line: &'a Line, only: Event<'a, T>) -> Result<Option<T>> {
         event(line, &[only])
     }
 }

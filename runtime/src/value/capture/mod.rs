@@ -1,4 +1,7 @@
 //! What generated code calls for `display`, `debug`, `serde` and `with`.
+//!
+//! A method that is found through `Deref` would lose to one of the same name in any blanket trait of
+//! the user's. So the names of such methods start with `__`.
 
 pub(crate) mod find_error;
 pub(crate) mod hex;
@@ -37,11 +40,11 @@ impl<'a, T> Deref for Peel<'a, T> {
 
 impl<'a, T> Whole<'a, T> {
     #[inline]
-    pub fn peeled(&self) -> Option<&'a T> {
+    pub fn __peeled(&self) -> Option<&'a T> {
         self.0
     }
 
-    pub fn is_optional(&self) -> bool {
+    pub fn __is_optional(&self) -> bool {
         false
     }
 }
@@ -50,11 +53,11 @@ macro_rules! options {
     ($($ty:ty),*) => {$(
         impl<'a, T> Peel<'a, $ty> {
             #[inline]
-            pub fn peeled(&self) -> Option<&'a T> {
+            pub fn __peeled(&self) -> Option<&'a T> {
                 self.0.0.and_then(|option| option.as_ref())
             }
 
-            pub fn is_optional(&self) -> bool {
+            pub fn __is_optional(&self) -> bool {
                 true
             }
         }

@@ -28,6 +28,12 @@ pub fn object<T: ?Sized>(fields: &'static [FieldDef]) -> Shape {
     Shape::of(Kind::Object { type_name: std::any::type_name::<T>(), fields })
 }
 
+/// The shape of the data of one variant of `T`.
+pub fn variant<T>(fields: &'static [FieldDef]) -> Shape {
+    // The name of another type than `T`, which is the object around this one.
+    object::<(T,)>(fields)
+}
+
 /// Stands for what a `with` function returns. The function is never called.
 pub fn returned_by<'a, T: 'a, V>(_: impl FnOnce(&'a T) -> V) -> Returned<V> {
     Returned(PhantomData)
@@ -36,7 +42,7 @@ pub fn returned_by<'a, T: 'a, V>(_: impl FnOnce(&'a T) -> V) -> Returned<V> {
 pub struct Returned<V>(PhantomData<V>);
 
 impl<V: LogValue> Returned<V> {
-    pub fn shape(&self) -> Shape {
+    pub fn __shape(&self) -> Shape {
         V::log_shape()
     }
 }
@@ -45,7 +51,7 @@ impl<V: LogValue> Returned<V> {
 pub struct Unloggable;
 
 impl Unloggable {
-    pub fn shape(&self) -> Shape {
+    pub fn __shape(&self) -> Shape {
         Shape::ANY
     }
 }

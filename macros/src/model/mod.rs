@@ -1,15 +1,20 @@
 //! The input of a derive, with its options resolved.
 
-use crate::case::{self, Case};
+mod field;
+
+pub use field::{Capture, Field};
+
+use crate::case;
 use crate::errors::Errors;
 use crate::names::Place;
 use crate::options::{Level, Options};
 use crate::types;
+use field::Parent;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Data, DataEnum, DeriveInput, Expr, ExprLit, ExprPath, Fields, Generics};
-use syn::{Ident, Lit, LitStr, Member, Meta, Path, Type, Variant};
+use syn::{Attribute, Data, DataEnum, DeriveInput, Expr, ExprLit, Fields, Generics};
+use syn::{Ident, Lit, LitStr, Meta, Path, Variant};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Derive {
@@ -35,7 +40,23 @@ pub enum Body<'a> {
     Newtype(Box<Field<'a>>),
     /// The variants of a fieldless enum, with what each is written as.
     Names(Vec<(&'a Ident, String)>),
+    /// The variants of an enum with data, as a value.
+    Union(Vec<Alternative<'a>>),
 }
+
+/// A variant of an enum that is a value.
+pub struct Alternative<'a> {
+    /// What stands under [`TYPE_KEY`].
+    pub name: String,
+    /// The key of its data.
+    pub key: String,
+    /// Whether its one unnamed field is its data, with no object around it.
+    pub is_newtype: bool,
+    pub record: Record<'a>,
+}
+
+/// The key that tells which variant an enum with data is.
+pub const TYPE_KEY: &str = "type";
 
 /// A struct or a variant.
 pub struct Record<'a> {
@@ -48,6 +69,8 @@ pub struct Record<'a> {
     pub counter: Option<Counter>,
     pub reason: Option<LitStr>,
     pub doc: Option<TokenStream>,
+    /// Whether its one field is an event, which is emitted in its place.
+    pub is_transparent: bool,
     pub fields: Vec<Field<'a>>,
 }
 
@@ -57,39 +80,13 @@ pub struct Counter {
     pub help: Option<TokenStream>,
 }
 
-pub struct Field<'a> {
-    pub member: Member,
-    pub ty: &'a Type,
-    pub key: String,
-    pub keep_empty: bool,
-    pub doc: Option<TokenStream>,
-    pub options: Options,
-    /// Whether this is no field of the type, but the count that the one before has `others` for.
-    pub is_count: bool,
-}
-
-/// How a field's value is obtained.
-pub enum Capture<'a> {
-    Skip,
-    Redact,
-    Flatten,
-    Display,
-    Debug,
-    Serde,
-    Hex,
-    Error,
-    With(&'a ExprPath),
-    Count,
-    Plain,
-}
-
 impl<'a> Item<'a> {
     pub fn parse(derive: Derive, input: &'a DeriveInput, errors: &mut Errors) -> Self {
         let place = match (derive, &input.data) {
             (Derive::Event, _) => Place::Event,
             (Derive::Context, _) => Place::Context,
             (_, Data::Enum(_)) => Place::Enum,
-            (_, Data::Struct(data)) if matches!(data.fields, Fields::Unnamed(_)) => Place::Newtype,
+            (_, Data::Struct(data)) if is_newtype(&data.fields) => Place::Newtype,
             (Derive::Value, _) => Place::Object,
         };
         let mut options = Options::parse(&input.attrs, place, errors);
@@ -104,12 +101,22 @@ impl<'a> Item<'a> {
         Self { derive, ident, generics, krate, mentions_deprecated, options, body }
     }
 
+    /// Every field but the events that `transparent` forwards to.
     pub fn fields(&self) -> Vec<&Field<'a>> {
         match &self.body {
-            Body::Records(records) => records.iter().flat_map(|record| &record.fields).collect(),
+            Body::Records(records) => {
+                records.iter().filter(|it| !it.is_transparent).flat_map(|it| &it.fields).collect()
+            }
+            Body::Union(variants) => variants.iter().flat_map(|it| &it.record.fields).collect(),
             Body::Newtype(field) => vec![field],
             Body::Names(_) => Vec::new(),
         }
+    }
+
+    /// The events that `transparent` forwards to.
+    pub fn inner_events(&self) -> Vec<&Field<'a>> {
+        let Body::Records(records) = &self.body else { return Vec::new() };
+        records.iter().filter_map(Record::inner_event).collect()
     }
 }
 
@@ -135,18 +142,20 @@ impl<'a> Parser<'a, '_> {
                 data.enum_token.to_token_stream(),
                 "a context has one set of keys; use a struct",
             )),
-            (Data::Enum(data), Derive::Value) => Ok(self.names(data, errors)),
+            (Data::Enum(data), Derive::Value) => Ok(self.value_enum(data, errors)),
             (Data::Enum(data), Derive::Event) => {
                 let record = |it: &'a Variant| self.record(Some(it), &it.fields, errors);
                 Ok(Body::Records(data.variants.iter().map(record).collect()))
             }
-            (Data::Struct(data), derive) => match &data.fields {
-                Fields::Unnamed(fields) if derive == Derive::Value && fields.unnamed.len() == 1 => {
-                    let field = Field::parse(&fields.unnamed[0], Place::NewtypeField, None, errors);
-                    Ok(Body::Newtype(Box::new(field)))
-                }
-                fields => Ok(Body::Records(vec![self.record(None, fields, errors)])),
-            },
+            (Data::Struct(data), Derive::Value) if is_newtype(&data.fields) => {
+                let (place, attrs) = (Place::NewtypeField, &self.input.attrs);
+                let parent = Parent { place, attrs, case: None, keep_empty: false };
+                let field = field::parse(&data.fields, parent, errors).remove(0);
+                Ok(Body::Newtype(Box::new(field)))
+            }
+            (Data::Struct(data), _) => {
+                Ok(Body::Records(vec![self.record(None, &data.fields, errors)]))
+            }
         }
     }
 
@@ -159,7 +168,9 @@ impl<'a> Parser<'a, '_> {
     ) -> Record<'a> {
         let outer = self.options;
         let attrs = variant.map_or(&[][..], |variant| &variant.attrs);
-        let options = Options::parse(attrs, Place::EventVariant, errors);
+        let is_value = self.derive == Derive::Value;
+        let place = if is_value { Place::EnumVariant } else { Place::EventVariant };
+        let options = Options::parse(attrs, place, errors);
         let name = variant.map_or(&self.input.ident, |variant| &variant.ident).unraw();
 
         let ranked = if options.level.is_some() || options.v.is_some() { &options } else { outer };
@@ -184,51 +195,71 @@ impl<'a> Parser<'a, '_> {
             counter,
             reason: options.reason.clone().or(outer.reason.clone()),
             doc,
-            fields: self.fields(fields, &options, errors),
+            is_transparent: options.transparent.is_some() || outer.transparent.is_some(),
+            fields: self.fields(variant, fields, &options, errors),
             options,
         }
     }
 
-    fn fields(&self, fields: &'a Fields, own: &Options, errors: &mut Errors) -> Vec<Field<'a>> {
-        if let Fields::Unnamed(unnamed) = fields {
-            let mistake =
-                "each value needs a key; give the fields names, as in `{ reason: String }`";
-            errors.add(unnamed, mistake);
-            return Vec::new();
-        }
+    fn fields(
+        &self,
+        variant: Option<&Variant>,
+        fields: &'a Fields,
+        own: &Options,
+        errors: &mut Errors,
+    ) -> Vec<Field<'a>> {
         let place = match self.derive {
             Derive::Event => Place::EventField,
             Derive::Context => Place::ContextField,
             Derive::Value => Place::Field,
         };
-        let case = own.rename_all.or(self.options.rename_all);
-        let keep_empty = own.keep_empty.is_some() || self.options.keep_empty.is_some();
-        let parse = |field| {
-            let field = Field::parse(field, place, case, errors);
-            let count = field.count();
-            [Some(Field { keep_empty: field.keep_empty || keep_empty, ..field }), count]
+        // As in serde, the `rename_all` of an enum that is a value is for its variants alone.
+        let is_alternative = variant.is_some() && self.derive == Derive::Value;
+        let parent = Parent {
+            place,
+            attrs: variant.map_or(&self.input.attrs, |variant| &variant.attrs),
+            case: own.rename_all.or(self.options.rename_all.filter(|_| !is_alternative)),
+            keep_empty: own.keep_empty.is_some() || self.options.keep_empty.is_some(),
         };
-        fields.iter().flat_map(parse).flatten().collect()
+        let mut fields = field::parse(fields, parent, errors);
+        if let (Some(variant), true, [only]) = (variant, is_alternative, &mut fields[..])
+            && only.is_anonymous()
+        {
+            (only.key, only.is_error) = (case::data_key(&self.name(variant, own)), false);
+            only.doc = only.doc.take().or(doc(&variant.attrs));
+        }
+        field::with_counts(fields)
     }
 
-    fn names(&self, data: &'a DataEnum, errors: &mut Errors) -> Body<'a> {
-        let name = |variant: &'a Variant| {
-            if !variant.fields.is_empty() {
-                let mistake = "`LogValue` writes an enum as its variant's name, so these fields \
-                               would be lost; implement it by hand, or use `#[log(serde)]` or \
-                               `#[log(debug)]` on the field that holds the enum";
-                errors.add(&variant.fields, mistake);
-            }
-            let renamed = Options::parse(&variant.attrs, Place::EnumVariant, errors).rename;
-            let own = variant.ident.unraw().to_string();
-            let cased = self.options.rename_all.map_or(own.clone(), |case| case.variant(&own));
-            (&variant.ident, renamed.map_or(cased, |name| name.value()))
+    fn value_enum(&self, data: &'a DataEnum, errors: &mut Errors) -> Body<'a> {
+        let alternative = |variant: &'a Variant| {
+            let record = self.record(Some(variant), &variant.fields, errors);
+            let name = self.name(variant, &record.options);
+            let is_newtype = variant.fields.len() == 1 && record.fields[0].is_anonymous();
+            let record = Record { doc: doc(&variant.attrs), ..record };
+            Alternative { key: case::data_key(&name), name, is_newtype, record }
         };
-        Body::Names(data.variants.iter().map(name).collect())
+        let variants = Vec::from_iter(data.variants.iter().map(alternative));
+        if data.variants.iter().any(|variant| !variant.fields.is_empty()) {
+            return Body::Union(variants);
+        }
+        Body::Names(data.variants.iter().zip(variants).map(|(v, it)| (&v.ident, it.name)).collect())
+    }
+
+    /// What a variant of a value is written as.
+    fn name(&self, variant: &Variant, own: &Options) -> String {
+        let name = variant.ident.unraw().to_string();
+        let cased = self.options.rename_all.map_or(name.clone(), |case| case.variant(&name));
+        own.rename.as_ref().map_or(cased, LitStr::value)
     }
 }
 
 impl<'a> Record<'a> {
+    /// The field that `transparent` forwards to.
+    pub fn inner_event(&self) -> Option<&Field<'a>> {
+        self.fields.first().filter(|_| self.is_transparent)
+    }
+
     /// The fields whose values tell the series of its counter apart.
     pub fn labels(&self) -> impl Iterator<Item = &Field<'a>> {
         self.fields.iter().filter(|it| it.options.label.is_some() && !it.options.is_broken)
@@ -240,63 +271,8 @@ impl<'a> Record<'a> {
     }
 }
 
-impl<'a> Field<'a> {
-    fn parse(field: &'a syn::Field, place: Place, case: Option<Case>, errors: &mut Errors) -> Self {
-        let options = Options::parse(&field.attrs, place, errors);
-        let name = field.ident.as_ref().map(|ident| ident.unraw().to_string()).unwrap_or_default();
-        let key = match (&options.rename, case) {
-            _ if options.error.is_some() => "error".to_owned(),
-            (Some(key), _) => key.value(),
-            (None, Some(case)) => case.field(&name),
-            (None, None) => name,
-        };
-        Self {
-            member: field.ident.clone().map_or(Member::from(0), Member::Named),
-            ty: &field.ty,
-            key,
-            keep_empty: options.keep_empty.is_some(),
-            doc: doc(&field.attrs),
-            options,
-            is_count: false,
-        }
-    }
-
-    fn count(&self) -> Option<Self> {
-        let key = self.options.others.clone().filter(|_| self.options.skip.is_none())?;
-        let doc = format!("How many items of `{}` are left out.", self.key);
-        Some(Self {
-            member: self.member.clone(),
-            ty: self.ty,
-            key: key.value(),
-            keep_empty: false,
-            doc: Some(doc.to_token_stream()),
-            options: Options { rename: Some(key), level: self.options.level, ..Options::default() },
-            is_count: true,
-        })
-    }
-
-    /// Its key, as Prometheus's exporters would spell it.
-    pub fn label_name(&self) -> String {
-        self.key.replace(['-', '.', '/'], "_")
-    }
-
-    pub fn capture(&self) -> Capture<'_> {
-        let options = &self.options;
-        match &options.with {
-            _ if options.is_broken || options.skip.is_some() => Capture::Skip,
-            _ if options.severity.is_some() => Capture::Skip,
-            _ if self.is_count => Capture::Count,
-            _ if options.redact.is_some() => Capture::Redact,
-            Some(path) => Capture::With(path),
-            _ if options.flatten.is_some() => Capture::Flatten,
-            _ if options.display.is_some() => Capture::Display,
-            _ if options.debug.is_some() => Capture::Debug,
-            _ if options.serde.is_some() => Capture::Serde,
-            _ if options.hex.is_some() => Capture::Hex,
-            _ if options.error.is_some() => Capture::Error,
-            _ => Capture::Plain,
-        }
-    }
+pub fn is_newtype(fields: &Fields) -> bool {
+    matches!(fields, Fields::Unnamed(fields) if fields.unnamed.len() == 1)
 }
 
 fn is_packed(attr: &Attribute) -> bool {
