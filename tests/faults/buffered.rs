@@ -39,10 +39,10 @@ fn lines_that_gather_go_in_one_write() {
     run(json().buffered(Overflow::Block).writer(writer), |_| {
         ticks(0..1);
         calls.recv_timeout(EVENTUALLY).unwrap();
-        ticks(1..1000);
+        ticks(1..200);
         drop(gate);
     });
-    assert_eq!((calls.try_iter().count(), numbers(&out.text(), "n").len()), (1, 1000));
+    assert_eq!((calls.try_iter().count(), numbers(&out.text(), "n").len()), (1, 200));
 }
 
 #[test]
@@ -150,18 +150,18 @@ fn dropping_the_last_clone_drains_and_ends_the_thread() {
 }
 
 #[test]
-fn shutdown_gives_up_on_a_writer_that_hangs() {
-    isolated(|| {
+fn shutdown_gives_up_on_a_writer_that_hangs_and_says_what_is_left() {
+    let stderr = isolated(|| {
         let (writer, _calls, _gate) = gated(&Shared::default());
         let guard = json().buffered(Overflow::Block).writer(writer).init().unwrap();
-        ticks(0..1);
+        ticks(0..700);
         let logger = Logger::clone(&guard);
         let flushing = thread::spawn(move || logger.flush().unwrap_err().to_string());
         drop(guard);
-        ticks(0..1);
-        assert_eq!(
-            flushing.join().unwrap(),
-            "cannot flush the log: the writer is still busy after 5s"
-        );
+        assert_eq!(flushing.join().unwrap(), format!("cannot flush the log: {LEFT}"));
+        ticks(0..100);
     });
+    assert_eq!(stderr, format!("logevent: {LEFT}\n").repeat(2));
 }
+
+const LEFT: &str = "the writer made no progress for 5s; 700 lines left unwritten";

@@ -112,3 +112,20 @@ fn a_line_never_lands_inside_another_threads_eprintln() {
         assert_eq!(json_lines(&done.stderr).len(), 4000);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn with_both_streams_a_line_and_a_println_never_land_in_each_other() {
+    let finished = each_way(|way| {
+        let _guard = way.init(way.builder().output_paths(["stdout", "stderr"]));
+        // Each is longer than a pipe takes in one piece.
+        let long = "x".repeat(20_000);
+        thread::scope(|scope| {
+            scope.spawn(|| (0..LINES).for_each(|n| tracing::info!(n, long)));
+            (0..LINES).for_each(|other| println!("{{\"other\":{other},\"long\":\"{long}\"}}"));
+        });
+    });
+    for done in finished {
+        assert_all_in_order(&done.stdout);
+    }
+}

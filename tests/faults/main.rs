@@ -2,7 +2,9 @@
 
 mod any_line;
 mod any_program;
+mod any_writer;
 mod buffered;
+mod fairness;
 mod flushing;
 mod hook;
 mod limits;

@@ -94,3 +94,61 @@ fn a_file_that_cannot_be_reopened_keeps_its_lines_and_the_others_move_on() {
     });
     assert_eq!([numbers_in(at("moved/a")), numbers_in(at("b"))], [[0], [0]]);
 }
+
+/// Longer than the logger goes without looking at a file's path.
+const NOTICED: std::time::Duration = std::time::Duration::from_millis(1100);
+
+#[test]
+fn a_file_that_was_moved_replaced_or_removed_is_opened_again_unasked() {
+    for builder in both_sinks() {
+        let folder = tempfile::tempdir().unwrap();
+        let at = |path| folder.path().join(path);
+        let paths = ["moved", "replaced", "removed"].map(at);
+        let logger = run(builder.output_paths(&paths), |logger| {
+            ticks(0..1);
+            logger.flush().unwrap();
+            fs::rename(at("moved"), at("moved.1")).unwrap();
+            fs::rename(at("replaced"), at("replaced.1")).unwrap();
+            fs::write(at("replaced"), "").unwrap();
+            fs::remove_file(at("removed")).unwrap();
+            std::thread::sleep(NOTICED);
+            ticks(1..3);
+        });
+        assert_eq!(paths.map(numbers_in), [[1, 2]; 3]);
+        assert_eq!(["moved.1", "replaced.1"].map(at).map(numbers_in), [[0]; 2]);
+        assert_eq!(counts(&logger), [3, 0, 0]);
+    }
+}
+
+#[test]
+fn lines_count_as_failed_while_their_files_directory_is_gone() {
+    let folder = tempfile::tempdir().unwrap();
+    let logs = folder.path().join("logs");
+    fs::create_dir(&logs).unwrap();
+    let logger = run(json().output_paths([logs.join("a")]), |_| {
+        fs::remove_dir_all(&logs).unwrap();
+        std::thread::sleep(NOTICED);
+        ticks(0..2);
+        fs::create_dir(&logs).unwrap();
+        std::thread::sleep(NOTICED);
+        ticks(2..3);
+    });
+    assert_eq!((numbers_in(logs.join("a")), counts(&logger)), (vec![2], [1, 0, 2]));
+}
+
+#[test]
+fn the_first_line_after_a_torn_one_stands_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("app.log");
+    let by_path = || json().output_paths([&path]);
+    let as_writer = || json().writer(fs::File::options().append(true).open(&path).unwrap());
+    let ways: [&dyn Fn() -> Builder; 2] = [&by_path, &as_writer];
+    for builder in &ways[..if cfg!(target_os = "linux") { 2 } else { 1 }] {
+        for (before, kept) in [("{\"cut", "{\"cut\n"), ("whole\n", "whole\n"), ("", "")] {
+            fs::write(&path, before).unwrap();
+            run(builder(), |_| ticks(0..2));
+            let text = fs::read_to_string(&path).unwrap();
+            assert_eq!(numbers(text.strip_prefix(kept).unwrap(), "n"), [0, 1]);
+        }
+    }
+}

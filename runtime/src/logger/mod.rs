@@ -85,14 +85,15 @@ impl Logger {
     ///
     /// # Errors
     ///
-    /// If the writer's own `flush` fails, or if it is still busy after five seconds. Lines that
-    /// could not be written are not an error here: [`Logger::stats`] counts them.
+    /// If the writer's own `flush` fails, or if the writer makes no progress for five seconds, as
+    /// when this thread holds a lock that it needs. Standard error then says how many lines are
+    /// left. Lines that a writer failed on are not an error here: [`Logger::stats`] counts them.
     pub fn flush(&self) -> Result<(), Error> {
         self.core.sink.flush().map_err(|error| Cause::Flush(error).into())
     }
 
-    /// Opens the files of [`Builder::output_paths`] again, after a tool such as logrotate has moved
-    /// or removed them. No line is lost or split meanwhile. Other outputs stay as they are.
+    /// Opens the files of [`Builder::output_paths`] again now. The logger does so itself within a
+    /// second of a file being moved or removed. No line is lost or split meanwhile.
     ///
     /// # Errors
     ///

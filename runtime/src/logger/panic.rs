@@ -1,7 +1,7 @@
 //! Panics as error records.
 //!
 //! A rule, a clock, a writer or another layer may be the very code that panicked, so the hook runs
-//! each as an [`TimeoutThread`]. It sees its own logger's line out before any other layer hears of it.
+//! each on a [`TimeoutThread`]. It sees its own logger's line out before any other layer hears of it.
 
 use super::pipeline::Pipeline;
 use super::subscriber::Standalone;
@@ -9,7 +9,7 @@ use super::timeout_thread::{self, TimeoutThread};
 use crate::LogEvent;
 use crate::event::dispatch::{self, Occurrence, Owed};
 use crate::event::emit::FieldsOf;
-use crate::sink::{self, FLUSH_PATIENCE, STALL_PATIENCE, StreamLock, Urgent};
+use crate::sink::{self, FLUSH_TIMEOUT, STALL_TIMEOUT, StreamLock, Urgent};
 use std::backtrace::Backtrace;
 use std::panic::{self, Location, PanicHookInfo};
 use std::sync::Arc;
@@ -92,10 +92,10 @@ struct Hook {
 pub(super) fn install_hook(pipeline: Arc<Pipeline>) {
     let hook = Hook {
         pipeline,
-        composing: TimeoutThread::new(STALL_PATIENCE),
-        waiting_for_streams: TimeoutThread::new(STALL_PATIENCE),
-        writing: TimeoutThread::new(FLUSH_PATIENCE),
-        telling_others: TimeoutThread::new(STALL_PATIENCE),
+        composing: TimeoutThread::new(STALL_TIMEOUT),
+        waiting_for_streams: TimeoutThread::new(STALL_TIMEOUT),
+        writing: TimeoutThread::new(FLUSH_TIMEOUT),
+        telling_others: TimeoutThread::new(STALL_TIMEOUT),
     };
     let earlier = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
@@ -134,7 +134,7 @@ impl Hook {
             (lines, record)
         };
         let late = |(lines, _): (Urgent, _)| _ = lines.write(StreamLock::Take);
-        let Some((lines, record)) = self.composing.run(report.place(), compose, late) else {
+        let Some((lines, record)) = self.composing.run(report.place(), &|| 0, compose, late) else {
             return false;
         };
         let is_taken = self.write(report.place(), lines);
@@ -147,12 +147,13 @@ impl Hook {
             return false;
         };
         // A stream's lock may be this thread's, or that of one which waits for this thread to end.
-        let is_free = |wait| self.waiting_for_streams.run(place, wait, drop).is_some();
+        let progress = &lines.progress();
+        let is_free = |wait| self.waiting_for_streams.run(place, progress, wait, drop).is_some();
         let streams = match lines.wait_for_streams().is_none_or(is_free) {
             true => StreamLock::Take,
             false => StreamLock::Pass,
         };
-        self.writing.run(place, move || lines.write(streams), drop).unwrap_or(false)
+        self.writing.run(place, progress, move || lines.write(streams), drop).unwrap_or(false)
     }
 
     fn tell_others(&self, report: &Arc<Report>) {
@@ -167,7 +168,7 @@ impl Hook {
             Urgent::gather(|| theirs.under_its_subscriber(emit))
         };
         let late = |lines: Urgent| _ = lines.write(StreamLock::Take);
-        if let Some(lines) = self.telling_others.run(report.place(), tell, late) {
+        if let Some(lines) = self.telling_others.run(report.place(), &|| 0, tell, late) {
             self.write(report.place(), lines);
         }
     }

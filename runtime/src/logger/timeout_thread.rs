@@ -5,73 +5,107 @@
 //! can be given up.
 
 use std::cell::Cell;
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::sync::mpsc::{self, RecvTimeoutError, SendError};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-/// The wait for a panic whose timeout thread stalled the last time, so that repeats stay quick.
+/// The wait for a panic whose job is known to stall, so that repeats stay quick.
 const BRIEFLY: Duration = Duration::from_millis(2);
+/// A job that ends this soon after it was given up was waiting for the panicking thread's lock.
+const AT_ONCE: Duration = Duration::from_millis(100);
 /// With this many threads out, no more are sent after them.
 const MAX_STALLED: usize = 32;
 
 thread_local! {
-    static IS_ERRAND: Cell<bool> = const { Cell::new(false) };
+    static IS_TIMEOUT_THREAD: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Whether this thread is running a timeout thread.
+/// Whether this thread is running a job for the hook.
 pub(super) fn is_current() -> bool {
-    IS_ERRAND.get()
+    IS_TIMEOUT_THREAD.get()
 }
 
-/// One kind of work for a timeout thread.
+/// One kind of job, with what is known of its stalls.
 pub(super) struct TimeoutThread {
-    patience: Duration,
-    /// The places of the panics for which it stalled the last time.
-    stalled_at: Mutex<HashSet<String>>,
+    limit: Duration,
     /// Each of its threads has a clone.
-    threads: Arc<()>,
+    stalls: Arc<Stalls>,
+}
+
+/// For each place of a panic whose job stalled: when it was given up, and for how long after that
+/// later panics there wait only briefly.
+#[derive(Default)]
+struct Stalls(Mutex<BTreeMap<String, (Instant, Duration)>>);
+
+impl Stalls {
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<String, (Instant, Duration)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The stall is over, unless the next panic there would bring it back.
+    fn note_end(&self, place: &str, limit: Duration) {
+        if let Some((given_up, lasts)) = self.lock().get_mut(place) {
+            *lasts = if given_up.elapsed() < AT_ONCE { limit } else { Duration::ZERO };
+        }
+    }
 }
 
 impl TimeoutThread {
-    pub(super) fn new(patience: Duration) -> Self {
-        Self { patience, stalled_at: Mutex::default(), threads: Arc::default() }
+    pub(super) fn new(limit: Duration) -> Self {
+        Self { limit, stalls: Arc::default() }
     }
 
     /// Gives the result of `job` for a panic at `place`, unless it panics, stalls or gets no
-    /// thread. A result that comes too late goes to `late`, on the job's thread.
+    /// thread. The time limit starts again whenever `progress` changes. A result that comes too
+    /// late goes to `late`, on the job's thread.
     pub(super) fn run<R: Send + 'static>(
         &self,
         place: &str,
+        progress: &dyn Fn() -> u64,
         job: impl FnOnce() -> R + Send + 'static,
         late: fn(R),
     ) -> Option<R> {
-        let stalled_at = || self.stalled_at.lock().unwrap_or_else(PoisonError::into_inner);
-        let has_stalled = stalled_at().contains(place);
-        if has_stalled && Arc::strong_count(&self.threads) > MAX_STALLED {
+        let (send, result) = mpsc::sync_channel(0);
+        let is_stalled = self.start(
+            place,
+            Box::new(move || send.send(job()).map_err(|SendError(result)| late(result)).is_ok()),
+        )?;
+        let (mut seen, mut limit) = (progress(), if is_stalled { BRIEFLY } else { self.limit });
+        loop {
+            match result.recv_timeout(limit) {
+                Err(RecvTimeoutError::Timeout) if progress() == seen => break,
+                Err(RecvTimeoutError::Timeout) => (seen, limit) = (progress(), self.limit),
+                result => {
+                    self.stalls.lock().remove(place);
+                    return result.ok();
+                }
+            }
+        }
+        if !is_stalled {
+            self.stalls.lock().insert(place.to_owned(), (Instant::now(), 10 * self.limit));
+        }
+        None
+    }
+
+    /// Starts `job`, which says whether it was in time. Says whether `place` is known to stall.
+    fn start(&self, place: &str, job: Box<dyn FnOnce() -> bool + Send>) -> Option<bool> {
+        let known = self.stalls.lock().get(place).copied();
+        let is_stalled = known.is_some_and(|(given_up, lasts)| given_up.elapsed() < lasts);
+        if is_stalled && Arc::strong_count(&self.stalls) > MAX_STALLED {
             return None;
         }
-        let ((send, result), ticket) = (mpsc::sync_channel(0), Arc::clone(&self.threads));
-        let timeout_thread = move || {
-            IS_ERRAND.set(true);
-            if let Err(SendError(result)) = send.send(job()) {
-                late(result);
+        let (stalls, place, limit) = (Arc::clone(&self.stalls), place.to_owned(), self.limit);
+        let work = move || {
+            IS_TIMEOUT_THREAD.set(true);
+            if !job() && !is_stalled {
+                stalls.note_end(&place, limit);
             }
-            drop(ticket);
         };
         // Layers that print the thread's name should see the one that panicked.
         let name = thread::current().name().map(str::to_owned);
-        name.into_iter()
-            .fold(thread::Builder::new(), thread::Builder::name)
-            .spawn(timeout_thread)
-            .ok()?;
-
-        let result = result.recv_timeout(if has_stalled { BRIEFLY } else { self.patience });
-        match result {
-            Err(RecvTimeoutError::Timeout) => stalled_at().insert(place.to_owned()),
-            _ => stalled_at().remove(place),
-        };
-        result.ok()
+        name.into_iter().fold(thread::Builder::new(), thread::Builder::name).spawn(work).ok()?;
+        Some(is_stalled)
     }
 }

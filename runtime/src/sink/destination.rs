@@ -1,5 +1,7 @@
 //! Turns a writer or a path into something to write to.
 
+use super::file::{self, Rotation};
+use super::stream::{StdoutLocker, Stream};
 use crate::Error;
 use crate::error::Cause;
 use std::any::Any;
@@ -10,10 +12,23 @@ use std::path::{Path, PathBuf};
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
 
+/// The most that a pipe takes in one piece, which nobody else's write can land in.
+const PIPE_BUF: usize = 4096;
+/// A batch for a user's writer, whose calls may be costly and may block.
+const CUSTOM_BATCH: usize = 16 << 10;
+
 pub(crate) struct Destination {
     pub(super) writer: Box<dyn Write + Send>,
     pub(super) kind: Kind,
     pub(crate) is_terminal: bool,
+    /// How many bytes of whole lines go in one write. A blocking write shows no progress until it
+    /// returns, so only a regular file gets a whole buffer at once.
+    pub(super) batch_bytes: usize,
+    /// Whether what it has so far ends in the middle of a line.
+    pub(super) is_torn: bool,
+    pub(super) rotation: Option<Rotation>,
+    /// Set for standard output beside standard error.
+    pub(super) stdout_locker: Option<StdoutLocker>,
 }
 
 #[derive(PartialEq, Eq)]
@@ -23,12 +38,6 @@ pub(super) enum Kind {
     File(Option<PathBuf>),
     /// The user's own, which may buffer, log, panic or take locks.
     Custom,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stream {
-    Stdout,
-    Stderr,
 }
 
 impl Kind {
@@ -41,67 +50,64 @@ impl Kind {
     }
 }
 
-impl Stream {
-    /// Takes the lock that `println!` or `eprintln!` takes.
-    pub(super) fn lock(self) -> impl Sized {
-        match self {
-            Self::Stdout => (Some(io::stdout().lock()), None),
-            Self::Stderr => (None, Some(io::stderr().lock())),
-        }
-    }
-
-    /// The stream as a file, which has no lock.
-    fn duplicate(self) -> io::Result<File> {
-        #[cfg(unix)]
-        let copy = |stream: &dyn std::os::fd::AsFd| stream.as_fd().try_clone_to_owned();
-        #[cfg(not(unix))]
-        let copy = |_: &dyn Any| Err::<File, _>(io::Error::from(io::ErrorKind::Unsupported));
-        Ok(File::from(match self {
-            Self::Stdout => copy(&io::stdout())?,
-            Self::Stderr => copy(&io::stderr())?,
-        }))
-    }
-
-    pub(super) fn write_past_lock(self, line: &[u8]) -> io::Result<()> {
-        self.duplicate()?.write_all(line)
-    }
-}
-
 impl Destination {
     pub(crate) fn custom(writer: impl Write + Send + 'static) -> Self {
         let any: &dyn Any = &writer;
-        if any.is::<io::Stdout>() {
-            return Self::stream(Stream::Stdout);
+        Self::standard(any).unwrap_or_else(|| Self::new(Box::new(writer), Kind::Custom))
+    }
+
+    /// The destination that `writer` stands for, if it is a standard stream or a file.
+    fn standard(writer: &dyn Any) -> Option<Self> {
+        if writer.is::<io::Stdout>() {
+            Some(Self::stream(Stream::Stdout))
+        } else if writer.is::<io::Stderr>() {
+            Some(Self::stream(Stream::Stderr))
+        } else {
+            Some(Self::file(writer.downcast_ref::<File>()?.try_clone().ok()?, None))
         }
-        if any.is::<io::Stderr>() {
-            return Self::stream(Stream::Stderr);
+    }
+
+    fn new(writer: Box<dyn Write + Send>, kind: Kind) -> Self {
+        Self {
+            writer,
+            kind,
+            is_terminal: false,
+            batch_bytes: CUSTOM_BATCH,
+            is_torn: false,
+            rotation: None,
+            stdout_locker: None,
         }
-        let file = any.downcast_ref::<File>();
-        let kind = file.map_or(Kind::Custom, |_| Kind::File(None));
-        Self { kind, is_terminal: file.is_some_and(File::is_terminal), writer: Box::new(writer) }
+    }
+
+    /// For a `writer` that writes to `file`, if that is known.
+    fn to_descriptor(writer: Box<dyn Write + Send>, kind: Kind, file: Option<&File>) -> Self {
+        match file.filter(|file| file::is_regular(file)) {
+            Some(file) => Self {
+                batch_bytes: usize::MAX,
+                is_torn: file::ends_mid_line(file, kind.path()),
+                rotation: kind.path().and_then(|path| Rotation::watch(file, path)),
+                ..Self::new(writer, kind)
+            },
+            None => Self { batch_bytes: PIPE_BUF, ..Self::new(Box::new(Pipe(writer)), kind) },
+        }
     }
 
     fn stream(stream: Stream) -> Self {
-        let kind = Kind::Stream(stream);
-        match stream {
-            Stream::Stdout => {
-                Self { kind, is_terminal: io::stdout().is_terminal(), writer: Box::new(Stdout) }
-            }
-            Stream::Stderr => {
-                let stderr = io::stderr();
-                Self { kind, is_terminal: stderr.is_terminal(), writer: Box::new(stderr) }
-            }
-        }
+        let file = stream.duplicate().ok();
+        let this = Self::to_descriptor(Box::new(stream), Kind::Stream(stream), file.as_ref());
+        Self { is_terminal: stream.is_terminal(), ..this }
     }
 
-    fn file(path: &Path) -> io::Result<Self> {
-        // Absolute, so that it is reopened in the same place whatever the directory is by then.
-        let (file, path) = (append_to(path)?, std::path::absolute(path)?);
-        Ok(Self {
-            kind: Kind::File(Some(path)),
-            is_terminal: file.is_terminal(),
-            writer: Box::new(file),
-        })
+    pub(super) fn file(file: File, path: Option<PathBuf>) -> Self {
+        let (is_terminal, copy) = (file.is_terminal(), file.try_clone().ok());
+        Self { is_terminal, ..Self::to_descriptor(Box::new(file), Kind::File(path), copy.as_ref()) }
+    }
+
+    /// Standard output for a sink whose callers hold standard error's lock.
+    #[cfg(unix)]
+    fn stdout_beside_stderr() -> io::Result<Self> {
+        let stdout_locker = Some(StdoutLocker::start()?);
+        Ok(Self { stdout_locker, ..Self::file(Stream::Stdout.duplicate()?, None) })
     }
 
     fn is_same_as(&self, other: &Self) -> bool {
@@ -126,15 +132,12 @@ pub(crate) fn open(paths: &[PathBuf]) -> Result<Vec<Destination>, Error> {
     if opened.is_empty() {
         opened.push(Destination::stream(Stream::Stderr));
     }
-    // A thread that holds one stream's lock must never wait for the other's, so with both,
-    // standard output is written past its lock. `println!` writes whole lines, so none is torn.
     #[cfg(unix)]
     if opened.iter().any(|it| it.kind == Kind::Stream(Stream::Stderr))
         && let Some(stdout) = opened.iter_mut().find(|it| it.kind == Kind::Stream(Stream::Stdout))
     {
-        let copy = Stream::Stdout.duplicate();
-        let copy = copy.map_err(|cause| Cause::Open { path: "stdout".into(), cause })?;
-        *stdout = Destination::custom(copy);
+        let beside = Destination::stdout_beside_stderr();
+        *stdout = beside.map_err(|cause| Cause::Open { path: "stdout".into(), cause })?;
     }
     Ok(opened)
 }
@@ -144,11 +147,11 @@ fn open_one(path: &Path) -> io::Result<Destination> {
         Some(rest) => &path_of_url(rest)?,
         None => path,
     };
-    stream_at(path).map_or_else(|| Destination::file(path), |it| Ok(Destination::stream(it)))
-}
-
-pub(super) fn append_to(path: &Path) -> io::Result<File> {
-    File::options().create(true).append(true).open(path)
+    Ok(match stream_at(path) {
+        Some(stream) => Destination::stream(stream),
+        // Absolute, so that it is reopened in the same place whatever the directory is by then.
+        None => Destination::file(file::append_to(path)?, Some(std::path::absolute(path)?)),
+    })
 }
 
 /// The standard stream that `path` names, itself or through links. Opening it as a file would
@@ -190,16 +193,13 @@ fn path_of_url(url: &str) -> io::Result<PathBuf> {
     String::from_utf8(bytes).map(PathBuf::from).map_err(|_| bad("the file URL is not UTF-8"))
 }
 
-/// Standard output, with nothing left behind in its buffer.
-struct Stdout;
+/// A pipe, a socket or a terminal. It gets a very long line in parts, so that progress shows.
+struct Pipe(Box<dyn Write + Send>);
 
-impl Write for Stdout {
+impl Write for Pipe {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut stdout = io::stdout().lock();
-        let taken = stdout.write(bytes)?;
-        // The bytes are taken either way, and what fails here goes out with the next line.
-        _ = stdout.flush();
-        Ok(taken)
+        const CAPACITY: usize = 64 << 10;
+        self.0.write(&bytes[..bytes.len().min(CAPACITY)])
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -3,14 +3,12 @@
 //! A user's writer may be waiting for a lock that the next caller holds, such as standard error's.
 //! So when it stalls, that caller leaves its line in a backlog and goes on.
 
-use super::destination::Stream;
 use super::output::Outputs;
 use super::reentry::{self, Stage};
-use super::{FLUSH_PATIENCE, STALL_PATIENCE, Sink, lock, timed_out};
+use super::{FLUSH_TIMEOUT, STALL_TIMEOUT, Sink, lock};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Duration;
 use std::{io, mem};
 
 /// Beyond this, callers wait for the writer after all.
@@ -31,21 +29,21 @@ struct Waiting {
 impl Sink {
     #[inline(always)]
     pub(super) fn write_now(&self, line: &[u8]) {
-        match self.stream {
-            Some(stream) => self.write_to_stream(stream, line),
-            None => self.write_in_turn(line),
-        }
+        if self.stream.is_some() { self.write_to_stream(line) } else { self.write_in_turn(line) }
     }
 
     #[inline(never)]
-    fn write_to_stream(&self, stream: Stream, line: &[u8]) {
-        let _lock = stream.lock();
+    fn write_to_stream(&self, line: &[u8]) {
+        self.counters.pending.fetch_add(1, Relaxed);
+        let _lock = self.lock_stream();
+        self.counters.pending.fetch_sub(1, Relaxed);
         self.write_in_turn(line);
     }
 
     #[inline(never)]
     fn write_in_turn(&self, line: &[u8]) {
-        if let Some(mut outputs) = self.try_outputs().or_else(|| self.wait_or_leave(line)) {
+        let at_once = if self.outputs_gate.is_empty() { self.try_outputs() } else { None };
+        if let Some(mut outputs) = at_once.or_else(|| self.wait_or_leave(line)) {
             if self.backlog.has_lines.load(Relaxed) {
                 self.write_backlog(&mut outputs);
             }
@@ -59,29 +57,34 @@ impl Sink {
         let is_written = outputs.write_line(line);
         self.counters.tally(is_written.into(), (!is_written).into());
         if self.is_wound_down.load(Relaxed) {
-            _ = outputs.flush();
+            _ = self.flush_outputs(outputs);
         }
     }
 
     /// Gives the outputs, or `None` if the line went to the backlog.
     #[cold]
     fn wait_or_leave(&self, line: &[u8]) -> Option<MutexGuard<'_, Outputs>> {
-        if !self.has_custom_writer {
-            return Some(lock(&self.outputs));
-        }
-        // A writer that finishes other lines meanwhile is only busy.
-        let mut finished = None;
-        while finished.replace(self.counters.finished()) != finished {
-            let is_stalled = self.backlog.has_lines.load(SeqCst);
-            let patience = if is_stalled { Duration::ZERO } else { STALL_PATIENCE };
-            if let Some(outputs) = self.outputs_within(patience) {
-                return Some(outputs);
-            }
+        self.counters.pending.fetch_add(1, Relaxed);
+        let outputs = match self.has_custom_writer {
+            true => self.wait_unless_stalled(line)?,
+            false => self.lock_outputs(),
+        };
+        self.counters.pending.fetch_sub(1, Relaxed);
+        Some(outputs)
+    }
+
+    fn wait_unless_stalled(&self, line: &[u8]) -> Option<MutexGuard<'_, Outputs>> {
+        let outputs = match self.backlog.has_lines.load(SeqCst) {
+            true => self.try_outputs(),
+            false => self.outputs_within(STALL_TIMEOUT),
+        };
+        if outputs.is_some() {
+            return outputs;
         }
         let mut waiting = lock(&self.backlog.waiting);
         if waiting.bytes >= MAX_BACKLOG_BYTES {
             drop(waiting);
-            return Some(lock(&self.outputs));
+            return Some(self.lock_outputs());
         }
         waiting.bytes += line.len();
         waiting.lines.push(line.to_vec());
@@ -112,26 +115,26 @@ impl Sink {
         let Waiting { lines, .. } = mem::take(&mut *waiting);
         self.backlog.has_lines.store(false, SeqCst);
         drop(waiting);
-        lines.iter().for_each(|line| self.write_counted(outputs, line));
-    }
-
-    pub(super) fn flush_direct(self: &Arc<Self>) -> io::Result<()> {
-        let sink = Arc::clone(self);
-        let flush = move || reentry::writing(Stage::Writing, || sink.flush_here());
-        if self.has_custom_writer {
-            // A call that hangs cannot be given up, but a thread can.
-            super::on_another_thread(FLUSH_PATIENCE, flush).unwrap_or_else(|| Err(timed_out()))
-        } else {
-            flush()
+        for line in &lines {
+            self.counters.pending.fetch_sub(1, Relaxed);
+            self.write_counted(outputs, line);
         }
     }
 
-    fn flush_here(&self) -> io::Result<()> {
-        let mut outputs = self.outputs_within(FLUSH_PATIENCE).ok_or_else(timed_out)?;
+    /// `None` if it gave up.
+    pub(super) fn flush_direct(self: &Arc<Self>) -> Option<io::Result<()>> {
+        let sink = Arc::clone(self);
+        let flush = move || reentry::writing(Stage::Writing, || sink.flush_here());
+        // A call that hangs cannot be given up, but a thread can.
+        if self.has_custom_writer { self.on_another_thread(FLUSH_TIMEOUT, flush)? } else { flush() }
+    }
+
+    fn flush_here(&self) -> Option<io::Result<()>> {
+        let mut outputs = self.outputs_within(FLUSH_TIMEOUT)?;
         self.write_backlog(&mut outputs);
-        let result = outputs.flush();
+        let result = self.flush_outputs(&mut outputs);
         drop(outputs);
         self.catch_up();
-        result
+        Some(result)
     }
 }

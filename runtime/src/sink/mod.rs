@@ -2,35 +2,45 @@
 //!
 //! Locks are taken in this order: a standard stream's, the spare batch, the outputs, and then the
 //! queue's state or the backlog. The stream's comes first because a caller may already hold it.
+//! Each wait that can be long is behind a [`Gate`], so that busy threads starve nobody.
 
 mod batch;
+mod counters;
 mod destination;
 mod direct;
+mod file;
+mod gate;
 mod output;
 mod queue;
 mod reentry;
+mod stream;
 mod urgent;
 
+pub use counters::{Stats, lost_lines};
 pub(crate) use destination::{Destination, open};
 pub(crate) use urgent::{StreamLock, Urgent, to_standard_error};
 
 use crate::Error;
 use crate::error::Cause;
-use destination::{Kind, Stream};
+use counters::{Counters, Timeout};
+use destination::Kind;
 use direct::Backlog;
+use gate::{Admitted, Gate};
 use output::Outputs;
 use queue::Queue;
 use reentry::Stage;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError, mpsc};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 use std::{io, thread};
+use stream::Stream;
 
-/// How long a flush waits for a writer that is busy.
-pub(crate) const FLUSH_PATIENCE: Duration = Duration::from_secs(5);
+/// How long a flush waits for a writer that makes no progress.
+pub(crate) const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long a writer may go without taking a byte before it counts as stalled.
-pub(crate) const STALL_PATIENCE: Duration = Duration::from_secs(1);
+pub(crate) const STALL_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// What a caller does when the buffer of a [buffered](crate::Builder::buffered) logger is full.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,74 +52,15 @@ pub enum Overflow {
     Drop,
 }
 
-/// What has become of a [`Logger`](crate::Logger)'s lines.
-///
-/// After a flush, each line that passed the filter is in exactly one of `written`, `dropped` and
-/// `write_errors`. The logger's own warning about dropped lines is in none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stats {
-    /// Lines that every output took whole.
-    pub written: u64,
-    /// Lines given up because the buffer was full, or because the writer itself kept logging.
-    pub dropped: u64,
-    /// Lines that were cut to fit the limit.
-    pub truncated: u64,
-    /// Lines that an output failed on.
-    pub write_errors: u64,
-}
-
-/// The lines that all of the process's loggers have dropped, and those that their outputs failed on.
-static LOST: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
-
-/// For `logevent-kube` to make a metric of. A recorder is not called from here, under our locks.
-pub fn lost_lines() -> [u64; 2] {
-    LOST.each_ref().map(|lines| lines.load(Relaxed))
-}
-
-#[derive(Default)]
-struct Counters {
-    written: AtomicU64,
-    dropped: AtomicU64,
-    truncated: AtomicU64,
-    write_errors: AtomicU64,
-    /// The dropped lines that neither a warning nor a gap in a batch has mentioned yet.
-    unreported: AtomicU64,
-}
-
-impl Counters {
-    /// Called only with the outputs locked, which saves an atomic addition a line.
-    #[inline]
-    fn tally(&self, written: u64, failed: u64) {
-        self.written.store(self.written.load(Relaxed) + written, Relaxed);
-        if failed > 0 {
-            self.write_errors.fetch_add(failed, Relaxed);
-            LOST[1].fetch_add(failed, Relaxed);
-        }
-    }
-
-    /// The lines that the outputs are done with.
-    fn finished(&self) -> u64 {
-        self.written.load(Relaxed) + self.write_errors.load(Relaxed)
-    }
-
-    fn count_dropped(&self) {
-        self.dropped.fetch_add(1, Relaxed);
-        LOST[0].fetch_add(1, Relaxed);
-    }
-
-    fn drop_line(&self) {
-        self.count_dropped();
-        self.unreported.fetch_add(1, Relaxed);
-    }
-}
-
 /// Makes the line that reports a count of dropped lines.
 pub(crate) type Notice = Box<dyn Fn(u64) -> Vec<u8> + Send + Sync>;
 
 pub(crate) struct Sink {
     outputs: Mutex<Outputs>,
-    counters: Counters,
+    outputs_gate: Gate,
+    /// In front of the stream's lock and the spare batch.
+    stream_gate: Gate,
+    counters: Arc<Counters>,
     /// In a buffered sink, what stands between the callers and the outputs.
     queue: Option<Queue>,
     backlog: Backlog,
@@ -117,10 +68,14 @@ pub(crate) struct Sink {
     /// The standard stream among the outputs, if there is one.
     stream: Option<Stream>,
     has_custom_writer: bool,
+    /// The most that every output takes of a batch in one write.
+    batch_bytes: usize,
     /// The outputs that can be reopened, by their index.
     files: Vec<(usize, PathBuf)>,
     /// Whether the process may end at any moment, so that each line is flushed.
     is_wound_down: AtomicBool,
+    /// Whether the outputs are locked for a flush, and not for a line.
+    is_flushing: AtomicBool,
 }
 
 impl Sink {
@@ -130,6 +85,7 @@ impl Sink {
         notice: Notice,
     ) -> io::Result<Arc<Self>> {
         let kinds = || destinations.iter().map(|it| &it.kind);
+        let counters = Arc::default();
         let sink = Arc::new(Self {
             stream: kinds().find_map(Kind::stream),
             has_custom_writer: kinds().any(|kind| *kind == Kind::Custom),
@@ -137,12 +93,16 @@ impl Sink {
                 .enumerate()
                 .filter_map(|(at, it)| Some((at, it.path()?.into())))
                 .collect(),
-            outputs: Mutex::new(Outputs::new(destinations)),
-            counters: Counters::default(),
+            batch_bytes: destinations.iter().fold(usize::MAX, |all, it| all.min(it.batch_bytes)),
+            outputs: Mutex::new(Outputs::new(destinations, &counters)),
+            outputs_gate: Gate::new(),
+            stream_gate: Gate::new(),
+            counters,
             queue: buffer.map(|(overflow, bytes)| Queue::new(overflow, bytes)).transpose()?,
             backlog: Backlog::default(),
             notice,
             is_wound_down: AtomicBool::new(false),
+            is_flushing: AtomicBool::new(false),
         });
         if sink.queue.is_some() {
             let sink = Arc::clone(&sink);
@@ -177,9 +137,20 @@ impl Sink {
         }
     }
 
-    #[inline(always)]
+    /// Waits at `gate` while the writer is in use. If the writer stands idle, the threads inside
+    /// are waiting for a stream's lock, which may be this thread's.
+    fn pass<'a>(&self, gate: &'a Gate) -> Admitted<'a> {
+        let mut seen = None;
+        gate.enter(&mut || {
+            let progress = Some(self.counters.progress());
+            std::mem::replace(&mut seen, progress) != progress || self.try_outputs().is_none()
+        })
+    }
+
     fn lock_stream(&self) -> Option<impl Sized> {
-        self.stream.map(Stream::lock)
+        let stream = self.stream?;
+        let _admitted = self.pass(&self.stream_gate);
+        Some(stream.lock())
     }
 
     #[inline(always)]
@@ -191,24 +162,33 @@ impl Sink {
         }
     }
 
-    /// Polls, since the standard library's lock has no timeout.
-    fn outputs_within(&self, patience: Duration) -> Option<MutexGuard<'_, Outputs>> {
+    /// Waits for the outputs for as long as it takes.
+    fn lock_outputs(&self) -> MutexGuard<'_, Outputs> {
+        let _admitted = self.outputs_gate.enter(&mut || true);
+        lock(&self.outputs)
+    }
+
+    /// Waits for the outputs, until the writer has made no progress for `limit`. It polls, since
+    /// the standard library's lock has no timeout.
+    fn outputs_within(&self, limit: Duration) -> Option<MutexGuard<'_, Outputs>> {
         const PAUSE: Duration = Duration::from_micros(50);
+        let mut timeout = self.counters.timeout(limit);
+        let _admitted = self.outputs_gate.enter(&mut || !timeout.is_over());
         let start = Instant::now();
         loop {
             match (self.try_outputs(), start.elapsed()) {
                 (Some(outputs), _) => return Some(outputs),
-                (None, waited) if waited >= patience => return None,
+                (None, _) if timeout.is_over() => return None,
                 (None, waited) if waited < PAUSE => thread::yield_now(),
-                (None, waited) => thread::sleep(PAUSE.max(waited / 16)),
+                (None, waited) => thread::sleep((waited / 16).clamp(PAUSE, 100 * PAUSE)),
             }
         }
     }
 
-    fn report(&self, dropped: u64) {
+    fn report_dropped(&self, dropped: u64) {
         let write = || {
-            let (line, _stream) = ((self.notice)(dropped), self.lock_stream());
-            let outputs = self.outputs_within(STALL_PATIENCE);
+            let (line, _stream) = ((self.notice)(dropped), self.stream.map(Stream::lock));
+            let outputs = self.outputs_within(STALL_TIMEOUT);
             let is_written = outputs.is_some_and(|mut outputs| outputs.write_line(&line));
             self.catch_up();
             is_written
@@ -222,17 +202,65 @@ impl Sink {
         if reentry::stage() != Stage::Outside {
             return Err(io::Error::other("a writer cannot wait for itself"));
         }
-        self.queue.as_ref().map_or_else(|| self.flush_direct(), Queue::flush)
+        let result = match &self.queue {
+            Some(queue) => queue.flush(&self.counters),
+            None => self.flush_direct(),
+        };
+        result.unwrap_or_else(|| Err(self.give_up()))
+    }
+
+    fn flush_outputs(&self, outputs: &mut Outputs) -> io::Result<()> {
+        self.is_flushing.store(true, Relaxed);
+        let result = outputs.flush();
+        self.is_flushing.store(false, Relaxed);
+        result
+    }
+
+    /// Says on standard error how many lines a flush leaves behind, and gives that flush's error.
+    #[cold]
+    fn give_up(&self) -> io::Error {
+        let is_flushing = self.is_flushing.load(Relaxed);
+        let elsewhere = self.queue.as_ref().map_or(u64::from(!is_flushing), Queue::len);
+        let left = self.counters.pending.load(Relaxed) + elsewhere;
+        let lines = if left == 1 { "line" } else { "lines" };
+        let own = if is_flushing { ", besides any in its own buffer" } else { "" };
+        let message = format!("{}; {left} {lines} left unwritten{own}", timed_out());
+        let notice = format!("logevent: {message}\n");
+        // Standard error may be the very output that hangs.
+        let print = move || to_standard_error(notice.as_bytes());
+        self.on_another_thread(STALL_TIMEOUT, print);
+        io::Error::new(io::ErrorKind::TimedOut, message)
+    }
+
+    /// Runs `job`, and gives up on it once the writer has made no progress for `limit`. If no
+    /// thread can be had, it runs here.
+    fn on_another_thread<R: Send + 'static>(
+        &self,
+        limit: Duration,
+        job: impl FnOnce() -> R + Clone + Send + 'static,
+    ) -> Option<R> {
+        let ((send, result), theirs) = (mpsc::channel(), job.clone());
+        let thread = thread::Builder::new().name("logevent-flush".into());
+        if thread.spawn(move || _ = send.send(theirs())).is_err() {
+            return Some(job());
+        }
+        let mut timeout = self.counters.timeout(limit);
+        loop {
+            match result.recv_timeout(Timeout::POLL) {
+                Err(RecvTimeoutError::Timeout) if !timeout.is_over() => {}
+                result => return result.ok(),
+            }
+        }
     }
 
     /// Opens each file again. One that fails keeps its old file, and does not stop the others.
     pub(crate) fn reopen(&self) -> Result<(), Error> {
         let reopen = |(index, path): &(usize, PathBuf)| {
             let replace = |file| {
-                let outputs = self.outputs_within(FLUSH_PATIENCE).ok_or_else(timed_out);
+                let outputs = self.outputs_within(FLUSH_TIMEOUT).ok_or_else(timed_out);
                 outputs.map(|mut outputs| outputs.replace(*index, file))
             };
-            let result = destination::append_to(path).and_then(replace);
+            let result = file::append_to(path).and_then(replace);
             result.map_err(|cause| Cause::Open { path: path.clone(), cause }.into())
         };
         self.files.iter().map(reopen).fold(Ok(()), Result::and)
@@ -253,31 +281,16 @@ impl Sink {
     }
 
     pub(crate) fn stats(&self) -> Stats {
-        let Counters { written, dropped, truncated, write_errors, .. } = &self.counters;
-        let [written, dropped, truncated, write_errors] =
-            [written, dropped, truncated, write_errors].map(|counter| counter.load(Relaxed));
-        Stats { written, dropped, truncated, write_errors }
+        self.counters.stats()
     }
 }
 
-#[inline(always)]
+#[inline]
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Runs `job`, and gives up on it after `patience`. If no thread can be had, it runs here.
-fn on_another_thread<R: Send + 'static>(
-    patience: Duration,
-    job: impl FnOnce() -> R + Clone + Send + 'static,
-) -> Option<R> {
-    let ((send, result), theirs) = (mpsc::channel(), job.clone());
-    match thread::Builder::new().name("logevent-flush".into()).spawn(move || send.send(theirs())) {
-        Ok(_) => result.recv_timeout(patience).ok(),
-        Err(_) => Some(job()),
-    }
-}
-
 fn timed_out() -> io::Error {
-    let message = format!("the writer is still busy after {FLUSH_PATIENCE:?}");
+    let message = format!("the writer made no progress for {FLUSH_TIMEOUT:?}");
     io::Error::new(io::ErrorKind::TimedOut, message)
 }

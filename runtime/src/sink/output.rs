@@ -1,52 +1,73 @@
 //! Gets whole lines into writers that may fail in any way.
 
-use super::STALL_PATIENCE;
+use super::STALL_TIMEOUT;
+use super::counters::Counters;
 use super::destination::{Destination, Kind};
 use crate::value::guarded;
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 struct Output {
-    writer: Box<dyn Write + Send>,
-    kind: Kind,
-    /// Whether the last bytes that it took ended in the middle of a line.
-    is_torn: bool,
-    /// Whether it has used up its patience, so that later lines do not each wait as long again.
+    to: Destination,
+    counters: Arc<Counters>,
+    /// Whether a line needs nothing but the write.
+    is_plain: bool,
+    /// Whether it has used up its time, so that later lines do not each wait as long again.
     is_stalled: bool,
 }
 
 impl Output {
-    fn new(writer: Box<dyn Write + Send>, kind: Kind) -> Self {
-        Self { writer, kind, is_torn: false, is_stalled: false }
-    }
-
     /// Writes whole lines, or gives the number of bytes that were taken before it failed.
     #[inline(always)]
     fn write(&mut self, lines: &[u8]) -> Result<(), usize> {
-        if self.is_torn {
-            self.end_torn_line()?;
+        if self.is_plain { self.write_all(lines) } else { self.prepare_and_write(lines) }
+    }
+
+    #[inline(never)]
+    fn prepare_and_write(&mut self, lines: &[u8]) -> Result<(), usize> {
+        if let Some(rotation) = &mut self.to.rotation {
+            match rotation.new_file() {
+                Some(file) => self.replace(file),
+                None if rotation.is_lost => return Err(0),
+                None => {}
+            }
         }
-        match self.attempt(lines) {
-            Ok(taken) if taken >= lines.len() => {
+        let locker = self.to.stdout_locker.take();
+        let mut write = || {
+            if self.to.is_torn {
+                self.write_all(b"\n")?;
+                self.to.is_torn = false;
+            }
+            self.write_all(lines)
+        };
+        let result = if let Some(locker) = &locker { locker.while_locked(write) } else { write() };
+        self.is_plain = !self.to.is_torn && self.to.rotation.is_none() && locker.is_none();
+        self.to.stdout_locker = locker;
+        result
+    }
+
+    fn replace(&mut self, file: File) {
+        self.to = Destination::file(file, self.to.kind.path().map(Into::into));
+        (self.is_plain, self.is_stalled) = (false, false);
+    }
+
+    #[inline(always)]
+    fn write_all(&mut self, bytes: &[u8]) -> Result<(), usize> {
+        match self.attempt(bytes) {
+            Ok(taken) if taken >= bytes.len() => {
                 self.is_stalled = false;
                 Ok(())
             }
-            first => self.persist(lines, first),
+            first => self.persist(bytes, first),
         }
     }
 
     #[inline(always)]
     fn attempt(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        guarded::catching(|| self.writer.write(bytes)).unwrap_or(Err(ErrorKind::Other.into()))
-    }
-
-    #[cold]
-    fn end_torn_line(&mut self) -> Result<(), usize> {
-        let first = self.attempt(b"\n");
-        self.persist(b"\n", first)?;
-        self.is_torn = false;
-        Ok(())
+        guarded::catching(|| self.to.writer.write(bytes)).unwrap_or(Err(ErrorKind::Other.into()))
     }
 
     #[cold]
@@ -57,6 +78,7 @@ impl Output {
                 Ok(taken @ 1..) => {
                     done = bytes.len().min(taken.saturating_add(done));
                     (waiting_since, self.is_stalled) = (None, false);
+                    self.counters.partial_writes.fetch_add(1, Relaxed);
                     if done == bytes.len() {
                         return Ok(());
                     }
@@ -65,7 +87,7 @@ impl Output {
                     if !self.is_stalled =>
                 {
                     let since = *waiting_since.get_or_insert_with(Instant::now);
-                    self.is_stalled = since.elapsed() > STALL_PATIENCE;
+                    self.is_stalled = since.elapsed() > STALL_TIMEOUT;
                     if kind == ErrorKind::WouldBlock {
                         std::thread::sleep(Duration::from_millis(1));
                     }
@@ -75,7 +97,7 @@ impl Output {
             outcome = self.attempt(&bytes[done..]);
         }
         if let Some(last) = bytes[..done].last() {
-            self.is_torn = *last != b'\n';
+            (self.to.is_torn, self.is_plain) = (*last != b'\n', false);
         }
         Err(done)
     }
@@ -84,16 +106,14 @@ impl Output {
 pub(super) struct Outputs(Vec<Output>);
 
 impl Outputs {
-    pub(super) fn new(destinations: Vec<Destination>) -> Self {
-        let start = |it: Destination| Output::new(it.writer, it.kind);
+    pub(super) fn new(destinations: Vec<Destination>, counters: &Arc<Counters>) -> Self {
+        let start =
+            |to| Output { to, counters: Arc::clone(counters), is_plain: false, is_stalled: false };
         Self(destinations.into_iter().map(start).collect())
     }
 
     pub(super) fn replace(&mut self, index: usize, file: File) {
-        let is_empty = file.metadata().is_ok_and(|it| it.len() == 0);
-        let output = &mut self.0[index];
-        output.is_torn &= !is_empty;
-        (output.writer, output.is_stalled) = (Box::new(file), false);
+        self.0[index].replace(file);
     }
 
     /// Says whether every output took the line. One that fails does not keep it from the others.
@@ -112,7 +132,7 @@ impl Outputs {
 
     /// Says of each output whether it took the line.
     pub(super) fn offer(&mut self, line: &[u8], has_stream_lock: bool) -> Vec<bool> {
-        let write = |output: &mut Output| match output.kind.stream() {
+        let write = |output: &mut Output| match output.to.kind.stream() {
             Some(stream) if !has_stream_lock => stream.write_past_lock(line).is_ok(),
             _ => output.write(line).is_ok(),
         };
@@ -139,11 +159,11 @@ impl Outputs {
 
     pub(super) fn flush(&mut self) -> io::Result<()> {
         let flush = |output: &mut Output| {
-            guarded::catching(|| output.writer.flush())
+            guarded::catching(|| output.to.writer.flush())
                 .unwrap_or_else(|_| Err(io::Error::other("the writer panicked")))
         };
         // Only a user's writer may buffer. Flushing a standard stream would just wait for its lock.
-        let custom = self.0.iter_mut().filter(|output| output.kind == Kind::Custom);
+        let custom = self.0.iter_mut().filter(|output| output.to.kind == Kind::Custom);
         custom.map(flush).fold(Ok(()), Result::and)
     }
 }

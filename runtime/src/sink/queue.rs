@@ -1,15 +1,18 @@
 //! The buffered sink: callers fill one buffer while a background thread writes the other.
 
 use super::batch::Batch;
+use super::counters::{Counters, Timeout};
+use super::gate::Gate;
 use super::reentry::{self, Stage};
-use super::{Counters, FLUSH_PATIENCE, Overflow, STALL_PATIENCE, Sink, lock, timed_out};
+use super::stream::Stream;
+use super::{FLUSH_TIMEOUT, Overflow, STALL_TIMEOUT, Sink, lock};
 use std::io;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-/// How long the first line of a batch waits for company.
+/// How long the first line of a batch waits for more.
 const LINGER: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +48,8 @@ pub(super) struct Queue {
     work: Condvar,
     /// Wakes those who wait for room or for a flush.
     progress: Condvar,
+    /// In front of the room in the buffer, which short lines would always take before a long one.
+    room_gate: Gate,
 }
 
 impl Queue {
@@ -61,7 +66,13 @@ impl Queue {
             flush_error: None,
         });
         let spare = Mutex::new(Batch::new(capacity)?);
-        Ok(Self { overflow, state, spare, work: Condvar::new(), progress: Condvar::new() })
+        let (work, progress) = (Condvar::new(), Condvar::new());
+        Ok(Self { overflow, state, spare, work, progress, room_gate: Gate::new() })
+    }
+
+    /// The lines that the background thread has not taken yet.
+    pub(super) fn len(&self) -> u64 {
+        lock(&self.state).filling.ends.len() as u64
     }
 
     /// Takes a line that a writer logged, whose thread must not wait.
@@ -93,20 +104,25 @@ impl Queue {
         }
     }
 
-    pub(super) fn flush(&self) -> io::Result<()> {
+    /// `None` if it gave up.
+    pub(super) fn flush(&self, counters: &Counters) -> Option<io::Result<()>> {
         let mut state = lock(&self.state);
         state.flushes_asked += 1;
         let ticket = state.flushes_asked;
         self.hurry(&mut state);
-        let (mut state, wait) = self
-            .progress
-            .wait_timeout_while(state, FLUSH_PATIENCE, |state| state.flushes_done < ticket)
-            .unwrap_or_else(PoisonError::into_inner);
-        if wait.timed_out() {
-            state.flush_given_up = ticket;
-            return Err(timed_out());
+        let mut timeout = counters.timeout(FLUSH_TIMEOUT);
+        while state.flushes_done < ticket {
+            if timeout.is_over() {
+                state.flush_given_up = ticket;
+                return None;
+            }
+            state = self.wait_for_progress(state);
         }
-        state.flush_error.as_ref().map_or(Ok(()), |error| Err(copy(error)))
+        Some(state.flush_error.as_ref().map_or(Ok(()), |error| Err(copy(error))))
+    }
+
+    fn wait_for_progress<'a>(&self, state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
+        self.progress.wait_timeout(state, Timeout::POLL).unwrap_or_else(PoisonError::into_inner).0
     }
 
     pub(super) fn close(&self) {
@@ -146,42 +162,47 @@ fn copy(error: &io::Error) -> io::Error {
 }
 
 impl Sink {
-    pub(super) fn push(&self, queue: &Queue, line: &[u8]) {
+    pub(super) fn push(self: &Arc<Self>, queue: &Queue, line: &[u8]) {
         let mut state = lock(&queue.state);
-        while !state.filling.has_room(line) {
-            queue.hurry(&mut state);
+        if !(state.filling.has_room(line) && queue.room_gate.is_empty()) {
             if queue.overflow == Overflow::Drop {
+                queue.hurry(&mut state);
                 return state.drop_line(&self.counters);
             }
-            if state.is_stalled && state.filling.can_stretch() {
-                break;
-            }
-            state = self.wait_for_room(queue, state);
+            drop(state);
+            state = self.wait_for_room(queue, line);
         }
         state.filling.is_echo = false;
         queue.append(&mut state, line);
         if self.is_wound_down.load(Relaxed) && state.flushes_done >= state.flush_given_up {
             drop(state);
-            _ = queue.flush();
+            _ = self.flush();
         }
     }
 
     /// The background thread may be waiting for a lock that this thread holds.
     #[cold]
-    fn wait_for_room<'a>(
-        &self,
-        queue: &'a Queue,
-        state: MutexGuard<'a, State>,
-    ) -> MutexGuard<'a, State> {
-        if self.stream.is_some() {
-            // A stream's lock is reentrant, so this thread can do the writing either way.
-            drop(state);
-            self.write_batch(queue);
-            return lock(&queue.state);
+    fn wait_for_room<'a>(&self, queue: &'a Queue, line: &[u8]) -> MutexGuard<'a, State> {
+        self.counters.pending.fetch_add(1, Relaxed);
+        let mut stall = self.counters.timeout(STALL_TIMEOUT);
+        let _admitted = self.pass(&queue.room_gate);
+        let mut state = lock(&queue.state);
+        while !state.filling.has_room(line) {
+            queue.hurry(&mut state);
+            state.is_stalled |= self.has_custom_writer && stall.is_over();
+            if state.is_stalled && state.filling.can_stretch() {
+                break;
+            }
+            state = if self.stream.is_some() {
+                // A stream's lock is reentrant, so this thread can do the writing either way.
+                drop(state);
+                self.write_batch(queue);
+                lock(&queue.state)
+            } else {
+                queue.wait_for_progress(state)
+            };
         }
-        let waited = queue.progress.wait_timeout(state, STALL_PATIENCE);
-        let (mut state, wait) = waited.unwrap_or_else(PoisonError::into_inner);
-        state.is_stalled |= wait.timed_out() && self.has_custom_writer;
+        self.counters.pending.fetch_sub(1, Relaxed);
         state
     }
 
@@ -203,7 +224,8 @@ impl Sink {
                 // What the writer logged just now belongs to this flush too.
                 Some(_) if has_echoes => lock(&queue.state).is_urgent = true,
                 Some(ticket) => {
-                    let result = reentry::writing(Stage::Writing, || lock(&self.outputs).flush());
+                    let flush = || self.flush_outputs(&mut self.lock_outputs());
+                    let result = reentry::writing(Stage::Writing, flush);
                     let mut state = lock(&queue.state);
                     (state.flush_error, state.flushes_done) = (result.err(), ticket);
                     queue.progress.notify_all();
@@ -218,10 +240,13 @@ impl Sink {
 
     /// Writes what has gathered, with a warning in each gap. Says whether a writer logged it all.
     pub(super) fn write_batch(&self, queue: &Queue) -> bool {
-        let _stream = self.lock_stream();
+        let admitted = self.pass(&self.stream_gate);
+        let _stream = self.stream.map(Stream::lock);
         let mut batch = lock(&queue.spare);
+        drop(admitted);
         let mut state = lock(&queue.state);
         std::mem::swap(&mut state.filling, &mut *batch);
+        self.counters.pending.fetch_add(batch.ends.len() as u64, Relaxed);
         state.is_stalled = false;
         drop(state);
         queue.progress.notify_all();
@@ -231,7 +256,7 @@ impl Sink {
         for gap in &batch.gaps {
             self.write_lines(&batch, written..gap.place);
             let of_echoes = if is_echo { self.counters.unreported.swap(0, Relaxed) } else { 0 };
-            self.report(gap.dropped + of_echoes);
+            self.report_dropped(gap.dropped + of_echoes);
             written = gap.place;
         }
         batch.clear();
@@ -239,11 +264,20 @@ impl Sink {
     }
 
     fn write_lines(&self, batch: &Batch, lines: Range<usize>) {
-        let start = lines.start.checked_sub(1).map_or(0, |before| batch.ends[before]);
-        reentry::writing(if batch.is_echo { Stage::Echoing } else { Stage::Writing }, || {
-            let (mut outputs, ends) = (lock(&self.outputs), &batch.ends[lines]);
-            let failed = outputs.write_batch(&batch.bytes, start, ends);
-            self.counters.tally(ends.len() as u64 - failed, failed);
-        });
+        let stage = if batch.is_echo { Stage::Echoing } else { Stage::Writing };
+        let mut start = lines.start.checked_sub(1).map_or(0, |before| batch.ends[before]);
+        let mut rest = &batch.ends[lines];
+        while !rest.is_empty() {
+            let ends;
+            let fitting = rest.partition_point(|end| end - start <= self.batch_bytes);
+            (ends, rest) = rest.split_at(fitting.max(1));
+            reentry::writing(stage, || {
+                let mut outputs = self.lock_outputs();
+                let failed = outputs.write_batch(&batch.bytes, start, ends);
+                self.counters.tally(ends.len() as u64 - failed, failed);
+                self.counters.pending.fetch_sub(ends.len() as u64, Relaxed);
+            });
+            start = ends[ends.len() - 1];
+        }
     }
 }

@@ -104,7 +104,7 @@ fn release() {
         });
     }
     for (sink, _) in deferred.iter().filter(|(_, line)| line.is_none()) {
-        sink.report(sink.counters.unreported.swap(0, Relaxed));
+        sink.report_dropped(sink.counters.unreported.swap(0, Relaxed));
     }
 }
 

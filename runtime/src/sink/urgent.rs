@@ -1,11 +1,12 @@
 //! Lines that must be out before the process ends, and of which someone asks whether they are.
 
-use super::destination::Stream;
+use super::Sink;
 use super::reentry::{self, Stage};
-use super::{Sink, lock};
+use super::stream::Stream;
 use crate::value::guarded;
+use std::io::{self, Write};
+use std::mem;
 use std::sync::Arc;
-use std::{io, mem};
 
 /// Finished lines, which one thread has logged and any other can write.
 pub(crate) struct Urgent(Vec<(Arc<Sink>, Vec<u8>)>);
@@ -29,10 +30,21 @@ impl Urgent {
 
     /// A call that returns once the lines' standard streams are free, if they have any.
     pub(crate) fn wait_for_streams(&self) -> Option<impl FnOnce() + Send + use<>> {
-        let mut streams: Vec<_> = self.0.iter().filter_map(|(sink, _)| sink.stream).collect();
-        streams.dedup();
-        let has_any = !streams.is_empty();
-        has_any.then_some(|| streams.into_iter().for_each(|stream| drop(stream.lock())))
+        let mut sinks = self.sinks();
+        sinks.retain(|sink| sink.stream.is_some());
+        (!sinks.is_empty()).then_some(move || sinks.iter().for_each(|it| drop(it.lock_stream())))
+    }
+
+    /// A call that gives a number which grows while the lines' writers get anywhere.
+    pub(crate) fn progress(&self) -> impl Fn() -> u64 + use<> {
+        let sinks = self.sinks();
+        move || sinks.iter().map(|sink| sink.counters.progress()).sum()
+    }
+
+    fn sinks(&self) -> Vec<Arc<Sink>> {
+        let mut sinks = Vec::from_iter(self.0.iter().map(|(sink, _)| Arc::clone(sink)));
+        sinks.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        sinks
     }
 
     /// If this thread is inside a writer, leaves the lines for when that returns.
@@ -64,16 +76,16 @@ impl Sink {
     /// The line goes after those that are waiting, and needs no room in a buffer.
     fn write_through(&self, line: &[u8], streams: StreamLock) -> bool {
         let is_locked = self.stream.is_none() || streams == StreamLock::Take;
-        let _stream = is_locked.then(|| self.lock_stream());
         if let Some(queue) = self.queue.as_ref().filter(|_| is_locked) {
             self.write_batch(queue);
         }
-        let mut outputs = lock(&self.outputs);
+        let _stream = is_locked.then(|| self.lock_stream());
+        let mut outputs = self.lock_outputs();
         self.write_backlog(&mut outputs);
         let results = outputs.offer(line, is_locked);
         let is_written = !results.contains(&false);
         self.counters.tally(is_written.into(), (!is_written).into());
-        let is_flushed = outputs.flush().is_ok();
+        let is_flushed = self.flush_outputs(&mut outputs).is_ok();
         drop(outputs);
         self.catch_up();
         is_flushed && results.contains(&true)
@@ -82,5 +94,8 @@ impl Sink {
 
 /// Writes to standard error as the standard library's panic hook does, whoever has its lock.
 pub(crate) fn to_standard_error(line: &[u8]) -> io::Result<()> {
-    Stream::Stderr.write_past_lock(line)
+    match Stream::Stderr.duplicate() {
+        Ok(mut file) => file.write_all(line),
+        Err(_) => Stream::Stderr.write_all(line),
+    }
 }
