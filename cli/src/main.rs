@@ -4,7 +4,6 @@ mod args;
 mod check;
 mod diff;
 mod export;
-mod fit;
 mod infer;
 mod input;
 mod reconciles;

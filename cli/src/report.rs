@@ -1,5 +1,7 @@
 //! What the commands' reports share.
 
+pub use logevent::__private::tool::shortened;
+
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use std::fmt::{self, Display, Write as _};
@@ -80,14 +82,6 @@ pub fn harmless(text: &str) -> impl Display {
         }
         f.write_str(&text[start..])
     })
-}
-
-/// The start of a text that may be of any length.
-pub fn shortened(text: &str, characters: usize) -> String {
-    match text.char_indices().nth(characters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }
 
 /// `1 line`, `2 lines`

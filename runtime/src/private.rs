@@ -51,7 +51,14 @@ pub mod read {
 /// For the `logevent` tool.
 #[cfg(feature = "read")]
 pub mod tool {
+    #[cfg(feature = "catalog")]
+    pub use crate::contract::infer::Events;
     pub use crate::read::tool::*;
+
+    #[cfg(feature = "catalog")]
+    pub mod check {
+        pub use crate::contract::check_log::*;
+    }
 }
 
 /// For `logevent-kube`.

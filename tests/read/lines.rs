@@ -1,7 +1,7 @@
 //! The header and the keys of a line.
 
 use crate::*;
-use logevent::__private::tool::LineExt;
+use logevent::__private::tool;
 use logevent::read::{Kind, MAX_RECORD_BYTES};
 use logevent::{Keyed, LogEvent};
 use std::time::{Duration, SystemTime};
@@ -55,7 +55,7 @@ fn a_line_could_be_at_the_level_that_wrote_it_and_at_no_level_that_looks_differe
         });
         for (text, level) in written.iter().zip(levels) {
             for (other_text, other) in written.iter().zip(levels) {
-                let could_be = parsed(text).could_be_at(other, None);
+                let could_be = tool::could_be_at(&parsed(text), other);
                 assert_eq!(could_be, text == other_text, "{name}: {level} as {other}");
             }
         }

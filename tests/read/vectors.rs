@@ -1,7 +1,7 @@
 //! The lines that the Go loggers wrote are read as what they were given.
 
 use crate::*;
-use logevent::__private::tool::LineExt;
+use logevent::__private::tool;
 use logevent::KRef;
 use logevent::read::{Kind, Value};
 use serde_json::Value as Json;
@@ -71,7 +71,7 @@ fn gos_own_lines() {
                 (line.format(), line.message()),
                 (&**format, vector["message"].as_str().unwrap())
             );
-            assert!(line.could_be_at(vector["level"].as_str().unwrap().parse().unwrap(), None));
+            assert!(tool::could_be_at(&line, vector["level"].as_str().unwrap().parse().unwrap()));
             assert_eq!(line.logger(), vector["logger"].as_str());
 
             let fields = ["context", "fields"].map(|part| vector[part].as_array().unwrap().clone());

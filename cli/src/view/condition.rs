@@ -1,7 +1,6 @@
 //! `--where KEY=VALUE`
 
-use logevent::__private::tool::{LineExt, Scalar, ValueExt};
-use logevent::KRef;
+use logevent::__private::tool;
 use logevent::read::{Fields, Kind, Line, Value};
 
 #[derive(Clone)]
@@ -37,7 +36,9 @@ impl Condition {
             "err" | "error" => line.error().is_some_and(|error| self.is(error)),
             _ => false,
         };
-        in_header || self.is_among(line.fields(), &line.spelling(&self.key))
+        in_header
+            || self.is_among(line.fields(), &self.key)
+            || self.is_among(line.fields(), &tool::spelling(&self.key))
     }
 
     /// A dot in `path` may be a part of a key, or lead into its value.
@@ -59,10 +60,7 @@ impl Condition {
     fn is(&self, value: Value<'_>) -> bool {
         match value.kind() {
             Kind::List => value.items().any(|item| self.is(item)),
-            Kind::Object => {
-                value.could_be(Scalar::Reference)
-                    && value.read::<KRef<'_>>().is_ok_and(|it| it.to_string() == self.wanted)
-            }
+            Kind::Object => tool::reference(value).is_some_and(|it| it.to_string() == self.wanted),
             _ => value.text() == self.wanted,
         }
     }

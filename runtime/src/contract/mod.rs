@@ -5,12 +5,18 @@ mod built_in;
 mod calls;
 mod change;
 pub(crate) mod check;
+#[cfg(feature = "read")]
+pub(crate) mod check_log;
 mod compare;
 mod describe;
 mod entry;
 mod error;
 mod file;
+#[cfg(feature = "read")]
+mod fit;
 mod index;
+#[cfg(feature = "read")]
+pub(crate) mod infer;
 mod json_keys;
 mod markdown;
 mod schema;

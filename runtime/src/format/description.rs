@@ -12,6 +12,12 @@ pub(crate) const DISPLACED: &str = "fields.";
 #[cfg(feature = "read")]
 pub(crate) const ADDED_KEYS: [&str; 4] = ["span", "trace_id", "span_id", "held"];
 
+/// Whether a logger can add this key to the line of any event.
+#[cfg(feature = "read")]
+pub(crate) fn is_loggers_own(key: &str) -> bool {
+    key == TRUNCATED || ADDED_KEYS.contains(&key)
+}
+
 /// The formats that have a name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Name {

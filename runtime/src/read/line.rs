@@ -24,7 +24,7 @@ use tracing::Level;
 #[derive(Clone)]
 pub struct Line {
     pub(super) tree: Tree,
-    pub(super) header: Header,
+    pub(crate) header: Header,
 }
 
 impl Line {
@@ -115,8 +115,15 @@ impl Line {
         self.fields().map(|(_, value)| value).find(Value::is_error)
     }
 
+    /// Whether an event of this level and Kubernetes verbosity would get this line's level.
     #[inline]
-    pub(super) fn is_truncated(&self) -> bool {
+    pub(crate) fn could_be_at(&self, level: Level, verbosity: Option<u8>) -> bool {
+        self.header.could_be_at(verbosity.map_or(Rank::of(level), Rank::v))
+    }
+
+    /// Whether it was cut to fit, and so may have lost any field, or any part of one.
+    #[inline]
+    pub(crate) fn is_truncated(&self) -> bool {
         self.header.is_truncated
     }
 }

@@ -10,14 +10,14 @@ use std::str::FromStr;
 use std::time::{Duration, SystemTime};
 
 /// Go's durations can be negative, and so can jiff's.
-pub(super) struct Signed {
+pub(crate) struct Signed {
     pub(super) is_negative: bool,
     pub(super) length: Duration,
 }
 
 impl<'a> Value<'a> {
     #[inline]
-    pub(super) fn as_text(&self) -> Option<&'a str> {
+    pub(crate) fn as_text(&self) -> Option<&'a str> {
         let is_text = self.kind() == Kind::Text
             || !self.line.header.format.marks_strings() && !self.text().is_empty();
         is_text.then(|| self.text())
@@ -29,12 +29,12 @@ impl<'a> Value<'a> {
         could_be.then(|| self.text().parse().ok())?
     }
 
-    pub(super) fn as_float<T: FromStr>(&self) -> Option<T> {
+    pub(crate) fn as_float<T: FromStr>(&self) -> Option<T> {
         let is_named = matches!(self.text(), "NaN" | "+Inf" | "-Inf");
         self.parsed(if is_named { Kind::Text } else { Kind::Number })
     }
 
-    pub(super) fn as_duration(&self) -> Option<Signed> {
+    pub(crate) fn as_duration(&self) -> Option<Signed> {
         let unsigned = self.text().strip_prefix('-');
         let text = unsigned.unwrap_or(self.text());
         let length = match self.kind() {
@@ -47,7 +47,7 @@ impl<'a> Value<'a> {
         Some(Signed { is_negative: unsigned.is_some(), length })
     }
 
-    pub(super) fn as_time(&self) -> Option<SystemTime> {
+    pub(crate) fn as_time(&self) -> Option<SystemTime> {
         match self.kind() {
             Kind::Text => time::text(self.text()),
             Kind::Number => self.line.header.epoch?.time(self.text()),
@@ -56,7 +56,7 @@ impl<'a> Value<'a> {
     }
 
     /// A text format has it as `shop/web`.
-    pub(super) fn as_reference(&self) -> Option<KRef<'a>> {
+    pub(crate) fn as_reference(&self) -> Option<KRef<'a>> {
         if self.kind() == Kind::Object || self.line.header.format.is_json() {
             return self.as_named_object();
         }
@@ -68,7 +68,7 @@ impl<'a> Value<'a> {
     }
 
     /// An object with a name, perhaps a namespace, and nothing else.
-    pub(super) fn as_named_object(&self) -> Option<KRef<'a>> {
+    pub(crate) fn as_named_object(&self) -> Option<KRef<'a>> {
         let (mut name, mut namespace) = (None, None);
         for (key, value) in self.fields() {
             match (key, value.kind()) {

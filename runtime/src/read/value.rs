@@ -53,7 +53,7 @@ impl<'a> Value<'a> {
 
     /// Whether the logger added it, under a key that the program uses too.
     #[inline]
-    pub(super) fn is_added(&self) -> bool {
+    pub(crate) fn is_added(&self) -> bool {
         self.node().role == Role::Added
     }
 
@@ -107,7 +107,7 @@ impl<'a> Value<'a> {
     }
 
     /// A list without the `and 55 other(s)` that `max` ends it with.
-    pub(super) fn without_count(self) -> Self {
+    pub(crate) fn without_count(self) -> Self {
         let is_count = |item: &Self| {
             let count =
                 item.text().strip_prefix("and ").and_then(|it| it.strip_suffix(" other(s)"));
@@ -120,7 +120,7 @@ impl<'a> Value<'a> {
     }
 
     /// In logfmt, a map whose keys count from 0 looks like a list.
-    pub(super) fn is_map(&self) -> bool {
+    pub(crate) fn is_map(&self) -> bool {
         self.kind() == Kind::Object
             || self.kind() == Kind::List && self.line.header.format == Name::Logfmt
     }

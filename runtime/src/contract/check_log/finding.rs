@@ -1,8 +1,8 @@
 //! One way in which a line differs from its contract.
 
-use crate::report::shortened;
-use logevent::catalog::{Entry, WireType};
-use logevent::read::{Kind, Line, Value};
+use crate::contract::{Entry, WireType};
+use crate::read::tool::shortened;
+use crate::read::{Kind, Line, Value};
 use serde::Serialize;
 use std::borrow::Cow;
 

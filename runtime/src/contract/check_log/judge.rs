@@ -2,11 +2,10 @@
 
 use super::contexts::Contexts;
 use super::finding::{Finding, Problem};
-use crate::fit;
+use crate::contract::fit;
+use crate::contract::{Entry, Field, WireType};
+use crate::read::{Kind, Line, Value};
 use foldhash::HashSet;
-use logevent::__private::tool::{LineExt, ValueExt};
-use logevent::catalog::{Entry, Field, WireType};
-use logevent::read::{Kind, Line, Value};
 use std::borrow::Cow;
 
 pub struct Judge<'a> {
@@ -89,7 +88,7 @@ impl<'a> Judge<'a> {
     }
 
     fn container(&mut self, ty: &'a WireType, value: Value<'a>) {
-        let is_logfmt = self.line.format() == "logfmt";
+        let is_logfmt = self.line.header.format == crate::format::Name::Logfmt;
         match (ty, value.kind()) {
             (WireType::List(item_type), Kind::List) => self.inside("[]", |this| {
                 // Items that go wrong in the same way are one finding, however long the list.

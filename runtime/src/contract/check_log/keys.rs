@@ -6,9 +6,9 @@
 
 use super::finding::Problem;
 use super::judge::Judge;
-use logevent::__private::tool::{LineExt, ValueExt, is_loggers_own};
-use logevent::catalog::Field;
-use logevent::read::{Fields, Line, Value};
+use crate::contract::Field;
+use crate::format::description::is_loggers_own;
+use crate::read::{Fields, Line, Value};
 use std::borrow::Cow;
 
 pub struct Pair<'a> {
@@ -34,7 +34,9 @@ impl Pair<'_> {
 
 /// Whether a text format has written the key `declared` as `found`, with underscores.
 pub fn is_respelled(line: &Line, declared: &str, found: &str) -> bool {
-    found.len() <= declared.len() && found.contains('_') && line.spelling(declared) == found
+    found.len() <= declared.len()
+        && found.contains('_')
+        && line.header.format.spelling(declared) == found
 }
 
 impl<'a> Judge<'a> {
@@ -69,7 +71,8 @@ impl<'a> Judge<'a> {
                 pair.owner = Owner::Settled;
             }
         }
-        let own_start = match (self.line.sorts_keys(), is_line && !self.is_whole_line) {
+        let own_start = match (self.line.header.format.sorts_keys(), is_line && !self.is_whole_line)
+        {
             (true, _) => pairs.len(),
             (false, true) => {
                 pairs.iter().position(|it| it.index().is_some()).unwrap_or(pairs.len())
@@ -135,7 +138,7 @@ impl<'a> Judge<'a> {
 
     /// A field that is left out hides nothing, so its key may be on the line as a context's.
     fn yield_to_contexts(&mut self, declared: &'a [Field], pairs: &mut [Pair<'a>]) {
-        let is_sorted = self.line.sorts_keys();
+        let is_sorted = self.line.header.format.sorts_keys();
         // Most contracts leave out controller-runtime's context, which ends with this key.
         let reconcile =
             pairs.iter().position(|it| it.owner == Owner::Unknown && it.key == "reconcileID");
@@ -160,7 +163,8 @@ impl<'a> Judge<'a> {
         field: &'a Field,
         pairs: &mut [Pair<'a>],
     ) -> Option<usize> {
-        let is_ordered = |pair: &Pair<'_>| !self.line.sorts_keys() && !pair.value.is_error();
+        let is_ordered =
+            |pair: &Pair<'_>| !self.line.header.format.sorts_keys() && !pair.value.is_error();
         let after =
             pairs.iter().rposition(|it| is_ordered(it) && it.index().is_some_and(|it| it < index));
         let before = pairs.iter().position(|it| is_ordered(it) && it.index() > Some(index));

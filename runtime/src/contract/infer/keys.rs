@@ -1,10 +1,10 @@
 //! The keys that an event or an object has been seen with, in their order.
 
 use super::types::Type;
+use crate::format::description::is_loggers_own;
+use crate::read::{Fields, Value};
 use foldhash::fast::RandomState;
 use indexmap::{Equivalent, IndexMap};
-use logevent::__private::tool::is_loggers_own;
-use logevent::read::{Fields, Value};
 use serde_json::json;
 
 /// `None` is the line's error, whose key depends on the format.

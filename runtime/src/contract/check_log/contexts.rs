@@ -3,11 +3,10 @@
 use super::finding::Problem;
 use super::judge::Judge;
 use super::keys::{Owner, Pair, is_respelled};
+use crate::contract::Catalog;
+use crate::contract::{Entry, Field};
+use crate::read::Line;
 use foldhash::HashMap;
-use logevent::__private::tool::LineExt;
-use logevent::Catalog;
-use logevent::catalog::{Entry, Field};
-use logevent::read::Line;
 
 /// One field of one context.
 #[derive(Clone, Copy)]
@@ -130,8 +129,9 @@ impl<'a> Judge<'a> {
             pairs[at].owner = Owner::Settled;
 
             // A key of several contexts stands where the innermost has it, so it tells no order.
-            let has_place =
-                others.is_empty() && !first.field().is_error() && !self.line.sorts_keys();
+            let has_place = others.is_empty()
+                && !first.field().is_error()
+                && !self.line.header.format.sorts_keys();
             let earlier = std::mem::replace(&mut previous, has_place.then_some((at, first)));
             let Some((start, earlier)) =
                 earlier.filter(|it| has_place && it.1.shares_context(first))
@@ -151,7 +151,7 @@ impl<'a> Judge<'a> {
     /// A `Keyed` value is the first unknown pair of its type beside another key of its context.
     fn settle_keyed(&mut self, keyed: Use<'a>, pairs: &mut [Pair<'a>]) {
         let is_its = |pair: &Pair<'a>| self.uses(pair).iter().any(|it| it.shares_context(keyed));
-        let needs_no_neighbour = self.line.sorts_keys() && pairs.iter().any(is_its)
+        let needs_no_neighbour = self.line.header.format.sorts_keys() && pairs.iter().any(is_its)
             || keyed.context.fields().iter().all(|it| it.is_keyed() || it.is_logger());
         for at in 0..pairs.len() {
             let mut beside =

@@ -1,9 +1,9 @@
 //! The narrowest type that all the values of a key have had.
 
 use super::keys::{self, Keys};
-use crate::fit;
-use logevent::catalog::WireType;
-use logevent::read::{Kind, Value};
+use crate::contract::WireType;
+use crate::contract::fit;
+use crate::read::{Kind, Value};
 use serde_json::json;
 
 /// The narrowest first. A reference is last, because in a text format any string could be one.

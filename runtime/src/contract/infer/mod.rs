@@ -1,54 +1,29 @@
-//! `logevent infer`
+//! Describes a log as a contract, for `logevent infer`.
+
+#![allow(missing_docs)]
 
 mod keys;
 mod types;
 
-use crate::input::{Consumer, Logs};
-use crate::{Status, fit, report};
-use anyhow::{Context, anyhow, ensure};
+use super::{Catalog, Error, fit};
+use crate::read::{Line, Record};
 use foldhash::HashMap;
 use keys::Keys;
-use logevent::__private::tool::LineExt;
-use logevent::Catalog;
-use logevent::read::{Line, Record};
 use serde_json::json;
 use std::collections::BTreeMap;
-use std::io;
 use tracing::Level;
 
 /// Beyond these, a message's keys are data, and the work for each line would grow with the log.
 const MOST_KEYS: usize = 1024;
 const MOST_EVENTS: usize = 100;
 
-pub fn run(logs: &Logs) -> anyhow::Result<Status> {
-    let mut events = Events::default();
-    let status = logs.feed(&mut events)?;
-    for (message, (line, excess)) in &events.refused {
-        let message = report::shortened(message, 80);
-        report::complain(&anyhow!("the message {message:?} has {excess}, from line {line} on"));
-    }
-    ensure!(!events.by_message.is_empty(), "the input has no log lines to infer a contract from");
-    // The catalog has the last word on what a contract is, and on its layout.
-    let catalog = Catalog::from_json(&events.contract().to_string());
-    report::print_json(&catalog.context("cannot describe this log")?.to_json())?;
-    let seen_once = |it: &&Vec<Event>| matches!(&it[..], [only] if only.keys.times_seen() <= 1);
-    if let count @ 1.. = events.by_message.values().filter(seen_once).count() {
-        report::note(format_args!(
-            "{count} of {} came only once. One that has a value in its text will not come again, \
-             and one line cannot show which keys are optional.",
-            report::counted(events.by_message.len(), "message"),
-        ));
-    }
-    Ok(if events.refused.is_empty() { status } else { Status::Trouble })
-}
-
 /// The events of each message. Lines that differ in their level, or disagree on the order of their
 /// keys, are different events.
 #[derive(Default)]
-struct Events {
+pub struct Events {
     by_message: BTreeMap<String, Vec<Event>>,
     /// The messages of which lines were left out, each with the first such line and the reason.
-    refused: BTreeMap<String, (u64, String)>,
+    pub refused: BTreeMap<String, (u64, String)>,
 }
 
 struct Event {
@@ -57,9 +32,9 @@ struct Event {
     keys: Keys,
 }
 
-impl Consumer for Events {
-    fn record(&mut self, record: &Record, _: Option<&str>) -> io::Result<()> {
-        let Some(line) = record.line() else { return Ok(()) };
+impl Events {
+    pub fn record(&mut self, record: &Record) {
+        let Some(line) = record.line() else { return };
         let learned = match self.by_message.get_mut(line.message()) {
             Some(events) => learn(events, line),
             None => learn(self.by_message.entry(line.message().to_owned()).or_default(), line),
@@ -67,7 +42,20 @@ impl Consumer for Events {
         if let Err(excess) = learned {
             self.refused.entry(line.message().to_owned()).or_insert((record.line_number(), excess));
         }
-        Ok(())
+    }
+
+    pub fn messages(&self) -> usize {
+        self.by_message.len()
+    }
+
+    pub fn messages_seen_once(&self) -> usize {
+        let is_once = |it: &&Vec<Event>| matches!(&it[..], [only] if only.keys.times_seen() <= 1);
+        self.by_message.values().filter(is_once).count()
+    }
+
+    /// The catalog has the last word on what a contract is, and on its layout.
+    pub fn into_catalog(self) -> Result<Catalog, Error> {
+        Catalog::from_json(&self.contract().to_string())
     }
 }
 

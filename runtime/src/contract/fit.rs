@@ -1,8 +1,7 @@
 //! What `check` and `infer` must agree on, so that a log passes the contract inferred from it.
 
-use logevent::__private::tool::{Scalar, ValueExt};
-use logevent::catalog::WireType;
-use logevent::read::{Kind, Value};
+use crate::contract::WireType;
+use crate::read::{Kind, Value};
 
 /// What the paths of an inferred contract's events start with.
 pub const INFERRED: &str = "inferred::";
@@ -16,16 +15,16 @@ pub fn is_placeholder(value: Value<'_>) -> bool {
 /// Whether a value is of a type that has no parts.
 pub fn is_scalar(ty: &WireType, value: Value<'_>) -> bool {
     match ty {
-        WireType::String | WireType::Enum(_) => value.could_be(Scalar::Text),
+        WireType::String | WireType::Enum(_) => value.as_text().is_some(),
         WireType::Redacted => value.text() == "[redacted]",
         WireType::Integer => {
             value.kind() == Kind::Number && !value.text().contains(['.', 'e', 'E'])
         }
-        WireType::Float => value.could_be(Scalar::Float),
+        WireType::Float => value.kind() == Kind::Number || value.as_float::<f64>().is_some(),
         WireType::Bool => value.kind() == Kind::Bool,
-        WireType::Duration => value.could_be(Scalar::Duration),
-        WireType::Time => value.could_be(Scalar::Time),
-        WireType::Reference => value.could_be(Scalar::Reference),
+        WireType::Duration => value.as_duration().is_some(),
+        WireType::Time => value.as_time().is_some(),
+        WireType::Reference => value.as_reference().is_some(),
         _ => false,
     }
 }
