@@ -16,7 +16,7 @@ const CAPTURES: &[Name] = &[Display, Debug, Serde, Hex, With, Flatten];
 const ONE_CAPTURE: &str = "a field is captured in one way";
 
 /// Options, those that they cannot stand with, and why.
-const CONFLICTS: [(&[Name], &[Name], &str); 11] = [
+const CONFLICTS: [(&[Name], &[Name], &str); 13] = [
     (&[Level], &[V], "a verbosity already implies a level"),
     (
         &[Transparent],
@@ -30,6 +30,8 @@ const CONFLICTS: [(&[Name], &[Name], &str); 11] = [
     (&[Severity], FIELD_OPTIONS, "the value is the line's level, and is not a field"),
     (&[Label], &[Redact, Skip], "a label shows the value to whoever reads the metrics"),
     (&[Label], &[Serde, Flatten, Max, Error], "a label is one short text, from a small set"),
+    (&[Histogram, Gauge], &[Redact], "a metric shows the value to whoever reads the metrics"),
+    (&[Histogram, Gauge], &[Flatten, Max, Error], "a metric records one number"),
     (&[Max], &[Display, Debug, Hex, Error, Flatten], "`max` counts the items of a list"),
     (
         &[Logger],
@@ -53,6 +55,7 @@ pub fn item(item: &mut Item<'_>, errors: &mut Errors) {
             records.iter_mut().for_each(|it| transparent(it, item.ident, errors));
             records.iter_mut().for_each(|it| record(it, item.generics, is_line, errors));
             records.iter_mut().for_each(|it| severity(it, &item.options, errors));
+            records.iter().for_each(|it| metric_names(it, errors));
             records.iter_mut().for_each(|it| labels(it, &item.options, errors));
         }
         Body::Union(variants) => {
@@ -144,14 +147,35 @@ fn severity(record: &mut Record<'_>, outer: &Options, errors: &mut Errors) {
     }
 }
 
+fn metric_names(record: &Record<'_>, errors: &mut Errors) {
+    let names = Vec::from_iter(record.metrics().into_iter().map(|metric| metric.name));
+    for (at, name) in names.iter().enumerate() {
+        if names[..at].iter().any(|earlier| earlier.value() == name.value()) {
+            errors.add(name, "the event has a metric of this name already; choose another");
+        }
+    }
+}
+
 fn labels(record: &mut Record<'_>, outer: &Options, errors: &mut Errors) {
-    let may_count = record.counter.is_some() || record.options.is_broken || outer.is_broken;
+    let may_measure =
+        |field: &Field<'_>| field.options.is_broken || field.options.has_any(&[Histogram, Gauge]);
+    let may_count = record.counter.is_some()
+        || record.fields.iter().any(may_measure)
+        || record.options.is_broken
+        || outer.is_broken;
+    let has_histogram = record.fields.iter().any(|field| field.options.histogram.is_some());
     let mut names = Vec::new();
     for field in record.fields.iter_mut().filter(|field| !field.options.is_broken) {
         let Some(option) = &field.options.label else { continue };
         let name = field.label_name();
         let mistake = if !may_count {
-            "a label belongs to a counter; give the event `#[log(counter = \"name_total\")]`".into()
+            "a label belongs to a metric; give the event `#[log(counter = \"name_total\")]`, or a \
+             field `histogram` or `gauge`"
+                .into()
+        } else if has_histogram && ["le", "quantile"].contains(&&*name) {
+            format!(
+                "a histogram has the label `{name}` already; change the key with `#[log(rename = \"...\")]`"
+            )
         } else if !options::is_word(&name) {
             format!(
                 "`{name}` cannot name a label, which is ASCII letters, digits and `_`, and starts \
@@ -183,6 +207,11 @@ fn conflicts(options: &mut Options, errors: &mut Errors) {
 /// Why two options cannot stand together, if they cannot.
 fn conflict(a: &Written, b: &Written) -> Option<&'static str> {
     let overrides = if a.attribute == b.attribute { &OVERRIDES[..] } else { &[] };
+    // `skip` keeps a metric's field off the line.
+    let is_metric = |option: &Written| matches!(option.name, Histogram | Gauge);
+    if (a.name == Skip && is_metric(b)) || (b.name == Skip && is_metric(a)) {
+        return None;
+    }
     let is_in = |option: &Written, names: &[Name]| names.contains(&option.name);
     CONFLICTS.iter().chain(overrides).find_map(|&(these, those, why)| {
         let applies = (is_in(a, these) && is_in(b, those)) || (is_in(b, these) && is_in(a, those));

@@ -28,7 +28,9 @@ names! {
     Display = "display",
     Error = "error",
     Flatten = "flatten",
+    Gauge = "gauge",
     Hex = "hex",
+    Histogram = "histogram",
     Hold = "hold",
     KeepEmpty = "keep_empty",
     Label = "label",
@@ -67,12 +69,12 @@ pub enum Place {
     NewtypeField,
 }
 
-/// The first two are for an event alone, and the last is for a context alone.
+/// The first four are for an event alone, and the last is for a context alone.
 pub const FIELD_OPTIONS: &[Name] = {
     use Name::*;
     &[
-        Severity, Label, Rename, Skip, KeepEmpty, Display, Debug, Serde, Hex, Error, With, Flatten,
-        Prefix, Level, Redact, Max, Others, Logger,
+        Severity, Label, Histogram, Gauge, Rename, Skip, KeepEmpty, Display, Debug, Serde, Hex,
+        Error, With, Flatten, Prefix, Level, Redact, Max, Others, Logger,
     ]
 };
 
@@ -100,9 +102,9 @@ impl Place {
             Self::Newtype => &[Crate],
             Self::Enum => &[RenameAll, KeepEmpty, Crate],
             Self::EnumVariant => &[Rename, RenameAll, KeepEmpty],
-            Self::Field => &FIELD_OPTIONS[2..FIELD_OPTIONS.len() - 1],
+            Self::Field => &FIELD_OPTIONS[4..FIELD_OPTIONS.len() - 1],
             Self::EventField => &FIELD_OPTIONS[..FIELD_OPTIONS.len() - 1],
-            Self::ContextField => &FIELD_OPTIONS[2..],
+            Self::ContextField => &FIELD_OPTIONS[4..],
             Self::NewtypeField => &[Display, Debug, Serde, Hex, With, Redact],
         }
     }
@@ -142,7 +144,9 @@ impl Place {
                 "a type or variant with `#[derive(LogEvent)]`"
             }
             Name::Hold => "a type with `#[derive(LogContext)]`",
-            Name::Severity | Name::Label => "a field of a `LogEvent`",
+            Name::Severity | Name::Label | Name::Histogram | Name::Gauge => {
+                "a field of a `LogEvent`"
+            }
             Name::Logger => "a field of a `LogContext`",
             _ => "a field of a struct or a variant",
         };

@@ -60,6 +60,8 @@ pub struct Options {
     pub message: Option<String>,
     pub target: Option<String>,
     pub counter: Option<LitStr>,
+    pub histogram: Option<LitStr>,
+    pub gauge: Option<LitStr>,
     pub reason: Option<LitStr>,
     pub rename_all: Option<Case>,
     pub krate: Option<Path>,
@@ -132,7 +134,9 @@ impl Options {
             Name::V => self.v = value.number("2", "`v` is a number from 0 to 255"),
             Name::Message => self.message = value.message(),
             Name::Target => self.target = value.target(),
-            Name::Counter => self.counter = value.counter(),
+            Name::Counter => self.counter = value.metric("\"lookups_total\""),
+            Name::Histogram => self.histogram = value.metric("\"drain_seconds\""),
+            Name::Gauge => self.gauge = value.metric("\"pods_left\""),
             Name::Reason => self.reason = value.reason(),
             Name::Label => self.label = Some(value.none()),
             Name::RenameAll => self.rename_all = value.choice("case", &Case::ALL, "\"kebab-case\""),
@@ -259,9 +263,9 @@ impl Value<'_> {
         Some(literal.value())
     }
 
-    fn counter(&mut self) -> Option<LitStr> {
-        let mistake = "a counter's name is ASCII letters, digits and `_`, and starts with a letter";
-        self.word("\"lookups_total\"", usize::MAX, mistake)
+    fn metric(&mut self, example: &str) -> Option<LitStr> {
+        let mistake = "a metric's name is ASCII letters, digits and `_`, and starts with a letter";
+        self.word(example, usize::MAX, mistake)
     }
 
     fn reason(&mut self) -> Option<LitStr> {

@@ -6,11 +6,12 @@
 pub use crate::event::Site;
 pub use crate::event::emit::{Gate, Severity, any_site, more_severe};
 pub use crate::event::inline::{Call, Pick};
-pub use crate::event::site::Definition;
+pub use crate::event::site::{Definition, MetricDef, MetricKind};
 #[cfg(feature = "metrics")]
-pub use crate::metric::{Counter, LABEL, Labels};
+pub use crate::metric::{EventMetrics, Labels, Registered, label};
 pub use crate::value::capture::find_error::{FindError, error};
 pub use crate::value::capture::hex::{Bytes, hex};
+pub use crate::value::capture::measure::{Measure, measure_with};
 pub use crate::value::capture::{Peel, Serialize, debug, deferred, display, error_text};
 pub use crate::value::capture::{Serialized, serde, write_inner, write_made};
 pub use crate::value::check::{check_flattened, check_label, check_list};
@@ -66,13 +67,15 @@ pub mod tool {
 pub mod kube {
     pub use crate::changes::detector;
     pub use crate::event::announce::Announcement;
+    #[cfg(feature = "metrics")]
+    pub use crate::metric::start as start_metrics;
     pub use crate::sink::lost_lines;
     pub use crate::value::error_chain::unprinted;
 }
 
 #[cfg(feature = "catalog")]
 pub use crate::contract::Registration;
-#[cfg(feature = "catalog")]
+#[cfg(any(feature = "catalog", feature = "metrics"))]
 pub use inventory::submit;
 
 // These are macros so that this crate's features decide what they give, not the user's.
@@ -127,8 +130,8 @@ macro_rules! __without_serde {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __if_metrics {
-    ($with:tt else $without:tt) => {
-        $with
+    ({ $($with:tt)* } else $without:tt) => {
+        $($with)*
     };
 }
 
@@ -136,7 +139,7 @@ macro_rules! __if_metrics {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __if_metrics {
-    ($with:tt else $without:tt) => {
-        $without
+    ($with:tt else { $($without:tt)* }) => {
+        $($without)*
     };
 }

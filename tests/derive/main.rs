@@ -13,6 +13,7 @@ mod offering;
 mod other_crates;
 mod others;
 mod prefix;
+mod recording;
 mod redaction;
 mod rendered;
 mod serde_view;
@@ -53,7 +54,12 @@ fn logged(builder: impl Fn() -> Builder, body: impl Fn()) -> String {
     let out = Shared::default();
     let logger = builder().clock(fixed_time).writer(out.clone()).build().unwrap();
     under(tracing_subscriber::registry().with(logger.layer()), body);
-    assert_eq!(out.text(), alone, "as a layer, and alone");
+    let pid = |pid| format!("000 {pid:>7} ");
+    assert_eq!(
+        out.text().replace(&pid(std::process::id()), &pid(1)),
+        alone,
+        "as a layer, and alone"
+    );
     alone
 }
 

@@ -82,8 +82,7 @@ fn every_format() {
         let builder = || Logger::builder(format.clone()).name("controller").caller(false);
         writeln!(text, "# {name}\n{}", logged(builder, emit_in_context)).unwrap();
     }
-    let klog_pid = format!("753000 {:7} ", std::process::id());
-    insta::assert_snapshot!(text.replace(&klog_pid, "753000 [pid] "));
+    insta::assert_snapshot!(text);
 }
 
 #[test]

@@ -79,6 +79,7 @@ pub fn caller_in(format: &str, file: &str, line: u32) -> String {
 /// Replaces the process id in klog's headers with a constant.
 pub fn without_pid(text: &str) -> String {
     text.replace(&format!(" {:>7} ", std::process::id()), "    4321 ")
+        .replace("       1 ", "    4321 ")
 }
 
 /// Runs `body` on another thread, under this thread's subscriber.

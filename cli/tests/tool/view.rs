@@ -100,8 +100,7 @@ fn a_conversion_gives_what_that_format_writes() {
         assert_eq!(converted, written(name.parse().unwrap()), "{name}");
     }
     let klog = run(&["view", "--format", "KLOG"], written(Format::json())).passed();
-    let pid = format!(" {:>7} ", std::process::id());
-    assert_eq!(klog, written(Format::klog()).replace(&pid, "       1 "));
+    assert_eq!(klog, written(Format::klog()));
 }
 
 #[test]

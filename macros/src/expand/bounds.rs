@@ -1,6 +1,7 @@
 //! The bounds that an impl for a generic type needs.
 
 use crate::model::{Capture, Derive, Field, Item};
+use crate::names::Name;
 use crate::types;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
@@ -12,6 +13,11 @@ pub fn generics(item: &Item<'_>) -> Generics {
     let events = item.inner_events().into_iter().map(|it| types::referent(it.ty));
     let events = events.filter(|ty| types::mentions_parameter(ty, item.generics));
     needs.extend(events.map(|ty| Need { ty, trait_name: parse_quote!(LogEvent) }));
+    let is_measured = |it: &&Field<'_>| it.options.has_any(&[Name::Histogram, Name::Gauge]);
+    let measured = item.fields().into_iter().filter(is_measured);
+    let measured = measured.filter(|it| it.options.with.is_none()).map(|it| it.ty);
+    let measured = measured.filter(|ty| types::mentions_parameter(ty, item.generics));
+    needs.extend(measured.map(|ty| Need { ty, trait_name: parse_quote!(Measure) }));
     let mut generics = item.generics.clone();
     for need in &needs {
         let (ty, name) = (need.ty, &need.trait_name);

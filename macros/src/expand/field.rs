@@ -91,6 +91,16 @@ impl<'a> Expander<'a> {
         }
     }
 
+    /// An expression of type `Option<f64>`, for a histogram or a gauge.
+    pub fn measure(&self, field: &Field<'_>, binding: &Ident) -> TokenStream {
+        let Some(path) = &field.options.with else {
+            let ty = self.ty(field);
+            return quote!(<#ty as __log::Measure>::measure(#binding));
+        };
+        let call = self.call(path, binding);
+        quote_spanned!(at(path)=> __log::measure_with(|| __log::Measure::measure(&#call)))
+    }
+
     fn call(&self, path: &impl ToTokens, argument: &Ident) -> TokenStream {
         let (function, here) = (self.detached(path), at(path));
         let argument = Ident::new(&argument.to_string(), here);

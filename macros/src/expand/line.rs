@@ -3,7 +3,7 @@
 use super::field::Expander;
 use super::record::{self, Expanded};
 use super::transparent::{forwarded, inner_events};
-use super::{counter, impl_header, level_name};
+use super::{impl_header, level_name, metrics};
 use crate::model::{Derive, Item, Record};
 use crate::options::Level;
 use proc_macro2::TokenStream;
@@ -44,7 +44,7 @@ pub fn event(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
     let has_reason = records.iter().any(|it| it.reason.is_some() && !it.is_transparent);
     let has_reason = (has_reason || !inner.is_empty())
         .then(|| quote!(const __HAS_REASON: __log::bool = #has_reason #(| #inner::__HAS_REASON)*;));
-    let counting = counter::items(item, records);
+    let counting = metrics::items(item, records);
     let header = impl_header(item, &quote!(LogEvent));
     quote! {
         #sites
@@ -129,9 +129,9 @@ fn sites(item: &Item<'_>, records: &[Record<'_>]) -> (TokenStream, TokenStream) 
         let holding = item.options.hold.is_some().then(|| quote!(.holding()));
         let severity = record.severity().map(|_| quote!(.with_severity()));
         let reason = record.reason.as_ref().map(|reason| quote!(.with_reason(#reason)));
-        let counter = record.counter.as_ref().map(|it| counter::names(record, it));
-        let counter = counter.map(|names| quote!(.with_counter(#names)));
-        let options = quote!(#holding #severity #reason #counter);
+        let metrics = metrics::site_option(record);
+        let options = quote!(#holding #severity #reason #metrics);
+        items.extend(metrics::state(item, record, index, sites.len()));
         for level in levels(record) {
             let (definition, at) = (definition(item, record, level, &name), sites.len());
             sites.push(quote!(__log::Site::new(&__SITES[#at], #definition) #options));

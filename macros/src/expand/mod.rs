@@ -4,9 +4,9 @@
 //! So no name in the user's scope can shadow it, and the user needs no other dependency.
 
 mod bounds;
-mod counter;
 mod field;
 mod line;
+mod metrics;
 mod record;
 mod transparent;
 mod union;

@@ -6,7 +6,7 @@ pub use field::{Capture, Field};
 
 use crate::case;
 use crate::errors::Errors;
-use crate::names::Place;
+use crate::names::{Name, Place};
 use crate::options::{Level, Options};
 use crate::types;
 use field::Parent;
@@ -78,6 +78,15 @@ pub struct Counter {
     pub name: LitStr,
     /// The doc comment of the type or variant that names it.
     pub help: Option<TokenStream>,
+}
+
+/// A counter, or a histogram or a gauge with the field that it records.
+pub struct Metric<'a> {
+    /// The option that asks for it.
+    pub kind: Name,
+    pub name: &'a LitStr,
+    pub help: Option<&'a TokenStream>,
+    pub field: Option<&'a Field<'a>>,
 }
 
 impl<'a> Item<'a> {
@@ -260,7 +269,25 @@ impl<'a> Record<'a> {
         self.fields.first().filter(|_| self.is_transparent)
     }
 
-    /// The fields whose values tell the series of its counter apart.
+    pub fn metrics(&self) -> Vec<Metric<'_>> {
+        let counter = self.counter.iter().filter(|_| !self.is_transparent);
+        let mut metrics = Vec::from_iter(counter.map(|Counter { name, help }| Metric {
+            kind: Name::Counter,
+            name,
+            help: help.as_ref(),
+            field: None,
+        }));
+        for field in self.fields.iter().filter(|field| !field.options.is_broken) {
+            let Options { histogram, gauge, .. } = &field.options;
+            for (kind, name) in [(Name::Histogram, histogram), (Name::Gauge, gauge)] {
+                let (help, field) = (field.doc.as_ref(), Some(field));
+                metrics.extend(name.as_ref().map(|name| Metric { kind, name, help, field }));
+            }
+        }
+        metrics
+    }
+
+    /// The fields whose values tell the series of its metrics apart.
     pub fn labels(&self) -> impl Iterator<Item = &Field<'a>> {
         self.fields.iter().filter(|it| it.options.label.is_some() && !it.options.is_broken)
     }

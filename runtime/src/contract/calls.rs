@@ -89,6 +89,7 @@ fn entry(call: &Call, message: String) -> Entry {
         severity: false,
         inline: true,
         counter: None,
+        measures: Vec::new(),
         reason: None,
         doc: String::new(),
         fields: written.map(field).collect(),

@@ -10,53 +10,65 @@ pub(super) struct Rule {
     is_breaking: bool,
 }
 
-impl Rule {
-    pub(super) const EVENT_REMOVED: Self = Self::breaking("event-removed");
-    pub(super) const CONTEXT_REMOVED: Self = Self::breaking("context-removed");
-    pub(super) const MESSAGE_CHANGED: Self = Self::breaking("message-changed");
-    pub(super) const LEVEL_CHANGED: Self = Self::breaking("level-changed");
-    pub(super) const LOGGER_NAME_CHANGED: Self = Self::breaking("logger-name-changed");
-    pub(super) const FORMAT_CHANGED: Self = Self::breaking("format-changed");
-    pub(super) const LOGGER_CONTEXTS_CHANGED: Self = Self::breaking("logger-contexts-changed");
-    pub(super) const SETUP_REMOVED: Self = Self::breaking("setup-removed");
-    pub(super) const KEY_REMOVED: Self = Self::breaking("key-removed");
-    pub(super) const KEY_RENAMED: Self = Self::breaking("key-renamed");
-    pub(super) const KEY_MOVED: Self = Self::breaking("key-moved");
-    pub(super) const KEY_INSERTED: Self = Self::breaking("key-inserted");
-    pub(super) const CONTEXT_KEY_HIDDEN: Self = Self::breaking("context-key-hidden");
-    pub(super) const KEY_MADE_OPTIONAL: Self = Self::breaking("key-made-optional");
-    pub(super) const KEY_LEVEL_RESTRICTED: Self = Self::breaking("key-level-restricted");
-    pub(super) const TYPE_CHANGED: Self = Self::breaking("type-changed");
-    pub(super) const ENUM_VALUE_REMOVED: Self = Self::breaking("enum-value-removed");
-    pub(super) const TYPE_CONFLICT: Self = Self::breaking("type-conflict");
-    pub(super) const COUNTER_REMOVED: Self = Self::breaking("counter-removed");
-    pub(super) const COUNTER_RENAMED: Self = Self::breaking("counter-renamed");
-    pub(super) const LABELS_CHANGED: Self = Self::breaking("labels-changed");
-    pub(super) const REASON_CHANGED: Self = Self::breaking("reason-changed");
+macro_rules! rules {
+    (breaking { $($breaking:ident = $id:literal,)* } compatible { $($name:ident = $other:literal,)* }) => {
+        impl Rule {
+            $(pub(super) const $breaking: Self = Self { id: $id, is_breaking: true };)*
+            $(pub(super) const $name: Self = Self { id: $other, is_breaking: false };)*
+            pub(super) const BREAKING_IDS: &[&str] = &[$($id),*];
+        }
+    };
+}
 
-    pub(super) const EVENT_ADDED: Self = Self::compatible("event-added");
-    pub(super) const DUPLICATE_REMOVED: Self = Self::compatible("duplicate-removed");
-    pub(super) const CONTEXT_ADDED: Self = Self::compatible("context-added");
-    pub(super) const SETUP_ADDED: Self = Self::compatible("setup-added");
-    pub(super) const COUNTER_ADDED: Self = Self::compatible("counter-added");
-    pub(super) const REASON_ADDED: Self = Self::compatible("reason-added");
-    pub(super) const KEY_APPENDED: Self = Self::compatible("key-appended");
-    pub(super) const CONTEXT_KEY_REUSED: Self = Self::compatible("context-key-reused");
-    pub(super) const ENUM_VALUE_ADDED: Self = Self::compatible("enum-value-added");
-    pub(super) const TYPE_RESTATED: Self = Self::compatible("type-restated");
-    pub(super) const PRESENCE_CHANGED: Self = Self::compatible("presence-changed");
-    pub(super) const MAX_CHANGED: Self = Self::compatible("max-changed");
-    pub(super) const REDACTION_CHANGED: Self = Self::compatible("redaction-changed");
-    pub(super) const DOC_CHANGED: Self = Self::compatible("doc-changed");
-    pub(super) const TARGET_CHANGED: Self = Self::compatible("target-changed");
-    pub(super) const RUST_NAME_CHANGED: Self = Self::compatible("rust-name-changed");
-
-    const fn breaking(id: &'static str) -> Self {
-        Self { id, is_breaking: true }
+rules! {
+    breaking {
+        EVENT_REMOVED = "event-removed",
+        CONTEXT_REMOVED = "context-removed",
+        CONTEXT_INSERTED = "context-inserted",
+        MESSAGE_CHANGED = "message-changed",
+        LEVEL_CHANGED = "level-changed",
+        LOGGER_NAME_CHANGED = "logger-name-changed",
+        FORMAT_CHANGED = "format-changed",
+        LOGGER_CONTEXTS_CHANGED = "logger-contexts-changed",
+        SETUP_REMOVED = "setup-removed",
+        KEY_REMOVED = "key-removed",
+        KEY_RENAMED = "key-renamed",
+        KEY_MOVED = "key-moved",
+        KEY_INSERTED = "key-inserted",
+        CONTEXT_KEY_HIDDEN = "context-key-hidden",
+        KEY_MADE_OPTIONAL = "key-made-optional",
+        KEY_LEVEL_RESTRICTED = "key-level-restricted",
+        TYPE_CHANGED = "type-changed",
+        REDACTION_REMOVED = "redaction-removed",
+        ENUM_VALUE_REMOVED = "enum-value-removed",
+        TYPE_CONFLICT = "type-conflict",
+        COUNTER_REMOVED = "counter-removed",
+        COUNTER_RENAMED = "counter-renamed",
+        METRIC_REMOVED = "metric-removed",
+        METRIC_RENAMED = "metric-renamed",
+        METRIC_KIND_CHANGED = "metric-kind-changed",
+        METRIC_CONFLICT = "metric-conflict",
+        LABELS_CHANGED = "labels-changed",
+        REASON_CHANGED = "reason-changed",
     }
-
-    const fn compatible(id: &'static str) -> Self {
-        Self { id, is_breaking: false }
+    compatible {
+        EVENT_ADDED = "event-added",
+        DUPLICATE_REMOVED = "duplicate-removed",
+        CONTEXT_ADDED = "context-added",
+        SETUP_ADDED = "setup-added",
+        COUNTER_ADDED = "counter-added",
+        METRIC_ADDED = "metric-added",
+        REASON_ADDED = "reason-added",
+        KEY_APPENDED = "key-appended",
+        CONTEXT_KEY_REUSED = "context-key-reused",
+        ENUM_VALUE_ADDED = "enum-value-added",
+        TYPE_RESTATED = "type-restated",
+        PRESENCE_CHANGED = "presence-changed",
+        MAX_CHANGED = "max-changed",
+        REDACTION_CHANGED = "redaction-changed",
+        DOC_CHANGED = "doc-changed",
+        TARGET_CHANGED = "target-changed",
+        RUST_NAME_CHANGED = "rust-name-changed",
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::change::Rule;
 use super::{Catalog, Change, Entry, built_in, file};
+use std::collections::BTreeSet;
 use std::env;
 use std::io::{self, Write};
 use std::path::Path;
@@ -29,6 +30,7 @@ const VARIABLE: &str = "LOGEVENT_CONTRACT";
 /// |---|---|
 /// | not set | Any difference fails. The file is never written. |
 /// | `update` | Writes a missing file and takes in compatible changes. A breaking one still fails. |
+/// | `accept-breaking=key-removed,key-moved` | As `update`, and takes in changes under these rules. |
 /// | `accept-breaking` | Takes in every change. |
 ///
 /// # Panics
@@ -41,21 +43,42 @@ pub fn assert_contract(path: impl AsRef<Path>) {
     Catalog::current().filter(|entry| !entry.is_builtin()).assert_contract(path);
 }
 
-#[derive(Clone, Copy, PartialEq)]
 enum Mode {
     Check,
-    Update,
-    AcceptBreaking,
+    /// Takes in compatible changes, and breaking ones under these rules.
+    Update(Vec<&'static str>),
+    AcceptAll,
 }
 
 impl Mode {
     fn from_env() -> Result<Self, String> {
         let value = env::var_os(VARIABLE).unwrap_or_default();
+        let rule = |id: &str| {
+            Rule::BREAKING_IDS.iter().copied().find(|known| *known == id.trim()).ok_or_else(|| {
+                let known = Rule::BREAKING_IDS.join(", ");
+                format!(
+                    "{VARIABLE} names {id:?}, which is no breaking rule; expected one of {known}"
+                )
+            })
+        };
         match value.to_string_lossy().trim().to_ascii_lowercase().as_str() {
             "" => Ok(Self::Check),
-            "update" => Ok(Self::Update),
-            "accept-breaking" => Ok(Self::AcceptBreaking),
-            _ => Err(format!("{VARIABLE} is {value:?}; expected update or accept-breaking")),
+            "update" => Ok(Self::Update(Vec::new())),
+            "accept-breaking" => Ok(Self::AcceptAll),
+            other => match other.strip_prefix("accept-breaking=") {
+                Some(ids) => ids.split(',').map(rule).collect::<Result<_, _>>().map(Self::Update),
+                None => Err(format!(
+                    "{VARIABLE} is {value:?}; expected update, accept-breaking=RULE or accept-breaking"
+                )),
+            },
+        }
+    }
+
+    fn allows(&self, change: &Change) -> bool {
+        match self {
+            Self::Check => false,
+            Self::Update(rules) => !change.is_breaking() || rules.contains(&change.rule()),
+            Self::AcceptAll => true,
         }
     }
 }
@@ -79,19 +102,17 @@ pub(super) fn run(current: &Catalog, path: &Path) -> Result<(), String> {
         // An upgrade that only adds to logevent's own lines asks nothing of the user.
         changes.retain(|change| change.is_breaking() || !built_in::is_builtin(change.path()));
     }
-    let is_breaking = changes.iter().any(Change::is_breaking);
     let is_same = committed.is_some() && changes.is_empty();
     let is_allowed = match mode {
         Mode::Check => is_same,
-        Mode::Update => !is_breaking,
-        Mode::AcceptBreaking => true,
+        _ => changes.iter().all(|change| mode.allows(change)),
     };
     if !is_allowed {
         return Err(report(path, committed.is_some(), changes));
     }
     let is_outdated = match mode {
-        Mode::Check | Mode::Update => !is_same,
-        Mode::AcceptBreaking => committed.as_ref() != Some(current),
+        Mode::Check | Mode::Update(_) => !is_same,
+        Mode::AcceptAll => committed.as_ref() != Some(current),
     };
     if is_outdated {
         file::write(path, current).map_err(|error| {
@@ -142,10 +163,12 @@ fn report(path: &Path, file_exists: bool, mut changes: Vec<Change>) -> String {
         format!("the log contract {path} does not exist")
     };
     let next_step = if breaking > 0 {
+        let rules = changes.iter().filter(|it| it.is_breaking()).map(Change::rule);
+        let rules = Vec::from_iter(BTreeSet::from_iter(rules)).join(",");
         format!(
             "A breaking change can break the parsers, alerts and indexes that read these lines. \
-             Fix it as shown, or, if it is meant, run this test with {VARIABLE}=accept-breaking \
-             and commit the file."
+             Fix it as shown, or, if it is meant, run this test with \
+             {VARIABLE}=accept-breaking={rules} and commit the file."
         )
     } else {
         format!("Run this test with {VARIABLE}=update, and commit the file.")

@@ -1,6 +1,6 @@
 //! Turns the static description of a type into an entry of the catalog.
 
-use super::entry::{Counter, Level, Presence, Role};
+use super::entry::{Level, Presence, Role};
 use super::{Entry, Field, WireType};
 use crate::Shape;
 use crate::event::Site;
@@ -12,6 +12,7 @@ const MAX_DEPTH: usize = 32;
 pub(super) fn entry(site: &Site) -> Entry {
     let is_event = site.metadata.is_event();
     let (level, target) = (Level::of(site.rank), site.metadata.target());
+    let (counter, measures) = super::metric::of(site);
     Entry {
         path: super::built_in::stored_path(site),
         target: (target != site.path).then(|| target.to_owned()),
@@ -19,10 +20,8 @@ pub(super) fn entry(site: &Site) -> Entry {
         level: (is_event && !site.has_severity).then_some(level),
         severity: site.has_severity,
         inline: false,
-        counter: site.counter.map(|(name, labels)| Counter {
-            name: name.to_owned(),
-            labels: labels.iter().map(|&label| label.to_owned()).collect(),
-        }),
+        counter,
+        measures,
         reason: site.reason.map(str::to_owned),
         v: (site.rank != level.rank()).then(|| site.rank.verbosity()),
         doc: doc(site.doc),

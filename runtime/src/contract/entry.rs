@@ -1,9 +1,10 @@
 //! One event or context, and its fields.
 //!
-//! The private enums and `Counter` here are spelled as in the contract file.
+//! The private enums here are spelled as in the contract file.
 
 use super::WireType;
 use super::built_in::is_builtin;
+use super::metric::{Counter, Metric, MetricKind};
 use crate::value::Rank;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -22,6 +23,8 @@ pub struct Entry {
     pub(super) severity: bool,
     pub(super) inline: bool,
     pub(super) counter: Option<Counter>,
+    /// Its histograms and gauges.
+    pub(super) measures: Vec<Metric>,
     pub(super) reason: Option<String>,
     pub(super) doc: String,
     pub(super) fields: Vec<Field>,
@@ -75,9 +78,30 @@ impl Entry {
         self.counter.as_ref().map(|counter| &*counter.name)
     }
 
-    /// The names of its counter's labels.
+    /// The names of its histograms.
+    pub fn histograms(&self) -> impl Iterator<Item = &str> {
+        self.measures_of(MetricKind::Histogram)
+    }
+
+    /// The names of its gauges.
+    pub fn gauges(&self) -> impl Iterator<Item = &str> {
+        self.measures_of(MetricKind::Gauge)
+    }
+
+    fn measures_of(&self, kind: MetricKind) -> impl Iterator<Item = &str> {
+        self.measures.iter().filter(move |it| it.kind == kind).map(|it| &*it.name)
+    }
+
+    /// The names of the labels that its metrics have.
     pub fn labels(&self) -> &[String] {
-        self.counter.as_ref().map_or(&[], |counter| &counter.labels)
+        let of_counter = self.counter.as_ref().map(|counter| &counter.labels);
+        of_counter.or(self.measures.first().map(|it| &it.labels)).map_or(&[], |labels| labels)
+    }
+
+    /// Its counter, and then its histograms and gauges.
+    pub(super) fn metrics(&self) -> impl Iterator<Item = Metric> {
+        let counter = self.counter.clone().map(Metric::from);
+        counter.into_iter().chain(self.measures.iter().cloned())
     }
 
     /// The reason of its Kubernetes Event, if it has one.
@@ -204,22 +228,6 @@ impl Field {
     /// The least threshold at which it is written, in something that needs `around`.
     pub(super) fn rank_in(&self, around: Rank) -> Rank {
         self.level.map_or(around, |level| level.rank().max(around))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a counter")]
-pub(super) struct Counter {
-    pub(super) name: String,
-    pub(super) labels: Vec<String>,
-}
-
-impl fmt::Display for Counter {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.labels[..] {
-            [] => f.write_str(&self.name),
-            labels => write!(f, "{}{{{}}}", self.name, labels.join(", ")),
-        }
     }
 }
 

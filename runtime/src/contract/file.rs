@@ -73,6 +73,9 @@ fn check_entry(entry: &Entry, is_event: bool) -> Result<(), String> {
     if !is_event && (entry.counter.is_some() || entry.reason.is_some()) {
         return Err("is a context with a `counter` or a `reason`".to_owned());
     }
+    if !is_event && !entry.measures.is_empty() {
+        return Err("is a context with `metrics`".to_owned());
+    }
     if entry.v.is_some() && entry.level != Some(Level::of(entry.rank())) {
         return Err("has a `v` that does not go with its `level`".to_owned());
     }

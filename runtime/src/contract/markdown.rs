@@ -58,7 +58,10 @@ fn section(entry: &Entry) -> String {
         let blank = if entry.message() == Some("") { " The message is empty." } else { "" };
         blocks.push(format!("Level: {level}. Target: {target}.{blank}"));
     }
-    blocks.extend(entry.counter.as_ref().map(|it| format!("Counter: {}.", code(&it.to_string()))));
+    blocks.extend(entry.metrics().map(|metric| {
+        let kind = metric.kind.to_string();
+        format!("{}{}: {}.", kind[..1].to_uppercase(), &kind[1..], code(&metric.to_string()))
+    }));
     blocks
         .extend(entry.reason().map(|it| format!("Reason of its Kubernetes Event: {}.", code(it))));
     if !entry.doc.is_empty() {

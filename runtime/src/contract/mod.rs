@@ -19,6 +19,7 @@ mod index;
 pub(crate) mod infer;
 mod json_keys;
 mod markdown;
+mod metric;
 mod schema;
 mod setup;
 mod stored;

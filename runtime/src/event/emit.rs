@@ -66,7 +66,7 @@ pub trait LogEvent {
     #[doc(hidden)]
     const __LEVEL: Level;
 
-    /// Whether any variant has a `counter`.
+    /// Whether any variant has a metric.
     #[doc(hidden)]
     const __IS_COUNTED: bool = false;
 
@@ -159,7 +159,7 @@ fn site_may_be_wanted(site: &'static Site) -> bool {
     dispatch::may_be_wanted(site) || log_fallback::admits(*site.metadata.level())
 }
 
-/// Does what each emit brings whether or not it becomes a line: its count and its Kubernetes Event.
+/// Does what each emit brings whether or not it becomes a line: its metrics and its Kubernetes Event.
 #[inline(always)]
 pub(crate) fn happened<E: LogEvent + ?Sized>(event: &E) {
     if E::__IS_COUNTED {
@@ -272,7 +272,7 @@ impl<E> Gate<E> {
 ///
 /// For an enum, the expression is skipped when every variant is filtered out. It may use `?` and
 /// `.await`. A filter that decides event by event, such as an `EnvFilter` with span directives, is
-/// asked only after the event is built. An event with a `counter` is always built, and so is one
+/// asked only after the event is built. An event with a metric is always built, and so is one
 /// with a `reason` once a controller publishes Events.
 ///
 /// ```

@@ -30,6 +30,21 @@ pub struct Definition {
     pub source: (&'static str, &'static str, u32),
 }
 
+/// A metric that an event records.
+pub struct MetricDef {
+    pub kind: MetricKind,
+    pub name: &'static str,
+    /// A doc comment.
+    pub help: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MetricKind {
+    Counter,
+    Histogram,
+    Gauge,
+}
+
 /// A [`Definition`] and its tracing callsite.
 pub struct Site {
     pub(crate) callsite: DefaultCallsite,
@@ -43,8 +58,9 @@ pub struct Site {
     pub(crate) holds: bool,
     /// Whether it is one of five, among which a field chooses by level.
     pub(crate) has_severity: bool,
-    /// The name of its counter, and those of the counter's labels.
-    pub(crate) counter: Option<(&'static str, &'static [&'static str])>,
+    pub(crate) metrics: &'static [MetricDef],
+    /// The names of the labels that all of its metrics have.
+    pub(crate) labels: &'static [&'static str],
     /// That of its Kubernetes Event.
     pub(crate) reason: Option<&'static str>,
     /// For a filter to keep its threshold for this target in.
@@ -84,7 +100,8 @@ impl Site {
             fields,
             holds: false,
             has_severity: false,
-            counter: None,
+            metrics: &[],
+            labels: &[],
             reason: None,
             threshold: AtomicU64::new(0),
             origin: OnceLock::new(),
@@ -96,12 +113,12 @@ impl Site {
         self
     }
 
-    pub const fn with_counter(
+    pub const fn with_metrics(
         mut self,
-        name: &'static str,
+        metrics: &'static [MetricDef],
         labels: &'static [&'static str],
     ) -> Self {
-        self.counter = Some((name, labels));
+        (self.metrics, self.labels) = (metrics, labels);
         self
     }
 

@@ -51,6 +51,7 @@ pub struct Builder {
     pub(super) filter: Directives,
     pub(super) panic_hook: bool,
     pub(crate) additions: Additions,
+    pub(crate) pid: u32,
     hold: Option<Directives>,
     hold_bytes: usize,
     /// For whichever JSON format is chosen in the end.
@@ -79,6 +80,7 @@ impl Default for Builder {
             filter: Directives::default(),
             panic_hook: true,
             additions: Additions::default(),
+            pid: std::process::id(),
             hold: None,
             hold_bytes: 64 << 10,
             json_time: None,
@@ -355,7 +357,7 @@ impl Builder {
         let around = Surroundings {
             caller: self.caller.unwrap_or_else(|| format.has_caller_by_default()),
             color: on_terminal && color_is_welcome(),
-            pid: std::process::id(),
+            pid: self.pid,
         };
         let encoder = format.encoder(around, self.max_line_bytes)?;
         recording::allow_for_lines_of(self.max_line_bytes);

@@ -69,6 +69,8 @@ impl Builder {
         if panic_hook {
             panic::install_hook(pipeline);
         }
+        #[cfg(feature = "metrics")]
+        crate::metric::start();
         Ok(Guard(logger))
     }
 }

@@ -61,6 +61,8 @@ impl Logger {
     where
         S: Subscriber + for<'span> LookupSpan<'span>,
     {
+        #[cfg(feature = "metrics")]
+        crate::metric::start();
         layer::anywhere(&self.core)
     }
 

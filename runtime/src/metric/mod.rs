@@ -1,20 +1,26 @@
-//! Counts events through the `metrics` crate.
+//! Records the metrics of events through the `metrics` crate.
 //!
-//! Its own macros build a key and ask the recorder on every call, which allocates. So a counter
+//! Its own macros build a key and ask the recorder on every call, which allocates. So an event
 //! keeps its series, and finds one by the values of its labels.
 
+mod backlog;
+mod instrument;
 mod labels;
 mod recorder;
 mod table;
 
 pub use labels::Labels;
 
-use crate::LogEvent;
+use crate::event::Site;
+use crate::event::site::MetricKind;
 use crate::text::escape;
-use crate::value::{FieldDef, guarded};
+use crate::value::{FieldDef, Kind, guarded};
+use crate::{LogEvent, Shape};
+use instrument::Instrument;
 use labels::{MAX_VALUE, Value};
-use metrics::{Key, Label, Metadata, Recorder, SharedString};
+use metrics::{Label, Recorder};
 use rapidhash::fast::RapidHasher;
+use recorder::Role;
 use std::hash::Hasher;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -25,30 +31,49 @@ const MAX_SERIES: usize = 1000;
 /// Each label of the series that counts all further sets.
 const OVERFLOW: &str = "[overflow]";
 
-/// What a label's value is written as.
-pub const LABEL: FieldDef = FieldDef::named("");
+/// What a label's value is written as. Its field's other options are for the line alone.
+pub const fn label(key: &'static str, shape: fn() -> Shape) -> FieldDef {
+    FieldDef { shape, ..FieldDef::named(key) }
+}
 
-/// The counter of one struct or variant, which its derive keeps in a static.
-pub struct Counter {
-    name: &'static str,
-    labels: &'static [&'static str],
-    doc: &'static str,
-    module: &'static str,
+/// The metrics of one struct or variant, which its derive keeps in a static.
+pub struct EventMetrics {
+    site: &'static Site,
+    /// The field of each of the site's labels.
+    pub label_defs: &'static [FieldDef],
     known: OnceLock<Known>,
     has_overflowed: AtomicBool,
 }
 
+/// How the metrics of an event that was never emitted are found.
+pub struct Registered(pub &'static EventMetrics);
+
+inventory::collect!(Registered);
+
 struct Known {
-    help: SharedString,
     series: Table<Series>,
     overflow: Series,
 }
 
+/// One set of labels.
 struct Series {
     values: Box<[Value<Box<str>>]>,
-    key: Key,
-    /// From the global recorder, which is never replaced.
-    handle: OnceLock<metrics::Counter>,
+    /// One for each metric of the event.
+    instruments: Box<[Instrument]>,
+}
+
+/// Starts the program's counters at 0, now or as soon as there is a global recorder.
+pub fn start() {
+    if inventory::iter::<Registered>.into_iter().next().is_some() {
+        recorder::find_or_await_global(catch_up);
+    }
+}
+
+/// Tells the global recorder, once it is found, of the zeros and of all that came before it.
+fn catch_up(recorder: &dyn Recorder) {
+    for Registered(event) in inventory::iter::<Registered> {
+        _ = guarded::run(|| event.catch_up(recorder));
+    }
 }
 
 /// An event has had more sets of labels than get a series. It is said once.
@@ -62,6 +87,10 @@ struct TooManyLabelSets {
 }
 
 impl Series {
+    fn flush(&self, global: &dyn Recorder) {
+        self.instruments.iter().for_each(|instrument| instrument.flush(global));
+    }
+
     #[inline(always)]
     fn has(&self, values: &[Value<&str>]) -> bool {
         let known = &self.values[..values.len()];
@@ -81,82 +110,108 @@ fn hash(values: &[Value<&str>]) -> u64 {
     hasher.finish()
 }
 
-impl Counter {
-    /// It asks nothing of a recorder until its first event.
-    pub const fn new(
-        name: &'static str,
-        labels: &'static [&'static str],
-        doc: &'static str,
-        module: &'static str,
-    ) -> Self {
-        let has_overflowed = AtomicBool::new(false);
-        Self { name, labels, doc, module, known: OnceLock::new(), has_overflowed }
+impl EventMetrics {
+    /// It asks nothing of a recorder until it is used.
+    pub const fn new(site: &'static Site, label_defs: &'static [FieldDef]) -> Self {
+        Self { site, label_defs, known: OnceLock::new(), has_overflowed: AtomicBool::new(false) }
     }
 
-    /// Counts one event, whose labels `write` gives.
+    /// Records one event: a value for each of its metrics, under the labels that `write` gives.
     #[inline]
-    pub fn add<'v, const N: usize>(&self, write: impl FnOnce(&mut Labels<'v, N>)) {
-        Labels::with(write, |values| self.add_one(values));
+    pub fn record<'v, const N: usize>(
+        &self,
+        values: &[Option<f64>],
+        write: impl FnOnce(&mut Labels<'v, N>),
+    ) {
+        Labels::with(write, |labels| self.record_under(labels, values));
     }
 
     #[inline(never)]
-    fn add_one<const N: usize>(&self, values: &[Value<&str>; N]) {
-        let known = self.known.get_or_init(|| self.start());
-        let found = known.series.find(hash(values), |it| it.has(values));
-        let series = found.unwrap_or_else(|_| self.new_series(known, values));
+    fn record_under(&self, labels: &[Value<&str>], values: &[Option<f64>]) {
+        let series = self.series(labels);
         // A recorder is users' code, which may panic, or emit this very event.
         _ = guarded::run(|| {
-            metrics::with_recorder(|recorder| match series.handle.get() {
-                Some(handle) if recorder::is_global(recorder) => handle.increment(1),
-                _ => self.register(recorder, known, series),
+            metrics::with_recorder(|recorder| {
+                let role = Role::of(recorder, catch_up);
+                for (instrument, value) in series.instruments.iter().zip(values) {
+                    value.inspect(|&value| instrument.record(recorder, role, value));
+                }
+                if role == Role::Absent && recorder::await_global(catch_up) {
+                    // It came, and caught up, while this event was being put in the backlog.
+                    metrics::with_recorder(|now| {
+                        if Role::of(now, catch_up) == Role::Global {
+                            series.flush(now);
+                        }
+                    });
+                }
             });
         });
     }
 
+    #[inline]
+    fn series(&self, labels: &[Value<&str>]) -> &Series {
+        let known = self.known.get_or_init(|| Known {
+            series: Table::new(if self.label_defs.is_empty() { 1 } else { MAX_SERIES }),
+            overflow: self.new_series(&vec![Value::Text(OVERFLOW); self.label_defs.len()]),
+        });
+        let found = known.series.find(hash(labels), |it| it.has(labels));
+        found.unwrap_or_else(|_| self.add_series(known, labels))
+    }
+
     #[cold]
-    fn new_series<'a>(&self, known: &'a Known, values: &[Value<&str>]) -> &'a Series {
-        let new = || self.series(values);
-        known.series.find_or_add(hash(values), |it| it.has(values), new).unwrap_or_else(|| {
+    fn add_series<'a>(&self, known: &'a Known, labels: &[Value<&str>]) -> &'a Series {
+        let new = || self.new_series(labels);
+        known.series.find_or_add(hash(labels), |it| it.has(labels), new).unwrap_or_else(|| {
             if !self.has_overflowed.load(Relaxed) && !self.has_overflowed.swap(true, Relaxed) {
-                TooManyLabelSets { counter: self.name, label_sets: MAX_SERIES }.emit();
+                let counter = self.site.metrics[0].name;
+                TooManyLabelSets { counter, label_sets: MAX_SERIES }.emit();
             }
             &known.overflow
         })
     }
 
-    /// Counts through a new handle.
     #[cold]
-    fn register(&self, recorder: &dyn Recorder, known: &Known, series: &Series) {
-        recorder.describe_counter(series.key.name_shared(), None, known.help.clone());
-        let metadata = Metadata::new(self.module, metrics::Level::INFO, Some(self.module));
-        let handle = recorder.register_counter(&series.key, &metadata);
-        if recorder::is_global(recorder) {
-            _ = series.handle.set(handle.clone());
-        }
-        handle.increment(1);
-    }
-
-    #[cold]
-    fn start(&self) -> Known {
-        let help = Arc::<str>::from(Vec::from_iter(self.doc.split_whitespace()).join(" "));
-        Known {
-            help: help.into(),
-            series: Table::new(if self.labels.is_empty() { 1 } else { MAX_SERIES }),
-            overflow: self.series(&vec![Value::Text(OVERFLOW); self.labels.len()]),
-        }
-    }
-
-    fn series(&self, values: &[Value<&str>]) -> Series {
+    fn new_series(&self, values: &[Value<&str>]) -> Series {
         let text = |value: &Value<&str>| match *value {
             Value::Text(text) => escape::shortened(text.to_owned(), MAX_VALUE),
             Value::Number(n) => n.to_string(),
         };
-        let labels = self.labels.iter().zip(values);
+        let labels = self.site.labels.iter().zip(values);
         let labels = labels.map(|(&name, value)| Label::new(name, Arc::<str>::from(text(value))));
+        let (labels, module) = (Vec::from_iter(labels), self.site.metadata.module_path());
+        let instrument = |def| Instrument::new(def, &labels, module.unwrap_or_default());
         Series {
             values: values.iter().map(|value| value.map(|&text| text.into())).collect(),
-            key: Key::from_shared_labels(self.name, labels.collect()),
-            handle: OnceLock::new(),
+            instruments: self.site.metrics.iter().map(instrument).collect(),
         }
+    }
+
+    fn catch_up(&self, recorder: &dyn Recorder) {
+        // Without the 0, `increase()` would miss the first event, which is the one for an alert.
+        if let Some(at) = self.site.metrics.iter().position(|it| it.kind == MetricKind::Counter) {
+            for labels in self.every_label_set().unwrap_or_default() {
+                self.series(&labels).instruments[at].record(recorder, Role::Global, 0.0);
+            }
+        }
+        if let Some(known) = self.known.get() {
+            known.series.iter().chain([&known.overflow]).for_each(|series| series.flush(recorder));
+        }
+    }
+
+    /// `None` unless the type of each label tells its values, and there is room for all sets.
+    fn every_label_set(&self) -> Option<Vec<Vec<Value<&'static str>>>> {
+        self.label_defs.iter().try_fold(vec![Vec::new()], |sets, def| {
+            let shape = (def.shape)();
+            let texts = match shape.kind {
+                Kind::Bool => &["false", "true"],
+                Kind::Enum(names) => names,
+                _ => return None,
+            };
+            let texts = Vec::from_iter(texts.iter().copied().chain(shape.optional.then_some("")));
+            let longer = |set: &Vec<_>| {
+                Vec::from_iter(texts.iter().map(|text| [&set[..], &[Value::Text(*text)]].concat()))
+            };
+            (sets.len() * texts.len() <= MAX_SERIES).then(|| sets.iter().flat_map(longer).collect())
+        })
     }
 }

@@ -31,6 +31,10 @@ impl<T> Table<T> {
         }
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
+        self.slots.iter().filter_map(|slot| Some(&**slot.get()?))
+    }
+
     /// `None` if the item is new and the table is full.
     pub(super) fn find_or_add(
         &self,

@@ -4,6 +4,7 @@ mod conflicts;
 mod effects;
 mod hidden;
 mod keys;
+mod metric_conflicts;
 mod pairing;
 mod setup;
 mod values;
@@ -31,10 +32,14 @@ pub(super) fn catalogs(old: &Catalog, new: &Catalog) -> Vec<Change> {
                 let summary = "a call is gone, and another still writes its line";
                 changes.push(Change::new(Rule::DUPLICATE_REMOVED, call, summary));
             }
+            [None, Some(context)] if !context.is_event() && inserts_keys(context, old) => {
+                changes.push(context_inserted(context));
+            }
             _ => changes.extend(entry(pair, &inherited, shows_targets)),
         }
     }
     changes.extend(conflicts::introduced([old, new, builtin], &changes));
+    changes.extend(metric_conflicts::introduced(old, new));
     changes.sort_by_key(|change| !change.is_breaking());
     changes
 }
@@ -101,6 +106,22 @@ fn removed(entry: &Entry) -> Change {
     change
 }
 
+/// Whether a new context can change lines that `old` has.
+fn inserts_keys(context: &Entry, old: &Catalog) -> bool {
+    // logevent's own come with an upgrade or a feature, which asks nothing of the user.
+    let has_lines = old.events.iter().any(|event| !event.is_builtin());
+    has_lines && !context.fields.is_empty() && !context.is_builtin()
+}
+
+fn context_inserted(context: &Entry) -> Change {
+    let summary = "the context is new, and inserts its keys into every line inside it";
+    let mut change = Change::new(Rule::CONTEXT_INSERTED, context, summary);
+    change.now(keys::list(&context.fields)).advise(
+        "append the keys to the events that need them, or accept this if only new events run inside it",
+    );
+    change
+}
+
 fn added(entry: &Entry) -> Change {
     let mut change = if entry.is_event() {
         Change::new(Rule::EVENT_ADDED, entry, "the event is new")
@@ -133,7 +154,7 @@ impl<'a> Comparison<'a> {
     fn of(old: &'a Entry, new: &'a Entry) -> Vec<Change> {
         let mut this = Self { entry: new, changes: Vec::new(), compared: Vec::new() };
         this.header(old, new);
-        this.counter(old, new);
+        this.metrics(old, new);
         this.reason(old, new);
         let scope = Scope { prefix: String::new(), objects: None, rank: new.rank() };
         this.logger_name(&scope, &old.fields, &new.fields);

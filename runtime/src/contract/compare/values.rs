@@ -117,24 +117,34 @@ impl<'a> Comparison<'a> {
             (was, WireType::Redacted) if was.is_text() => {
                 self.note_key(Rule::REDACTION_CHANGED, key, "is redacted");
             }
-            (WireType::Redacted, now) if now.is_text() => {
-                self.note_key(Rule::REDACTION_CHANGED, key, "is no longer redacted");
+            (WireType::Redacted, now) => {
+                self.note_key(Rule::REDACTION_REMOVED, key, "is no longer redacted")
+                    .now(now)
+                    .advise("keep `#[log(redact)]`, or be sure that the value may be in the log");
+                if !now.is_text() {
+                    self.type_changed(key, old.ty, now);
+                }
             }
             (was, now) if was.is_text() && now.is_text() => {
                 self.note_key(Rule::TYPE_RESTATED, key, "is still a string").was(was).now(now);
             }
             (was, now) => {
-                let happened = if was.is_unknown() || now.is_unknown() {
-                    "may have another type: only its values can tell"
-                } else {
-                    "has another type"
-                };
-                self.note_key(Rule::TYPE_CHANGED, key, happened)
-                    .was(was)
-                    .now(now)
-                    .advise(KEEP_THE_TYPE);
+                self.type_changed(key, was, now);
+                if has_redacted(was) && !has_redacted(now) {
+                    self.note_key(Rule::REDACTION_REMOVED, key, "no longer has its redacted parts")
+                        .advise("be sure that all of the new value may be in the log");
+                }
             }
         }
+    }
+
+    fn type_changed(&mut self, key: &str, was: &WireType, now: &WireType) {
+        let happened = if was.is_unknown() || now.is_unknown() {
+            "may have another type: only its values can tell"
+        } else {
+            "has another type"
+        };
+        self.note_key(Rule::TYPE_CHANGED, key, happened).was(was).now(now).advise(KEEP_THE_TYPE);
     }
 
     fn item(
@@ -177,5 +187,14 @@ impl<'a> Comparison<'a> {
                 .was(&before)
                 .now(&after);
         }
+    }
+}
+
+fn has_redacted(ty: &WireType) -> bool {
+    match ty.without_null() {
+        WireType::Redacted => true,
+        WireType::List(inner) | WireType::Map { value: inner, .. } => has_redacted(inner),
+        WireType::Object(fields) => fields.iter().any(|field| has_redacted(&field.wire_type)),
+        _ => false,
     }
 }

@@ -7,7 +7,8 @@
 
 pub(super) mod format;
 
-use super::entry::{Counter, Level, Presence, Role};
+use super::entry::{Level, Presence, Role};
+use super::metric::{Counter, Metric};
 use super::{Catalog, error::Cause};
 use crate::Format;
 use format::JsonSettings;
@@ -35,7 +36,11 @@ impl Contract {
 impl Entry {
     fn version_needed(&self) -> u64 {
         let has_effects = self.counter.is_some() || self.reason.is_some();
-        let own = if self.severity || self.inline || has_effects { 2 } else { 1 };
+        let own = match self.measures[..] {
+            [_, ..] => 3,
+            [] if self.severity || self.inline || has_effects => 2,
+            [] => 1,
+        };
         self.fields.iter().map(Field::version_needed).fold(own, u64::max)
     }
 }
@@ -94,6 +99,8 @@ pub(super) struct Entry {
     inline: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     counter: Option<Counter>,
+    #[serde(rename = "metrics", default, skip_serializing_if = "Vec::is_empty")]
+    measures: Vec<Metric>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -219,6 +226,7 @@ macro_rules! conversions {
                     severity,
                     inline,
                     counter,
+                    measures,
                     reason,
                     doc,
                     fields,
@@ -233,6 +241,7 @@ macro_rules! conversions {
                     severity,
                     inline,
                     counter,
+                    measures,
                     reason,
                     doc,
                     fields,

@@ -41,10 +41,10 @@ pub(crate) fn rebuild() {
 
 /// A dispatcher for one thread, which works whatever other threads log meanwhile.
 #[cfg(feature = "testing")]
-pub(crate) fn scoped_dispatch(core: &std::sync::Arc<crate::logger::pipeline::Core>) -> Dispatch {
+pub(crate) fn scoped_dispatch(subscriber: impl Subscriber + Send + Sync + 'static) -> Dispatch {
     static BYSTANDER: std::sync::OnceLock<Dispatch> = std::sync::OnceLock::new();
     BYSTANDER.get_or_init(|| Dispatch::new(Bystander));
-    let dispatch = Dispatch::new(super::Standalone::new(core));
+    let dispatch = Dispatch::new(subscriber);
     #[cfg(feature = "log")]
     super::log_bridge::install();
     dispatch

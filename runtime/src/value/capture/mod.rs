@@ -5,6 +5,7 @@
 
 pub(crate) mod find_error;
 pub(crate) mod hex;
+pub(crate) mod measure;
 pub(crate) mod shapes;
 
 use super::error_chain::Failure;

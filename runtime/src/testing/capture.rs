@@ -1,5 +1,6 @@
-//! Helps to test what a program logs.
+//! The text that a test logs.
 
+use crate::logger::subscriber::Standalone;
 use crate::logger::subscriber::interest::scoped_dispatch;
 use crate::{Builder, Logger};
 use std::io::{self, Write};
@@ -13,8 +14,12 @@ const FIXED_TIME: Duration = Duration::from_millis(1_767_323_045_678);
 
 /// Runs `body`, and returns what it logged on this thread.
 ///
-/// Unless `builder` has a clock, every line is at `2026-01-02T03:04:05.678Z`. Tests that run in
-/// parallel do not see each other's lines. Plain `tracing` events and `log` records are included.
+/// Unless `builder` has a clock, every line is at `2026-01-02T03:04:05.678Z`. The process id is 1.
+/// Tests that run in parallel do not see each other's lines.
+///
+/// Plain `tracing` events are included. So are `log` records, unless the process has another `log`
+/// logger. An event that is logged while another is being written, as from a `Display`, is not:
+/// tracing drops it for a subscriber that is not the global one.
 ///
 /// ```
 /// use logevent::{Format, LogEvent, Logger, testing};
@@ -99,15 +104,16 @@ impl Write for TestWriter {
 }
 
 /// A logger and what it has written. Lines that nobody took are shown when it is dropped.
-struct Capture {
-    logger: Logger,
+pub(super) struct Capture {
+    pub(super) logger: Logger,
     lines: Lines,
 }
 
 impl Capture {
     #[track_caller]
-    fn start(mut builder: Builder) -> Self {
+    pub(super) fn start(mut builder: Builder) -> Self {
         builder.additions.clock.get_or_insert_with(|| Box::new(|| UNIX_EPOCH + FIXED_TIME));
+        builder.pid = 1;
         let lines = Lines::default();
         match builder.writer(lines.clone()).build() {
             Ok(logger) => Self { logger, lines },
@@ -116,7 +122,7 @@ impl Capture {
     }
 
     fn dispatch(&self) -> Dispatch {
-        scoped_dispatch(&self.logger.core)
+        scoped_dispatch(Standalone::new(&self.logger.core))
     }
 
     fn take(&self) -> Vec<u8> {
@@ -124,7 +130,7 @@ impl Capture {
         std::mem::take(&mut self.lines.lock())
     }
 
-    fn finish(self) -> String {
+    pub(super) fn finish(self) -> String {
         String::from_utf8_lossy(&self.take()).into_owned()
     }
 }

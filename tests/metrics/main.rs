@@ -1,4 +1,7 @@
-//! Events that are counted, as Prometheus's exporter shows them.
+//! The metrics of events, as Prometheus's exporter shows them.
+
+mod measures;
+mod no_count_lost;
 
 use logevent::{ChangeMonitor, Format, LogEvent, LogValue, Logger, Throttle, testing};
 use logevent_tests::isolated;
@@ -33,6 +36,18 @@ fn samples(page: &str) -> Vec<&str> {
     samples.sort_unstable();
     samples
 }
+
+/// The samples of one metric. A global recorder has the zeros of all the others too.
+fn samples_of<'a>(name: &str, page: &'a str) -> Vec<&'a str> {
+    samples(page).into_iter().filter(|sample| sample.starts_with(name)).collect()
+}
+
+/// The fewest allocations of some rounds, since one that the system pauses fetches its handle anew.
+fn allocations(body: impl Fn()) -> u64 {
+    (0..ROUNDS).map(|_| allocation_counter::measure(&body).count_total).min().unwrap()
+}
+
+const ROUNDS: usize = 10;
 
 #[test]
 fn each_emit_counts_once_whatever_the_filter_and_the_way() {
@@ -164,7 +179,8 @@ fn sets_beyond_the_cap_share_a_series_with_one_warning_and_no_count_is_lost() {
         std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(flood)));
 
         let page = exporter.render();
-        let (all, overflow) = (samples(&page), r#"lookups_total{zone="[overflow]"} 36000"#);
+        let (all, overflow) =
+            (samples_of("lookups", &page), r#"lookups_total{zone="[overflow]"} 36000"#);
         assert_eq!((all.len(), all.last()), (1001, Some(&overflow)));
         assert!(all[..1000].iter().all(|sample| sample.ends_with("} 4")));
     });
@@ -183,7 +199,7 @@ fn a_recorder_that_comes_late_or_is_local_gets_its_own_counts() {
             look_up("a").emit();
             local();
         }
-        assert_eq!(samples(&exporter.render()), ["lookups_total{zone=\"a\"} 2"]);
+        assert_eq!(samples_of("lookups", &exporter.render()), ["lookups_total{zone=\"a\"} 3"]);
     });
 }
 
@@ -196,8 +212,8 @@ fn known_labels_allocate_nothing() {
         let zones = [String::from("a"), String::from("b")];
         let emit_all = || zones.iter().for_each(|zone| look_up(zone).emit());
         emit_all();
-        assert_eq!(allocation_counter::measure(emit_all).count_total, 0);
-        assert!(exporter.render().contains("{zone=\"b\"} 2\n"));
+        assert_eq!(allocations(emit_all), 0);
+        assert!(exporter.render().contains(&format!("{{zone=\"b\"}} {}\n", ROUNDS + 1)));
     });
 }
 
@@ -222,11 +238,17 @@ fn labels_that_are_formatted_mix_with_those_that_are_not_and_allocate_nothing() 
         let emit = |(offset, port)| Probed { from, offset, port, to }.emit();
         let emit_all = || [(-1, None), (1, Some(0)), (0, Some(1))].into_iter().for_each(emit);
         emit_all();
-        assert_eq!(allocation_counter::measure(emit_all).count_total, 0);
+        assert_eq!(allocations(emit_all), 0);
         let sample = |(offset, port)| {
-            format!(r#"probes_total{{from="{from}",offset="{offset}",port="{port}",to="{to}"}} 2"#)
+            format!(
+                r#"probes_total{{from="{from}",offset="{offset}",port="{port}",to="{to}"}} {}"#,
+                ROUNDS + 1
+            )
         };
-        assert_eq!(samples(&exporter.render()), [(-1, ""), (0, "1"), (1, "0")].map(sample));
+        assert_eq!(
+            samples_of("probes", &exporter.render()),
+            [(-1, ""), (0, "1"), (1, "0")].map(sample)
+        );
     });
 }
 
