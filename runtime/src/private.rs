@@ -67,6 +67,7 @@ pub mod tool {
 pub mod kube {
     pub use crate::changes::detector;
     pub use crate::event::announce::Announcement;
+    pub use crate::logger::subscriber::attached::{attach, attached};
     #[cfg(feature = "metrics")]
     pub use crate::metric::start as start_metrics;
     pub use crate::sink::lost_lines;

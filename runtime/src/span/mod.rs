@@ -23,6 +23,8 @@ pub(crate) use store::{Scope, SpanKey, Spans};
 use crate::event::Site;
 use crate::value::Rank;
 use merged::Merged;
+use std::any::Any;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use tracing::Metadata;
 
@@ -38,6 +40,8 @@ pub(crate) struct Span {
     pub(crate) site: Option<&'static Site>,
     /// The threshold that it was given by hand.
     pub(crate) level: Rank,
+    /// What `logevent-kube` keeps with it.
+    pub(crate) attached: Option<Arc<dyn Any + Send + Sync>>,
     parent: Option<SpanKey>,
     /// The innermost context that holds lines, once its overrides are known.
     holder: Option<SpanKey>,
@@ -58,6 +62,7 @@ impl Span {
     fn reopen(&mut self, parent: Option<SpanKey>) {
         (self.parent, self.holder, self.level, self.is_inherited) =
             (parent, None, Rank::OFF, false);
+        self.attached = None;
         self.forget_merged();
     }
 
@@ -71,6 +76,18 @@ impl Span {
 }
 
 impl Spans {
+    /// What is attached to a span, or to its nearest ancestor that has anything.
+    #[cfg(feature = "controller")]
+    pub(crate) fn attached(&self, mut key: SpanKey) -> Option<Arc<dyn Any + Send + Sync>> {
+        loop {
+            let span = self.get(key)?;
+            match &span.attached {
+                Some(value) => return Some(Arc::clone(value)),
+                None => key = span.parent?,
+            }
+        }
+    }
+
     /// Changes an open span, for every thread that is in it or in one of its descendants.
     pub(crate) fn edit(&self, key: SpanKey, change: impl FnOnce(&mut Span)) {
         let Some((cell, mut span)) = self.scope(key).and_then(|it| Some((it.cell, it.lock()?)))

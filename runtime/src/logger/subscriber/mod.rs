@@ -1,5 +1,7 @@
 //! Two thin adapters from `tracing` to the pipeline: alone, and as a layer.
 
+#[cfg(feature = "controller")]
+pub(crate) mod attached;
 pub(crate) mod interest;
 pub(crate) mod layer;
 #[cfg(feature = "log")]
