@@ -1,5 +1,6 @@
 //! The library's own events, which stored contracts know by path.
 
+use super::Catalog;
 use crate::event::Site;
 
 /// Each event, and the module that contracts have it in. Its file is free to move.
@@ -29,4 +30,21 @@ pub(super) fn stored_path(site: &Site) -> String {
         Some((_, module)) => format!("logevent::{module}::{name}"),
         None => format!("logevent::{name}"),
     }
+}
+
+/// `logevent-kube`'s events whose level the program chooses. Older contracts have each of them five
+/// times: at its usual level, and at the others as the variants of an enum.
+const AT_ANY_LEVEL: [&str; 2] =
+    ["logevent_kube::events::Reconciled", "logevent_kube::events::ReconcilerError"];
+
+/// `catalog` with each of those as the one event with `severity` that writes the same lines.
+pub(super) fn with_levels_joined(catalog: &Catalog) -> Catalog {
+    let mut catalog = catalog.clone();
+    let is_copy =
+        |path: &str| path.split_once("At::").is_some_and(|it| AT_ANY_LEVEL.contains(&it.0));
+    catalog.events.retain(|event| !is_copy(&event.path));
+    for event in catalog.events.iter_mut().filter(|it| AT_ANY_LEVEL.contains(&&*it.path)) {
+        (event.level, event.severity) = (None, true);
+    }
+    catalog
 }

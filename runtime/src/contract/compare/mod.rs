@@ -18,6 +18,7 @@ use std::collections::HashSet;
 use std::fmt::Display;
 
 pub(super) fn catalogs(old: &Catalog, new: &Catalog) -> Vec<Change> {
+    let [old, new] = &[old, new].map(super::built_in::with_levels_joined);
     // These lines share the log with the program's own, whether or not a catalog lists them.
     let builtin = &Catalog::builtin();
     let inherited = [old, new].map(|catalog| Inherited::of(catalog, builtin));
