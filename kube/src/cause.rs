@@ -74,7 +74,8 @@ impl Cause {
         self.kind.as_deref()
     }
 
-    /// The object behind it. A cause with a kind and no object counts the objects over the cap.
+    /// The object behind it. A cause with a kind and no object counts the objects over the cap,
+    /// or stands for those that were deleted while their watch was down.
     pub fn object(&self) -> Option<KRef<'_>> {
         Some(KRef::namespaced(self.namespace.as_deref().unwrap_or(""), self.name.as_deref()?))
     }
@@ -130,6 +131,11 @@ impl Cause {
             op,
             ..Self::new(via)
         }
+    }
+
+    /// The deletion of related objects whose names are not known.
+    pub(crate) fn missing(via: Via, kind: &Arc<str>) -> Self {
+        Self { kind: Some(Arc::clone(kind)), op: Some(Operation::Delete), ..Self::new(via) }
     }
 
     pub(crate) fn with_generation_changed(self, generation_changed: Option<bool>) -> Self {

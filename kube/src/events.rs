@@ -29,82 +29,43 @@ pub(crate) struct Reconciling<'a> {
     pub causes: &'a Causes,
 }
 
-/// Defines an event whose level the program chooses. A level is part of an event's type, so there
-/// is a struct for the usual level, and an enum with the same line at each of the others.
-macro_rules! at_any_level {
-    (
-        #[doc = $doc:tt] #[log(level = $level:tt, message = $message:tt, target = $target:tt)]
-        struct $usual:ident<$a:lifetime> { $($(#[$($option:tt)*])* $key:ident: $type:ty,)* }
-        enum $others:ident $variants:tt
-    ) => {
-        #[doc = $doc]
-        #[derive(LogEvent)]
-        #[log(level = $level, message = $message, target = $target, rename_all = "camelCase")]
-        pub(crate) struct $usual<$a> { $($(#[$($option)*])* pub $key: $type,)* }
-
-        at_any_level! {
-            $usual $others $a $doc $message $target $variants
-            { $($(#[$($option)*])* $key: $type,)* } { $($key),* }
-        }
-    };
-    (
-        $usual:ident $others:ident $a:lifetime $doc:tt $message:tt $target:tt
-        { $($variant:ident($level:pat, $name:tt),)* } $fields:tt $keys:tt
-    ) => {
-        #[derive(LogEvent)]
-        #[log(message = $message, rename_all = "camelCase")]
-        enum $others<$a> {
-            $(#[doc = $doc] #[log(level = $name, target = $target)] $variant $fields,)*
-        }
-
-        impl $usual<'_> {
-            pub(crate) fn emit_at(self, level: Level) {
-                let Self $keys = self;
-                match level {
-                    $($level => $others::$variant $keys.emit(),)*
-                    _ => Self $keys.emit(),
-                }
-            }
-        }
-    };
+/// The reconciler succeeded.
+#[derive(LogEvent)]
+#[log(message = "Reconciled", target = "logevent_kube::Reconciled", rename_all = "camelCase")]
+pub(crate) struct Reconciled<'a> {
+    #[log(severity)]
+    pub level: Level,
+    pub causes: &'a Causes,
+    pub duration: Duration,
+    pub requeue_after: Option<Duration>,
 }
 
-at_any_level! {
-    /// The reconciler succeeded.
-    #[log(level = "debug", message = "Reconciled", target = "logevent_kube::Reconciled")]
-    struct Reconciled<'a> {
-        causes: &'a Causes,
-        duration: Duration,
-        requeue_after: Option<Duration>,
-    }
-    enum ReconciledAt {
-        Trace(Level::TRACE, "trace"),
-        Info(Level::INFO, "info"),
-        Warn(Level::WARN, "warn"),
-        Error(Level::ERROR, "error"),
-    }
+/// The reconciler returned an error.
+#[derive(LogEvent)]
+#[log(message = "Reconciler error", target = "logevent_kube::ReconcilerError")]
+#[log(rename_all = "camelCase")]
+pub(crate) struct ReconcilerError<'a> {
+    #[log(severity)]
+    pub level: Level,
+    pub causes: &'a Causes,
+    #[log(flatten)]
+    pub failure: Failure<'a>,
+    #[log(error)]
+    pub error: ShortError<'a>,
+    pub duration: Duration,
+    pub retry_after: Option<Duration>,
+    /// How many reconciles of the object have failed in a row.
+    pub failures: u32,
 }
 
-at_any_level! {
-    /// The reconciler returned an error.
-    #[log(level = "error", message = "Reconciler error", target = "logevent_kube::ReconcilerError")]
-    struct ReconcilerError<'a> {
-        causes: &'a Causes,
-        #[log(flatten)]
-        failure: Failure<'a>,
-        #[log(error)]
-        error: ShortError<'a>,
-        duration: Duration,
-        retry_after: Option<Duration>,
-        /// How many reconciles of the object have failed in a row.
-        failures: u32,
-    }
-    enum ReconcilerErrorAt {
-        Trace(Level::TRACE, "trace"),
-        Debug(Level::DEBUG, "debug"),
-        Info(Level::INFO, "info"),
-        Warn(Level::WARN, "warn"),
-    }
+/// The controller stopped before it saw the end of a reconcile.
+#[derive(LogEvent)]
+#[log(level = "warn", message = "Reconcile cancelled")]
+#[log(target = "logevent_kube::ReconcileCancelled")]
+pub(crate) struct ReconcileCancelled<'a> {
+    pub causes: &'a Causes,
+    /// How long it had run.
+    pub duration: Duration,
 }
 
 /// A reconcile is still running after a long time.

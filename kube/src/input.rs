@@ -1,9 +1,11 @@
 //! What a controller hears from its watches and streams.
 
+use crate::related::Audience;
 use crate::undecodable::Undecodable;
 use crate::{Cause, Operation};
 use futures::stream::BoxStream;
 use futures::{Stream, StreamExt};
+use hashbrown::HashSet;
 use kube::Resource;
 use kube::runtime::reflector::ObjectRef;
 use kube::runtime::reflector::store::Writer;
@@ -24,6 +26,8 @@ pub(crate) enum Input<K: Resource> {
     Listed,
     /// Any other request to reconcile.
     Request(ObjectRef<K>, Cause),
+    /// A request for each object among these audiences, whose related objects have gone.
+    Missing(HashSet<Audience>, Cause),
     /// A watch works again.
     Recovered(Outage),
 }
@@ -44,32 +48,34 @@ pub(crate) struct Outage {
 }
 
 /// Does a reflector's work for one event of the main watch.
+///
+/// The objects of a list come at its end, since the store has them no sooner.
 pub(crate) fn reflect<K>(
     writer: &mut Writer<K>,
     dyntype: &K::DynamicType,
     event: Event<K>,
-) -> Option<Input<K>>
+) -> impl Iterator<Item = Input<K>> + use<K>
 where
     K: Resource<DynamicType: Eq + Hash + Clone> + Clone,
 {
     writer.apply_watcher_event(&event);
-    Some(match event {
-        Event::Init => return None,
-        Event::InitApply(object) => Input::Own(Arc::new(object), Some(Operation::List)),
-        Event::Apply(object) => Input::Own(Arc::new(object), Some(Operation::Apply)),
-        Event::Delete(object) => Input::Deleted(ObjectRef::from_obj_with(&object, dyntype.clone())),
-        Event::InitDone => Input::Listed,
-    })
+    let mut listed = Vec::new();
+    let first = match event {
+        Event::Init | Event::InitApply(_) => None,
+        Event::Apply(object) => Some(Input::Own(Arc::new(object), Some(Operation::Apply))),
+        Event::Delete(it) => Some(Input::Deleted(ObjectRef::from_obj_with(&it, dyntype.clone()))),
+        Event::InitDone => {
+            listed = writer.as_reader().state();
+            // The order of the list itself.
+            listed.sort_unstable_by(|a, b| place_in_list(&**a).cmp(&place_in_list(&**b)));
+            Some(Input::Listed)
+        }
+    };
+    first.into_iter().chain(listed.into_iter().map(|it| Input::Own(it, Some(Operation::List))))
 }
 
-/// The object of a watch's event, and what happened to it.
-pub(crate) fn change<Other>(event: Event<Other>) -> Option<(Other, Operation)> {
-    match event {
-        Event::InitApply(other) => Some((other, Operation::List)),
-        Event::Apply(other) => Some((other, Operation::Apply)),
-        Event::Delete(other) => Some((other, Operation::Delete)),
-        Event::Init | Event::InitDone => None,
-    }
+fn place_in_list(object: &impl Resource) -> (Option<&str>, Option<&str>) {
+    (object.meta().namespace.as_deref(), object.meta().name.as_deref())
 }
 
 pub(crate) fn requests<K: Resource>(

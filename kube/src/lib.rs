@@ -7,6 +7,7 @@ mod events;
 mod failure;
 mod input;
 mod kref;
+mod lagging;
 mod ledger;
 mod logger;
 #[cfg(feature = "metrics")]
@@ -15,8 +16,11 @@ mod opaque;
 mod outcome;
 mod pace;
 mod paths;
+#[cfg(feature = "prometheus")]
+mod prometheus;
 mod publish;
 mod queue;
+mod related;
 mod run;
 mod runner;
 mod scrub;
@@ -36,3 +40,5 @@ pub use logger::{init, logger, without_bodies};
 #[cfg(feature = "metrics")]
 pub use meters::HISTOGRAM_BUCKETS;
 pub use outcome::Outcome;
+#[cfg(feature = "prometheus")]
+pub use prometheus::{prometheus, serve_metrics};

@@ -20,7 +20,8 @@ const POWERS_OF_TEN: &[f64] =
 
 /// The name of each of a controller's histograms, and the buckets that controller-runtime gives it.
 ///
-/// In the `metrics` crate the exporter chooses the buckets, so hand these to yours.
+/// In the `metrics` crate the exporter chooses the buckets, so hand these to yours. The feature
+/// `prometheus` does that for Prometheus's.
 #[rustfmt::skip]
 pub const HISTOGRAM_BUCKETS: &[(&str, &[f64])] = &[
     (RECONCILE_TIME, &[
@@ -89,6 +90,11 @@ fn gauge(name: &'static str, labels: &[Label], help: &'static str) -> Gauge {
 fn histogram(name: &'static str, labels: &[Label], help: &'static str) -> Histogram {
     metrics::describe_histogram!(name, help);
     metrics::histogram!(name, labels.to_vec())
+}
+
+pub(crate) fn lost_events(controller: &str, reason: &'static str) -> Counter {
+    let labels = [Label::new("controller", controller.to_owned()), Label::new("reason", reason)];
+    counter("logevent_lost_events_total", &labels, "Kubernetes Events that were given up.")
 }
 
 impl Meters {

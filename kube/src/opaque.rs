@@ -1,34 +1,58 @@
-//! Reads kube's `Action` and `Config`, which show their values through `Debug` alone.
+//! Reads kube's `Action` and `Config`.
 //!
-//! A controller that guessed at these would reconcile at the wrong times, so a form that is not
-//! known is a panic. The tests hold kube to its forms.
+//! kube has no getters for them, so their values come from their `Debug` text, whose form it does
+//! not promise. A new field fails the build, and any other change fails [`Pacing::of`] as the
+//! controller starts, so that no reconcile is ever the first to meet it.
 
 use kube::runtime::controller::{Action, Config};
 use std::fmt::{Debug, Write};
 use std::iter;
 use std::time::Duration;
 
-const UNKNOWN_FORM: &str = "logevent-kube does not support this version of kube";
+const _: () = assert!(
+    size_of::<Action>() == size_of::<Option<Duration>>()
+        && size_of::<Config>() == size_of::<(Duration, u16)>(),
+    "logevent-kube does not support this version of kube"
+);
+
+/// What a `Config` says.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Pacing {
+    pub debounce: Duration,
+    /// How many reconciles may run at once.
+    pub concurrency: usize,
+}
+
+impl Pacing {
+    /// Panics unless values of every unit read back as they were put in.
+    pub(crate) fn of(config: &Config) -> Self {
+        let reads_back = |debounce| {
+            let config = Config::default().debounce(debounce).concurrency(7);
+            Self::read(&config) == Some(Self { debounce, concurrency: 7 })
+                && requeue_after(&Action::requeue(debounce)) == Some(debounce)
+        };
+        let samples = [0, 12, 1_200, 1_200_003, 90_000_000_004].map(Duration::from_nanos);
+        let is_known = samples.into_iter().chain([Duration::MAX]).all(reads_back);
+        let pacing = Self::read(config).filter(|_| is_known);
+        pacing.expect("logevent-kube does not support this version of kube")
+    }
+
+    fn read(config: &Config) -> Option<Self> {
+        let text = shown(config);
+        let concurrency = match value_after("concurrency: ", &text)?.parse().ok()? {
+            0 => usize::MAX,
+            limit => limit,
+        };
+        Some(Self { debounce: duration(value_after("debounce: ", &text)?)?, concurrency })
+    }
+}
 
 /// When the action asks for another reconcile, if it does.
 pub(crate) fn requeue_after(action: &Action) -> Option<Duration> {
     if *action == Action::await_change() {
         return None;
     }
-    Some(value_after("Some(", &shown(action)).and_then(duration).expect(UNKNOWN_FORM))
-}
-
-pub(crate) fn debounce(config: &Config) -> Duration {
-    value_after("debounce: ", &shown(config)).and_then(duration).expect(UNKNOWN_FORM)
-}
-
-/// How many reconciles may run at once.
-pub(crate) fn concurrency(config: &Config) -> usize {
-    let limit = value_after("concurrency: ", &shown(config)).and_then(|it| it.parse().ok());
-    match limit.expect(UNKNOWN_FORM) {
-        0 => usize::MAX,
-        limit => limit,
-    }
+    duration(value_after("Some(", &shown(action))?)
 }
 
 fn shown(value: &dyn Debug) -> String {
@@ -63,15 +87,15 @@ mod tests {
         let nanos = powers.flat_map(|nanos| [nanos - 1, nanos, nanos + 1, nanos * 3 / 2]);
         for wait in nanos.map(Duration::from_nanos_u128).chain([Duration::MAX]) {
             assert_eq!(requeue_after(&Action::requeue(wait)), Some(wait));
-            assert_eq!(debounce(&Config::default().debounce(wait)), wait);
+            assert_eq!(Pacing::of(&Config::default().debounce(wait)).debounce, wait);
         }
         assert_eq!(requeue_after(&Action::await_change()), None);
     }
 
     #[test]
     fn no_concurrency_is_no_limit() {
-        assert_eq!(concurrency(&Config::default()), usize::MAX);
-        assert_eq!(concurrency(&Config::default().concurrency(12)), 12);
+        assert_eq!(Pacing::of(&Config::default()).concurrency, usize::MAX);
+        assert_eq!(Pacing::of(&Config::default().concurrency(12)).concurrency, 12);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! One reconcile, from its first line to its last.
 
-use crate::events::{ReconcileIsSlow, Reconciled, ReconcilerError};
+use crate::events::{ReconcileCancelled, ReconcileIsSlow, Reconciled, ReconcilerError};
 use crate::publish::{SUBJECT, Subject};
 use crate::{Causes, Outcome, cause};
 use futures::FutureExt;
@@ -13,6 +13,7 @@ use tokio::time::{Instant, timeout};
 use tracing::{Instrument, Level, Span};
 
 /// A reconcile's context, causes and start.
+#[derive(Clone)]
 pub(crate) struct Run {
     pub span: Span,
     pub causes: Arc<Causes>,
@@ -56,17 +57,22 @@ impl Run {
             patience = duration;
         }
     }
+
+    pub(crate) fn log_cancelled(&self) {
+        let line = ReconcileCancelled { causes: &self.causes, duration: since(self.start) };
+        self.span.in_scope(|| line.emit());
+    }
 }
 
 /// Writes a reconcile's last line.
 pub(crate) fn log_end(outcome: &Outcome<'_>, level: Level) {
     let Outcome { causes, duration, requeue_after, failures, .. } = *outcome;
     match outcome.error {
-        None => Reconciled { causes, duration, requeue_after }.emit_at(level),
+        None => Reconciled { level, causes, duration, requeue_after }.emit(),
         Some(error) => {
             let (failure, retry_after) = (error.failure(), requeue_after);
-            ReconcilerError { causes, failure, error, duration, retry_after, failures }
-                .emit_at(level);
+            ReconcilerError { level, causes, failure, error, duration, retry_after, failures }
+                .emit();
         }
     }
 }

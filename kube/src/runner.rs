@@ -6,18 +6,21 @@
 
 use crate::events::WaitingForReconciles;
 use crate::input::{Input, Inputs};
+use crate::lagging::Lagging;
+use crate::opaque::{self, Pacing};
 use crate::publish::Publisher;
 use crate::queue::Queue;
+use crate::related::Audience;
 use crate::run::Run;
 use crate::tracker::Tracker;
 use crate::watch_log::WatchLog;
-use crate::{KRefExt, ShortError, opaque};
+use crate::{KRefExt, Operation, ShortError};
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt, TryFuture, TryFutureExt};
 use hashbrown::HashMap;
 use kube::Resource;
-use kube::runtime::controller::{Action, Config, Error, RunnerError};
+use kube::runtime::controller::{Action, Error, RunnerError};
 use kube::runtime::reflector::ObjectRef;
 use kube::runtime::reflector::store::WriterDropped;
 use kube::runtime::watcher;
@@ -55,13 +58,15 @@ pub(crate) struct Runner<K: Resource<DynamicType: Eq + Hash> + 'static, E> {
     watch_log: WatchLog,
     /// Gone once a shutdown has begun.
     inputs: Option<Inputs<K>>,
+    forced_shutdown: BoxFuture<'static, ()>,
+    lagging: Lagging<K>,
     /// Gone once the store is ready.
     first_list: Option<BoxFuture<'static, Result<(), WriterDropped>>>,
     queue: Queue<Request<K>>,
     concurrency: usize,
     running: FuturesUnordered<BoxFuture<'static, Returned<K, E>>>,
-    /// The start and the context of each that is running.
-    running_since: HashMap<Request<K>, (Instant, Span)>,
+    /// The same reconciles, by their object.
+    runs: HashMap<Request<K>, Run>,
     tidying: Interval,
     /// Ends once the publisher is gone and its last Events are sent.
     last_events: Option<BoxFuture<'static, ()>>,
@@ -71,16 +76,37 @@ pub(crate) struct Runner<K: Resource<DynamicType: Eq + Hash> + 'static, E> {
     outer: Span,
 }
 
+impl<K: Resource<DynamicType: Eq + Hash> + 'static, E> Runner<K, E> {
+    fn cancel_all(&mut self) {
+        self.running.clear();
+        let mut runs = Vec::from_iter(self.runs.drain().map(|(_, run)| run));
+        runs.sort_unstable_by_key(|run| run.start);
+        runs.iter().for_each(Run::log_cancelled);
+    }
+}
+
+impl<K: Resource<DynamicType: Eq + Hash> + 'static, E> Drop for Runner<K, E> {
+    fn drop(&mut self) {
+        self.cancel_all();
+    }
+}
+
 impl<K, E> Runner<K, E>
 where
     K: Resource<DynamicType: Eq + Hash + Clone> + Clone + Send + Sync + 'static,
     E: std::error::Error + Send + 'static,
 {
-    pub(crate) fn new(mut tracker: Tracker<K>, inputs: Inputs<K>, config: &Config) -> Self {
+    pub(crate) fn new(
+        mut tracker: Tracker<K>,
+        inputs: Inputs<K>,
+        forced_shutdown: BoxFuture<'static, ()>,
+        pacing: Pacing,
+    ) -> Self {
         let store = tracker.store.clone();
-        let recorder = tracker.settings.recorder.take();
-        let (publisher, last_events) =
-            recorder.map(|recorder| Publisher::start(&tracker.settings.name, recorder)).unzip();
+        let (recorder, client) = (tracker.settings.recorder.take(), tracker.settings.client.take());
+        let (publisher, last_events) = recorder
+            .map(|recorder| Publisher::start(&tracker.settings.name, recorder, client))
+            .unzip();
         tracker.publisher = publisher.map(Arc::new);
         // The end of a loop is noticed this long after it, at most.
         let period = (tracker.settings.hot_loop.window / 4)
@@ -89,15 +115,17 @@ where
         tidying.set_missed_tick_behavior(MissedTickBehavior::Delay);
         Self {
             #[cfg(feature = "metrics")]
-            meters: crate::meters::Meters::new(&tracker.settings.name, opaque::concurrency(config)),
+            meters: crate::meters::Meters::new(&tracker.settings.name, pacing.concurrency),
             watch_log: WatchLog::new(&tracker.settings.name),
             tracker,
             inputs: Some(inputs),
+            forced_shutdown,
+            lagging: Lagging::new(store.clone()),
             first_list: Some(async move { store.wait_until_ready().await }.boxed()),
-            queue: Queue::new(opaque::debounce(config)),
-            concurrency: opaque::concurrency(config),
+            queue: Queue::new(pacing.debounce),
+            concurrency: pacing.concurrency,
             running: FuturesUnordered::new(),
-            running_since: HashMap::default(),
+            runs: HashMap::default(),
             tidying,
             last_events,
             outer: Span::current(),
@@ -113,9 +141,13 @@ where
     where
         F: TryFuture<Ok = Action, Error = E> + Send + 'static,
     {
+        if self.forced_shutdown.poll_unpin(cx).is_ready() {
+            self.cancel_all();
+            return Poll::Ready(None);
+        }
         let next = self.step(cx, reconciler, error_policy);
         #[cfg(feature = "metrics")]
-        self.meters.update(cx, &mut self.queue, self.running_since.values().map(|it| it.0));
+        self.meters.update(cx, &mut self.queue, self.runs.values().map(|run| run.start));
         next
     }
 
@@ -162,19 +194,39 @@ where
                 None => self.shut_down(),
             }
         }
+        for object in self.lagging.caught_up(cx) {
+            self.take(cx, Input::Own(object, Some(Operation::List)));
+        }
         Ok(())
     }
 
     fn take(&mut self, cx: &mut Context<'_>, input: Input<K>) {
         let target = match input {
             Input::Own(object, op) => {
+                // No reconcile starts before the first list is whole.
+                let may_lag = op.is_none() && self.first_list.is_none();
+                if may_lag && self.lagging.note(self.tracker.reference(&object), &object) {
+                    return;
+                }
                 let target = self.tracker.updated(&object, op);
-                if let Some((_, context)) = self.running_since.get(&target) {
-                    self.tracker.follow_annotation(&object, context);
+                if let Some(run) = self.runs.get(&target) {
+                    self.tracker.follow_annotation(&object, &run.span);
                 }
                 Some(target)
             }
             Input::Request(target, cause) => self.tracker.requested(target, cause),
+            Input::Missing(audiences, cause) => {
+                for object in self.tracker.store.state() {
+                    let own = Audience::named(object.kref().name());
+                    if audiences.contains(&own) || audiences.contains(&Audience::EVERYONE) {
+                        self.take(
+                            cx,
+                            Input::Request(self.tracker.reference(&object), cause.clone()),
+                        );
+                    }
+                }
+                return;
+            }
             Input::Deleted(object) => return self.tracker.forget(object.kref()),
             Input::Listed => return self.tracker.listed(),
             Input::Recovered(outage) => return self.watch_log.recovered(&outage),
@@ -186,9 +238,9 @@ where
 
     fn shut_down(&mut self) {
         self.inputs = None;
-        let mut running = Vec::from_iter(&self.running_since);
+        let mut running = Vec::from_iter(&self.runs);
         if !running.is_empty() {
-            running.sort_unstable_by_key(|&(_, (since, _))| since);
+            running.sort_unstable_by_key(|(_, run)| run.start);
             let longest = running.iter().take(OBJECTS_SHOWN);
             let objects = longest.map(|(request, _)| (***request).kref()).collect();
             let controller = &self.tracker.settings.name;
@@ -209,7 +261,7 @@ where
             return Ok(());
         }
         for _ in 0..STARTS_PER_TURN.min(self.concurrency - self.running.len()) {
-            let is_free = |request: &Request<K>| !self.running_since.contains_key(request);
+            let is_free = |request: &Request<K>| !self.runs.contains_key(request);
             let Some((request, _waited)) = self.queue.pop(is_free) else { break };
             let Some(object) = self.tracker.store.get(&request) else {
                 self.tracker.forget((*request).kref());
@@ -221,7 +273,7 @@ where
             let work = run.in_scope(|| reconciler(Arc::clone(&object)));
             let task = run.spawn(TryFutureExt::into_future(work));
             let slow_after = self.tracker.settings.slow_after;
-            self.running_since.insert(Arc::clone(&request), (run.start, run.span.clone()));
+            self.runs.insert(Arc::clone(&request), run.clone());
             self.running.push(Box::pin(async move {
                 let (result, duration) = run.wait(task, slow_after).await;
                 Returned { request, object, run, result, duration }
@@ -253,7 +305,7 @@ where
         Returned { request, object, run, result, duration }: Returned<K, E>,
         error_policy: impl Fn(Arc<K>, &E) -> Action,
     ) -> Item<K, E> {
-        self.running_since.remove(&request);
+        self.runs.remove(&request);
         // A policy that panics must not take the error's line with it.
         let action = panic::catch_unwind(AssertUnwindSafe(|| match &result {
             Ok(action) => action.clone(),

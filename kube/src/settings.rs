@@ -1,6 +1,7 @@
 //! What a program can choose about its controller's log.
 
 use crate::{Outcome, pace};
+use kube::Client;
 use kube::runtime::events::Recorder;
 use logevent::__private::kube::detector::Limit;
 use std::time::Duration;
@@ -18,6 +19,8 @@ pub(crate) struct Settings {
     pub error_level: Box<dyn Fn(&Outcome<'_>) -> Level + Send>,
     pub hooks: Vec<Hook>,
     pub recorder: Option<Recorder>,
+    /// That of the main watch, unless the program has its own stream.
+    pub client: Option<Client>,
 }
 
 impl Settings {
@@ -31,6 +34,7 @@ impl Settings {
             error_level: Box::new(|_| Level::ERROR),
             hooks: Vec::new(),
             recorder: None,
+            client: None,
         }
     }
 }

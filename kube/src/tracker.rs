@@ -39,8 +39,6 @@ pub(crate) struct Tracker<K: Resource<DynamicType: Eq + Hash> + 'static> {
     scope: Scope,
     /// Requests that came before the scope was known.
     held: HashSet<ObjectRef<K>>,
-    /// While a list is under way, the store lacks the objects that only the list has.
-    is_listing: bool,
 }
 
 impl<K> Tracker<K>
@@ -59,25 +57,17 @@ where
             _ => Scope::Namespaced,
         };
         let (kind, ledger, held) = (K::kind(&dyntype).into(), Ledger::new(), HashSet::new());
-        Self {
-            settings,
-            store,
-            publisher: None,
-            kind,
-            dyntype,
-            changed_paths,
-            ledger,
-            scope,
-            held,
-            is_listing: false,
-        }
+        Self { settings, store, publisher: None, kind, dyntype, changed_paths, ledger, scope, held }
+    }
+
+    pub(crate) fn reference(&self, object: &K) -> ObjectRef<K> {
+        ObjectRef::from_obj_with(object, self.dyntype.clone())
     }
 
     /// Notes a version of a reconciled object, and gives the request for it.
     pub(crate) fn updated(&mut self, object: &Arc<K>, op: Option<Operation>) -> ObjectRef<K> {
         self.learn_scope(object);
-        self.is_listing = op == Some(Operation::List);
-        let target = ObjectRef::from_obj_with(&**object, self.dyntype.clone());
+        let target = self.reference(object);
         let (entry, new) = (self.ledger.entry(target.kref()), Version::of(object.meta()));
         let old = entry.seen.replace(new).filter(|old| old.uid == new.uid);
         if old.is_none() {
@@ -162,8 +152,12 @@ where
             Reconciling { causes: &causes }.emit();
             warning.inspect(LogEvent::emit);
         });
-        let about = |publisher| Subject { publisher, object: object.object_ref(&self.dyntype) };
-        Run { span, causes, start, subject: self.publisher.clone().map(about).map(Arc::new) }
+        let subject = self.publisher.as_ref().map(Arc::downgrade).map(|publisher| {
+            let subject = Arc::new(Subject { publisher, object: object.object_ref(&self.dyntype) });
+            logevent::__private::kube::attach(&span, Arc::clone(&subject));
+            subject
+        });
+        Run { span, causes, start, subject }
     }
 
     /// Has a running reconcile follow a new version's annotation, since it may be stuck.
@@ -218,14 +212,13 @@ where
         }
         // A plain stream of objects does not tell of deletions. An object with causes waiting has a
         // place in the queue, and may exist by the time that its turn comes.
-        if !self.is_listing && self.ledger.len() > self.store.len() {
+        if self.ledger.len() > self.store.len() {
             self.forget_all_gone(|entry| entry.waiting.is_empty());
         }
     }
 
     /// What was deleted while the watch was down is simply missing from the new list.
     pub(crate) fn listed(&mut self) {
-        self.is_listing = false;
         self.forget_all_gone(|_| true);
     }
 
@@ -242,9 +235,6 @@ where
 
     /// Frees all that is kept about an object that the store lacks.
     pub(crate) fn forget(&mut self, object: KRef<'_>) {
-        if self.is_listing {
-            return;
-        }
         let Some(entry) = self.ledger.remove(object) else { return };
         let controller = &self.settings.name;
         if let Some(whole) = entry.pace.and_then(|mut pace| pace.end()) {
@@ -280,10 +270,12 @@ mod tests {
         }
 
         fn see(&mut self, event: Event<DynamicObject>) {
-            match input::reflect(&mut self.1, &kind(), event) {
-                Some(Input::Own(object, op)) => _ = self.0.updated(&object, op),
-                Some(Input::Listed) => self.0.listed(),
-                _ => {}
+            for input in input::reflect(&mut self.1, &kind(), event) {
+                match input {
+                    Input::Own(object, op) => _ = self.0.updated(&object, op),
+                    Input::Listed => self.0.listed(),
+                    _ => {}
+                }
             }
         }
 
@@ -308,8 +300,8 @@ mod tests {
         assert_eq!(["node-1", "gone"].map(|name| watched.request_from_child(name)), [None, None]);
         watched.see(Event::Init);
         watched.see(Event::InitApply(node("node-1")));
-        assert_eq!(watched.request_from_child("node-1").as_ref(), Some(&own));
         watched.see(Event::InitDone);
+        assert_eq!(watched.request_from_child("node-1").as_ref(), Some(&own));
         assert!(watched.0.store_is_ready().contains(&own));
         assert_eq!(watched.causes("node-1"), [Via::Owns, Via::Itself]);
         assert_eq!(watched.0.ledger.len(), 1);

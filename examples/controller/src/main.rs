@@ -9,7 +9,6 @@ use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::runtime::reflector::ObjectRef;
 use kube::{Client, Config, CustomResourceExt};
 use logevent::{Format, Options};
-use metrics_exporter_prometheus::{Matcher, PrometheusBuilder};
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
 
@@ -44,7 +43,8 @@ async fn main() -> anyhow::Result<()> {
     };
     let _guard = logevent_kube::logger(Format::zap()).from_env().options(&log).init()?;
     if let Some(port) = metrics_port {
-        serve_metrics(port).context("cannot serve metrics")?;
+        logevent_kube::serve_metrics((Ipv4Addr::LOCALHOST, port))
+            .context("cannot serve metrics")?;
     }
 
     let kubeconfig = Kubeconfig::read_from(&path)?;
@@ -52,14 +52,6 @@ async fn main() -> anyhow::Result<()> {
     let client = Client::try_from(config).context("cannot make a client")?;
     greeter::run(Context { client, namespace, timestamp_bug }, requests_from_stdin()).await;
     Ok(())
-}
-
-fn serve_metrics(port: u16) -> anyhow::Result<()> {
-    let mut exporter = PrometheusBuilder::new().with_http_listener((Ipv4Addr::LOCALHOST, port));
-    for &(name, buckets) in logevent_kube::HISTOGRAM_BUCKETS {
-        exporter = exporter.set_buckets_for_metric(Matcher::Full(name.to_owned()), buckets)?;
-    }
-    Ok(exporter.install()?)
 }
 
 /// Reads on a thread of its own, because tokio's standard input would hold up the exit.

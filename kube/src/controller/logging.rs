@@ -99,6 +99,13 @@ where
     /// `emit` never waits for the server. The program needs the right to `create` and `patch`
     /// `events` of the group `events.k8s.io`.
     ///
+    /// An Event whose answer is lost on the way is sent again, and so may be there twice.
+    ///
+    /// kube's recorder names an Event after its object, which the server refuses for a name such as
+    /// `system:node`, or one over 236 bytes. Such an Event is sent with the client of the controller's
+    /// own watch, and its repeats are no series. A controller of the program's own stream has no
+    /// client, so there the Event has the object's uid, and the nearest name that is allowed.
+    ///
     /// ```no_run
     /// # use k8s_openapi::api::core::v1::Service;
     /// use kube::runtime::events::Recorder;

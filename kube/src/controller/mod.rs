@@ -5,6 +5,7 @@ mod streams;
 mod triggers;
 
 use crate::input::{self, Inputs};
+use crate::opaque::Pacing;
 use crate::paths::{ChangedPaths, Comparable};
 use crate::runner::Runner;
 use crate::settings::Settings;
@@ -92,11 +93,14 @@ where
     where
         K: Comparable<Marker>,
     {
+        let client = main_api.clone().into_client();
         let watch = Watch::of_api(&K::kind(&dyntype), main_api, wc);
         let (mut writer, own_type) = (Writer::new(dyntype.clone()), dyntype.clone());
         let store = writer.as_reader();
         let inputs = watch.into_inputs(move |event| input::reflect(&mut writer, &own_type, event));
-        Self::for_inputs(inputs, store, dyntype)
+        let mut controller = Self::for_inputs(inputs, store, dyntype);
+        controller.settings.client = Some(client);
+        controller
     }
 
     fn for_inputs<Marker>(inputs: Inputs<K>, store: Store<K>, dyntype: K::DynamicType) -> Self
@@ -158,7 +162,11 @@ where
     /// Runs the controller for as long as the stream is polled.
     ///
     /// The stream yields what kube's does. Failed reconciles and watches are logged already, so it
-    /// is enough to drain it.
+    /// is enough to drain it. Dropping it cancels the running reconciles.
+    ///
+    /// # Panics
+    ///
+    /// At once, with a version of kube whose `Action` or `Config` this crate cannot read.
     #[allow(clippy::type_complexity, reason = "it is kube's signature")]
     pub fn run<ReconcilerFut, Ctx>(
         self,
@@ -176,10 +184,11 @@ where
             shutdowns(&settings.name, self.graceful_shutdowns, self.stops_on_signal);
         let inputs = StreamBackoff::new(stream::select_all(inputs), backoff).take_until(graceful);
         let tracker = Tracker::new(settings, dyntype, store, changed_paths);
+        let pacing = Pacing::of(&config);
 
         // The runner needs tokio's runtime and the caller's span, so it waits for the first poll.
         let start = move |_: &mut std::task::Context<'_>| {
-            let mut runner = Runner::new(tracker, inputs.boxed(), &config);
+            let mut runner = Runner::new(tracker, inputs.boxed(), forced, pacing);
             stream::poll_fn(move |cx| {
                 runner.poll_next(
                     cx,
@@ -188,7 +197,7 @@ where
                 )
             })
         };
-        future::lazy(start).flatten_stream().take_until(forced)
+        future::lazy(start).flatten_stream().fuse()
     }
 }
 

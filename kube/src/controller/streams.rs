@@ -95,7 +95,10 @@ where
         Self::for_inputs(inputs, reader, dyntype)
     }
 
-    /// As [`owns`](Self::owns), for each `Child` of a stream. Its causes have no `op`.
+    /// As [`owns`](Self::owns), for each `Child` of a stream.
+    ///
+    /// A stream of objects tells no more than that: its causes have no `op`, and a deletion while
+    /// its watch is down brings no reconcile.
     #[must_use]
     pub fn owns_stream<Child>(
         self,
@@ -149,7 +152,10 @@ where
         self.with(requests::<_, Child, _, _>(Via::Owns, &dyntype, trigger.map(Ok), owners))
     }
 
-    /// As [`watches`](Self::watches), for each `Other` of a stream. Its causes have no `op`.
+    /// As [`watches`](Self::watches), for each `Other` of a stream.
+    ///
+    /// A stream of objects tells no more than that: its causes have no `op`, and a deletion while
+    /// its watch is down brings no reconcile.
     #[must_use]
     pub fn watches_stream<Other, I>(
         self,

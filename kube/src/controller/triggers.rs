@@ -1,9 +1,10 @@
 //! What else, beside its own changes, has an object reconciled.
 
 use super::Controller;
-use crate::input::{self, Inputs};
+use crate::input::{self, Input, Inputs};
+use crate::related::{Audience, Related};
 use crate::watch::Watch;
-use crate::{Cause, KRefExt, Via};
+use crate::{Cause, KRefExt, Operation, Via};
 use futures::{Stream, StreamExt, stream};
 use kube::runtime::reflector::ObjectRef;
 use kube::runtime::watcher::{self, Event};
@@ -42,10 +43,19 @@ where
         let events = watcher::metadata_watcher(api, wc);
         let (kind, owner_type) = (Child::kind(&dyntype), self.dyntype.clone());
         let owners = move |child| input::owners(&child, &owner_type);
-        self.with(requests(Via::Owns, Watch::of_events(&kind, events), owners))
+        let owner_type = self.dyntype.clone();
+        let audience = move |child: &_| match &input::owners::<K>(child, &owner_type)[..] {
+            [] => None,
+            [owner] => Some(Audience::named(&owner.name)),
+            _ => Some(Audience::EVERYONE),
+        };
+        self.with(requests(Via::Owns, Watch::of_events(&kind, events), owners, audience))
     }
 
     /// Reconciles the objects that `mapper` gives for each `Other` that changes.
+    ///
+    /// If an `Other` is deleted while the watch is down, there is nothing to give `mapper`, so every
+    /// object is reconciled.
     #[must_use]
     pub fn watches<Other, I>(
         self,
@@ -77,7 +87,8 @@ where
         I: 'static + IntoIterator<Item = ObjectRef<K>>,
         I::IntoIter: Send,
     {
-        self.with(requests(Via::Watches, Watch::of_api(&Other::kind(&dyntype), api, wc), mapper))
+        let watch = Watch::of_api(&Other::kind(&dyntype), api, wc);
+        self.with(requests(Via::Watches, watch, mapper, |_| Some(Audience::EVERYONE)))
     }
 
     /// Reconciles every object each time `trigger` yields. Its causes name it `reconcile-all`.
@@ -109,23 +120,37 @@ where
     }
 }
 
-/// A request for each object that `targets` gives for an owned or watched one.
+/// A request for each object that `targets` gives for an owned or watched one, and for the
+/// `audience` of one that a new list lacks.
 fn requests<K, Other, I>(
     via: Via,
     watch: Watch<Event<Other>>,
     targets: impl Fn(Other) -> I + Send + 'static,
+    audience: impl Fn(&Other) -> Option<Audience> + Send + 'static,
 ) -> Inputs<K>
 where
     K: Resource + Send + Sync + 'static,
     Other: Resource + Send + 'static,
     I: IntoIterator<Item = ObjectRef<K>, IntoIter: Send> + 'static,
 {
-    let kind = watch.kind();
+    let (kind, mut related) = (watch.kind(), Related::default());
     watch.into_inputs(move |event| {
-        let requests = input::change(event).map(|(other, op)| {
+        let (change, missing) = match event {
+            Event::InitApply(other) => (Some((other, Operation::List)), None),
+            Event::Apply(other) => (Some((other, Operation::Apply)), None),
+            Event::Delete(other) => (Some((other, Operation::Delete)), None),
+            Event::Init => {
+                related.list_begins();
+                (None, None)
+            }
+            Event::InitDone => (None, Some(related.list_ends()).filter(|it| !it.is_empty())),
+        };
+        let requests = change.map(|(other, op)| {
+            related.note(&other, audience(&other).filter(|_| op != Operation::Delete));
             let cause = Cause::change(via, &kind, other.kref(), Some(op));
             input::requests(cause, targets(other))
         });
-        requests.into_iter().flatten()
+        let missing = missing.map(|it| Input::Missing(it, Cause::missing(via, &kind)));
+        requests.into_iter().flatten().chain(missing)
     })
 }

@@ -1,102 +1,100 @@
 //! Makes Kubernetes Events of the events that have a `reason`.
 
 mod budget;
+mod losses;
 mod sender;
+mod valid;
 
-use crate::events::CannotPublish;
 use crate::{ShortError, ledger};
 use budget::Budget;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use k8s_openapi::api::core::v1::ObjectReference;
+use kube::Client;
 use kube::runtime::events::{Event, EventType, Recorder};
-use logevent::__private::kube::Announcement;
-use logevent::Throttle;
-use sender::Queued;
+use logevent::__private::kube::{Announcement, attached};
+use losses::Loss;
+use sender::Sender;
 use std::io;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
-use tokio::sync::mpsc::{self, error::TrySendError};
+use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout};
 use tracing::{Instrument, Level};
 
-/// The API server refuses a longer note.
-const NOTE_BYTES: usize = 1024;
 /// How many Events may wait to be sent.
 const QUEUE: usize = 1000;
 /// How long a controller that ends waits for them.
 const PATIENCE_AT_END: Duration = Duration::from_secs(5);
 
 tokio::task_local! {
-    /// That of the running reconcile, if its controller publishes.
+    /// That of the running reconcile, if its controller publishes. The reconcile's span has it too,
+    /// for the tasks that it spawns, but a program with no subscriber has no spans.
     pub(crate) static SUBJECT: Option<Arc<Subject>>;
 }
 
 /// The object that a reconcile's Events are about.
 pub(crate) struct Subject {
-    pub publisher: Arc<Publisher>,
+    /// Weak, so that a task that outlives its reconcile does not hold up a shutdown.
+    pub publisher: Weak<Publisher>,
     pub object: ObjectReference,
 }
 
 fn announce(event: &Announcement<'_>) {
-    if let Ok(Some(subject)) = SUBJECT.try_with(Clone::clone) {
-        subject.publisher.offer(&subject.object, event);
+    if let Some(subject) = SUBJECT.try_with(Clone::clone).unwrap_or_else(|_| attached())
+        && let Some(publisher) = subject.publisher.upgrade()
+    {
+        publisher.offer(&subject.object, event);
     }
+}
+
+struct Queued {
+    event: Event,
+    regarding: ObjectReference,
 }
 
 /// One controller's way to the API server.
 pub(crate) struct Publisher {
     queue: mpsc::Sender<Queued>,
     budget: Mutex<Budget>,
-    warnings: Arc<Warnings>,
-}
-
-/// Says that Events are lost, once in ten minutes for each cause.
-struct Warnings {
-    controller: String,
-    throttle: Throttle,
-}
-
-impl Warnings {
-    fn lost(&self, event: Option<&Queued>, cause: &str, error: ShortError<'_>) {
-        let regarding = event.map(|it| &it.regarding);
-        let line = CannotPublish {
-            controller: &self.controller,
-            kind: regarding.and_then(|it| it.kind.as_deref()),
-            namespace: regarding.and_then(|it| it.namespace.as_deref()),
-            name: regarding.and_then(|it| it.name.as_deref()),
-            event_reason: event.map(|it| &*it.event.reason),
-            failure: error.failure(),
-            error,
-        };
-        self.throttle.emit(&format!("{}/events/{cause}", self.controller), &line);
-    }
+    sender: Arc<Sender>,
 }
 
 impl Publisher {
     /// Also gives what to wait for once the publisher is dropped, so that the last Events get out.
-    pub(crate) fn start(controller: &str, recorder: Recorder) -> (Self, BoxFuture<'static, ()>) {
+    pub(crate) fn start(
+        controller: &str,
+        recorder: Recorder,
+        client: Option<Client>,
+    ) -> (Self, BoxFuture<'static, ()>) {
         Announcement::listen(announce);
-        let throttle = Throttle::new(Duration::from_mins(10)).clock(|| Instant::now().into_std());
-        let warnings = Arc::new(Warnings { controller: controller.to_owned(), throttle });
+        let sender = Arc::new(Sender::new(controller, recorder, client));
         let (queue, queued) = mpsc::channel(QUEUE);
-        let sender = sender::send_all(queued, recorder, Arc::clone(&warnings));
-        let (mut sender, at_end) = (tokio::spawn(sender.in_current_span()), Arc::clone(&warnings));
+        let mut task = tokio::spawn(Arc::clone(&sender).send_all(queued).in_current_span());
+        let publisher = Self { queue, budget: Mutex::default(), sender: Arc::clone(&sender) };
         let drained = async move {
-            if timeout(PATIENCE_AT_END, &mut sender).await.is_err() {
-                sender.abort();
+            if timeout(PATIENCE_AT_END, &mut task).await.is_err() {
+                task.abort();
                 let error = io::Error::other("the controller ended with Events still waiting");
-                at_end.lost(None, "end", ShortError::new(&error));
+                sender.losses.count(Loss::Shutdown, sender.unsent.load(Relaxed));
+                sender.losses.warn(Loss::Shutdown, None, ShortError::new(&error));
             }
         };
-        (Self { queue, budget: Mutex::default(), warnings }, drained.boxed())
+        (publisher, drained.boxed())
     }
 
     /// Queues an Event, unless the object has had too many with this reason.
     fn offer(&self, regarding: &ObjectReference, announced: &Announcement<'_>) {
-        let (reason, note) = (announced.reason(), announced.note(NOTE_BYTES));
+        let (reason, note) = (valid::reason(announced.reason()), announced.note(valid::NOTE_BYTES));
         let is_warning = announced.level() <= Level::WARN;
-        let topic = ledger::digest((&regarding.uid, &regarding.name, reason, is_warning));
+        let topic = ledger::digest((
+            &regarding.uid,
+            &regarding.namespace,
+            &regarding.name,
+            reason,
+            is_warning,
+        ));
         let content = ledger::digest(&note);
         let event = Event {
             type_: if is_warning { EventType::Warning } else { EventType::Normal },
@@ -111,15 +109,17 @@ impl Publisher {
         let mut budget = self.budget.lock().unwrap_or_else(PoisonError::into_inner);
         let now = Instant::now();
         if !budget.allows(topic, content, now) {
-            return;
+            return self.sender.losses.count(Loss::RateLimited, 1);
         }
-        match self.queue.try_send(Queued { event, regarding: regarding.clone() }) {
-            Ok(()) => budget.spend(topic, content, now),
-            Err(TrySendError::Full(lost) | TrySendError::Closed(lost)) => {
-                drop(budget);
-                let error = io::Error::other("too many Events are waiting to be sent");
-                self.warnings.lost(Some(&lost), "full", ShortError::new(&error));
-            }
+        let queued = Queued { event, regarding: regarding.clone() };
+        if let Ok(room) = self.queue.try_reserve() {
+            budget.spend(topic, content, now);
+            self.sender.unsent.fetch_add(1, Relaxed);
+            room.send(queued);
+        } else {
+            drop(budget);
+            let error = io::Error::other("too many Events are waiting to be sent");
+            self.sender.losses.lose(Loss::QueueFull, &queued, ShortError::new(&error));
         }
     }
 }

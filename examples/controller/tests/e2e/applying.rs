@@ -130,7 +130,7 @@ fn service() -> Template {
         "targetPort": maybe![80, 8080, "http"],
         "nodePort": maybe![0],
     });
-    let dns = json!({"name": "dns", "port": 80, "protocol": "UDP"});
+    let dns = json!({"name": "dns", "port": 53, "protocol": "UDP"});
     let spec = json!({
         "type": maybe!["ClusterIP", "NodePort"],
         "clusterIP": maybe![""],
@@ -170,22 +170,27 @@ async fn agrees_with_the_server(template: Template, pairs: usize) {
         Api::<DynamicObject>::namespaced_with(cluster.client.clone(), &cluster.namespace, &kind);
 
     let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
-    let mut unchanged = 0;
+    let (mut unchanged, mut wrong) = (0, Vec::new());
     for n in 0..pairs {
-        let (name, [first, desired]) = (format!("pair-{n}"), template.pair(&mut rng));
+        let (name, mut pair) = (format!("pair-{n}"), template.pair(&mut rng));
+        pair.iter_mut().for_each(|it| it["metadata"]["name"] = json!(name));
+        let [first, desired] = pair;
         let (create, dry_run) = (PatchParams::apply("first"), PatchParams::apply("second"));
         let live = api.patch(&name, &create, &Patch::Apply(&first)).await.unwrap();
         let applied = api.patch(&name, &dry_run.force().dry_run(), &Patch::Apply(&desired)).await;
         let [before, after] = [&live, &applied.unwrap()].map(content);
 
         let (ours, servers) = (Diff::applying(&live, &desired), Diff::new(&before, &after));
-        assert_eq!(ours.is_empty(), before == after, "{ours:?}, {servers:?}\n{before}\n{desired}");
+        if ours.is_empty() != (before == after) {
+            wrong.push(format!("{ours:?}, but the server has {servers:?}\n{first}\n{desired}"));
+        }
         unchanged += usize::from(before == after);
         // A Service holds one of few addresses.
         let release = Patch::Merge(json!({"metadata": {"finalizers": null}}));
         api.patch(&name, &PatchParams::default(), &release).await.unwrap();
         api.delete(&name, &Default::default()).await.unwrap();
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
     assert!((pairs / 10..pairs * 9 / 10).contains(&unchanged), "{unchanged} of {pairs}");
 }
 

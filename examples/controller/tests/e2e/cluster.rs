@@ -133,14 +133,18 @@ impl Cluster {
             .await;
     }
 
-    /// Deletes a Greeting while nothing else on the test's thread runs.
-    pub fn delete_greeting_blocking(&self, name: &str) {
-        let delete = async || {
-            let greetings = Api::<Greeting>::namespaced(client().await, &self.namespace);
-            let attempt = async || greetings.delete(name, &Default::default()).await;
-            eventually(async || attempt().await.map_err(|e| e.to_string())).await;
+    /// Runs kubectl in the test's namespace until it succeeds, while nothing else on the test's
+    /// thread runs.
+    pub fn kubectl_blocking(&self, args: &[&str]) {
+        let mut kubectl = Command::new(folder().join("kubectl"));
+        kubectl.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        kubectl.args(["--namespace", &self.namespace]).args(args);
+        let mut attempt = async || match kubectl.output().unwrap() {
+            output if output.status.success() => Ok(()),
+            output => Err(String::from_utf8_lossy(&output.stderr).into_owned()),
         };
-        std::thread::scope(|scope| _ = scope.spawn(|| Runtime::new().unwrap().block_on(delete())));
+        let run = || Runtime::new().unwrap().block_on(eventually(&mut attempt));
+        std::thread::scope(|scope| _ = scope.spawn(run));
     }
 
     pub fn api<K: Resource<DynamicType = (), Scope = NamespaceResourceScope>>(&self) -> Api<K> {

@@ -1,12 +1,13 @@
 //! Outages and shutdowns.
 
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, from_json};
 use crate::log::{Log, values};
 use crate::process::{self, Process};
 use crate::scripted::Scripted;
 use futures::channel::oneshot;
 use futures::{FutureExt, StreamExt, future};
 use greeter::{Greeting, Steady};
+use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::runtime::controller::Action;
 use kube::runtime::watcher;
 use logevent_kube::Controller;
@@ -78,24 +79,62 @@ async fn a_failing_watch_is_logged_once_and_the_rest_are_counted() {
 
 #[tokio::test]
 #[ignore = "needs an API server"]
-async fn an_object_that_a_new_list_lacks_is_forgotten() {
+async fn a_new_list_in_pages_loses_no_change() {
     let cluster = Cluster::exclusive().await;
-    cluster.greeting("hello").await;
-    let controller = Controller::<Greeting>::new(cluster.api(), watcher::Config::default())
-        .trigger_backoff(Steady(Duration::from_millis(200)));
-    let mut scripted = Scripted::run(&cluster, controller);
-    scripted.next().await.0.succeed();
+    let names = ["a-edited", "c-deleted", "d-owner", "e-same"];
+    for name in names {
+        cluster.config_map(name, &cluster.greeting(name).await).await;
+    }
+    cluster.secret("watched", "swordfish").await;
+    let pages = watcher::Config::default().page_size(1);
+    let controller = Controller::<Greeting>::new(cluster.api(), pages.clone())
+        .owns(cluster.api::<ConfigMap>(), pages.clone())
+        .watches(cluster.api::<Secret>(), pages, |_| None)
+        .trigger_backoff(Steady(Duration::from_millis(200)))
+        .named(&cluster.namespace);
+    let log = Log::of(&cluster.namespace);
+    let reconcile = async |greeting: Arc<Greeting>, _| {
+        tracing::info!(text = greeting.spec.message, "saw");
+        io::Result::Ok(Action::await_change())
+    };
+    tokio::spawn(controller.run(reconcile, |_, _, _| unreachable!(), Arc::new(())).count());
+    for name in names {
+        let is_owned = |line: &Value| line["causes"].to_string().contains("owns");
+        log.find(|line| line["name"] == name && is_owned(line)).await;
+    }
 
     // These block the test's only thread, so the controller sleeps through them. The last restart
-    // leaves the server without the history that the watch would resume from.
+    // leaves the server without the history that the watches would resume from.
     cluster.script("crash");
     cluster.script("revive");
-    cluster.delete_greeting_blocking("hello");
+    let spec = json!({"message": "New", "secretName": "signature"});
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for name in ["a-edited", "b-created"] {
+        let mut greeting = Greeting::new(name, from_json(spec.clone()));
+        greeting.metadata.namespace = Some(cluster.namespace.clone());
+        std::fs::write(&file, json!(greeting).to_string()).unwrap();
+        cluster.kubectl_blocking(&["apply", "-f", file.path().to_str().unwrap()]);
+    }
+    cluster.kubectl_blocking(&[
+        "delete",
+        "greeting/c-deleted",
+        "configmap/d-owner",
+        "secret/watched",
+    ]);
     cluster.script("crash");
     cluster.script("revive");
 
-    assert_eq!(scripted.log.first("Object is gone").await["tracked"], 0);
-    assert!(scripted.log.all("Watch error").iter().any(|line| line["code"] == 410));
+    for name in ["a-edited", "b-created"] {
+        log.find(|line| line["name"] == name && line["text"] == "New").await;
+    }
+    for (name, via, kind) in [("d-owner", "owns", "ConfigMap"), ("e-same", "watches", "Secret")] {
+        let cause = json!({"via": via, "kind": kind, "op": "delete", "count": 1});
+        let has_cause =
+            |line: &Value| line["causes"].as_array().is_some_and(|it| it.contains(&cause));
+        log.find(|line| line["name"] == name && has_cause(line)).await;
+    }
+    log.find(|it| it["msg"] == "Object is gone" && it["Greeting"]["name"] == "c-deleted").await;
+    assert!(log.all("Watch error").iter().any(|line| line["code"] == 410));
 }
 
 #[tokio::test]
@@ -145,4 +184,7 @@ async fn a_second_signal_cancels_a_stuck_reconcile() {
     child.terminate();
     child.finish().await;
     assert_eq!(child.log.all("forced shutdown requested").len(), 1);
+    let last = child.log.lines().pop().unwrap();
+    assert_eq!(values(&last, ["msg", "name"]), json!(["Reconcile cancelled", "hello"]));
+    assert_eq!(last["reconcileID"], child.log.first("Reconciling").await["reconcileID"]);
 }

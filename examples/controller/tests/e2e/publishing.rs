@@ -2,22 +2,27 @@
 
 use crate::cluster::{self, Cluster, eventually};
 use crate::log::{Log, values};
-use crate::meters;
+use crate::meters::{self, Page};
+use crate::scripted::Scripted;
 use futures::{StreamExt, stream};
 use greeter::Greeting;
+use k8s_openapi::api::core::v1::Namespace;
 use k8s_openapi::api::events::v1::Event;
+use k8s_openapi::api::rbac::v1::Role;
 use kube::runtime::controller::Action;
 use kube::runtime::events::Recorder;
 use kube::runtime::reflector;
 use kube::runtime::watcher;
-use kube::{Client, ResourceExt};
+use kube::{Api, Client, ResourceExt};
 use logevent::{ChangeMonitor, LogEvent, LogValue, Throttle};
 use logevent_kube::Controller;
+use metrics_exporter_prometheus::PrometheusBuilder;
 use serde_json::{Value, json};
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::sync::Notify;
+use tracing::Instrument;
 
 const LOST: &str = "Cannot publish Event";
 
@@ -198,7 +203,9 @@ async fn a_flood_makes_few_requests_and_crowds_out_no_other_reason() {
 
 #[tokio::test]
 #[ignore = "needs an API server"]
-async fn missing_rights_are_one_warning() {
+async fn missing_rights_are_one_warning_and_each_loss_is_counted() {
+    let metrics = PrometheusBuilder::new().build_recorder();
+    let _local = metrics::set_default_local_recorder(&metrics);
     let cluster = Cluster::shared().await;
     let log = Log::of(&cluster.namespace);
     let objects = vec![cluster.greeting("web").await, cluster.greeting("db").await];
@@ -211,6 +218,8 @@ async fn missing_rights_are_one_warning() {
     assert!(warning["error"].as_str().unwrap().contains(r#"cannot create resource "events""#));
     assert_eq!(log.first("suppressed repeated events").await["suppressed"], 9);
     assert_eq!(log.all("no backend").len(), 10);
+    let lost = |reason| Page(metrics.handle().render()).get("logevent_lost_events_total", reason);
+    assert_eq!(["refused", "queue_full"].map(lost), [Some(10.0), Some(0.0)]);
 }
 
 #[tokio::test]
@@ -236,4 +245,121 @@ async fn a_server_that_never_answers_holds_up_no_reconcile_and_the_queue_is_boun
         "the controller ended with Events still waiting",
     ];
     assert_eq!(errors.map(count), [1, 1], "{}", log.text());
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn a_task_that_outlives_its_reconcile_publishes_on_the_same_object() {
+    let cluster = Cluster::shared().await;
+    Log::of(&cluster.namespace);
+    cluster.greeting("web").await;
+    let reconcile = async |_, _| {
+        let later = async {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            NoBackend { port: 80 }.emit();
+        };
+        tokio::spawn(later.instrument(tracing::info_span!("probe")));
+        io::Result::Ok(Action::await_change())
+    };
+    let recorder = Recorder::new(cluster.client.clone(), "tests".into());
+    let controller = cluster.controller().publish_events(recorder);
+    tokio::spawn(controller.run(reconcile, |_, _, _| unreachable!(), Arc::new(())).count());
+    let list = async || cluster.api::<Event>().list(&Default::default()).await.unwrap().items;
+    let event = eventually(async || list().await.pop().ok_or_else(String::new)).await;
+    assert_eq!(event.regarding.unwrap().name.unwrap(), "web");
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn any_name_of_an_object_or_a_reporter_gets_its_event() {
+    for reporter in ["tests", "Not a name!"] {
+        let cluster = Cluster::shared().await;
+        let mut names =
+            ["system:Node", "plain", "é _", &"a".repeat(253), &"b".repeat(236)].map(String::from);
+        for name in &names {
+            let role = cluster::from_json(json!({"metadata": {"name": name}}));
+            cluster.api::<Role>().create(&Default::default(), &role).await.unwrap();
+        }
+        let reconcile = async |_, _| {
+            NoBackend { port: 80 }.emit();
+            io::Result::Ok(Action::await_change())
+        };
+        let results = Controller::<Role>::new(cluster.api(), Default::default())
+            .publish_events(Recorder::new(cluster.client.clone(), reporter.into()))
+            .run(reconcile, |_, _, _| unreachable!(), Arc::new(()));
+        tokio::spawn(results.count());
+
+        names.sort();
+        eventually(async || {
+            let events = cluster.api::<Event>().list(&Default::default()).await.unwrap();
+            let mut seen = Vec::from_iter(events.into_iter().filter_map(|it| it.regarding?.name));
+            seen.sort();
+            if seen == names { Ok(()) } else { Err(format!("{seen:?}")) }
+        })
+        .await;
+    }
+}
+
+/// A controller that publishes an Event as each of its reconciles ends.
+fn announcing(cluster: &Cluster) -> Scripted {
+    let controller = (cluster.controller())
+        .publish_events(Recorder::new(cluster.client.clone(), "tests".into()))
+        .on_reconciled(|_| NoBackend { port: 80 }.emit());
+    Scripted::run(cluster, controller)
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn a_repeat_of_an_event_that_was_deleted_starts_again() {
+    let cluster = Cluster::shared().await;
+    cluster.greeting("web").await;
+    let mut scripted = announcing(&cluster);
+    for round in ["1", "2", "3"] {
+        scripted.next().await.0.succeed();
+        eventually(async || published(&cluster).await.pop().ok_or_else(|| scripted.log.text()))
+            .await;
+        let events = cluster.api::<Event>();
+        events.delete_collection(&Default::default(), &Default::default()).await.unwrap();
+        cluster.annotate("web", "round", round).await;
+    }
+    assert!(scripted.log.all(LOST).is_empty(), "{}", scripted.log.text());
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn an_event_outlasts_a_restart_of_the_server() {
+    let cluster = Cluster::exclusive().await;
+    cluster.greeting("web").await;
+    let mut scripted = announcing(&cluster);
+    let (running, _) = scripted.next().await;
+    cluster.script("crash");
+    running.succeed();
+    tokio::time::sleep(Duration::from_secs(2)).await;
+    cluster.script("revive");
+    cluster.serves_greetings().await;
+    eventually(async || published(&cluster).await.pop().ok_or_else(|| scripted.log.text())).await;
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn a_namespace_that_is_being_deleted_or_is_gone_brings_no_warning() {
+    let cluster = Cluster::shared().await;
+    let (log, object) = (Log::of(&cluster.namespace), cluster.greeting("web").await);
+    let namespaces = Api::<Namespace>::all(cluster.client.clone());
+    namespaces.delete(&cluster.namespace, &Default::default()).await.unwrap();
+    // The server's admission learns of the deletion a moment later.
+    let (dry_run, probe) = (
+        kube::api::PostParams { dry_run: true, field_manager: None },
+        json!({"metadata": {"name": "probe"}}),
+    );
+    let create =
+        async || cluster.api::<Role>().create(&dry_run, &cluster::from_json(probe.clone())).await;
+    eventually(async || create().await.err().ok_or_else(String::new)).await;
+
+    let mut homeless = object.clone();
+    homeless.metadata.namespace = Some(format!("{}-gone", cluster.namespace));
+    let body = || NoBackend { port: 80 }.emit();
+    reconcile_all(&cluster, cluster.client.clone(), vec![object, homeless], body).await;
+    assert!(log.all(LOST).is_empty(), "{}", log.text());
+    assert!(published(&cluster).await.is_empty());
 }
