@@ -100,6 +100,7 @@ pub(crate) fn lost_events(controller: &str, reason: &'static str) -> Counter {
 impl Meters {
     /// Registers every series that is known by now, so that each starts at zero.
     pub(crate) fn new(name: &str, concurrency: usize) -> Self {
+        logevent::__private::kube::start_metrics();
         let name = SharedString::from(Arc::<str>::from(name));
         let controller = Label::new("controller", name.clone());
         let queue = &[controller.clone(), Label::new("name", name)];

@@ -30,7 +30,9 @@ const OTHER: &[f64] = &[
 ///
 /// If it cannot listen on `address`, or if the process has a `metrics` recorder already.
 pub fn serve_metrics(address: impl Into<SocketAddr>) -> Result<(), BuildError> {
-    prometheus().with_http_listener(address).install()
+    prometheus().with_http_listener(address).install()?;
+    logevent::__private::kube::start_metrics();
+    Ok(())
 }
 
 /// Prometheus's exporter, set up so that every histogram has buckets and none is a summary.

@@ -2,7 +2,7 @@
 //!
 //! | If you | Read |
 //! |---|---|
-//! | write a controller | [`attributes`], [`inline`], [`migrating`], [`controllers`], [`changes`], [`counters`], [`testing`], [`contract`], [`opentelemetry`], [`reading`] |
+//! | write a controller | [`attributes`], [`inline`], [`migrating`], [`controllers`], [`changes`], [`counters`], [`serving_metrics`], [`testing`], [`contract`], [`opentelemetry`], [`reading`] |
 //! | run one | [`on_call`], [`configuration`], [`formats`], [`tool`], [`faults`] |
 //! | are choosing a logger | [`comparison`], [`performance`], [`stability`] |
 //! | contribute | [`architecture`] |
@@ -16,5 +16,5 @@ macro_rules! pages {
 
 pages! {
     architecture attributes changes comparison configuration contract controllers counters faults
-    formats inline migrating on_call opentelemetry performance reading stability testing tool tutorial
+    formats inline migrating on_call opentelemetry performance reading serving_metrics stability testing tool tutorial
 }

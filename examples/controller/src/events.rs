@@ -1,7 +1,9 @@
 //! Everything that the operator logs. `log-contract.json` holds these lines to their shape.
 
 use crate::GreetingStatus;
-use logevent::{Diff, KRef, LogEvent};
+use k8s_openapi::api::core::v1::ConfigMap;
+use logevent::{Diff, KRef, LogEvent, LogValue};
+use std::time::Duration;
 
 /// The operator is about to watch.
 #[derive(LogEvent)]
@@ -23,15 +25,46 @@ pub struct Published<'a> {
     pub secret: KRef<'a>,
 }
 
-/// A greeting's Secret could not be read.
+/// A greeting's ConfigMap was out of date, and has been written.
 #[derive(LogEvent)]
-#[log(level = "warn", reason = "SecretUnreadable", counter = "greeter_unreadable_secrets_total")]
-pub struct SecretUnreadable<'a> {
-    #[log(rename = "secretName")]
-    pub secret: &'a str,
-    /// The HTTP status, if the server answered.
-    #[log(label)]
-    pub code: Option<u16>,
+#[log(message = "wrote ConfigMap")]
+pub struct ConfigMapWritten<'a> {
+    pub change: Change<'a>,
+    /// How long it took to write a ConfigMap.
+    #[log(histogram = "greeter_write_seconds")]
+    pub took: Duration,
+}
+
+#[derive(LogValue)]
+pub enum Change<'a> {
+    Created,
+    Updated { diff: &'a Diff<'a, ConfigMap> },
+}
+
+/// Why a reconcile failed. The error policy emits it, so that `kubectl events` says so too.
+#[derive(Debug, thiserror::Error, LogEvent)]
+#[log(level = "warn")]
+pub enum Failure {
+    /// A greeting's Secret could not be read.
+    #[error("cannot read the Secret")]
+    #[log(reason = "SecretUnreadable", counter = "greeter_unreadable_secrets_total")]
+    SecretUnreadable {
+        #[log(rename = "secretName")]
+        secret: String,
+        /// The HTTP status, if the server answered.
+        #[log(label)]
+        code: Option<u16>,
+        #[log(skip)]
+        source: kube::Error,
+    },
+    /// A greeting's ConfigMap could not be read or written.
+    #[error("cannot write the ConfigMap")]
+    #[log(reason = "PublishFailed")]
+    PublishFailed(#[source] kube::Error),
+    /// A greeting's status could not be written.
+    #[error("cannot write the status")]
+    #[log(reason = "StatusWriteFailed")]
+    StatusWriteFailed(#[source] kube::Error),
 }
 
 /// A greeting's status is about to be written.

@@ -17,3 +17,7 @@ fn log_contract() {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/controllers.md")]
 mod manual {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/serving-metrics.md")]
+mod serving_metrics {}

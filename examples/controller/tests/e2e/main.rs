@@ -20,6 +20,7 @@ mod meters;
 mod one_object;
 mod operator;
 mod process;
+mod prometheus;
 mod publishing;
 mod scripted;
 mod secrets;

@@ -15,15 +15,19 @@ use std::time::Duration;
 /// The text of a scrape.
 pub struct Page(pub String);
 
-impl Page {
-    fn scrape(port: u16) -> Self {
-        let (mut stream, mut text) =
-            (TcpStream::connect((Ipv4Addr::LOCALHOST, port)).unwrap(), String::new());
-        stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
-        stream.read_to_string(&mut text).unwrap();
-        Self(text)
-    }
+pub fn free_port() -> u16 {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap().port()
+}
 
+/// The body of a page on a server of the test's own.
+pub fn get(port: u16, path: &str) -> io::Result<String> {
+    let (mut stream, mut text) = (TcpStream::connect((Ipv4Addr::LOCALHOST, port))?, String::new());
+    stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())?;
+    stream.read_to_string(&mut text)?;
+    Ok(text.split_once("\r\n\r\n").unwrap_or_default().1.to_owned())
+}
+
+impl Page {
     /// The sample of this name whose labels have this text in them.
     pub fn get(&self, name: &str, labels: &str) -> Option<f64> {
         let rests = self.0.lines().filter_map(|line| line.strip_prefix(name));
@@ -49,11 +53,11 @@ pub async fn page_with(read: impl Fn() -> Page, name: &str, labels: &str, least:
 
 /// The example's program, and a way to scrape it.
 pub async fn operator(cluster: &Cluster) -> (Process, impl Fn() -> Page + Copy) {
-    let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap().port();
+    let port = free_port();
     let operator = Process::operator(cluster, &["--metrics-port", &port.to_string()]);
     // It gets this far only if the port is its own.
     operator.log.first("starting").await;
-    (operator, move || Page::scrape(port))
+    (operator, move || Page(get(port, "/metrics").unwrap()))
 }
 
 #[tokio::test]

@@ -6,6 +6,7 @@ use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::{Value, json};
 
 const TOO_OFTEN: &str = "Reconciling too often";
+const WROTE: &str = "wrote ConfigMap";
 
 #[tokio::test]
 #[ignore = "needs an API server"]
@@ -27,6 +28,24 @@ async fn it_publishes_a_greeting_and_comes_to_rest() {
     operator.terminate();
     operator.finish().await;
     assert!(operator.log.all(TOO_OFTEN).is_empty());
+    let [write] = &operator.log.all(WROTE)[..] else { panic!("{}", operator.log.text()) };
+    assert_eq!(write["change"], json!({"type": "Created"}));
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn it_undoes_an_edit_of_its_own_field_and_logs_the_diff() {
+    let cluster = Cluster::shared().await;
+    cluster.secret("signature", "swordfish").await;
+    cluster.greeting("hello").await;
+    let operator = Process::operator(&cluster, &[]);
+    operator.log.first("status changed").await;
+
+    cluster.merge::<ConfigMap>("hello", json!({"data": {"message": "Bye", "theirs": "1"}})).await;
+    assert_eq!(
+        operator.log.at_least(2, WROTE).await[1]["change"]["updated"]["diff"],
+        json!([{"path": "data.message", "old": "Bye", "new": "Hello"}])
+    );
 }
 
 #[tokio::test]
