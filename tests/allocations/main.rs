@@ -226,3 +226,25 @@ fn guards_that_never_come_back_to_their_thread_take_no_memory() {
         assert_eq!(measure(|| (0..10_000).for_each(|_| abandon())).bytes_current, 0);
     });
 }
+
+#[test]
+fn a_line_that_is_cut_and_a_nested_value_under_a_headers_key() {
+    #[derive(LogEvent)]
+    struct Awkward<'a> {
+        text: &'a str,
+        #[log(rename = "time")]
+        window: [u8; 2],
+    }
+
+    let text = &"x".repeat(2000);
+    for (name, format) in formats() {
+        let logger = builder(format).max_line_bytes(1024).build().unwrap();
+        let dispatch = tracing_subscriber::registry().with(logger.layer()).into();
+        testing::capture(Builder::default(), || ());
+        let count = on_new_thread(Some(&dispatch), || {
+            First.emit();
+            measure(|| Awkward { text, window: [1, 2] }.emit()).count_total
+        });
+        assert_eq!((count, logger.stats().truncated), (0, 1), "{name}");
+    }
+}

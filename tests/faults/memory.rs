@@ -23,14 +23,13 @@ fn a_threads_buffers_shrink_back_after_one_huge_line() {
 }
 
 #[test]
-fn a_new_context_allocates_at_most_twice_and_leaves_nothing() {
+fn a_new_context_allocates_nothing() {
     each_way(|way| {
         let _guard = way.init_alone(way.builder().writer(io::sink()));
         let reconcile = |n| Job { job: "web" }.span().in_scope(|| Tick { n }.emit());
         reconcile(0);
         let used = measure(|| (0..20_000).for_each(reconcile));
-        let each = u64::from(way.is_layered);
-        assert_eq!((used.count_total, used.bytes_current), (each * 20_000, 0));
+        assert_eq!((used.count_total, used.bytes_current), (0, 0));
     });
 }
 

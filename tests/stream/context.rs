@@ -45,7 +45,7 @@ fn the_innermost_use_of_a_key_wins_in_every_format() {
                 Ping.emit();
                 let _outer = Object { name: "outer" }.span().entered();
                 Ping.emit();
-                let _inner = info_span!("span", name = "inner").entered();
+                let _inner = Object { name: "inner" }.span().entered();
                 Ping.emit();
                 Renamed { before: 1, name: Some("typed") }.emit();
                 info!(name = "plain");

@@ -40,6 +40,35 @@ fn a_zap_verbosity_shows_debug_lines() {
 }
 
 #[test]
+fn a_level_flag_of_gos_keeps_the_programs_targets() {
+    for (line, level) in [
+        ("--zap-log-level=debug", "debug"),
+        ("--zap-log-level=2", "2+debug"),
+        ("--zap-devel", "debug"),
+        ("--zap-devel=false", "info"),
+        ("--v=2", "v=2"),
+    ] {
+        let logger = logfmt().filter("kube_client=off,warn").options(&flags(line)).build().unwrap();
+        assert_eq!(logger.filter(), format!("{level},kube_client=off"));
+    }
+}
+
+#[test]
+fn naming_the_format_that_the_programs_is_made_from_keeps_its_settings() {
+    let keeps = |line| {
+        let builder = Logger::builder(Format::zap().level_key("severity"));
+        capture(builder.options(&flags(line)), ladder).contains("severity")
+    };
+    let lines = ["--log-format=zap", "--zap-encoder=json", "--log-format=karpenter"];
+    assert_eq!(lines.map(keeps), [true, true, false]);
+    let mut command = child(|| {
+        let _guard = Logger::builder(Format::json().level_key("severity")).from_env().init();
+        tracing::info!("line");
+    });
+    assert!(stderr_of(command.env("LOG_FORMAT", "JSON")).contains("severity"));
+}
+
+#[test]
 fn zaps_production_mode_keeps_a_programs_own_json() {
     let karpenter = || Logger::builder(Format::karpenter());
     let production = karpenter().filter("debug").options(&flags("--zap-devel=false"));
@@ -52,10 +81,18 @@ fn klogs_file_is_written_once_standard_error_is_turned_off() {
         let options = flags(&std::env::var("FLAGS").unwrap());
         let _guard = logfmt().options(&options).init().unwrap();
         tracing::info!("line");
+        tracing::warn!("line");
+        tracing::error!("line");
     });
-    for (switches, in_file, on_stderr) in
-        [("", 0, 1), ("--logtostderr=false", 1, 0), ("--logtostderr=false --alsologtostderr", 1, 1)]
-    {
+    for (switches, in_file, on_stderr) in [
+        ("", 0, 3),
+        ("--logtostderr=false", 3, 1),
+        ("--logtostderr=false --log-buffered=block --stderrthreshold=WARNING", 3, 2),
+        ("--logtostderr=false --stderrthreshold=0", 3, 3),
+        ("--logtostderr=false --stderrthreshold=FATAL", 3, 0),
+        ("--logtostderr=false --alsologtostderr", 3, 3),
+        ("--logtostderr=false --log-output-paths=stdout", 0, 0),
+    ] {
         let path = fresh_file("klog.log");
         let stderr =
             stderr_of(command.env("FLAGS", format!("--log_file={} {switches}", path.display())));

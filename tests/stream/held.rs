@@ -184,14 +184,14 @@ fn the_oldest_lines_make_room_and_a_line_says_how_many() {
 }
 
 #[test]
-fn jobs_that_fit_in_the_whole_at_their_own_limits_lose_nothing_to_one_another() {
-    let (logger, out) = built(holding().hold_bytes(4096));
+fn only_the_bytes_that_are_held_count_towards_the_whole() {
+    let (logger, out) = built(holding());
     under(tracing_subscriber::registry().with(logger.layer()), || {
-        let jobs = Vec::from_iter((0..(16 << 20) / 4096).map(|_| job("a")));
+        let jobs = Vec::from_iter((0..10_000).map(|_| job("a")));
         jobs.iter().for_each(|job| job.in_scope(|| Step { n: 1 }.emit()));
         jobs.iter().for_each(|job| job.in_scope(|| Failed.emit()));
     });
-    assert_eq!(out.text().matches("held=true").count(), 4096);
+    assert_eq!(out.text().matches("held=true").count(), 10_000);
 }
 
 #[test]
@@ -213,8 +213,53 @@ fn all_jobs_together_hold_a_bounded_amount_and_the_oldest_job_gives_way() {
         )
     };
     let (lost, kept) = (jobs_with("held lines were dropped"), jobs_with("step"));
-    assert!((150..=(16 << 20) / filler.len()).contains(&kept.len()), "{}", kept.len());
+    assert!((270..=(16 << 20) / filler.len()).contains(&kept.len()), "{}", kept.len());
     assert!(lost.into_iter().chain(kept).eq(0..400));
+}
+
+#[test]
+fn at_the_cap_the_oldest_lines_go_whichever_job_has_them() {
+    let filler = "x".repeat(20_000);
+    let lines = json_of(holding(), || {
+        let jobs = Vec::from_iter((0..400).map(|_| job("a")));
+        (0..1200).for_each(|n: usize| jobs[n % 400].in_scope(|| debug!(n, filler)));
+        jobs.iter().for_each(|job| job.in_scope(|| Failed.emit()));
+    });
+    let numbers = |key| Vec::from_iter(lines.iter().filter_map(|line| line[key].as_u64()));
+    let (mut kept, lost) = (numbers("n"), numbers("dropped").iter().sum::<u64>());
+    kept.sort_unstable();
+    assert!(kept.into_iter().eq(lost..1200) && (360..375).contains(&lost), "{lost}");
+}
+
+#[test]
+fn a_target_that_is_turned_down_is_held_only_by_name() {
+    let held = |filter: &str, hold: &str| {
+        let (logger, out) = built(logfmt().hold(hold));
+        logger.set_filter(filter).unwrap();
+        let program = || {
+            let _job = job("a").entered();
+            debug!(target: "app", "app");
+            debug!(target: "vault::http", "http");
+            debug!(target: "vault::api", "api");
+            tracing::error!(target: "app", "failed");
+        };
+        under(tracing_subscriber::registry().with(logger.layer()), program);
+        assert_eq!(out.text(), logged(|| logfmt().filter(filter).hold(hold), program));
+        crate::filters::messages("logfmt", &out.text()).replace(" failed", "")
+    };
+    for (filter, hold, expected) in [
+        ("info,vault=off", "debug", "app"),
+        ("info,vault=warn", "debug", "app"),
+        ("warn,vault=warn", "debug", "app"),
+        ("info,va*=error", "trace", "app"),
+        ("off,app=info", "debug", "app"),
+        ("warn,app=info", "debug", "app http api"),
+        ("vault=off,vault::api=info", "debug", "app api"),
+        ("info,vault=off", "debug,vault::http=debug", "app http"),
+        ("info,vault::http=off", "vault=debug", "api"),
+    ] {
+        assert_eq!(held(filter, hold), expected, "{filter} holding {hold}");
+    }
 }
 
 #[test]

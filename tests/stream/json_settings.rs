@@ -165,3 +165,20 @@ fn without_the_time_its_key_is_free_for_a_field() {
     let error = Logger::builder(Format::klog().without_time()).build().unwrap_err();
     assert_eq!(error.to_string(), "`without_time` applies only to the JSON formats");
 }
+
+#[test]
+fn under_the_ecs_header_nothing_but_an_object_has_an_objects_name() {
+    #[derive(logevent::LogEvent)]
+    struct Audited {
+        event: std::collections::BTreeMap<&'static str, &'static str>,
+        log: &'static str,
+    }
+
+    let ecs = Format::json().time_key("@timestamp").level_key("log.level");
+    let text = logevent::testing::capture(logevent::Logger::builder(ecs).span_names(true), || {
+        tracing::info_span!("apply").in_scope(|| tracing::info!(event = "watch failed"));
+        logevent::LogEvent::emit(&Audited { event: [("action", "get")].into(), log: "a" });
+    });
+    assert!(text.contains(r#","fields.event":"watch failed","fields.span":"apply"}"#), "{text}");
+    assert!(text.contains(r#","event":{"action":"get"},"fields.log":"a"}"#), "{text}");
+}

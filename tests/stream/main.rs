@@ -2,6 +2,7 @@
 
 mod context;
 mod data;
+mod env_filter;
 mod environment;
 mod examples;
 mod filters;
@@ -22,6 +23,7 @@ mod panics;
 mod plain;
 mod pretty;
 mod properties;
+mod reloading;
 mod rewrite;
 mod rust_log;
 mod scopes;

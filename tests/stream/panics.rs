@@ -2,8 +2,9 @@
 
 use crate::harness::*;
 use crate::readers::{count, get, keys, message, records};
-use logevent::{Builder, Format, LogContext, Logger, Overflow};
+use logevent::{Builder, Format, LogContext, Logger, Overflow, Rewrite};
 use logevent_tests::{FORMATS, child, isolated};
+use std::time::Duration;
 use std::{panic, thread};
 use tracing_subscriber::layer::SubscriberExt;
 
@@ -74,15 +75,64 @@ fn the_hook_can_be_turned_off() {
 }
 
 #[test]
-fn the_earlier_hook_runs_only_when_the_filter_refuses_the_record() {
+fn the_programs_earlier_hook_runs_once_after_the_record() {
     let mut command = child(|| {
-        panic::set_hook(Box::new(|_| eprintln!("the earlier hook")));
+        panic::set_hook(Box::new(|info| eprintln!("line {}", info.location().unwrap().line())));
         crash_a_thread(logfmt().from_env());
     });
-    for filter in ["off", "info,logevent=off"] {
-        assert_eq!(stderr_of(command.env("LOG_LEVEL", filter)), "the earlier hook\n");
+    let reported = format!("line {LINE}\n");
+    assert_eq!(stderr_of(command.env("LOG_LEVEL", "off")), reported);
+    let stderr = stderr_of(command.env("LOG_LEVEL", "error"));
+    assert_eq!(records("logfmt", stderr.strip_suffix(&reported).unwrap()).len(), 1);
+}
+
+fn hiding(builder: Builder) -> Builder {
+    builder.rewrite("", |field| Rewrite::Replace(field.to_string().replace("index 7", "[hidden]")))
+}
+
+#[test]
+fn no_earlier_hook_gets_what_a_rule_hides() {
+    let mut command = child(|| {
+        if std::env::var_os("REPORTER").is_some() {
+            let standard = panic::take_hook();
+            panic::set_hook(Box::new(move |info| standard(info)));
+        }
+        crash_a_thread(hiding(logfmt().from_env()));
+    });
+    let unlogged = stderr_of(command.env("LOG_LEVEL", "off"));
+    let reported = stderr_of(command.env("LOG_LEVEL", "info").env("REPORTER", "1"));
+    for (stderr, times) in [(unlogged, 1), (reported, 2)] {
+        let counts = ["[hidden]", &format!("panics.rs:{LINE}:5"), "index 7"];
+        assert_eq!(counts.map(|it| stderr.matches(it).count()), [times, times, 0], "{stderr}");
     }
-    assert!(!stderr_of(command.env("LOG_LEVEL", "error")).contains("the earlier hook"));
+}
+
+#[test]
+fn after_a_rule_has_stalled_once_later_panics_go_through_it_again() {
+    let stderr = isolated(|| {
+        let (resume, stalled) = std::sync::mpsc::channel::<()>();
+        let stalled = std::sync::Mutex::new(stalled);
+        let slow = logfmt().rewrite("", move |field| {
+            if field.to_string().contains("index") {
+                _ = stalled.lock().unwrap().recv();
+                thread::sleep(Duration::from_millis(5));
+            }
+            Rewrite::Keep
+        });
+        let guard = hiding(slow).init().unwrap();
+        panic::catch_unwind(crash).unwrap_err();
+        thread::sleep(Duration::from_millis(200));
+        drop(resume);
+        while guard.stats().written == 0 {
+            thread::sleep(Duration::from_millis(10));
+        }
+        thread::sleep(Duration::from_millis(200));
+        for written in 2..5 {
+            panic::catch_unwind(crash).unwrap_err();
+            assert_eq!(guard.stats().written, written);
+        }
+    });
+    assert_eq!(["index 7", "[hidden]"].map(|it| stderr.matches(it).count()), [1, 4], "{stderr}");
 }
 
 #[test]

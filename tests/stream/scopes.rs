@@ -220,3 +220,149 @@ fn trace_ids_are_on_every_line_whatever_the_rules_and_a_source_may_fail() {
     let text = logged(|| logfmt().trace_ids(|| panic!("no tracer")), || Ping.emit());
     assert_eq!(timeless(&text), ["level=info msg=ping"]);
 }
+
+#[test]
+fn a_directive_finds_nested_keys_durations_and_the_error_in_every_format() {
+    #[derive(logevent::LogValue)]
+    struct Spec {
+        zones: [&'static str; 2],
+        labels: std::collections::BTreeMap<&'static str, u8>,
+    }
+
+    #[derive(LogContext)]
+    struct Launch {
+        spec: Spec,
+        ttl: std::time::Duration,
+        odd: &'static str,
+        #[log(error, display)]
+        error: &'static str,
+    }
+
+    let launch = || {
+        let spec = Spec { zones: ["a", "b"], labels: [("app.io/size", 2)].into() };
+        Launch { spec, ttl: std::time::Duration::from_secs(90), odd: "}},[{", error: "no" }.span()
+    };
+    let hits =
+        r#"spec.zones.1=b spec.labels.app.io/size=2 spec.zones ttl=1m30s error=no odd="}},[{""#;
+    let misses = r#"spec.zones.0=b spec.zones.2 spec.zone spec.labels.app=2 zones.1=b odd="{""#;
+    for (fields, is_hit) in [(hits, true), (misses, false)] {
+        for (field, (name, format)) in
+            fields.split(' ').flat_map(|it| formats().map(move |f| (it, f)))
+        {
+            let filter = format!("[{{{field}}}]=debug,other=warn");
+            let builder = || Logger::builder(format.clone()).filter(&filter);
+            let text = logged(builder, || launch().in_scope(|| debug!("step")));
+            assert_eq!(text.contains("step"), is_hit, "{field} in {name}");
+        }
+    }
+}
+
+#[test]
+fn keys_alone_select_a_typed_event_too() {
+    let steps = |filter| lines_at(filter, || Step { n: 1 }.emit()).len();
+    assert_eq!(["[{n}]=debug", "[{m}]=debug", "debug,[{n}]=info"].map(steps), [1, 0, 0]);
+}
+
+#[test]
+fn a_level_has_taken_effect_when_it_is_set_though_another_thread_set_it_first() {
+    use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
+    use tracing::subscriber::Interest;
+    use tracing_subscriber::{Layer, filter::LevelFilter};
+
+    /// 1 once the next rebuild of tracing's cache is to be slow, and 2 while it is.
+    static STAGE: AtomicU8 = AtomicU8::new(0);
+
+    struct Slow;
+
+    impl<S: tracing::Subscriber> Layer<S> for Slow {
+        fn register_callsite(&self, _: &'static tracing::Metadata<'static>) -> Interest {
+            if STAGE.compare_exchange(1, 2, SeqCst, SeqCst).is_ok() {
+                std::thread::sleep(std::time::Duration::from_millis(300));
+            }
+            Interest::always()
+        }
+    }
+
+    let stderr = logevent_tests::isolated(|| {
+        let others = tracing_subscriber::registry().with(Slow.with_filter(LevelFilter::INFO));
+        let _guard = logfmt().init_with(others).unwrap();
+        let (first, second) = (info_span!("first"), info_span!("second"));
+        STAGE.store(1, SeqCst);
+        let other = std::thread::spawn(move || set_span_level(&first, Level::DEBUG));
+        while STAGE.load(SeqCst) != 2 {
+            std::thread::yield_now();
+        }
+        set_span_level(&second, Level::DEBUG);
+        second.in_scope(|| Step { n: 1 }.emit());
+        other.join().unwrap();
+    });
+    assert_eq!(timeless(&stderr), ["level=debug msg=step n=1"]);
+}
+
+#[test]
+fn an_id_of_zero_is_none_and_any_other_is_its_hex_digits() {
+    let ids = |trace, span| {
+        let builder = || logfmt().trace_ids(move || Some(TraceIds::new(trace, span)));
+        timeless(&logged(builder, || Ping.emit()))[0].replace("level=info msg=ping", "")
+    };
+    let (trace, span) = (0x0123_4567_89ab_cdef_fedc_ba98_7654_3210, 0xf0e1_d2c3_b4a5_9687);
+    assert_eq!(ids(trace, span), format!(" trace_id={trace:032x} span_id={span:016x}"));
+    assert_eq!(ids(trace, 0), format!(" trace_id={trace:032x}"));
+    assert_eq!([ids(0, 0), ids(0, span)], ["", ""]);
+}
+
+#[test]
+fn a_plain_spans_field_never_hides_a_typed_contexts() {
+    let lines = lines_at("info", || {
+        let _object = Object { name: "web" }.span().entered();
+        info_span!("same", name = "web").in_scope(|| Ping.emit());
+        let helper = info_span!("helper", name = "auth", n = 1).entered();
+        Ping.emit();
+        helper.record("name", "tls");
+        Ping.emit();
+        info_span!("inner", name = "key", n = 2).in_scope(|| Ping.emit());
+        Object { name: "db" }.span().in_scope(|| Ping.emit());
+    });
+    let fields = [
+        "name=web",
+        "name=web fields.name=auth n=1",
+        "name=web fields.name=tls n=1",
+        "name=web fields.name=key n=2",
+        "fields.name=tls n=1 name=db",
+    ];
+    assert_eq!(lines, fields.map(|it| format!("level=info msg=ping {it}")));
+}
+
+#[test]
+fn a_change_reaches_every_descendant_whichever_others_have_closed() {
+    let lines = lines_at("[{round=2}]=debug", || {
+        let root = info_span!("root", round = 0);
+        let leaf = |n| info_span!(parent: &info_span!(parent: &root, "middle"), "leaf", n);
+        let mut leaves = Vec::from_iter((0..5).map(leaf));
+        for round in 1..4 {
+            root.record("round", round);
+            leaves.iter().for_each(|leaf| _ = leaf.in_scope(|| (Ping.emit(), debug!("step"))));
+            leaves.remove([4, 0, 1][round - 1]);
+        }
+    });
+    let with = |text| lines.iter().filter(|line| line.contains(text)).count();
+    assert_eq!(["ping round=1", "ping round=2", "ping round=3", "step"].map(with), [5, 4, 3, 4]);
+}
+
+/// If each `record` had the chain merged again, this would take 450 million steps.
+#[test]
+fn a_change_to_one_span_leaves_its_siblings_deep_chain_merged() {
+    let text = logevent::testing::capture(logfmt(), || {
+        let root = info_span!("root");
+        let mut retry = root.clone();
+        for attempt in 0..30_000 {
+            retry = info_span!(parent: &retry, "retry", attempt);
+            retry.in_scope(|| Ping.emit());
+            let request = info_span!(parent: &root, "request", status = field::Empty);
+            let query = info_span!(parent: &request, "query");
+            query.in_scope(|| Ping.emit());
+            request.record("status", 200);
+        }
+    });
+    assert_eq!(text.matches("attempt=").count(), 30_000);
+}

@@ -3,12 +3,15 @@
 //! tracing-subscriber's filters do not serve here: they know no verbosity, match a prefix where
 //! we match whole segments, and take any unknown word for a target.
 
-use super::span_directive::SpanDirective;
+use super::span_directive::{Field, SpanDirective};
+use super::syntax::{Path, is_above_error, is_within, split, threshold};
 use crate::error::{Cause, Error};
 use crate::value::Rank;
 use crate::warnings::{DirectiveMissed, DirectivesSkipped};
+use std::cmp::Reverse;
 use std::fmt;
 use std::str::FromStr;
+use tracing::Metadata;
 
 /// What a filter admits from one target.
 #[derive(Clone, Copy)]
@@ -36,7 +39,7 @@ pub(crate) struct Directives {
     default: Rank,
     /// Whether debug events pass too, beside a lower `default`. It is written `1+debug`.
     default_adds_debug: bool,
-    /// The longest target first.
+    /// The most specific first.
     targets: Vec<Target>,
     pub(super) spans: Vec<SpanDirective>,
     /// Each directive that was taken, in a spelling that the strict reading takes too.
@@ -45,40 +48,15 @@ pub(crate) struct Directives {
     skipped: Vec<String>,
 }
 
-/// One `target=level`.
+/// One `target=level`, or one `target[{key}]=level` as it applies to events.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Target {
-    pub(crate) path: Path,
+    pub(super) path: Path,
+    /// The keys that the event must have.
+    keys: Vec<String>,
     threshold: Rank,
     /// The level as it was written.
     level: String,
-}
-
-/// The targets that a directive is for.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Path {
-    pub(crate) text: String,
-    /// Whether a `*` followed the text, which then need not end where a segment does.
-    is_prefix: bool,
-}
-
-impl Path {
-    pub(crate) fn parse(target: &str) -> Result<Self, &'static str> {
-        let (text, is_prefix) = match target.trim().strip_suffix('*') {
-            Some(prefix) => (prefix, true),
-            None => (target.trim().trim_end_matches("::"), false),
-        };
-        let is_allowed = |c: char| c.is_alphanumeric() || "_:-./#".contains(c);
-        if text.is_empty() || !text.chars().all(is_allowed) {
-            return Err("that is not a target");
-        }
-        Ok(Self { text: text.into(), is_prefix })
-    }
-
-    #[inline]
-    pub(crate) fn covers(&self, target: &str) -> bool {
-        if self.is_prefix { target.starts_with(&self.text) } else { is_within(target, &self.text) }
-    }
 }
 
 impl fmt::Display for Directives {
@@ -147,6 +125,9 @@ impl Directives {
             (self.default, self.default_adds_debug) = default?;
         } else if is_for_spans(directive) {
             let new = SpanDirective::parse(directive)?;
+            if let Some((path, keys)) = new.for_events() {
+                self.insert(Target { path, keys, threshold: new.threshold, level: String::new() });
+            }
             self.spans.retain(|earlier| !earlier.selects_the_same_as(&new));
             self.spans.push(new);
         } else {
@@ -159,20 +140,55 @@ impl Directives {
 
     fn add_target(&mut self, target: &str, level: &str) -> Result<(), &'static str> {
         let threshold = threshold(level).unwrap_or(Err("that is not a level"))?;
-        let new = Target { path: Path::parse(target)?, threshold, level: level.trim().into() };
-        self.written.push(format!("{}={}", target.trim(), new.level));
+        let (path, level) = (Path::parse(target)?, level.trim().to_owned());
+        self.written.push(format!("{}={level}", target.trim()));
+        self.insert(Target { path, keys: Vec::new(), threshold, level });
+        Ok(())
+    }
+
+    fn insert(&mut self, new: Target) {
         match self.targets.binary_search_by(|it| it.precedence().cmp(&new.precedence())) {
             Ok(same) => self.targets[same] = new,
             Err(place) => self.targets.insert(place, new),
         }
-        Ok(())
     }
 
-    /// Sets the threshold of every target that has none of its own.
-    pub(crate) fn set_verbosity(&mut self, verbosity: u8) {
-        (self.default, self.default_adds_debug) = (Rank::v(verbosity), false);
-        self.written.retain(|directive| bare_level(directive).is_none());
-        self.written.insert(0, format!("v={verbosity}"));
+    /// Lays `other` over these. A bare level replaces the bare level, and keeps the targets.
+    pub(crate) fn overlay(&mut self, other: &Self) {
+        let is_bare = |directive: &String| bare_level(directive).is_some();
+        if other.written.iter().any(is_bare) {
+            self.written.retain(|directive| !is_bare(directive));
+        }
+        // They were taken once, so none is refused.
+        other.written.iter().for_each(|directive| _ = self.add(directive));
+        self.written.sort_by_key(|directive| !is_bare(directive));
+    }
+
+    /// These as the filter for held lines, beside `written`. A target that `written` turns down
+    /// is not held, unless these name it at least as closely.
+    pub(crate) fn for_holding_beside(&self, written: &Self) -> Self {
+        let mut held = self.clone();
+        if written.default == Rank::OFF {
+            (held.default, held.default_adds_debug) = (Rank::OFF, false);
+        }
+        let is_down =
+            |rank| rank < written.default || (rank == written.default && rank < Rank::INFO);
+        let any_is_down =
+            written.default == Rank::OFF || written.targets.iter().any(|it| is_down(it.threshold));
+        for target in written.targets.iter().filter(|_| any_is_down) {
+            let own = self.covering(&target.path.text, &|_| false);
+            if own.is_some_and(|own| own.path.text.len() >= target.path.text.len()) {
+                continue;
+            }
+            let asked = own.map_or(self.most_by_default(), |own| own.threshold);
+            let threshold = if is_down(target.threshold) { Rank::OFF } else { asked };
+            held.insert(Target { threshold, ..target.clone() });
+        }
+        held
+    }
+
+    fn most_by_default(&self) -> Rank {
+        if self.default_adds_debug { self.default.max(Rank::DEBUG) } else { self.default }
     }
 
     pub(crate) fn is_off(&self) -> bool {
@@ -185,36 +201,60 @@ impl Directives {
             .then(|| DirectivesSkipped { directives: self.skipped.join(", ") })
     }
 
-    fn covering(&self, target: &str) -> Option<&Target> {
-        self.targets.iter().find(|it| it.path.covers(target))
+    fn covering(&self, target: &str, has_key: &dyn Fn(&str) -> bool) -> Option<&Target> {
+        self.targets
+            .iter()
+            .find(|it| it.path.covers(target) && it.keys.iter().all(|it| has_key(it)))
     }
 
-    /// Whether `target` has a threshold of its own.
+    /// Whether some directive is for `target` by name.
     #[cfg(feature = "read")]
-    pub(crate) fn covers(&self, target: &str) -> bool {
-        self.covering(target).is_some()
+    pub(crate) fn names(&self, target: &str) -> bool {
+        self.targets.iter().any(|it| !it.path.text.is_empty() && it.path.covers(target))
     }
 
-    /// The threshold of each span directive, with its fields if it asks for nothing else.
+    /// Whether some directive asks for a span's name or target.
     #[cfg(feature = "read")]
-    pub(crate) fn in_spans(
-        &self,
-    ) -> impl Iterator<Item = (Rank, Option<&[super::span_directive::Wanted]>)> {
-        self.spans.iter().map(|it| (it.threshold, it.only_fields()))
+    pub(crate) fn names_a_span(&self) -> bool {
+        self.spans.iter().any(|it| !it.is_for(None))
     }
 
-    pub(crate) fn threshold(&self, target: &str) -> Threshold {
-        match self.covering(target) {
+    /// What the most specific directive admits of an event, outside any span.
+    pub(crate) fn threshold(&self, target: &str, has_key: &dyn Fn(&str) -> bool) -> Threshold {
+        match self.covering(target, has_key) {
             Some(directive) => Threshold { rank: directive.threshold, adds_debug: false },
             None => Threshold { rank: self.default, adds_debug: self.default_adds_debug },
         }
     }
 
+    /// The highest threshold of the directives that match a span. `has` gets each field that one
+    /// asks for, with its place among [`Directives::span_fields`].
+    pub(crate) fn threshold_inside(
+        &self,
+        span: Option<&Metadata<'_>>,
+        has: &dyn Fn(usize, &Field) -> bool,
+    ) -> Rank {
+        let (mut first, mut most) = (0, Rank::OFF);
+        for directive in &self.spans {
+            let mut fields = (first..).zip(&directive.fields);
+            if directive.is_for(span) && fields.all(|(place, field)| has(place, field)) {
+                most = most.max(directive.threshold);
+            }
+            first += directive.fields.len();
+        }
+        most
+    }
+
+    pub(super) fn span_fields(&self) -> impl Iterator<Item = &Field> {
+        self.spans.iter().flat_map(|it| &it.fields)
+    }
+
     /// The directive that would change the threshold of `target` if it were spelt right.
     pub(crate) fn missing(&self, target: &str) -> Option<&Target> {
-        let mut closer = self.targets.iter().take_while(|it| !it.path.covers(target));
+        let by_target = self.targets.iter().filter(|it| it.keys.is_empty());
+        let mut closer = by_target.take_while(|it| !it.path.covers(target));
         let missing = closer.find(|it| it.nearly_covers(target))?;
-        (missing.threshold != self.threshold(target).rank).then_some(missing)
+        (missing.threshold != self.threshold(target, &|_| false).rank).then_some(missing)
     }
 
     /// The lowest and the highest threshold.
@@ -226,8 +266,10 @@ impl Directives {
 }
 
 impl Target {
+    /// As in `EnvFilter`: the longest target, then the most keys, then the last key by spelling.
     fn precedence(&self) -> impl Ord {
-        (std::cmp::Reverse(self.path.text.len()), self.path.is_prefix, self.path.text.as_str())
+        let Self { path, keys, .. } = self;
+        (Reverse((path.text.len(), keys.len())), path.is_prefix, &path.text, Reverse(keys))
     }
 
     /// Whether this names the package of `target`, as `node-agent` does for `node_agent`, or its
@@ -265,62 +307,16 @@ fn bare_level(directive: &str) -> Option<Result<(Rank, bool), &'static str>> {
     Some(threshold(before_debug.unwrap_or(directive))?.map(|rank| (rank, before_debug.is_some())))
 }
 
-/// Splits a filter at its commas, except those between brackets.
-fn split(text: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0_usize;
-    let is_separator = move |c| {
-        match c {
-            '[' | '{' => depth += 1,
-            ']' | '}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        c == ',' && depth == 0
-    };
-    text.split(is_separator).map(str::trim).filter(|directive| !directive.is_empty())
-}
-
 /// Splits off env_logger's pattern for messages, as in `info/timeout`. Only a slash after a level
 /// starts one, since a target may have slashes too.
 fn split_pattern(text: &str) -> (&str, Option<&str>) {
     let ends_in_level = |it: &str| it.rsplit([',', '=']).next().and_then(threshold).is_some();
-    let is_in_brackets = |it: &str| it.rfind('[') > it.rfind(']');
+    let is_in_brackets =
+        |it: &str| it.rfind('[') > it.rfind(']') || it.matches('"').count() % 2 == 1;
     match text.rsplit_once('/') {
         Some((directives, pattern)) if ends_in_level(directives) && !is_in_brackets(directives) => {
             (directives, Some(pattern))
         }
         _ => (text, None),
     }
-}
-
-/// Go's levels at which a program ends. Only a panic compares, and no filter makes that silent.
-fn is_above_error(level: &str) -> bool {
-    ["dpanic", "panic", "fatal"].iter().any(|name| level.eq_ignore_ascii_case(name))
-}
-
-/// Reads a level or a verbosity. `None` means that the text looks like neither.
-pub(crate) fn threshold(text: &str) -> Option<Result<Rank, &'static str>> {
-    let verbosity = |digits: &str| {
-        digits.trim().parse().map(Rank::v).map_err(|_| "a verbosity is a number from 0 to 255")
-    };
-    let text = text.trim().to_ascii_lowercase();
-    Some(Ok(match text.as_str() {
-        "off" => Rank::OFF,
-        "error" => Rank::ERROR,
-        "warn" | "warning" => Rank::WARN,
-        "info" => Rank::INFO,
-        "debug" => Rank::DEBUG,
-        "trace" => Rank::ALL,
-        _ if is_above_error(&text) => Rank::OFF,
-        _ if text.parse::<i128>().is_ok() => return Some(verbosity(&text)),
-        _ => {
-            let (_, digits) = text.split_once('=').filter(|(key, _)| key.trim() == "v")?;
-            return Some(verbosity(digits));
-        }
-    }))
-}
-
-/// Whether `target` is `prefix`, or a path inside it.
-#[inline]
-pub(crate) fn is_within(target: &str, prefix: &str) -> bool {
-    target.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
 }

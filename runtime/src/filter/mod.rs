@@ -2,15 +2,21 @@
 
 mod directives;
 mod span_directive;
+mod span_field;
+mod syntax;
 
-pub(crate) use directives::{Directives, Threshold, is_within};
+pub(crate) use directives::{Directives, Threshold};
+#[cfg(feature = "read")]
+pub(crate) use span_directive::Field;
+pub(crate) use syntax::is_within;
 
 use crate::event::Site;
 use crate::format::Encoder;
-use crate::span::Span;
 use crate::value::Rank;
+use crate::value::pairs::Pairs;
+use crate::value::recording::Child;
 use crate::warnings::DirectiveMissed;
-use span_directive::Matcher;
+use span_field::Spellings;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
 use tracing::Metadata;
@@ -26,7 +32,8 @@ pub(crate) struct Filter {
 
 struct State {
     directives: Directives,
-    matchers: Vec<Matcher>,
+    /// For each of [`Directives::span_fields`].
+    spellings: Vec<Spellings>,
     /// The highest level that any span was given by hand.
     by_hand: Rank,
 }
@@ -46,8 +53,8 @@ const RANK_BITS: u32 = 10;
 
 impl State {
     fn new(directives: Directives, encoder: &Encoder) -> Self {
-        let matchers = directives.spans.iter().map(|it| Matcher::new(it, encoder)).collect();
-        Self { directives, matchers, by_hand: Rank::OFF }
+        let spellings = directives.span_fields().map(|it| Spellings::new(it, encoder)).collect();
+        Self { directives, spellings, by_hand: Rank::OFF }
     }
 
     fn packed_summary(&self) -> u64 {
@@ -129,26 +136,50 @@ impl Filter {
         self.summary().most.max(self.raises_to())
     }
 
-    /// The highest threshold of the directives that match `span` itself.
-    pub(crate) fn raised_in(&self, span: &Span) -> Rank {
-        let state = (self.raises_to() != Rank::OFF).then(|| self.state());
-        let matching = state.iter().flat_map(|it| &it.matchers).filter(|it| it.matches(span));
-        matching.map(|it| it.directive.threshold).fold(Rank::OFF, Rank::max)
+    /// The highest threshold of the directives that match `span` itself, whose fields are `pairs`
+    /// and `values`.
+    pub(crate) fn threshold_inside<'a>(
+        &self,
+        span: &Metadata<'_>,
+        pairs: &Pairs,
+        values: impl Iterator<Item = Child<'a>> + Clone,
+    ) -> Rank {
+        let Some(state) = (self.raises_to() != Rank::OFF).then(|| self.state()) else {
+            return Rank::OFF;
+        };
+        state.directives.threshold_inside(Some(span), &|place, field| {
+            let (key, value) = (&*field.key, field.value.as_deref());
+            (value.is_none() && span.fields().field(key).is_some())
+                || state.spellings[place].is_among(pairs, field)
+                || values.clone().any(|child| span_field::is_in(child, key, value))
+        })
     }
 
+    /// Whether the right values would make a directive match the span.
     pub(crate) fn may_select(&self, span: &Metadata<'_>) -> bool {
+        let leads_to = |name: &str, key: &str| {
+            key.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let declares = |key: &str| span.fields().iter().any(|it| leads_to(it.name(), key));
         self.raises_to() != Rank::OFF
-            && self.state().directives.spans.iter().any(|it| it.may_match(span))
+            && self.state().directives.threshold_inside(Some(span), &|_, it| declares(&it.key))
+                != Rank::OFF
     }
 
+    /// What is admitted of an event or a span, outside any span.
     #[inline]
-    pub(crate) fn threshold(&self, target: &str) -> Threshold {
+    pub(crate) fn threshold(&self, metadata: &Metadata<'_>) -> Threshold {
         match self.summary() {
             Summary { least, most, .. } if least == most => {
                 Threshold { rank: least, adds_debug: false }
             }
-            _ => self.state().directives.threshold(target),
+            _ => self.look_up(metadata),
         }
+    }
+
+    fn look_up(&self, metadata: &Metadata<'_>) -> Threshold {
+        let has_key = |key: &str| !metadata.is_span() && metadata.fields().field(key).is_some();
+        self.state().directives.threshold(metadata.target(), &has_key)
     }
 
     /// The threshold of a typed event, which its site remembers. `on_first` is called if it did not.
@@ -165,16 +196,16 @@ impl Filter {
     #[inline(never)]
     fn remember(&self, site: &Site, version: u32, on_first: impl FnOnce()) -> u64 {
         on_first();
-        let Threshold { rank, adds_debug } = self.threshold(site.metadata.target());
+        let Threshold { rank, adds_debug } = self.threshold(&site.metadata);
         let known = u64::from(version) << 32 | u64::from(adds_debug) << 16 | u64::from(rank.0);
         site.threshold.store(known, Ordering::Relaxed);
         known
     }
 
     #[inline]
-    pub(crate) fn admits(&self, rank: Rank, target: &str) -> bool {
+    pub(crate) fn admits(&self, rank: Rank, metadata: &Metadata<'_>) -> bool {
         let Summary { least, most, .. } = self.summary();
-        rank <= least || (rank <= most && self.threshold(target).admits(rank))
+        rank <= least || (rank <= most && self.look_up(metadata).admits(rank))
     }
 
     /// Whether some directive would change the threshold of `target` if it were spelt right.

@@ -81,6 +81,7 @@ pub(super) struct ContextEnd {
 
 impl Draft {
     pub(crate) fn new() -> Self {
+        super::fit::warm();
         Self {
             state: WriteState::warm(),
             message: Message { made: String::with_capacity(4096), ..Message::default() },

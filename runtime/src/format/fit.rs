@@ -5,24 +5,63 @@ use super::description::TRUNCATED;
 use super::encoder::Encoder;
 use super::line::{Head, Header, HeaderPart, Line, LineBuf, Message, MessageSource};
 use crate::text::Buf;
-use crate::value::pairs::{Note, Pair, Pairs, Tag};
+use crate::value::pairs::{Note, Tag};
 use crate::value::walk::WriteState;
-use crate::value::{Rank, Scalar, Slot};
+use crate::value::{Rank, Scalar, Slot, pool};
 use std::cmp::Reverse;
 
 /// Which fields stay, and how long each value may be.
+#[derive(Default)]
 struct Cuts {
     field_cap: usize,
     header_cap: usize,
     dropped: Vec<bool>,
+    /// The pairs' indices, the first to be dropped first.
+    by_size: Vec<usize>,
 }
 
 /// The parts of a line, after [`Cuts`].
 struct Shortened {
     name: HeaderPart,
     message: Message,
-    pairs: Pairs,
+    state: WriteState,
     inherited: usize,
+}
+
+/// What a thread cuts lines in.
+struct CutBuffers {
+    whole_message: HeaderPart,
+    cuts: Cuts,
+    short: Shortened,
+}
+
+pool::pooled!(CutBuffers, new: CutBuffers::new(), size: CutBuffers::capacity);
+
+/// Makes this thread's buffers, so that cutting its first line allocates nothing.
+pub(super) fn warm() {
+    pool::with(|_: &mut CutBuffers| ());
+}
+
+impl CutBuffers {
+    fn new() -> Self {
+        let part = HeaderPart::with_capacity;
+        let message = Message { source: MessageSource::Cut, cut: part(4096), ..Message::default() };
+        let short = Shortened { name: part(512), message, state: WriteState::warm(), inherited: 0 };
+        let (dropped, by_size) = (Vec::with_capacity(128), Vec::with_capacity(128));
+        Self {
+            whole_message: part(4096),
+            cuts: Cuts { dropped, by_size, ..Cuts::default() },
+            short,
+        }
+    }
+
+    fn capacity(&self) -> usize {
+        let order = self.cuts.by_size.capacity() * size_of::<usize>();
+        self.whole_message.capacity()
+            + self.short.name.capacity()
+            + self.short.state.capacity()
+            + order
+    }
 }
 
 impl Encoder {
@@ -30,12 +69,17 @@ impl Encoder {
     /// no format has to predict its own size.
     #[cold]
     pub(super) fn fit(&self, out: &mut LineBuf, whole: &Line<'_>) {
+        pool::with(|buffers: &mut CutBuffers| self.fit_in(buffers, out, whole));
+    }
+
+    fn fit_in(&self, buffers: &mut CutBuffers, out: &mut LineBuf, whole: &Line<'_>) {
+        let CutBuffers { whole_message: encoded, cuts, short } = buffers;
         let (mut budget, mut header): (_, Header<'_>) = (self.limit, *whole.head.header);
-        let mut encoded = HeaderPart::default();
-        encoded.value = whole.head.message.write(&*self.layout, &mut encoded.bytes);
+        encoded.value = whole.head.message.write(&*self.layout, encoded.start());
         loop {
-            let Shortened { name, message, pairs, inherited } =
-                &self.apply(&self.choose_cuts(whole, &encoded, budget), whole, &encoded);
+            self.choose_cuts(cuts, whole, encoded, budget);
+            self.apply(cuts, whole, encoded, short);
+            let Shortened { name, message, state: WriteState { pairs, .. }, inherited } = &*short;
             out.bytes.clear();
             let head = Head { header: &header, name, message };
             self.layout.line(out, &Line { head, pairs, inherited: *inherited });
@@ -54,48 +98,53 @@ impl Encoder {
         }
     }
 
-    fn choose_cuts(&self, whole: &Line<'_>, message: &HeaderPart, budget: usize) -> Cuts {
-        let pairs: Vec<_> = whole.pairs.iter().collect();
-        let size = |pair: &Pair<'_>, cap: usize| pair.value + pair.value().len().min(cap);
+    fn choose_cuts(&self, cuts: &mut Cuts, whole: &Line<'_>, message: &HeaderPart, budget: usize) {
+        let (Cuts { dropped, by_size, .. }, len) = (&mut *cuts, whole.pairs.len());
+        let size = |at: usize, cap: usize| {
+            let pair = whole.pairs.get(at);
+            pair.value + pair.value().len().min(cap)
+        };
         let header_cap = |cap: usize| cap.max((self.limit / 8).min(budget / 2));
         let header = |cap| {
             [whole.head.name, message].map(|it| it.bytes.len().min(it.value + header_cap(cap)))
         };
         let total = |cap, dropped: &[bool]| {
-            let kept = pairs.iter().zip(dropped).filter(|(_, dropped)| !**dropped);
-            kept.map(|(pair, _)| size(pair, cap)).chain(header(cap)).sum::<usize>()
+            let kept = (0..len).filter(|&at| !dropped[at]);
+            kept.map(|at| size(at, cap)).chain(header(cap)).sum::<usize>()
         };
 
         // Fields go altogether only when cutting every one is not enough: the longest first.
-        let mut dropped = vec![false; pairs.len()];
-        let mut by_size: Vec<usize> = (0..pairs.len()).collect();
-        by_size.sort_by_key(|&at| Reverse((size(&pairs[at], LONGEST_WHOLE), at)));
-        let mut least = total(LONGEST_WHOLE, &dropped);
-        for at in by_size {
+        dropped.clear();
+        dropped.resize(len, false);
+        by_size.clear();
+        by_size.extend(0..len);
+        by_size.sort_unstable_by_key(|&at| Reverse((size(at, LONGEST_WHOLE), at)));
+        let mut least = total(LONGEST_WHOLE, dropped);
+        for &at in &*by_size {
             if least > budget {
                 dropped[at] = true;
-                least -= size(&pairs[at], LONGEST_WHOLE);
+                least -= size(at, LONGEST_WHOLE);
             }
         }
 
         let (mut fits, mut too_big) = (0, budget.saturating_add(1));
         while too_big - fits > 1 {
             let cap = fits + (too_big - fits) / 2;
-            *(if total(cap, &dropped) <= budget { &mut fits } else { &mut too_big }) = cap;
+            *(if total(cap, dropped) <= budget { &mut fits } else { &mut too_big }) = cap;
         }
-        Cuts { field_cap: fits, header_cap: header_cap(fits), dropped }
+        (cuts.field_cap, cuts.header_cap) = (fits, header_cap(fits));
     }
 
-    fn apply(&self, cuts: &Cuts, whole: &Line<'_>, encoded: &HeaderPart) -> Shortened {
-        let (mut name, mut message) = (HeaderPart::default(), HeaderPart::default());
-        if !self.cut_part(whole.head.name, &mut name, cuts.header_cap) {
+    fn apply(&self, cuts: &Cuts, whole: &Line<'_>, encoded: &HeaderPart, short: &mut Shortened) {
+        let Shortened { name, message: Message { cut: message, .. }, state, .. } = short;
+        if !self.cut_part(whole.head.name, name, cuts.header_cap) {
             name.start();
         }
-        if !self.cut_part(encoded, &mut message, cuts.header_cap) {
+        if !self.cut_part(encoded, message, cuts.header_cap) {
             message.value = self.layout.message(message.start(), "");
         }
 
-        let mut state = WriteState::new(self.limit, Rank::ALL);
+        state.start(self.limit, Rank::ALL);
         let (mut inherited, mut last) = (0, None);
         for (index, pair) in whole.pairs.iter().enumerate().filter(|it| !cuts.dropped[it.0]) {
             let start = state.out().len();
@@ -108,10 +157,9 @@ impl Encoder {
                 state.out().truncate(start);
             }
         }
-        self.layout.put_scalar(&Slot::named(TRUNCATED), &Scalar::Bool(true), &mut state);
+        self.layout.put_scalar(&Slot::named(TRUNCATED), &Scalar::Bool(true), state);
         last.into_iter().for_each(|pair| state.pairs.push(pair));
-        let message = Message { source: MessageSource::Cut, cut: message, ..Message::default() };
-        Shortened { name, message, pairs: state.pairs, inherited }
+        short.inherited = inherited;
     }
 
     fn cut_part(&self, whole: &HeaderPart, short: &mut HeaderPart, cap: usize) -> bool {

@@ -28,6 +28,7 @@ pub(crate) use draft::{Draft, Inherited};
 pub(crate) use encoder::{Encoder, Finished};
 pub(crate) use json::{Dialect, JsonSettings};
 pub(crate) use line::{Caller, Header, Message};
+pub(crate) use repeats::{declared_place, mark_plain};
 
 use crate::error::Cause;
 use crate::{DurationStyle, Error, TimeLayout};
@@ -55,12 +56,21 @@ use std::str::FromStr;
 ///
 /// A JSON setting on a text format, or a header key that is empty, repeated, longer than 48 bytes
 /// or in need of escaping, is an error when the logger is built.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 #[must_use]
 pub struct Format {
+    /// The format that it is made from.
+    pub(crate) name: Name,
     kind: Kind,
     /// A JSON setting that was asked of a text format.
     misplaced: Option<&'static str>,
+}
+
+/// Formats that write the same lines are equal, whichever they were made from.
+impl PartialEq for Format {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.kind, self.misplaced) == (&other.kind, other.misplaced)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,7 +109,7 @@ impl Format {
             Name::Pretty => Kind::Pretty,
             json => Kind::Json(Box::new(JsonSettings::of(json))),
         };
-        Self { kind, misplaced: None }
+        Self { name, kind, misplaced: None }
     }
 
     /// JSON in Karpenter's layout, with a plain `TRACE` and the same text for a value at any depth.

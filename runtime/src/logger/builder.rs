@@ -60,6 +60,8 @@ pub struct Builder {
     caller: Option<bool>,
     bound: Vec<(&'static Site, OwnedSnapshot)>,
     outputs: Outputs,
+    /// Lines up to this rank go to standard error as well as to `outputs`.
+    copied_to_stderr: Rank,
     max_line_bytes: usize,
     overflow: Option<Overflow>,
     buffer_bytes: usize,
@@ -88,6 +90,7 @@ impl Default for Builder {
             caller: None,
             bound: Vec::new(),
             outputs: Outputs::Paths(Vec::new(), None),
+            copied_to_stderr: Rank::OFF,
             max_line_bytes: DEFAULT_LIMIT,
             overflow: None,
             buffer_bytes: 1 << 20,
@@ -143,7 +146,11 @@ impl Builder {
     /// info if there is none.
     ///
     /// `[{namespace=shop,name=web}]=debug` raises the level inside the spans that have those
-    /// fields, and `[pods]=debug` inside those of that name.
+    /// fields, and `[pods]=debug` inside those of that name. `[{retry}]=debug`, with keys alone,
+    /// also sets the level of the events that have those keys themselves.
+    ///
+    /// A plain event with `parent:` is raised only if the thread's current span matches too,
+    /// because tracing asks about an event before its parent is known.
     pub fn filter(self, filter: impl AsRef<str>) -> Self {
         self.try_set(filter.as_ref().parse(), Self::directives)
     }
@@ -155,7 +162,8 @@ impl Builder {
     /// Keeps the lines that only `filter` admits, and writes them if an error follows.
     ///
     /// They are kept in the innermost context marked `#[log(hold)]`, and dropped when it closes.
-    /// The default is `off`.
+    /// The default is `off`. A target that the logger's own filter turns down is held only if
+    /// `filter` names it.
     ///
     /// ```
     /// use logevent::{Format, LogContext, Logger, testing};
@@ -185,6 +193,7 @@ impl Builder {
 
     /// Sets how much each context may [hold](Builder::hold). The default is 64 KiB, and the least
     /// is 256 bytes. The oldest lines make room, and a warning before the rest says how many did.
+    /// The same happens once all contexts together hold 16 MiB, or four times this size.
     pub fn hold_bytes(self, hold_bytes: usize) -> Self {
         Self { hold_bytes, ..self }
     }
@@ -238,15 +247,25 @@ impl Builder {
     }
 
     /// Sends the lines to `writer`, in place of standard error.
+    ///
+    /// Each write has whole lines, unless the writer took only part of the one before. The logger
+    /// calls `flush` on another thread, so that it can give up on a writer that hangs.
+    ///
+    /// Once the writer has taken nothing for a second, it may be waiting for a caller's lock. So
+    /// callers leave their lines in memory and go on, until 1 MiB is kept, or under
+    /// [`Overflow::Block`] twice the buffer. Without [`buffered`](Self::buffered), a thread must
+    /// not log while it holds a lock that the writer takes, unless that lock is reentrant.
     pub fn writer(self, writer: impl Write + Send + 'static) -> Self {
-        Self { outputs: Outputs::Writer(Destination::custom(writer)), ..self }
+        self.outputs(Outputs::Writer(Destination::custom(writer)))
     }
 
     /// Sends every line to each of `paths`: `stdout`, `stderr`, or a file to append to. A file
     /// can be a `file://` URL. `/dev/stdout`, `/dev/fd/2` and the like are the standard streams.
+    ///
+    /// A file that is moved or removed is opened again at its path within a second.
     pub fn output_paths(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let paths = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        Self { outputs: Outputs::Paths(paths, None), ..self }
+        self.outputs(Outputs::Paths(paths, None))
     }
 
     /// Sets the paths that the variable or flag `setting` gave.
@@ -256,7 +275,15 @@ impl Builder {
         paths: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         let paths = paths.into_iter().map(PathBuf::from).collect();
-        Self { outputs: Outputs::Paths(paths, Some(setting)), ..self }
+        self.outputs(Outputs::Paths(paths, Some(setting)))
+    }
+
+    fn outputs(self, outputs: Outputs) -> Self {
+        Self { outputs, copied_to_stderr: Rank::OFF, ..self }
+    }
+
+    pub(super) fn copy_to_stderr(self, copied_to_stderr: Rank) -> Self {
+        Self { copied_to_stderr, ..self }
     }
 
     /// Takes the time of each line from `clock`.
@@ -268,13 +295,17 @@ impl Builder {
     /// Sets the longest line, counted after escaping and with its newline. The default is 1 MiB,
     /// and the least is 256. containerd and Docker split a line at 16384 bytes, and CRI-O at 8192.
     ///
-    /// A longer line has its longest values cut, stays valid, and gains `truncated` = true.
+    /// A longer line has its longest values cut, stays valid, and gains `truncated` = true. In
+    /// the text formats, a run-time key is measured before its spaces and control characters each
+    /// become a `_`, so one that is itself longer than the limit may be cut without that mark.
     pub fn max_line_bytes(self, max_line_bytes: usize) -> Self {
         Self { max_line_bytes, ..self }
     }
 
     /// Has a background thread write the lines in batches. `overflow` says what a caller does
     /// when the buffer is full.
+    ///
+    /// The thread does not survive a `fork` without `exec`, so daemonise before building the logger.
     pub fn buffered(self, overflow: Overflow) -> Self {
         self.overflow(Some(overflow))
     }
@@ -289,6 +320,14 @@ impl Builder {
     }
 
     /// Sets whether [`Builder::init`] turns panics into error records. The default is on.
+    ///
+    /// A hook that the program installed earlier still runs, after the record is written. If the
+    /// logger hides part of the message, that hook gets a panic on another thread in its place,
+    /// with the message as it was logged. Only the standard hook's second print is left out.
+    ///
+    /// Rules, the clock, the writer and other layers may be what panicked, so for this record they
+    /// run on a helper thread. It has the panicking thread's name and span, but not its
+    /// thread-locals, and a second panic there is not reported.
     pub fn panic_hook(self, panic_hook: bool) -> Self {
         Self { panic_hook, ..self }
     }
@@ -362,15 +401,18 @@ impl Builder {
         let encoder = format.encoder(around, self.max_line_bytes)?;
         recording::allow_for_lines_of(self.max_line_bytes);
         let skipped = self.filter.skipped();
+        let hold = self.hold.map(|asked| {
+            let filter = Filter::new(asked.for_holding_beside(&self.filter), &encoder);
+            Hold { asked, filter, bytes: self.hold_bytes }
+        });
         let filter = Filter::new(self.filter, &encoder);
-        let hold =
-            self.hold.map(|it| Hold { filter: Filter::new(it, &encoder), bytes: self.hold_bytes });
         let composer = Arc::new(Composer::new(encoder, &self.name, &self.bound, self.additions));
 
         let for_notices = Arc::clone(&composer);
-        let notice = Box::new(move |count| dropped::drop_notice(&for_notices, count));
+        let notice = Arc::new(move |count| dropped::drop_notice(&for_notices, count));
         let buffer = self.overflow.map(|overflow| (overflow, self.buffer_bytes));
-        let sink = Sink::start(outputs, buffer, notice).map_err(Cause::Spawn)?;
+        let sink =
+            Sink::start(outputs, buffer, self.copied_to_stderr, notice).map_err(Cause::Spawn)?;
         let core = Arc::new(Core { filter, hold, composer, sink });
         core.warn(skipped);
         Ok(Logger { core })

@@ -39,7 +39,7 @@ impl Builder {
         self.rust_log()
             .variable("LOG_LEVEL", |this, it| this.apply(it, str::parse, Self::directives))
             .variable("LOG_HOLD", |this, it| this.apply(it, str::parse, Self::hold_directives))
-            .variable("LOG_FORMAT", |this, it| this.apply(it, str::parse, Self::format))
+            .variable("LOG_FORMAT", |this, it| this.apply(it, str::parse, Self::named_format))
             .variable("LOG_OUTPUT_PATHS", Self::listed_paths)
             .variable("LOG_MAX_LINE_BYTES", |this, it| this.apply(it, size, Self::max_line_bytes))
             .variable("LOG_BUFFERED", |this, it| this.apply(it, overflow, Self::overflow))

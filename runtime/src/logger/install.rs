@@ -29,7 +29,12 @@ impl Builder {
     }
 
     /// As [`Builder::init`], for a program with layers of its own: the global subscriber is
-    /// `others`, with [`Logger::layer`] on top.
+    /// `others`, with the logger as a layer on top. A filter on the whole of `others` applies to
+    /// the logger too.
+    ///
+    /// tracing-subscriber's registry has two limits that `init` does not. It closes nested spans
+    /// by recursion, so ten thousand overflow a 2 MiB stack. And it aborts if `tracing::span!` runs
+    /// in a thread-local's destructor, where a typed context gives a disabled span instead.
     ///
     /// ```
     /// use logevent::{Format, Logger};

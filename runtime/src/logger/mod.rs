@@ -2,6 +2,7 @@
 
 mod builder;
 mod dropped;
+mod earlier_hook;
 mod env;
 mod install;
 mod options;
@@ -56,6 +57,13 @@ impl Logger {
     }
 
     /// This logger as a layer, whose filter affects no other layer.
+    ///
+    /// To swap it in through `reload`, call this at the time of the swap: a layer made before the
+    /// subscriber was installed can only be part of it from the start. Open spans keep their fields.
+    /// Their held lines pass to a layer of the same logger, and count as dropped for any other.
+    ///
+    /// A layer that was swapped in, or sits on anything but a registry, cannot tell tracing which
+    /// events to skip, so those cost more. [`Builder::init_with`] always can.
     #[must_use]
     pub fn layer<S>(&self) -> impl Layer<S> + Send + Sync + use<S>
     where

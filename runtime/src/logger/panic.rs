@@ -3,6 +3,7 @@
 //! A rule, a clock, a writer or another layer may be the very code that panicked, so the hook runs
 //! each on a [`TimeoutThread`]. It sees its own logger's line out before any other layer hears of it.
 
+use super::earlier_hook::EarlierHook;
 use super::pipeline::Pipeline;
 use super::subscriber::Standalone;
 use super::timeout_thread::{self, TimeoutThread};
@@ -12,7 +13,7 @@ use crate::event::emit::FieldsOf;
 use crate::sink::{self, FLUSH_TIMEOUT, STALL_TIMEOUT, StreamLock, Urgent};
 use std::backtrace::Backtrace;
 use std::panic::{self, Location, PanicHookInfo};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{env, ptr, thread};
 use tracing::{Dispatch, Span, dispatcher};
 use tracing_subscriber::Registry;
@@ -32,9 +33,11 @@ struct Panicked {
     backtrace: Option<String>,
 }
 
-/// A panic, with what a timeout thread needs to know of its thread.
+/// A panic, with what another thread needs to know of the one that panicked.
 struct Report {
     record: Panicked,
+    /// The message after the logger's rules, unless they hang or panic.
+    rewritten: OnceLock<String>,
     subscriber: Dispatch,
     /// Tells a scoped subscriber from the global one, which every thread finds at one address.
     subscriber_address: usize,
@@ -56,7 +59,8 @@ impl Report {
         // Any other subscriber would answer with code that may have just panicked.
         let is_known = subscriber.is::<Registry>() || subscriber.is::<Standalone>();
         let span = if is_known { Span::current() } else { Span::none() };
-        Self { record, subscriber, subscriber_address: subscriber_address(), span }
+        let rewritten = OnceLock::new();
+        Self { record, rewritten, subscriber, subscriber_address: subscriber_address(), span }
     }
 
     fn place(&self) -> &str {
@@ -97,9 +101,9 @@ pub(super) fn install_hook(pipeline: Arc<Pipeline>) {
         writing: TimeoutThread::new(FLUSH_TIMEOUT),
         telling_others: TimeoutThread::new(STALL_TIMEOUT),
     };
-    let earlier = panic::take_hook();
+    let earlier = EarlierHook::take();
     panic::set_hook(Box::new(move |info| {
-        if timeout_thread::is_current() {
+        if earlier.run_if_substitute(info) || timeout_thread::is_current() {
             // Returning would abort before the first panic is reported, which ends the process too.
             while cfg!(panic = "abort") {
                 thread::park();
@@ -107,30 +111,42 @@ pub(super) fn install_hook(pipeline: Arc<Pipeline>) {
             return;
         }
         let report = Arc::new(Report::new(info));
-        if !hook.log(&report) {
-            earlier(info);
+        let is_out = hook.log(&report);
+        let redacted = hook.redacted_message(&report);
+        if earlier.is_standard && !is_out {
+            earlier.run(info, redacted.as_deref());
         }
         hook.tell_others(&report);
+        // Last, since a crash reporter may end the process.
+        if !earlier.is_standard {
+            earlier.run(info, redacted.as_deref());
+        }
     }));
 }
 
 impl Hook {
+    /// The message without what the logger hides, if it hides any of it.
+    fn redacted_message(&self, report: &Report) -> Option<String> {
+        let message = report.rewritten.get().unwrap_or(&report.record.payload);
+        Some(message.clone()).filter(|it| *it != report.record.payload)
+    }
+
     /// Says whether the panic's message is out, in the log or on standard error.
     fn log(&self, report: &Arc<Report>) -> bool {
         let (pipeline, theirs) = (Arc::clone(&self.pipeline), Arc::clone(report));
         let span = pipeline.spans.current().map(|it| it.key);
         let compose = move || {
             let (composer, mut is_admitted) = (&pipeline.core.composer, false);
+            let rewritten =
+                composer.rewritten_error(theirs.record.__site(), &theirs.record.payload);
+            let has_message = rewritten.is_some_and(|it| theirs.rewritten.set(it).is_ok());
             // Entering runs other layers, so it is done only for ids, which are read from there.
             let _entered = composer.has_trace_ids().then(|| theirs.span.enter());
             let lines = Urgent::gather(|| {
                 let span = span.and_then(|key| pipeline.spans.scope(key));
                 is_admitted = theirs.occurrence(None, |it| pipeline.typed_event(it, span));
             });
-            let (site, message) = (theirs.record.__site(), &theirs.record.payload);
-            let has_message =
-                |line: &&[u8]| is_admitted && !composer.lost_error(line, site, message);
-            let record = lines.last().filter(has_message).map(<[u8]>::to_vec);
+            let record = lines.last().filter(|_| is_admitted && has_message).map(<[u8]>::to_vec);
             (lines, record)
         };
         let late = |(lines, _): (Urgent, _)| _ = lines.write(StreamLock::Take);

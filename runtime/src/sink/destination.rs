@@ -92,7 +92,7 @@ impl Destination {
         }
     }
 
-    fn stream(stream: Stream) -> Self {
+    pub(super) fn stream(stream: Stream) -> Self {
         let file = stream.duplicate().ok();
         let this = Self::to_descriptor(Box::new(stream), Kind::Stream(stream), file.as_ref());
         Self { is_terminal: stream.is_terminal(), ..this }

@@ -22,6 +22,7 @@ pub(crate) use urgent::{StreamLock, Urgent, to_standard_error};
 
 use crate::Error;
 use crate::error::Cause;
+use crate::value::Rank;
 use counters::{Counters, Timeout};
 use destination::Kind;
 use direct::Backlog;
@@ -53,7 +54,7 @@ pub enum Overflow {
 }
 
 /// Makes the line that reports a count of dropped lines.
-pub(crate) type Notice = Box<dyn Fn(u64) -> Vec<u8> + Send + Sync>;
+pub(crate) type Notice = Arc<dyn Fn(u64) -> Vec<u8> + Send + Sync>;
 
 pub(crate) struct Sink {
     outputs: Mutex<Outputs>,
@@ -67,6 +68,9 @@ pub(crate) struct Sink {
     notice: Notice,
     /// The standard stream among the outputs, if there is one.
     stream: Option<Stream>,
+    /// Lines up to this rank go to `stderr` too, as klog's errors do.
+    copied_to_stderr: Rank,
+    stderr: Option<Arc<Sink>>,
     has_custom_writer: bool,
     /// The most that every output takes of a batch in one write.
     batch_bytes: usize,
@@ -82,12 +86,20 @@ impl Sink {
     pub(crate) fn start(
         destinations: Vec<Destination>,
         buffer: Option<(Overflow, usize)>,
+        copied_to_stderr: Rank,
         notice: Notice,
     ) -> io::Result<Arc<Self>> {
         let kinds = || destinations.iter().map(|it| &it.kind);
         let counters = Arc::default();
+        let stream = kinds().find_map(Kind::stream);
+        let stderr = (copied_to_stderr != Rank::OFF && stream != Some(Stream::Stderr)).then(|| {
+            let only = vec![Destination::stream(Stream::Stderr)];
+            Self::start(only, None, Rank::OFF, Arc::clone(&notice))
+        });
         let sink = Arc::new(Self {
-            stream: kinds().find_map(Kind::stream),
+            stream,
+            copied_to_stderr,
+            stderr: stderr.transpose()?,
             has_custom_writer: kinds().any(|kind| *kind == Kind::Custom),
             files: kinds()
                 .enumerate()
@@ -112,9 +124,9 @@ impl Sink {
     }
 
     #[inline(always)]
-    pub(crate) fn write(self: &Arc<Self>, line: &[u8], is_cut: bool) {
-        if is_cut {
-            self.counters.truncated.fetch_add(1, Relaxed);
+    pub(crate) fn write(self: &Arc<Self>, line: &[u8], rank: Rank, is_cut: bool) {
+        if is_cut || rank <= self.copied_to_stderr {
+            self.note_unusual(line, rank, is_cut);
         }
         if reentry::stage() != Stage::Outside {
             return reentry::defer(self, line);
@@ -126,6 +138,14 @@ impl Sink {
                 #[inline(always)]
                 || self.write_now(line),
             ),
+        }
+    }
+
+    #[cold]
+    fn note_unusual(&self, line: &[u8], rank: Rank, is_cut: bool) {
+        self.counters.truncated.fetch_add(is_cut.into(), Relaxed);
+        if let Some(stderr) = self.stderr.as_ref().filter(|_| rank <= self.copied_to_stderr) {
+            stderr.write(line, rank, false);
         }
     }
 

@@ -14,7 +14,7 @@ pub(crate) struct LoadedContext {
     pub(crate) span_names: String,
 }
 
-/// All that a context depends on. The default is that of no context, since edits count from 1.
+/// All that a context depends on. The default is that of no context, since no store has the id 0.
 #[derive(Default, PartialEq, Eq)]
 struct Source {
     span: Option<SpanKey>,
@@ -43,7 +43,7 @@ impl Spans {
         (draft, loaded): (&mut Draft, &mut LoadedContext),
         of: impl FnOnce(Rank) -> Inheritance<'a>,
     ) {
-        let edits = self.edits.load(Acquire) + scope.map_or(0, |it| it.cell.edits.load(Acquire));
+        let edits = scope.map_or(0, |it| it.cell.edits.load(Acquire));
         let source = Source { span: scope.map(|it| it.key), edits, store: self.id(), threshold };
         if loaded.source == source {
             return draft.rewind();
@@ -60,10 +60,10 @@ impl Spans {
         draft: &mut Draft,
         names: &mut String,
     ) {
-        let (mut span, edits) = (scope.and_then(Scope::lock), self.edits.load(Acquire));
-        let merged = span.as_deref_mut().and_then(|span| {
-            if span.merged(edits, of.threshold).is_none() {
-                self.merge(span, edits, of);
+        let mut span = scope.and_then(Scope::lock);
+        let merged = scope.zip(span.as_deref_mut()).and_then(|(scope, span)| {
+            if span.merged(of.threshold).is_none() {
+                self.merge(scope, span, of);
             }
             span.merged.as_deref()
         });

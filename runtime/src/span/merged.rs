@@ -1,6 +1,6 @@
 //! A span's fields merged with its ancestors', as a line inherits them.
 
-use super::{Chain, Span, SpanFields, Spans};
+use super::{Chain, Scope, Span, SpanFields, Spans};
 use crate::format::{Encoder, Inherited};
 use crate::value::Rank;
 
@@ -12,8 +12,8 @@ pub(super) struct Merged {
     pub(super) context: Inherited,
     /// The names of the plain spans, between colons, if they are wanted.
     pub(super) path: String,
-    /// [`Spans::edits`] when it was made, or 0 if it is of no use.
-    pub(super) edits: u64,
+    /// False once the span or an ancestor has changed.
+    pub(super) is_current: bool,
     /// The [`Rank::step`] of the threshold that it was made for, if that made a difference.
     step: Option<u8>,
 }
@@ -51,7 +51,7 @@ pub(crate) struct Inheritance<'a> {
 impl Merged {
     pub(super) fn new(is_warm: bool) -> Box<Self> {
         let path = String::with_capacity(if is_warm { 64 } else { 0 });
-        Box::new(Self { context: Inherited::new(is_warm), path, edits: 0, step: None })
+        Box::new(Self { context: Inherited::new(is_warm), path, is_current: false, step: None })
     }
 
     #[inline]
@@ -84,9 +84,8 @@ impl Merged {
 
 impl Span {
     #[inline(always)]
-    pub(super) fn merged(&self, edits: u64, threshold: Rank) -> Option<&Merged> {
-        let holds =
-            |it: &&Merged| it.edits == edits && it.step.is_none_or(|it| it == threshold.step());
+    pub(super) fn merged(&self, threshold: Rank) -> Option<&Merged> {
+        let holds = |it: &&Merged| it.is_current && it.step.is_none_or(|it| it == threshold.step());
         self.merged.as_deref().filter(holds)
     }
 }
@@ -94,41 +93,39 @@ impl Span {
 impl Spans {
     /// The parent keeps its merged context too, for the sake of its other children.
     #[inline(never)]
-    pub(super) fn merge(&self, span: &mut Span, edits: u64, of: Inheritance<'_>) {
-        let mut parent = span.parent.and_then(|key| self.get(key));
-        if let Some(parent) = parent.as_deref_mut() {
-            parent.is_inherited = true;
-            if parent.merged(edits, of.threshold).is_none() {
-                self.merge_chain(parent, edits, of);
-            }
+    pub(super) fn merge(&self, scope: Scope<'_>, span: &mut Span, of: Inheritance<'_>) {
+        let mut parent = self.parent_for(scope, span);
+        if let Some((scope, parent)) = &mut parent
+            && parent.merged(of.threshold).is_none()
+        {
+            self.merge_chain(*scope, parent, of);
         }
         let mut merged = span.merged.take().unwrap_or_else(|| Merged::new(false));
-        merged.start(parent.as_ref().and_then(|parent| parent.merged.as_deref()), of);
+        merged.start(parent.as_ref().and_then(|(_, parent)| parent.merged.as_deref()), of);
         drop(parent);
         merged.add(span, of);
-        merged.edits = edits;
+        merged.is_current = true;
         span.merged = Some(merged);
     }
 
     /// Goes up to the nearest ancestor that is merged, and back down, without recursion.
     #[inline(never)]
-    fn merge_chain(&self, span: &mut Span, edits: u64, of: Inheritance<'_>) {
+    fn merge_chain(&self, scope: Scope<'_>, span: &mut Span, of: Inheritance<'_>) {
         let mut merged = span.merged.take().unwrap_or_else(|| Merged::new(false));
         merged.start(None, of);
-        let (mut chain, mut next) = (Chain::new(), span.parent);
-        while let Some((key, mut outer)) = next.and_then(|key| Some((key, self.get(key)?))) {
-            outer.is_inherited = true;
-            if let Some(outer) = outer.merged(edits, of.threshold) {
+        let (mut chain, mut next) = (Chain::new(), self.parent_for(scope, span));
+        while let Some((scope, outer)) = next {
+            if let Some(outer) = outer.merged(of.threshold) {
                 merged.start(Some(outer), of);
                 break;
             }
-            chain.push(key);
-            next = outer.parent;
+            chain.push(scope.key);
+            next = self.parent_for(scope, &outer);
         }
         let outers = chain.iter().rev().filter_map(|&key| self.get(key));
         outers.for_each(|outer| merged.add(&outer, of));
         merged.add(span, of);
-        merged.edits = edits;
+        merged.is_current = true;
         span.merged = Some(merged);
     }
 }

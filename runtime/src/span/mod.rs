@@ -5,8 +5,10 @@
 //! A thread keeps a copy of the context that it last wrote in, and so takes a span's lock only when
 //! it comes from another span.
 
+mod dependents;
 mod entered;
 mod fields;
+mod handover;
 mod held;
 mod loaded;
 mod merged;
@@ -15,6 +17,7 @@ mod store;
 mod vacant;
 
 pub(crate) use fields::{SpanFields, SpanWriter};
+pub(crate) use handover::Handover;
 pub(crate) use loaded::LoadedContext;
 pub(crate) use merged::{Inheritance, Root};
 pub(crate) use overrides::SpanOverrides;
@@ -25,7 +28,6 @@ use crate::value::Rank;
 use merged::Merged;
 use std::any::Any;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Release};
 use tracing::Metadata;
 
 /// The keys of a span's ancestors, innermost first.
@@ -45,10 +47,10 @@ pub(crate) struct Span {
     parent: Option<SpanKey>,
     /// The innermost context that holds lines, once its overrides are known.
     holder: Option<SpanKey>,
-    /// Whether some ancestor holds lines.
-    is_in_holder: bool,
     held: Option<Box<held::Held>>,
-    /// Whether a descendant has kept something that depends on it.
+    /// The slot of the first child that has kept something which depends on this span.
+    first_dependent: u32,
+    /// Whether any child ever has.
     is_inherited: bool,
     merged: Option<Box<Merged>>,
 }
@@ -62,12 +64,12 @@ impl Span {
     fn reopen(&mut self, parent: Option<SpanKey>) {
         (self.parent, self.holder, self.level, self.is_inherited) =
             (parent, None, Rank::OFF, false);
-        self.attached = None;
+        self.first_dependent = dependents::END;
         self.forget_merged();
     }
 
     fn forget_merged(&mut self) {
-        self.merged.iter_mut().for_each(|merged| merged.edits = 0);
+        self.merged.iter_mut().for_each(|merged| merged.is_current = false);
     }
 
     fn capacity(&self) -> usize {
@@ -85,21 +87,6 @@ impl Spans {
                 Some(value) => return Some(Arc::clone(value)),
                 None => key = span.parent?,
             }
-        }
-    }
-
-    /// Changes an open span, for every thread that is in it or in one of its descendants.
-    pub(crate) fn edit(&self, key: SpanKey, change: impl FnOnce(&mut Span)) {
-        let Some((cell, mut span)) = self.scope(key).and_then(|it| Some((it.cell, it.lock()?)))
-        else {
-            return;
-        };
-        change(&mut span);
-        span.forget_merged();
-        cell.overrides.store(0, Release);
-        cell.edits.store(cell.edits.load(Acquire) + 1, Release);
-        if span.is_inherited {
-            self.edits.fetch_add(1, Release);
         }
     }
 }

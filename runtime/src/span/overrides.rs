@@ -2,7 +2,7 @@
 
 use super::{Chain, Scope, Span, SpanKey, Spans};
 use crate::value::Rank;
-use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct SpanOverrides {
@@ -52,56 +52,55 @@ impl Spans {
         version: u32,
         own: impl Fn(&Span) -> SpanOverrides,
     ) -> SpanOverrides {
-        let stamp = self.edits.load(Acquire) + u64::from(version);
+        let stamp = u64::from(version);
         SpanOverrides::unpacked(scope.cell.overrides.load(Relaxed), stamp)
-            .unwrap_or_else(move || self.settle(scope.key, stamp, own))
+            .unwrap_or_else(move || self.work_out(scope.key, stamp, &own))
     }
 
     /// The same, if it needs no working out.
     #[inline(always)]
     pub(crate) fn known_overrides(&self, scope: Scope<'_>, version: u32) -> Option<SpanOverrides> {
-        SpanOverrides::unpacked(
-            scope.cell.overrides.load(Relaxed),
-            self.edits.load(Acquire) + u64::from(version),
-        )
+        SpanOverrides::unpacked(scope.cell.overrides.load(Relaxed), u64::from(version))
     }
 
     /// Goes up to the nearest ancestor whose overrides are known, and back down, without recursion.
-    #[cold]
     #[inline(never)]
-    fn settle(
+    fn work_out(
         &self,
         key: SpanKey,
         stamp: u64,
-        own: impl Fn(&Span) -> SpanOverrides,
+        own: &dyn Fn(&Span) -> SpanOverrides,
     ) -> SpanOverrides {
-        let known =
-            |key| SpanOverrides::unpacked(self.scope(key)?.cell.overrides.load(Relaxed), stamp);
-        let (mut overrides, mut holder) = (SpanOverrides::default(), None);
+        let known = |it: Scope<'_>| SpanOverrides::unpacked(it.cell.overrides.load(Relaxed), stamp);
         let (mut chain, mut next) = (Chain::new(), Some(key));
-        while let Some((at, mut span)) = next.and_then(|at| Some((at, self.get(at)?))) {
-            span.is_inherited |= at != key;
-            if let Some(known) = known(at) {
-                (overrides, holder) = (known, span.holder);
-                break;
+        let (mut overrides, mut holder) = (SpanOverrides::default(), None);
+        while let Some(scope) = next.take().and_then(|at| self.scope(at)) {
+            let Some(mut span) = scope.lock() else { break };
+            let parent = self.parent_for(scope, &span);
+            let (mut is_kept, is_on_way_down) = (true, chain.last() == Some(&scope.key));
+            if let Some((outer, parent)) = parent {
+                match known(outer) {
+                    Some(known) => (overrides, holder) = (known, parent.holder),
+                    // The parent has changed since it was worked out, so this is for one event.
+                    None if is_on_way_down => is_kept = false,
+                    None => {
+                        chain.push(scope.key);
+                        next = Some(outer.key);
+                        continue;
+                    }
+                }
             }
-            chain.push(at);
-            next = span.parent;
-        }
-        for &at in chain.iter().rev() {
-            let (Some(mut span), Some(scope)) = (self.get(at), self.scope(at)) else {
-                break;
-            };
             let own = own(&span);
-            span.is_in_holder = holder.is_some();
-            holder = own.has_holder.then_some(at).or(holder);
+            holder = own.has_holder.then_some(scope.key).or(holder);
             overrides = SpanOverrides {
                 written: overrides.written.max(own.written),
                 held: overrides.held.max(own.held),
                 has_holder: holder.is_some(),
             };
             span.holder = holder;
-            scope.cell.overrides.store(overrides.packed(stamp), Relaxed);
+            scope.cell.overrides.store(if is_kept { overrides.packed(stamp) } else { 0 }, Relaxed);
+            chain.truncate(chain.len() - usize::from(is_on_way_down));
+            next = chain.last().copied();
         }
         overrides
     }

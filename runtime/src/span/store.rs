@@ -4,11 +4,13 @@
 //! slot of ours keeps its buffers for the next span.
 
 use super::Span;
+use super::dependents::Links;
 use super::entered::{self, Name};
+use super::held::AllHeld;
 use super::vacant::{FIRST_PAGE, Vacant};
 use std::num::NonZero;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use tracing::Id;
 
@@ -16,16 +18,24 @@ use tracing::Id;
 const KEPT_SLOTS: u32 = 2 * FIRST_PAGE;
 /// Unless the buffers have grown past this.
 const LARGEST_KEPT: usize = 8192;
+/// The first slots, which are used most, keep room for as many held lines as a context takes.
+const BUSY_SLOTS: u32 = FIRST_PAGE + 64;
+const LARGEST_BUSY: usize = 64 << 10;
 
 /// Names one span: its slot, and how many spans had that slot before it. So once the span has
 /// closed, its key names nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct SpanKey(NonZero<u64>);
 
 impl SpanKey {
     #[inline(always)]
-    fn slot(self) -> u32 {
+    pub(super) fn slot(self) -> u32 {
         self.0.get() as u32
+    }
+
+    /// Whether its slot keeps its buffers for the next span.
+    pub(super) fn is_warm(self) -> bool {
+        self.slot() < KEPT_SLOTS
     }
 
     /// How many references the span has, if its slot is in this state.
@@ -62,15 +72,22 @@ pub(super) struct SpanCell {
     state: AtomicU64,
     /// A packed [`SpanOverrides`](super::SpanOverrides), or 0. It changes only under the lock.
     pub(super) overrides: AtomicU64,
-    /// Counts the changes to the spans that have had this slot.
+    /// Counts the changes to what lines inherit from the spans that have had this slot.
     pub(super) edits: AtomicU64,
     /// The id that a registry has for the span, if a layer opened it.
     alias: AtomicU64,
+    pub(super) links: Links,
     /// No code of the user's runs under this lock. It may be held while an ancestor's is taken.
     span: Mutex<Option<Box<Span>>>,
 }
 
 impl SpanCell {
+    /// The key of the last span that had this slot, whose number is `slot`.
+    pub(super) fn key(&self, slot: u32) -> SpanKey {
+        let generation = self.state.load(Acquire) >> 32 << 32;
+        SpanKey(generation | NonZero::new(slot.into()).expect("slots do not count from 0"))
+    }
+
     #[inline(always)]
     pub(super) fn lock(&self) -> MutexGuard<'_, Option<Box<Span>>> {
         self.span.lock().unwrap_or_else(PoisonError::into_inner)
@@ -118,11 +135,12 @@ pub(crate) struct Spans {
     /// Each twice the size of the one before, so that a slot never moves.
     later: [OnceLock<Box<[SpanCell]>>; 21],
     vacant: Vacant,
-    /// Counts the changes to spans that others inherit from.
-    pub(super) edits: AtomicU64,
-    /// What held lines are numbered by, and the memory that they take now.
-    pub(super) held_clock: AtomicU64,
-    pub(super) held_bytes: AtomicUsize,
+    /// The spans that a change has yet to reach.
+    pub(super) outdating: Mutex<Vec<SpanKey>>,
+    pub(super) held: AllHeld,
+    /// Whether each field is also kept unencoded, for a logger that `reload` may put in this one's
+    /// place.
+    pub(crate) keeps_values: bool,
 }
 
 fn page(len: u32) -> Box<[SpanCell]> {
@@ -131,25 +149,25 @@ fn page(len: u32) -> Box<[SpanCell]> {
 
 impl Spans {
     pub(crate) fn new() -> Self {
-        static STORES: AtomicU64 = AtomicU64::new(0);
+        static STORES: AtomicU64 = AtomicU64::new(1);
         Self {
             id: STORES.fetch_add(1, Relaxed),
             first: page(FIRST_PAGE).try_into().ok().expect("it has that length"),
             later: Default::default(),
             vacant: Vacant::new(),
-            edits: AtomicU64::new(1),
-            held_clock: AtomicU64::new(0),
-            held_bytes: AtomicUsize::new(0),
+            outdating: Mutex::new(Vec::with_capacity(64)),
+            held: AllHeld::default(),
+            keeps_values: false,
         }
     }
 
-    /// Tells this store from all others in the process.
+    /// Tells this store from all others in the process. It is never 0.
     pub(crate) fn id(&self) -> u64 {
         self.id
     }
 
     #[inline(always)]
-    fn slot(&self, number: u32) -> Option<&SpanCell> {
+    pub(super) fn slot(&self, number: u32) -> Option<&SpanCell> {
         self.first.get(number.wrapping_sub(FIRST_PAGE) as usize).or_else(|| self.later_slot(number))
     }
 
@@ -169,8 +187,16 @@ impl Spans {
         Scope { key, cell: self.slot(key.slot())? }.lock()
     }
 
-    pub(super) fn cells(&self) -> impl Iterator<Item = &SpanCell> {
-        self.first.iter().chain(self.later.iter().filter_map(OnceLock::get).flatten())
+    /// Closes every span, and gives each to `take`.
+    pub(super) fn take_open(&self, take: &mut dyn FnMut(SpanKey, Box<Span>)) {
+        let later = self.later.iter().filter_map(OnceLock::get).map(|page| &page[..]);
+        for page in [&self.first[..]].into_iter().chain(later) {
+            for (cell, slot) in page.iter().zip(page.len() as u32..) {
+                let (mut span, key) = (cell.lock(), cell.key(slot));
+                let was_open = key.is_open_in(cell.state.fetch_and(u64::MAX << 32, AcqRel));
+                span.take_if(|_| was_open).into_iter().for_each(|span| take(key, span));
+            }
+        }
     }
 
     #[inline(always)]
@@ -240,12 +266,18 @@ impl Spans {
         while let Some((key, slot)) = closing {
             let mut span = slot.lock();
             let parent = span.as_ref().and_then(|span| span.parent);
-            let freed = span.take_if(|it| key.slot() >= KEPT_SLOTS || it.capacity() > LARGEST_KEPT);
-            if let Some(held) = freed.and_then(|freed| freed.held) {
-                self.held_bytes.fetch_sub(held.capacity(), Relaxed);
+            if let Some(held) = span.as_mut().and_then(|span| span.held.as_mut()) {
+                let kept = if key.slot() < BUSY_SLOTS { LARGEST_BUSY } else { LARGEST_KEPT };
+                self.held.discard(held, kept);
             }
-            span.iter_mut().flat_map(|span| &mut span.held).for_each(|held| held.clear());
-            drop(span);
+            let attached = span.as_mut().and_then(|span| span.attached.take());
+            span.take_if(|it| !key.is_warm() || it.capacity() > LARGEST_KEPT);
+            drop((span, attached));
+            if slot.links.is_listed()
+                && let Some(mut parent) = parent.and_then(|parent| self.get(parent))
+            {
+                self.unlist(&mut parent, slot);
+            }
             self.vacant.give_back(key.slot());
             closing = parent.and_then(|parent| Some((parent, self.drop_reference(parent)?)));
         }

@@ -9,6 +9,7 @@ mod names;
 
 use super::{Builder, Error};
 use crate::filter::Directives;
+use crate::value::Rank;
 use crate::{Format, Overflow, TimeLayout};
 use std::collections::BTreeMap;
 
@@ -26,9 +27,25 @@ use std::collections::BTreeMap;
 /// ```
 ///
 /// It also takes the flags of klog, Kubernetes' components, controller-runtime and Karpenter, for
-/// the sake of existing manifests. Where both are given, `log_level` and `log_format` win. `v`
-/// replaces the filter's bare level and keeps its targets. Of a repeated flag the last counts, as
-/// in Go.
+/// the sake of existing manifests. Where both are given, `log_level` and `log_format` win. `v` and
+/// controller-runtime's flags replace the filter's bare level and keep its targets. Of a repeated
+/// flag the last counts, as in Go.
+///
+/// A program's own flag, such as `--log-file`, keeps its meaning. Only `--log-level`,
+/// `--log-format`, `--log-output-paths`, `--v`, `--logging-format` and the `--zap-` flags are
+/// reserved, and a subcommand that clap builds lazily (`Command::defer`) has only those.
+///
+/// These are accepted and have no effect:
+///
+/// | Flags | Why |
+/// |---|---|
+/// | `--vmodule` | It names Go's source files. Use `--log-level=my_ctl::sync=4` |
+/// | `--zap-stacktrace-level`, `--log_backtrace_at` | Only a panic has a backtrace |
+/// | `--log-error-output-paths` | zap reports its failed writes there. [`Stats`](crate::Stats) counts them |
+/// | `--log-flush-frequency`, `--log-text-info-buffer-size`, `--log-json-info-buffer-size` | A line is written at once, or if buffered within 10 ms |
+/// | `--alsologtostderrthreshold`, `--legacy_stderr_threshold_behavior`, `--one_output`, `--log-text-split-stream`, `--log-json-split-stream` | Every output gets every line |
+/// | `--log_dir`, `--log_file_max_size`, `--skip_log_headers` | logevent neither names nor rotates files |
+/// | `--add_dir_header`, `--skip_headers` | A line's header belongs to its format |
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
@@ -92,11 +109,11 @@ impl Builder {
         let given = |name| options.get(name);
         self = self
             .zap_mode(options.switch("zap-devel"))
-            .apply(given("zap-encoder"), zap_encoder, Self::format)
-            .apply(given("logging-format"), logging_format, Self::format)
-            .apply(given("log-format"), str::parse, Self::format)
+            .apply(given("zap-encoder"), zap_encoder, Self::named_format)
+            .apply(given("logging-format"), logging_format, Self::named_format)
+            .apply(given("log-format"), str::parse, Self::named_format)
             .apply(given("zap-time-encoding"), zap_time, Self::json_time)
-            .apply(given("zap-log-level"), zap_level, Self::directives)
+            .apply(given("zap-log-level"), zap_level, Self::overlay_filter)
             .apply(given("log-level"), str::parse, Self::directives)
             .apply(given("log-hold"), str::parse, Self::hold_directives)
             .apply(given("log-max-line-bytes"), size, Self::max_line_bytes)
@@ -105,10 +122,22 @@ impl Builder {
             .apply(given("log-show-targets"), yes_or_no, Self::show_targets)
             .klog_file(options)
             .listed_paths(given("log-output-paths"));
-        if let Some(v) = options.v {
-            self.filter.set_verbosity(v);
+        match options.v {
+            Some(v) => self.try_set(format!("v={v}").parse(), Self::overlay_filter),
+            None => self,
         }
+    }
+
+    /// Go's flags set a level for the whole program, and know nothing of its targets.
+    fn overlay_filter(mut self, directives: Directives) -> Self {
+        self.filter.overlay(&directives);
         self
+    }
+
+    /// Takes a format that an operator named. If the program's own is made from that one, it stays.
+    pub(super) fn named_format(self, named: Format) -> Self {
+        let is_own = self.format.as_ref().is_some_and(|own| own.name == named.name);
+        if is_own { self } else { self.format(named) }
     }
 
     pub(super) fn apply<T>(
@@ -123,20 +152,26 @@ impl Builder {
 
     fn zap_mode(self, is_devel: Option<bool>) -> Self {
         let is_json = self.format.as_ref().is_some_and(|it| it.json_settings().is_some());
-        match is_devel {
-            Some(true) => self.format(Format::pretty()).filter("debug"),
-            Some(false) if is_json => self.filter("info"),
-            Some(false) => self.format(Format::zap()).filter("info"),
-            None => self,
-        }
+        let (this, level) = match is_devel {
+            Some(true) => (self.format(Format::pretty()), "debug"),
+            Some(false) if is_json => (self, "info"),
+            Some(false) => (self.format(Format::zap()), "info"),
+            None => return self,
+        };
+        this.try_set(level.parse(), Self::overlay_filter)
     }
 
-    /// klog writes to its file only when told not to write to standard error.
+    /// klog writes to its file only when told not to write to standard error. Even then the most
+    /// severe lines go there too.
     fn klog_file(self, options: &Options) -> Self {
         let Given { name, text: Some(file) } = options.get("log-file") else { return self };
         match [options.switch("logtostderr"), options.switch("alsologtostderr")] {
             [Some(false), Some(true)] => self.named_paths(name, [file, "stderr"]),
-            [Some(false), _] => self.named_paths(name, [file]),
+            [Some(false), _] => self.named_paths(name, [file]).copy_to_stderr(Rank::ERROR).apply(
+                options.get("stderrthreshold"),
+                klog_severity,
+                Self::copy_to_stderr,
+            ),
             _ => self,
         }
     }
@@ -181,6 +216,17 @@ fn logging_format(name: &str) -> Result<Format, Error> {
         "text" => Ok(Format::klog()),
         "json" => Ok(Format::kube_json()),
         _ => Err(Error::unknown("format", name, "text, json")),
+    }
+}
+
+fn klog_severity(name: &str) -> Result<Rank, Error> {
+    match name.to_ascii_lowercase().as_str() {
+        "info" | "0" => Ok(Rank::ALL),
+        "warning" | "1" => Ok(Rank::WARN),
+        "error" | "2" => Ok(Rank::ERROR),
+        "fatal" => Ok(Rank::OFF),
+        _ if name.parse::<u32>().is_ok() => Ok(Rank::OFF),
+        _ => Err(Error::unknown("severity", name, "INFO, WARNING, ERROR, FATAL, or 0 to 3")),
     }
 }
 

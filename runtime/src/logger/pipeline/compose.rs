@@ -77,7 +77,7 @@ impl Composer {
         let mut this = Self { encoder, root, additions, changes_typed_lines };
         let encode = |(site, context): &(&Site, OwnedSnapshot)| {
             pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
-                this.span_fields(own, &site.metadata, |out| context.get().write(out));
+                this.span_fields(own, &site.metadata, false, |out| context.get().write(out));
                 let mut fields = SpanFields::default();
                 fields.set(&own.state.pairs, &own.names);
                 fields
@@ -97,16 +97,17 @@ impl Composer {
         self.additions.trace_ids.is_some()
     }
 
-    /// Whether `line`, of an event at `site`, has a placeholder because a rule panics on its `error`.
-    pub(crate) fn lost_error(&self, line: &[u8], site: &Site, error: &str) -> bool {
-        let placeholder = guarded::Fault::Panicked.placeholder();
-        let fails = |rules: Rules<'_>| {
-            let mut keys = site.fields.iter().filter(|it| it.is_error).map(|it| it.key);
-            keys.any(|key| rules.apply(key, &error) == Rewrite::Replace(placeholder.to_owned()))
-        };
-        String::from_utf8_lossy(line).contains(placeholder)
-            && Rules::covering(&self.additions.rules, site.metadata.target(), site.rank)
-                .is_some_and(fails)
+    /// What the rules make of `error`, as the error of an event at `site`. `None` if one panics.
+    pub(crate) fn rewritten_error(&self, site: &Site, error: &str) -> Option<String> {
+        let rules = Rules::covering(&self.additions.rules, site.metadata.target(), site.rank);
+        let key = site.fields.iter().find(|it| it.is_error).map_or("", |it| it.key);
+        match rules.map_or(Rewrite::Keep, |rules| rules.apply(key, &error)) {
+            Rewrite::Keep => Some(error.to_owned()),
+            Rewrite::Drop => Some(String::new()),
+            Rewrite::Replace(text) => {
+                Some(text).filter(|text| text != guarded::Fault::Panicked.placeholder())
+            }
+        }
     }
 
     /// Adds the logger's own keys and the header. The keys go last, so that turning one on moves no
@@ -174,12 +175,17 @@ impl Composer {
         &self,
         buffers: &mut SpanBuffers,
         span: &Metadata<'_>,
+        keeps_values: bool,
         write: impl FnOnce(&mut AnyFields<'_>),
     ) {
         let rules = Rules::covering(&self.additions.rules, span.target(), Rank::of(*span.level()));
         let walk = self.encoder.fields(&mut buffers.state, Rank::ALL);
         buffers.names.clear();
-        rewrite::through(rules, &mut SpanWriter { walk, names: &mut buffers.names }, write);
+        rewrite::through(
+            rules,
+            &mut SpanWriter { walk, unencoded: &mut buffers.names, keeps_values },
+            write,
+        );
     }
 
     /// The line of one of the logger's own events.

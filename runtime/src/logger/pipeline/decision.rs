@@ -2,7 +2,7 @@
 
 use super::{Core, Pipeline};
 use crate::event::{Site, site};
-use crate::filter::Threshold;
+use crate::filter::{Filter, Threshold};
 use crate::span::{Scope, Span, SpanOverrides};
 use crate::value::Rank;
 use tracing::Metadata;
@@ -12,6 +12,8 @@ use tracing::subscriber::Interest;
 /// What becomes of an event that is not dropped.
 #[derive(Clone, Copy)]
 pub(crate) struct FilterDecision {
+    /// The event's own.
+    pub(super) rank: Rank,
     /// The most verbose field that its line gets.
     pub(crate) threshold: Rank,
     pub(super) is_held: bool,
@@ -21,8 +23,8 @@ pub(crate) struct FilterDecision {
 
 impl FilterDecision {
     #[inline(always)]
-    pub(super) fn written(threshold: Rank) -> Self {
-        Self { threshold, is_held: false, releases: false }
+    pub(super) fn written(rank: Rank, threshold: Rank) -> Self {
+        Self { rank, threshold, is_held: false, releases: false }
     }
 }
 
@@ -37,7 +39,7 @@ impl Core {
     /// that an error names its object at any filter.
     pub(super) fn always_wants(&self, metadata: &Metadata<'_>) -> bool {
         let rank = site::rank_of(metadata);
-        (metadata.is_span() && rank <= Rank::INFO) || self.filter.admits(rank, metadata.target())
+        (metadata.is_span() && rank <= Rank::INFO) || self.filter.admits(rank, metadata)
     }
 
     /// Whether a span has to open for a directive to see its values.
@@ -51,7 +53,7 @@ impl Core {
         let (rank, target) = (site::rank_of(metadata), metadata.target());
         let some_scope_wants = || {
             self.filters().any(|filter| rank <= filter.raises_to())
-                || self.hold.as_ref().is_some_and(|hold| hold.filter.admits(rank, target))
+                || self.hold.as_ref().is_some_and(|hold| hold.filter.admits(rank, metadata))
         };
         match self.always_wants(metadata) || self.may_select(metadata) {
             _ if self.filter.misses(target) => Interest::sometimes(),
@@ -67,27 +69,31 @@ impl Core {
 
     /// What one span changes for the events inside it.
     fn overrides_of(&self, span: &Span) -> SpanOverrides {
+        let inside = |filter: &Filter| {
+            let (pairs, values) = (&span.fields.pairs, span.fields.values());
+            span.metadata.map_or(Rank::OFF, |it| filter.threshold_inside(it, pairs, values))
+        };
         SpanOverrides {
-            written: self.filter.raised_in(span).max(span.level),
-            held: self.hold.as_ref().map_or(Rank::OFF, |hold| hold.filter.raised_in(span)),
+            written: inside(&self.filter).max(span.level),
+            held: self.hold.as_ref().map_or(Rank::OFF, |hold| inside(&hold.filter)),
             has_holder: self.hold.is_some() && span.site.is_some_and(|site| site.holds),
         }
     }
 }
 
 impl Pipeline {
-    /// `threshold` is the filter's for `target`.
+    /// `threshold` is the filter's for `event`.
     #[inline(always)]
     pub(super) fn decide(
         &self,
         rank: Rank,
-        target: &str,
+        event: &Metadata<'_>,
         threshold: Threshold,
         span: Option<Scope<'_>>,
     ) -> Option<FilterDecision> {
         match span.filter(|_| self.core.depends_on_scope()) {
-            Some(span) => self.decide_in(span, rank, target, threshold),
-            None => threshold.admits(rank).then_some(FilterDecision::written(threshold.rank)),
+            Some(span) => self.decide_in(span, rank, event, threshold),
+            None => threshold.admits(rank).then_some(FilterDecision::written(rank, threshold.rank)),
         }
     }
 
@@ -96,7 +102,7 @@ impl Pipeline {
         &self,
         span: Scope<'_>,
         rank: Rank,
-        target: &str,
+        event: &Metadata<'_>,
         threshold: Threshold,
     ) -> Option<FilterDecision> {
         let core = &*self.core;
@@ -105,15 +111,15 @@ impl Pipeline {
         let written = threshold.raised(overrides.written);
         if written.admits(rank) {
             let releases = overrides.has_holder && rank == Rank::ERROR;
-            return Some(FilterDecision { threshold: written.rank, is_held: false, releases });
+            return Some(FilterDecision {
+                releases,
+                ..FilterDecision::written(rank, written.rank)
+            });
         }
         let hold = core.hold.as_ref().filter(|_| overrides.has_holder)?;
-        let held = hold.filter.threshold(target).raised(overrides.held);
-        held.admits(rank).then_some(FilterDecision {
-            threshold: held.rank,
-            is_held: true,
-            releases: false,
-        })
+        let held = hold.filter.threshold(event).raised(overrides.held);
+        let decision = FilterDecision { is_held: true, ..FilterDecision::written(rank, held.rank) };
+        held.admits(rank).then_some(decision)
     }
 
     #[inline(always)]
@@ -122,7 +128,7 @@ impl Pipeline {
         site: &Site,
         span: Option<Scope<'_>>,
     ) -> Option<FilterDecision> {
-        self.decide(site.rank, site.metadata.target(), self.core.threshold_of(site), span)
+        self.decide(site.rank, &site.metadata, self.core.threshold_of(site), span)
     }
 
     /// Whether an event at `rank` is certain to be dropped here, whatever its target.
@@ -141,9 +147,9 @@ impl Pipeline {
     /// Whether an event or a span inside `parent` would count.
     #[inline]
     pub(crate) fn wants(&self, metadata: &Metadata<'_>, parent: Option<Scope<'_>>) -> bool {
-        let (rank, target) = (site::rank_of(metadata), metadata.target());
+        let rank = site::rank_of(metadata);
         (metadata.is_span() && rank <= Rank::INFO)
-            || self.decide(rank, target, self.core.filter.threshold(target), parent).is_some()
+            || self.decide(rank, metadata, self.core.filter.threshold(metadata), parent).is_some()
             || self.core.may_select(metadata)
     }
 }

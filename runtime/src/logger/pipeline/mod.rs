@@ -25,7 +25,7 @@ use crate::filter::{Directives, Filter, Threshold};
 use crate::format::Finished;
 use crate::sink::Sink;
 use crate::span::{Scope, Spans};
-use crate::value::pool;
+use crate::value::{Rank, pool};
 use crate::warnings::HeldLinesDropped;
 use buffers::ThreadBuffers;
 use compose::MarkedHeld;
@@ -46,6 +46,8 @@ pub(crate) struct Core {
 
 /// Which of the lines that the filter refuses are kept for a while.
 pub(crate) struct Hold {
+    pub(crate) asked: Directives,
+    /// `asked`, less the targets that the logger's own filter turns down.
     pub(crate) filter: Filter,
     /// How much each context keeps.
     pub(crate) bytes: usize,
@@ -62,13 +64,16 @@ impl Core {
     }
 
     pub(crate) fn set_filter(&self, directives: Directives) {
+        if let Some(Hold { asked, filter, .. }) = &self.hold {
+            filter.replace(asked.for_holding_beside(&directives), &self.composer.encoder);
+        }
         self.filter.replace(directives, &self.composer.encoder);
     }
 
     /// Writes a warning about the logger's own settings, if there is one, whatever the filter.
     pub(crate) fn warn(&self, warning: Option<impl LogEvent>) {
         if let Some(warning) = warning {
-            self.sink.write(&self.composer.line_outside_spans(&warning), false);
+            self.sink.write(&self.composer.line_outside_spans(&warning), Rank::WARN, false);
         }
     }
 
@@ -123,8 +128,9 @@ impl Pipeline {
 
     #[inline]
     fn plain_event(&self, event: &Plain<'_>, span: Option<Scope<'_>>) {
-        let Plain { rank, caller, target, .. } = *event;
-        if let Some(decision) = self.decide(rank, target, self.core.filter.threshold(target), span)
+        let Plain { rank, caller, target, metadata, .. } = *event;
+        if let Some(decision) =
+            self.decide(rank, metadata, self.core.filter.threshold(metadata), span)
         {
             self.route(span, decision, |composer, buffers, time| {
                 composer.plain(buffers, event);
@@ -153,7 +159,7 @@ impl Pipeline {
         let threshold = self.core.threshold_of(event.site);
         let is_written = threshold.admits(event.site.rank);
         if is_written {
-            self.route_typed(event, span, FilterDecision::written(threshold.rank));
+            self.route_typed(event, span, FilterDecision::written(event.site.rank, threshold.rank));
         }
         is_written
     }
@@ -237,7 +243,7 @@ impl Pipeline {
                     (true, Some(span), Some(hold)) => {
                         self.spans.hold(span, line, is_cut, hold.bytes)
                     }
-                    _ => self.core.sink.write(line, is_cut),
+                    _ => self.core.sink.write(line, decision.rank, is_cut),
                 }
             },
         );
@@ -251,9 +257,9 @@ impl Pipeline {
             let (warning, caller) = (&HeldLinesDropped { dropped }, Location::caller());
             let site = warning.__site();
             let warning = Occurrence { site, fields: &FieldsOf(warning), caller, owed: None };
-            let decision = FilterDecision { releases: false, ..error };
+            let decision = FilterDecision::written(site.rank, error.threshold);
             self.route_changed(&warning, Some(span), decision);
         }
-        lines.iter().for_each(|line| self.core.sink.write(&line.bytes, line.is_cut));
+        lines.iter().for_each(|line| self.core.sink.write(&line.bytes, Rank::ALL, line.is_cut));
     }
 }

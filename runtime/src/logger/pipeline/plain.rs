@@ -17,6 +17,7 @@ use tracing::{Event, Metadata};
 /// An event that is not one of ours.
 pub(super) struct Plain<'a> {
     event: &'a Event<'a>,
+    pub(super) metadata: &'a Metadata<'a>,
     pub(super) target: &'a str,
     pub(super) rank: Rank,
     pub(super) caller: Option<Caller<'a>>,
@@ -31,6 +32,7 @@ impl Plain<'_> {
         let metadata = normalized.as_ref().unwrap_or(event.metadata());
         read(&Plain {
             event,
+            metadata,
             target: metadata.target(),
             rank: site::rank_of(metadata),
             caller: metadata.file().zip(metadata.line()).map(|(file, line)| Caller { file, line }),

@@ -1,10 +1,11 @@
 //! Encodes a span's fields when it opens, and when they get new values.
 
 use super::Pipeline;
-use super::buffers::ThreadBuffers;
+use super::buffers::{SpanBuffers, ThreadBuffers};
 use super::plain::{self, Naming};
-use crate::event::{loan, site};
-use crate::span::SpanKey;
+use crate::event::{Site, loan, site};
+use crate::format;
+use crate::span::{Span, SpanKey};
 use crate::value::pool;
 use std::fmt::Debug;
 use tracing::Metadata;
@@ -21,29 +22,56 @@ impl Pipeline {
         pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
             let site = loan::borrow(|loan| {
                 let typed = loan.and_then(|it| it.typed(metadata));
-                self.core.composer.span_fields(own, metadata, |out| match typed {
-                    Some(typed) => typed.occurrence.fields.write(out),
-                    None => attributes.record(&mut plain::span(self.plain_naming(metadata), out)),
+                self.core.composer.span_fields(own, metadata, self.spans.keeps_values, |out| {
+                    match typed {
+                        Some(typed) => typed.occurrence.fields.write(out),
+                        None => {
+                            attributes.record(&mut plain::span(self.plain_naming(metadata), out))
+                        }
+                    }
                 });
                 typed.map(|typed| typed.occurrence.site)
             });
-            // A span that is open only for some scope's sake changes no line outside it.
-            let is_for_all = self.core.always_wants(metadata);
-            self.spans.open(parent, |span| {
-                (span.metadata, span.site) = (Some(metadata), site);
-                span.fields.shown_from =
-                    if is_for_all { 0 } else { site::rank_of(metadata).step() };
-                span.fields.set(&own.state.pairs, &own.names);
-            })
+            self.open_encoded(own, metadata, site, parent)
         })
     }
 
-    /// Opens a span that only another layer wants. It may be a task's one link to its context.
-    pub(crate) fn open_empty_span(&self, parent: Option<SpanKey>) -> SpanKey {
+    #[inline]
+    fn open_encoded(
+        &self,
+        own: &mut SpanBuffers,
+        metadata: &'static Metadata<'static>,
+        site: Option<&'static Site>,
+        parent: Option<SpanKey>,
+    ) -> SpanKey {
+        if site.is_none() {
+            format::mark_plain(&mut own.state.pairs);
+        }
+        // A span that is open only for some scope's sake changes no line outside it.
+        let is_for_all = self.core.always_wants(metadata);
         self.spans.open(parent, |span| {
-            (span.metadata, span.site, span.fields.shown_from) = (None, None, 0);
-            span.fields.set(&Default::default(), &Default::default());
+            (span.metadata, span.site) = (Some(metadata), site);
+            span.fields.shown_from = if is_for_all { 0 } else { site::rank_of(metadata).step() };
+            span.fields.set(&own.state.pairs, &own.names);
         })
+    }
+
+    /// Opens a span like one that another layer had. With none, it has no fields, as for a span
+    /// that only other layers want. That may be a task's one link to its context.
+    pub(crate) fn open_copy(&self, of: Option<&Span>, parent: Option<SpanKey>) -> SpanKey {
+        let Some((of, metadata)) = of.and_then(|of| Some((of, of.metadata?))) else {
+            return self.spans.open(parent, |span| {
+                (span.metadata, span.site, span.fields.shown_from) = (None, None, 0);
+                span.fields.set(&Default::default(), &Default::default());
+            });
+        };
+        let key = pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
+            self.core.composer.span_fields(own, metadata, true, |out| of.fields.replay(out));
+            self.open_encoded(own, metadata, of.site, parent)
+        });
+        self.spans.edit(key, &mut |span| span.level = of.level);
+        self.core.filter.allow_for_spans_at(of.level);
+        key
     }
 
     /// Gives a span's fields new values.
@@ -56,13 +84,18 @@ impl Pipeline {
         let naming =
             site.map_or_else(|| self.plain_naming(metadata), |it| Naming::Declared(it.fields));
         pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
-            let composer = &self.core.composer;
-            composer.span_fields(own, metadata, |out| values.record(&mut plain::span(naming, out)));
+            self.core.composer.span_fields(own, metadata, self.spans.keeps_values, |out| {
+                values.record(&mut plain::span(naming, out));
+            });
             let state = &mut own.state;
+            if site.is_none() {
+                format::mark_plain(&mut state.pairs);
+            }
             state.order.clear();
             values.record(&mut |field: &Field, _: &dyn Debug| state.order.push((0, field.index())));
-            let is_new = |index: u16| state.order.contains(&(0, index.into()));
-            self.spans.edit(key, |span| span.fields.replace(&state.pairs, &own.names, is_new));
+            let is_new = |index| state.order.contains(&(0, format::declared_place(index)));
+            self.spans
+                .edit(key, &mut |span| span.fields.replace(&state.pairs, &own.names, &is_new));
         });
     }
 

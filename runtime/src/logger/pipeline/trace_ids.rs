@@ -10,7 +10,8 @@ pub struct TraceIds {
 pub(crate) type TraceSource = Box<dyn Fn() -> Option<TraceIds> + Send + Sync>;
 
 impl TraceIds {
-    /// They are written as W3C Trace Context has them: in 32 and 16 lower-case hex digits.
+    /// They are written as W3C Trace Context has them: in 32 and 16 lower-case hex digits. An id
+    /// of 0 is none, and without a trace there is no span.
     #[must_use]
     pub const fn new(trace: u128, span: u64) -> Self {
         Self { trace, span }
@@ -34,12 +35,28 @@ impl TraceIds {
 
     /// Gives `write` each key with its digits.
     pub(super) fn write(self, mut write: impl FnMut(&'static str, &str)) {
-        for (key, id, len) in [("trace_id", self.trace, 32), ("span_id", self.span.into(), 16)] {
-            let bytes = id.to_be_bytes();
-            let digit = |at: usize| bytes[at / 2] >> (4 - at % 2 * 4) & 0xf;
-            let digits: [u8; 32] =
-                std::array::from_fn(|at| b"0123456789abcdef"[digit(at) as usize]);
-            write(key, str::from_utf8(&digits[32 - len..]).unwrap_or_default());
+        if self.trace == 0 {
+            return;
+        }
+        let quarters = [self.trace >> 96, self.trace >> 64, self.trace >> 32, self.trace];
+        let [a, b, c, d] = quarters.map(|it| hex(it as u32));
+        let digits = [a, b, c, d, hex((self.span >> 32) as u32), hex(self.span as u32)];
+        let (trace, span) = str::from_utf8(digits.as_flattened()).unwrap_or_default().split_at(32);
+        write("trace_id", trace);
+        if self.span != 0 {
+            write("span_id", span);
         }
     }
+}
+
+/// Eight digits at once: each half-byte is spread to a byte of its own, and then made a character.
+#[inline]
+fn hex(n: u32) -> [u8; 8] {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let n = u64::from(n);
+    let n = (n | n << 16) & 0x0000_ffff_0000_ffff;
+    let n = (n | n << 8) & 0x00ff_00ff_00ff_00ff;
+    let n = (n | n << 4) & (0x0f * ONES);
+    let letters = (n + 6 * ONES) >> 4 & ONES;
+    (n + u64::from(b'0') * ONES + letters * u64::from(b'a' - b'0' - 10)).to_be_bytes()
 }

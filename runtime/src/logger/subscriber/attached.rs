@@ -12,7 +12,10 @@ use tracing_subscriber::registry::{LookupSpan, Registry};
 pub fn attach<T: Any + Send + Sync>(span: &Span, value: Arc<T>) {
     span.with_subscriber(|(id, subscriber)| {
         if let Some(logger) = subscriber.downcast_ref::<Standalone>() {
-            logger.pipeline().spans.edit(id.into(), |span| span.attached = Some(value));
+            logger
+                .pipeline()
+                .spans
+                .edit(id.into(), &mut |span| span.attached = Some(value.clone()));
         } else if let Some(span) = subscriber.downcast_ref::<Registry>().and_then(|it| it.span(id))
         {
             span.extensions_mut().replace(value);

@@ -1,29 +1,27 @@
 //! A logger as one layer among others.
 
-use super::wanted::{Wanted, WantedOnTop};
+use super::span_keys::{Entry, ForNextLayer, SpanKeys};
+use super::wanted::{self, Wanted, WantedOnTop};
 use crate::event::dispatch;
 use crate::logger::pipeline::{Core, Pipeline};
-use crate::span::{Scope, SpanKey};
-use std::any::type_name;
-use std::num::NonZero;
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use crate::span::{Handover, Scope, SpanKey};
+use std::sync::{Arc, Weak};
 use tracing::dispatcher::SetGlobalDefaultError;
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Dispatch, Event, Subscriber, dispatcher};
+use tracing_subscriber::Layer;
 use tracing_subscriber::layer::Context;
-use tracing_subscriber::registry::LookupSpan;
-use tracing_subscriber::{Layer, Registry};
+use tracing_subscriber::registry::{LookupSpan, SpanRef};
 
-/// A layer for any place in any stack.
+/// A layer for any place in any stack, `reload` included.
 pub(crate) fn anywhere<S>(core: &Arc<Core>) -> Box<dyn Layer<S> + Send + Sync>
 where
     S: Subscriber + for<'span> LookupSpan<'span>,
 {
-    let layer = Writing::new(core);
+    let for_next = ForNextLayer { logger: Arc::downgrade(core), spans: Handover::default() };
+    let layer = Writing::new(core, Some(Arc::new(for_next)));
     let wanted = Wanted(Arc::clone(&layer.pipeline));
-    if takes_per_layer_filters::<S>() { layer.with_filter(wanted).boxed() } else { layer.boxed() }
+    if wanted::takes_filters::<S>() { layer.with_filter(wanted).boxed() } else { layer.boxed() }
 }
 
 /// Makes `others`, under a layer of ours, the global subscriber.
@@ -34,65 +32,54 @@ pub(crate) fn install_on_top_of<S>(
 where
     S: Subscriber + for<'span> LookupSpan<'span> + Send + Sync,
 {
-    let layer = Writing::new(core);
+    let layer = Writing::new(core, None);
     let pipeline = Arc::clone(&layer.pipeline);
     let wanted = WantedOnTop::new(Wanted(Arc::clone(&pipeline)));
-    let stack = match takes_per_layer_filters::<S>() {
-        true => Dispatch::new(layer.and_then(wanted).with_subscriber(others)),
-        false => Dispatch::new(layer.with_subscriber(others)),
-    };
+    let stack = Dispatch::new(layer.and_then(wanted).with_subscriber(others));
     dispatcher::set_global_default(stack.clone())?;
     // tracing never drops its global subscriber either.
     WantedOnTop::<S>::note_installed(Box::leak(Box::new(stack)));
     Ok(pipeline)
 }
 
-/// A per-layer filter panics unless a registry numbered it while the subscriber was put together,
-/// and tracing-subscriber cannot be asked beforehand. That rules out a subscriber such as `fmt`'s,
-/// and a layer made for `reload` when the registry is already running.
-fn takes_per_layer_filters<S>() -> bool {
-    type_name::<S>().trim_end_matches('>').ends_with(type_name::<Registry>())
-        && !dispatcher::get_default(Dispatch::is::<Registry>)
-}
-
-const RECENT: usize = 4096;
-
 struct Writing {
     pipeline: Arc<Pipeline>,
-    /// The keys of spans, each in a place that its id picks, until another takes that place. Every
-    /// poll needs a key, and finding it in the span's extensions takes four atomic writes.
-    recent: Box<[AtomicU64]>,
-}
-
-/// A span's key in each of our layers. They share it, since extensions are found by type.
-struct SpanKeys {
-    first: (u64, SpanKey),
-    others: Vec<(u64, SpanKey)>,
+    keys: SpanKeys,
+    /// Set unless the layer stays for good.
+    for_next: Option<Arc<ForNextLayer>>,
+    /// Whether it joined a running subscriber, whose open spans it has not seen.
+    is_swapped_in: bool,
 }
 
 impl Writing {
-    fn new(core: &Arc<Core>) -> Self {
-        let pipeline = super::span_level::register(Pipeline::new(core));
-        Self { pipeline, recent: (0..RECENT).map(|_| AtomicU64::new(0)).collect() }
+    fn new(core: &Arc<Core>, for_next: Option<Arc<ForNextLayer>>) -> Self {
+        let mut pipeline = Pipeline::new(core);
+        pipeline.spans.keeps_values = for_next.is_some();
+        let pipeline = super::span_level::register(pipeline);
+        Self { pipeline, keys: SpanKeys::new(), for_next, is_swapped_in: true }
     }
 
-    fn recent(&self, id: &Id) -> &AtomicU64 {
-        let mixed = id.into_u64().wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        &self.recent[(mixed >> (64 - RECENT.ilog2())) as usize]
+    fn entry(&self, key: SpanKey) -> Entry {
+        Entry { store: self.pipeline.spans.id(), key, for_next: self.for_next.clone() }
     }
 
-    fn key<S>(&self, id: &Id, context: &Context<'_, S>) -> Option<SpanKey>
+    #[inline]
+    fn known_key<S>(&self, id: &Id, context: &Context<'_, S>) -> Option<SpanKey>
     where
         S: Subscriber + for<'span> LookupSpan<'span>,
     {
         let spans = &self.pipeline.spans;
-        let recent = NonZero::new(self.recent(id).load(Acquire)).map(Id::from_non_zero_u64);
-        recent.as_ref().map(SpanKey::from).filter(|&key| spans.has_alias(key, id)).or_else(|| {
-            let span = context.span(id)?;
-            let extensions = span.extensions();
-            let SpanKeys { first, others } = extensions.get()?;
-            [first].into_iter().chain(others).find(|it| it.0 == spans.id()).map(|it| it.1)
-        })
+        let in_registry = || Entry::key_in(&context.span(id)?.extensions(), spans.id());
+        self.keys.get(id, spans).or_else(in_registry)
+    }
+
+    #[inline]
+    fn key<S>(&self, id: &Id, context: &Context<'_, S>) -> Option<SpanKey>
+    where
+        S: Subscriber + for<'span> LookupSpan<'span>,
+    {
+        let adopt = || self.adopt(context.span(id).filter(|_| self.is_swapped_in)?);
+        self.known_key(id, context).or_else(adopt)
     }
 
     fn scope<S>(&self, id: &Id, context: &Context<'_, S>) -> Option<Scope<'_>>
@@ -101,12 +88,77 @@ impl Writing {
     {
         self.pipeline.spans.scope(self.key(id, context)?)
     }
+
+    #[inline]
+    fn current<S>(&self, context: &Context<'_, S>) -> Option<Scope<'_>>
+    where
+        S: Subscriber + for<'span> LookupSpan<'span>,
+    {
+        match self.pipeline.spans.current() {
+            None if self.is_swapped_in => self.scope(&context.lookup_current()?.id(), context),
+            current => current,
+        }
+    }
+
+    /// Opens a span that is older than this layer, after those of its ancestors that need it.
+    #[cold]
+    fn adopt<'a, S: LookupSpan<'a>>(&self, span: SpanRef<'a, S>) -> Option<SpanKey> {
+        let (spans, mut parent) = (&self.pipeline.spans, None);
+        let is_unknown = |span: &SpanRef<'a, S>| {
+            parent = Entry::key_in(&span.extensions(), spans.id());
+            parent.is_none()
+        };
+        for span in Vec::from_iter(span.scope().take_while(is_unknown)).iter().rev() {
+            let earlier = Entry::all_in(&span.extensions());
+            let mut keep = |key| self.entry(key).add_to(&mut span.extensions_mut());
+            parent = Some(self.take_over(earlier, parent, &mut keep));
+        }
+        parent
+    }
+
+    /// Opens a span with what a dropped layer had of it, by preference one of the same logger.
+    /// `keep` gives the key that counts, since another thread may be doing the same.
+    fn take_over(
+        &self,
+        earlier: Vec<Entry>,
+        parent: Option<SpanKey>,
+        keep: &mut dyn FnMut(SpanKey) -> SpanKey,
+    ) -> SpanKey {
+        let Pipeline { core, spans, .. } = &*self.pipeline;
+        let is_ours = |for_next: &ForNextLayer| Weak::as_ptr(&for_next.logger) == Arc::as_ptr(core);
+        let copies = earlier.iter().filter_map(|entry| {
+            let for_next = entry.for_next.as_deref()?;
+            Some((for_next, entry.key, for_next.spans.copy(entry.key)?))
+        });
+        let source = copies.max_by_key(|(for_next, ..)| is_ours(for_next));
+        let key = self.pipeline.open_copy(source.as_ref().map(|(.., span)| span), parent);
+        let kept = keep(key);
+        match source {
+            _ if kept != key => _ = spans.release(key),
+            Some((for_next, old, _)) => {
+                for_next.spans.pass_held(old, spans, key, is_ours(for_next))
+            }
+            None => {}
+        }
+        kept
+    }
+}
+
+impl Drop for Writing {
+    fn drop(&mut self) {
+        self.for_next.iter().for_each(|for_next| for_next.spans.fill(&self.pipeline.spans));
+    }
 }
 
 impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
+    /// `reload` does not call this for the layers that it swaps in.
+    fn on_layer(&mut self, _: &mut S) {
+        self.is_swapped_in = false;
+    }
+
     fn on_event(&self, event: &Event<'_>, context: Context<'_, S>) {
         let span = match event.is_contextual() {
-            true => self.pipeline.spans.current(),
+            true => self.current(&context),
             false => context.event_span(event).and_then(|span| self.scope(&span.id(), &context)),
         };
         self.pipeline.event(event, span);
@@ -114,21 +166,20 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
 
     fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, context: Context<'_, S>) {
         dispatch::watch_thread();
-        let Some(span) = context.span(id) else { return };
-        let parent = span.parent().and_then(|parent| match attributes.is_contextual() {
-            true => self.pipeline.spans.current(),
-            false => self.scope(&parent.id(), &context),
-        });
+        let in_registry = || context.span(id)?.parent();
+        let parent = match attributes.is_contextual() {
+            true => self.current(&context).filter(|_| in_registry().is_some()),
+            false => in_registry().and_then(|parent| self.scope(&parent.id(), &context)),
+        };
         let key = match self.pipeline.wants(attributes.metadata(), parent) {
             true => self.pipeline.open_span(attributes, parent.map(|it| it.key)),
-            false => self.pipeline.open_empty_span(parent.map(|it| it.key)),
+            false => self.pipeline.open_copy(None, parent.map(|it| it.key)),
         };
-        self.pipeline.spans.set_alias(key, id);
-        self.recent(id).store(Id::from(key).into_u64(), Release);
-        let (entry, mut extensions) = ((self.pipeline.spans.id(), key), span.extensions_mut());
-        match extensions.get_mut::<SpanKeys>() {
-            Some(keys) => keys.others.push(entry),
-            None => extensions.insert(SpanKeys { first: entry, others: Vec::new() }),
+        let is_in_table = self.keys.insert(id, key, &self.pipeline.spans);
+        if (!is_in_table || self.for_next.is_some())
+            && let Some(span) = context.span(id)
+        {
+            self.entry(key).add_to(&mut span.extensions_mut());
         }
     }
 
@@ -149,7 +200,7 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
     }
 
     fn on_close(&self, id: Id, context: Context<'_, S>) {
-        if let Some(key) = self.key(&id, &context) {
+        if let Some(key) = self.known_key(&id, &context) {
             self.pipeline.spans.release(key);
         }
     }

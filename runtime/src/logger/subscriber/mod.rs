@@ -6,6 +6,7 @@ pub(crate) mod interest;
 pub(crate) mod layer;
 #[cfg(feature = "log")]
 pub(crate) mod log_bridge;
+mod span_keys;
 mod span_level;
 mod standalone;
 mod wanted;

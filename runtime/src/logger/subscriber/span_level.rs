@@ -40,16 +40,19 @@ pub fn set_span_level(span: &Span, level: Level) {
     // Entering the span is what shows which of them know it, and by which key.
     let depths = |pipeline: Arc<Pipeline>| (pipeline.spans.entries(&id).count(), pipeline);
     let before: Vec<_> = all.iter().filter_map(Weak::upgrade).map(depths).collect();
-    let mut is_new_level = false;
+    let mut changed = Vec::new();
     span.in_scope(|| {
         for (depth, pipeline) in &before {
             if let Some(key) = pipeline.spans.entries(&id).nth(*depth) {
-                pipeline.spans.edit(key, |span| span.level = rank);
-                is_new_level |= pipeline.core.filter.allow_for_spans_at(rank);
+                pipeline.spans.edit(key, &mut |span| span.level = rank);
+                changed.push(&pipeline.core.filter);
             }
         }
     });
-    if is_new_level {
+    // A call that finds the level allowed for must wait until tracing knows of it too.
+    static REBUILDING: Mutex<()> = Mutex::new(());
+    let _rebuilding = REBUILDING.lock().unwrap_or_else(PoisonError::into_inner);
+    if changed.iter().filter(|filter| filter.allow_for_spans_at(rank)).count() > 0 {
         interest::rebuild();
     }
 }

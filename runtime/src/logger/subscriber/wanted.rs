@@ -2,15 +2,35 @@
 
 use crate::event::dispatch;
 use crate::logger::pipeline::Pipeline;
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::sync::{Arc, OnceLock};
 use tracing::level_filters::LevelFilter;
 use tracing::subscriber::Interest;
-use tracing::{Dispatch, Metadata, Subscriber};
-use tracing_subscriber::filter::Filtered;
-use tracing_subscriber::layer::{Context, Filter, Identity};
-use tracing_subscriber::registry::LookupSpan;
+use tracing::{Dispatch, Metadata, Subscriber, dispatcher};
+use tracing_subscriber::layer::{Context, Filter, Layered};
 use tracing_subscriber::{Layer, Registry};
+
+/// Whether a layer for `S` can have a per-layer filter. One panics unless a registry numbers it
+/// while the subscriber is put together, and tracing-subscriber cannot be asked beforehand. So only
+/// layers on a registry that is not running yet get one. Any other layer filters for itself.
+pub(super) fn takes_filters<S>() -> bool {
+    is_layers_on_registry(type_name::<S>()) && !dispatcher::get_default(Dispatch::is::<Registry>)
+}
+
+/// A name that it cannot read counts as no.
+fn is_layers_on_registry(mut name: &str) -> bool {
+    let layered = type_name::<Layered<(), ()>>().split_inclusive('<').next().unwrap_or_default();
+    while let Some(arguments) = name.strip_prefix(layered).and_then(|it| it.strip_suffix('>')) {
+        let (mut depth, mut before) = (0_i32, ' ');
+        let is_separator = move |c| {
+            depth += i32::from("<([".contains(c)) - i32::from(">)]".contains(c) && before != '-');
+            before = c;
+            c == ',' && depth == 0
+        };
+        name = arguments.split(is_separator).nth(1).unwrap_or_default().trim();
+    }
+    name == type_name::<Registry>()
+}
 
 /// A per-layer filter.
 pub(super) struct Wanted(pub(super) Arc<Pipeline>);
@@ -39,19 +59,19 @@ impl<S> Filter<S> for Wanted {
     }
 }
 
-/// The same filter for the top layer, kept off the way that spans take. On it, tracing-subscriber
-/// would look a span up twice on every poll, to find that the filter admits it.
+/// The same answers from the top of a stack, which can be on any subscriber.
 ///
-/// The stack then takes this for a layer with no filter, so it has to answer for those below too.
+/// It is no per-layer filter, for which tracing-subscriber would look a span up twice on every
+/// poll. The stack takes its answer for that of all layers, so it answers for those below too.
 pub(super) struct WantedOnTop<S: 'static> {
-    filtered: Filtered<Identity, Wanted, S>,
+    wanted: Wanted,
     /// Known once the stack is installed.
     below: OnceLock<&'static S>,
 }
 
 impl<S: Subscriber> WantedOnTop<S> {
     pub(super) fn new(wanted: Wanted) -> Self {
-        Self { filtered: Identity::new().with_filter(wanted), below: OnceLock::new() }
+        Self { wanted, below: OnceLock::new() }
     }
 
     /// Shows the one in `stack` what is below it.
@@ -66,33 +86,27 @@ impl<S: Subscriber> WantedOnTop<S> {
     }
 }
 
-impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for WantedOnTop<S> {
-    fn on_layer(&mut self, below: &mut S) {
-        self.filtered.on_layer(below);
-    }
-
+impl<S: Subscriber> Layer<S> for WantedOnTop<S> {
     fn register_callsite(&self, metadata: &'static Metadata<'static>) -> Interest {
-        let Some(below) = self.below.get() else { return Interest::sometimes() };
-        if dispatch::is_asking_for_now() {
-            // This comes with each event, and the stack asks those below after any "yes" of ours.
-            let ours = Filter::<S>::callsite_enabled(self.filtered.filter(), metadata);
-            if !ours.is_never() || Self::is_alone() {
-                return ours;
-            }
-        } else {
-            // It leaves its answer for the registry, which joins that with the other filters'.
-            self.filtered.register_callsite(metadata);
+        let ours = Filter::<S>::callsite_enabled(&self.wanted, metadata);
+        // The stack asks those below after any "yes" of ours.
+        if !ours.is_never() || Self::is_alone() {
+            return ours;
         }
-        below.register_callsite(metadata)
+        // Never "always": a filter below keeps its last refusal until it is asked again.
+        match self.below.get().is_some_and(|it| it.register_callsite(metadata).is_never()) {
+            true => Interest::never(),
+            false => Interest::sometimes(),
+        }
     }
 
     fn enabled(&self, metadata: &Metadata<'_>, context: Context<'_, S>) -> bool {
-        self.filtered.filter().enabled(metadata, &context)
+        self.wanted.enabled(metadata, &context)
     }
 
     /// The stack takes the higher of this and that of the layers below, if they have one.
     fn max_level_hint(&self) -> Option<LevelFilter> {
         let is_bounded = Self::is_alone() || self.below.get()?.max_level_hint().is_some();
-        self.filtered.max_level_hint().filter(|_| is_bounded)
+        Filter::<S>::max_level_hint(&self.wanted).filter(|_| is_bounded)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::error::Cause;
-use crate::filter::Directives;
+use crate::filter::{Directives, Field};
 use crate::read::{Line, Value};
 use std::str::FromStr;
 
@@ -17,7 +17,7 @@ impl FromStr for Filter {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let directives: Directives = text.parse()?;
-        if directives.in_spans().any(|(_, fields)| fields.is_none()) {
+        if directives.names_a_span() {
             let problem = "a line has only its spans' fields, so write [{key=value}]=debug";
             return Err(Cause::Filter { directive: text.to_owned(), problem }.into());
         }
@@ -26,32 +26,41 @@ impl FromStr for Filter {
 }
 
 impl Filter {
-    pub fn admits(&self, line: &Line) -> bool {
-        self.admits_target(line) || self.admits_spans(line)
-    }
-
     /// A line does not say which of its fields are a span's, so any of them can match.
-    fn admits_spans(&self, line: &Line) -> bool {
-        let has = |(key, wanted): &(String, Option<String>)| {
-            line.get(key).is_some_and(|value| wanted.as_ref().is_none_or(|it| is(value, it)))
+    pub fn admits(&self, line: &Line) -> bool {
+        let has = |_, Field { key, value }: &Field| {
+            find(line, key).is_some_and(|found| value.as_ref().is_none_or(|it| is(found, it)))
         };
-        self.0.in_spans().any(|(threshold, fields)| {
-            line.header.rank <= threshold && fields.unwrap_or_default().iter().all(has)
-        })
+        let outside = self.0.threshold(self.target_of(line), &|key| line.get(key).is_some());
+        outside.raised(self.0.threshold_inside(None, &has)).admits(line.header.rank)
     }
 
     /// A line has no target, but a plain event's is the end of its logger's dotted name. So any run
     /// of that name's parts can stand for one: the innermost first, and then the longest.
-    fn admits_target(&self, line: &Line) -> bool {
+    fn target_of<'a>(&self, line: &'a Line) -> &'a str {
         let name = line.logger().unwrap_or_default();
         let ends = name.rmatch_indices('.').map(|(at, _)| at).take(MOST_PARTS);
         let mut runs = [name.len()].into_iter().chain(ends).flat_map(|end| {
             let starts = name[..end].match_indices('.').map(|(at, _)| at + 1).take(MOST_PARTS);
             [0].into_iter().chain(starts).map(move |start| &name[start..end])
         });
-        let target = runs.find(|run| self.0.covers(run)).unwrap_or_default();
-        self.0.threshold(target).admits(line.header.rank)
+        runs.find(|run| self.0.names(run)).unwrap_or_default()
     }
+}
+
+/// The value under `key`, in which a dot may lead into a list or an object.
+fn find<'a>(line: &'a Line, key: &str) -> Option<Value<'a>> {
+    follow(&|key| line.get(key), key)
+}
+
+fn follow<'a>(get: &dyn Fn(&str) -> Option<Value<'a>>, key: &str) -> Option<Value<'a>> {
+    get(key).or_else(|| {
+        key.match_indices('.').find_map(|(dot, _)| {
+            let outer = get(&key[..dot])?;
+            let inner = |key: &str| outer.get(key).or_else(|| outer.items().nth(key.parse().ok()?));
+            follow(&inner, &key[dot + 1..])
+        })
+    })
 }
 
 fn is(value: Value<'_>, wanted: &str) -> bool {
