@@ -105,8 +105,8 @@ mod formats {}
 mod inline {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/counters.md")]
-mod counters {}
+#[doc = include_str!("../docs/metrics.md")]
+mod metrics {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/migrating.md")]

@@ -335,6 +335,13 @@ fn repeated_key(field: &Field<'_>, earlier: &Field<'_>, is_line: bool) -> Outcom
         return Ok(());
     }
     let (key, first) = (&field.key, earlier.member.to_token_stream());
+    if [field, earlier].iter().any(|it| it.is_count && it.options.rename.is_none()) {
+        let mistake = format!(
+            "`max` counts the rest of a list under `{key}`, which is taken; choose another key \
+             with `others = \"...\"` beside `max`"
+        );
+        return Err((key_tokens(field), mistake));
+    }
     let mistake = format!(
         "the key `{key}` is already used by the field `{first}`; change one with \
          `#[log(rename = \"...\")]`"

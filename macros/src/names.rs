@@ -148,7 +148,8 @@ impl Place {
                 "a field of a `LogEvent`"
             }
             Name::Logger => "a field of a `LogContext`",
-            _ => "a field of a struct or a variant",
+            _ if self == Self::NewtypeField => "a named field",
+            _ => "a field",
         };
         Err(format!("`{text}` does not apply to {}; it goes on {home}", self.description()))
     }

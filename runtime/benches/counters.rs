@@ -1,7 +1,8 @@
-//! What counting adds to an event, beside the `metrics` crate's own macro, under Prometheus's
+//! What a metric adds to an event, beside the `metrics` crate's own macros, under Prometheus's
 //! exporter. Each figure is the best of many short rounds.
 
 use logevent::{Format, LogEvent, Logger};
+use metrics::{counter, gauge, histogram};
 use metrics_exporter_prometheus::PrometheusBuilder;
 use std::hint::black_box;
 use std::time::Instant;
@@ -33,35 +34,101 @@ struct TwoLabels {
     code: u16,
 }
 
-fn by_hand(zone: &'static str, code: u16) {
-    metrics::counter!("by_hand_total", "zone" => zone).increment(1);
+#[derive(LogEvent)]
+#[log(message = "plain")]
+struct Histogram {
+    #[log(label)]
+    zone: &'static str,
+    #[log(histogram = "codes")]
+    code: u16,
+}
+
+#[derive(LogEvent)]
+#[log(message = "plain")]
+struct Gauge {
+    #[log(label)]
+    zone: &'static str,
+    #[log(gauge = "last_code")]
+    code: u16,
+}
+
+#[derive(LogEvent)]
+#[log(message = "plain")]
+struct GaugeWithNoLabel {
+    zone: &'static str,
+    #[log(gauge = "any_code")]
+    code: u16,
+}
+
+type Case = fn(&'static str, u16);
+
+/// Each metric as a part of the event, and then through the macro.
+const CASES: [(&str, [Case; 2]); 5] = [
+    (
+        "counter, one label",
+        [
+            |zone, code| OneLabel { zone, code }.emit(),
+            |zone, code| after(zone, code, || counter!("a_total", "zone" => zone).increment(1)),
+        ],
+    ),
+    (
+        "counter, two labels",
+        [
+            |zone, code| TwoLabels { zone, code }.emit(),
+            |zone, code| {
+                after(zone, code, || {
+                    counter!("b_total", "zone" => zone, "code" => code.to_string()).increment(1)
+                })
+            },
+        ],
+    ),
+    (
+        "histogram, one label",
+        [
+            |zone, code| Histogram { zone, code }.emit(),
+            |zone, code| after(zone, code, || histogram!("c", "zone" => zone).record(code)),
+        ],
+    ),
+    (
+        "gauge, one label",
+        [
+            |zone, code| Gauge { zone, code }.emit(),
+            |zone, code| after(zone, code, || gauge!("d", "zone" => zone).set(code)),
+        ],
+    ),
+    (
+        "gauge, no label",
+        [
+            |zone, code| GaugeWithNoLabel { zone, code }.emit(),
+            |zone, code| after(zone, code, || gauge!("e").set(code)),
+        ],
+    ),
+];
+
+/// Emits the plain event after `record`.
+fn after(zone: &'static str, code: u16, record: impl FnOnce()) {
+    record();
     Plain { zone, code }.emit();
 }
 
 /// Nanoseconds a call.
-fn round(case: fn(&'static str, u16)) -> f64 {
+fn round(case: Case) -> f64 {
     let start = Instant::now();
     (0..CALLS).for_each(|n| black_box(case)(ZONES[n % ZONES.len()], 404));
     start.elapsed().as_secs_f64() * 1e9 / CALLS as f64
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let logger = Logger::builder(Format::json()).writer(std::io::sink()).init()?;
-    PrometheusBuilder::new().install_recorder()?;
-    let cases: [fn(_, _); 4] = [
-        |zone, code| Plain { zone, code }.emit(),
-        |zone, code| OneLabel { zone, code }.emit(),
-        |zone, code| TwoLabels { zone, code }.emit(),
-        by_hand,
-    ];
-    println!("| The line is | Not counted | One label | Two labels | `counter!`, one label |");
-    println!("|---|--:|--:|--:|--:|");
-    for (fate, filter) in [("written", "info"), ("filtered out", "warn")] {
-        logger.set_filter(filter)?;
-        let rounds = [(); ROUNDS].map(|()| cases.map(round));
+    let _guard = Logger::builder(Format::json()).writer(std::io::sink()).init()?;
+    let exporter = PrometheusBuilder::new().install_recorder()?;
+    println!("| Metric | From the event | The `metrics` crate's macro |\n|---|--:|--:|");
+    for (name, [ours, theirs]) in CASES {
+        let rounds = [(); ROUNDS].map(|()| {
+            exporter.run_upkeep();
+            [|zone, code| Plain { zone, code }.emit(), ours, theirs].map(round)
+        });
         let best = |case: usize| rounds.iter().map(|it| it[case]).fold(f64::MAX, f64::min);
-        let [one, two, theirs] = [1, 2, 3].map(|case| best(case) - best(0));
-        println!("| {fate} | {:.0} ns | +{one:.0} | +{two:.0} | +{theirs:.0} |", best(0));
+        println!("| {name} | {:.0} | {:.0} |", best(1) - best(0), best(2) - best(0));
     }
     Ok(())
 }

@@ -40,9 +40,9 @@
 //! | Take in the `log` crate's records | [`Builder::init`] | `log` |
 //! | Use serde | `#[log(serde)]`, [`LogEvent::as_serialize`] | `serde` |
 //! | Log uuid's and jiff's types | [`LogValue`](trait@LogValue) | `uuid`, `jiff`, `jiff_0_2` |
-//! | Count events | `#[log(counter = "name")]` | `metrics` |
+//! | Make metrics of events | `#[log(counter = "name")]`, `histogram`, `gauge` | `metrics` |
 //! | Take settings from flags | [`Options`] | `clap` |
-//! | Test lines | [`testing::capture`] | `testing` |
+//! | Test events and lines | [`testing::record`], [`testing::capture`] | `testing` |
 //! | Keep lines the same between releases | [`assert_contract`], [`Catalog`] | `catalog` |
 //! | Say what changed, and say it once | [`Diff`], [`HotLoop`], [`ChangeMonitor`], [`Throttle`] | `controller` |
 //! | Read lines back | [`read`], [`FromLine`](macro@FromLine) | `read` |

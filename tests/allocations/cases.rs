@@ -38,6 +38,25 @@ enum Capacity {
     Spot,
 }
 
+#[derive(LogValue)]
+enum Phase<'a> {
+    Failed { why: &'a str, offering: Offering },
+    Waiting(Duration),
+}
+
+#[derive(Debug, thiserror::Error, LogEvent)]
+#[log(message = "measured")]
+enum Failure {
+    #[error("cannot format {0}")]
+    Formatting(#[log(rename = "n")] u8, #[source] std::fmt::Error),
+}
+
+#[derive(LogEvent)]
+enum Any {
+    #[log(transparent)]
+    Failure(Failure),
+}
+
 #[derive(LogValue, Clone, Copy)]
 struct Cents(u32);
 
@@ -121,6 +140,15 @@ pub const CASES: &[Case] = &[
     ("error with fields", |it| event!(#[log(error)] error: &'a dyn Error = &*it.with_fields)),
     ("with", |_| event!(#[log(with = str::trim)] trimmed: &'a str = " a ")),
     ("flatten", |_| event!(#[log(flatten)] offering: Option<Offering> = Some(OFFERING))),
+    ("prefix", |_| event!(#[log(flatten, prefix = "to_")] offering: Offering = OFFERING)),
+    ("enums with data", |_| {
+        event! {
+            failed: Phase<'a> = Phase::Failed { why: AWKWARD, offering: OFFERING },
+            waiting: Phase<'a> = Phase::Waiting(Duration::MAX),
+        }
+    }),
+    ("transparent error", |_| Any::Failure(Failure::Formatting(1, std::fmt::Error)).emit()),
+    ("max through serde", |_| event!(#[log(serde, max = 1)] zones: [&'a str; 3] = ["a"; 3])),
     ("redact", |_| event!(#[log(redact)] token: &'a str = "secret")),
     ("level", |_| event!(#[log(level = "debug")] a: u8 = 1, #[log(level = "trace")] b: u8 = 2)),
     ("max", |_| event!(#[log(max = 2)] pods: [KRef<'a>; 9] = [KRef::new("web"); 9])),

@@ -210,10 +210,8 @@ fn a_fields_own_cap_counts_all_the_rest() {
         diff: Diff<'a, [u8]>,
     }
     let lines = json_at("info", || Capped { diff: Diff::new(&[0; 99], &[1; 99]) }.emit());
-    assert_eq!(
-        lines[0]["diff"],
-        json!([{"path": "[0]", "old": "0", "new": "1"}, {"note": "and 98 other(s)"}])
-    );
+    assert_eq!(lines[0]["diff"], json!([{"path": "[0]", "old": "0", "new": "1"}]));
+    assert_eq!(lines[0]["diff_others"], 98);
 }
 
 #[test]

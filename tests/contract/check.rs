@@ -137,7 +137,7 @@ fn an_unknown_mode_fails() {
     let (old, _) = appended();
     assert_eq!(
         Project::released(&(old.clone(), old)).refused("1"),
-        r#"LOGEVENT_CONTRACT is "1"; expected update or accept-breaking"#
+        r#"LOGEVENT_CONTRACT is "1"; expected update, accept-breaking=RULE or accept-breaking"#
     );
 }
 
@@ -148,7 +148,7 @@ fn a_file_that_cannot_be_read_is_never_overwritten() {
         ("", "it is empty"),
         ("{\"format_version\": 1,", "it is damaged"),
         ("<<<<<<< HEAD\n", "merge marker on line 1"),
-        ("{\"format_version\": 3}", "upgrade logevent"),
+        ("{\"format_version\": 4}", "upgrade logevent"),
     ] {
         fs::write(project.file(), text).unwrap();
         for mode in ["", "update", "accept-breaking"] {
@@ -243,12 +243,11 @@ fn what_a_file_already_has_is_accepted() {
                 name: String,
                 location: KRef<'static>,
                 #[log(rename = "pod.uid")] uid: String,
-                #[log(max = 2)] ports: Vec<u16>,
             }
         }
     );
     let findings = current.changes_since(&Catalog::default());
-    assert_eq!(findings.iter().filter(|it| it.rule() == "type-conflict").count(), 3);
+    assert_eq!(findings.iter().filter(|it| it.rule() == "type-conflict").count(), 2);
 
     let mut project = Project::released(&(current.clone(), current.clone()));
     for mode in ["", "update", "accept-breaking"] {
@@ -308,4 +307,23 @@ fn the_built_in_lines_keep_the_paths_that_contracts_have_stored() {
         let has_it = |entry: &logevent::catalog::Entry| stored.starts_with(entry.path());
         assert!(current.events().iter().any(has_it), "{stored}");
     }
+}
+
+#[test]
+fn accepting_one_rule_hides_no_other() {
+    let releases = releases!(two_breaks:
+        old { #[derive(LogEvent)] struct Launched { #[log(redact)] token: String, cores: u8 } }
+        new { #[derive(LogEvent)] struct Launched { #[log(keep_empty)] token: String } }
+    );
+    let mut project = Project::released(&releases);
+    let report = project.refused("accept-breaking=key-removed");
+    assert!(report.contains("=accept-breaking=key-removed,redaction-removed and"), "{report}");
+    for mistake in ["accept-breaking=", "accept-breaking=key-removd", "accept-breaking=max-changed"]
+    {
+        assert!(
+            project.refused(mistake).contains("no breaking rule; expected one of event-removed")
+        );
+    }
+    project.run("accept-breaking=redaction-removed, key-removed").unwrap();
+    assert_eq!(project.text(), Some(releases.1.to_json()));
 }

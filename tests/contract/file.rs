@@ -10,6 +10,9 @@ const VERSION_1: &str = include_str!("fixtures/version-1.json");
 /// The same goes for this one, which has all that version 2 adds.
 const VERSION_2: &str = include_str!("fixtures/version-2.json");
 
+/// And for this one.
+const VERSION_3: &str = include_str!("fixtures/version-3.json");
+
 mod version_2 {
     use crate::prelude::*;
     use logevent::{Catalog, Format, Logger};
@@ -40,13 +43,29 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<Catalog, String> {
 }
 
 #[test]
-fn version_1_still_reads_the_same() {
-    assert_eq!(Catalog::from_json(VERSION_1).unwrap(), sample::catalog());
+fn version_1_reads_whole_and_is_written_the_same() {
+    let stored = Catalog::from_json(VERSION_1).unwrap();
+    assert_eq!(stored.to_json(), VERSION_1.replace("\r\n", "\n"));
+
+    // The same program writes its lines as it did, but for the counts of `max`.
+    let changes = sample::catalog().changes_since(&stored);
+    let mut keys = Vec::from_iter(changes.iter().map(|change| change.key().unwrap()));
+    keys.sort_unstable();
+    assert_eq!(keys, ["ports", "ports-others", "spec.fallbacks", "spec.fallbacks_others"]);
 }
 
 #[test]
-fn what_is_written_is_version_1() {
-    assert_eq!(sample::catalog().to_json(), VERSION_1.replace("\r\n", "\n"));
+fn version_3_reads_and_writes_the_same() {
+    let (_, catalog) = releases!(version_3:
+        old {}
+        new {
+            #[derive(LogValue)] enum Phase { Ready, Waiting(Duration) }
+            #[derive(LogEvent)]
+            struct Drained { #[log(label)] pool: u8, #[log(gauge = "left")] left: u8, phase: Phase }
+        }
+    );
+    assert_eq!(Catalog::from_json(VERSION_3).unwrap(), catalog);
+    assert_eq!(catalog.to_json(), VERSION_3.replace("\r\n", "\n"));
 }
 
 #[test]
@@ -58,7 +77,7 @@ fn version_2_reads_and_writes_the_same() {
 #[test]
 fn others_needs_version_2_at_any_depth() {
     let (plain, nested) = releases!(others:
-        old { #[derive(LogEvent)] struct A { #[log(max = 2)] ports: Vec<u16> } }
+        old { #[derive(LogEvent)] struct A { #[log(max = 2)] zones: Vec<String> } }
         new {
             #[derive(LogValue)] struct Spec { #[log(max = 2, others = "more")] ports: Vec<u16> }
             #[derive(LogEvent)] struct A { specs: Vec<Option<Spec>> }
@@ -89,7 +108,7 @@ fn the_way_it_was_saved_does_not_matter() {
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         marked.into_bytes(),
     ] {
-        assert_eq!(read(bytes), Ok(sample::catalog()));
+        assert_eq!(read(bytes), Ok(Catalog::from_json(VERSION_1).unwrap()));
     }
 }
 
@@ -110,7 +129,7 @@ fn errors_name_the_cause() {
         ("Latin-1", b"{\"caf\xe9\": 1}".to_vec()),
         ("odd UTF-16", b"\xff\xfe{".to_vec()),
         ("merge", edited("  \"events\"", "<<<<<<< HEAD\n=======\n>>>>>>> main\n  \"events\"")),
-        ("newer", edited(version, r#""novel": [], "format_version": 3"#)),
+        ("newer", edited(version, r#""novel": [], "format_version": 4"#)),
         ("version as text", edited(version, r#""format_version": "1""#)),
         ("another file", br#"{"name": "package"}"#.to_vec()),
         ("a list", b"[1, [], []]".to_vec()),

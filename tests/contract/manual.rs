@@ -43,7 +43,7 @@ fn every_rule_is_in_the_manual_and_has_a_test() {
         rests.filter_map(|rest| rest.split('"').next()).collect()
     };
     let source = include_str!("../../runtime/src/contract/change.rs");
-    let rules = quoted_after(source, &["::breaking(\"", "::compatible(\""]);
+    let rules = quoted_after(source.split("/// One difference that").next().unwrap(), &[" = \""]);
 
     let tests = concat!(
         include_str!("rules/calls.rs"),

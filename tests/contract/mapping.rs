@@ -50,7 +50,8 @@ fn a_key_with_two_types_gets_one_that_takes_both() {
     let types = |keys| types(&awkward::catalog(), &Format::zap(), keys);
     assert_eq!(types("weight pods ports node.zone"), "double keyword long keyword");
     assert_eq!(types("backends.name otherBackends"), "keyword long");
-    assert_eq!(types("location event pod peers caller"), ["unparsed"; 5].join(" "));
+    assert_eq!(types("location event pod caller"), ["unparsed"; 4].join(" "));
+    assert_eq!(types("peers"), "object");
 }
 
 #[test]

@@ -120,5 +120,5 @@ fn an_event_is_no_context() {
         old { #[derive(LogEvent)] struct A { n: u8 } }
         new { #[derive(LogContext)] struct A { n: u8 } }
     );
-    assert_eq!(rules(&releases), ["event-removed", "context-added"]);
+    assert_eq!(rules(&releases), ["event-removed", "context-inserted"]);
 }

@@ -195,7 +195,7 @@ fn with_converts_a_field_and_the_result_decides_emptiness() {
     let (verb, bytes) = ("get pods".into(), "abc".into());
     assert_eq!(
         fields(Converted { verb, blank: " ", bytes, cpu: Quantity { millis: 5 } }),
-        r#""verb":"get","bytes":[97,"and 2 other(s)"],"cpu":"5m""#
+        r#""verb":"get","bytes":[97],"bytes_others":2,"cpu":"5m""#
     );
 }
 
@@ -239,7 +239,7 @@ struct Capped<T> {
 
 #[test]
 fn max_shows_the_first_items_and_counts_the_rest() {
-    let three = r#""items":[1,2,"and 1 other(s)"]"#;
+    let three = r#""items":[1,2],"items_others":1"#;
     assert_eq!(fields(Capped { items: [0; 0] }), "");
     assert_eq!(fields(Capped { items: [1, 2] }), r#""items":[1,2]"#);
     assert_eq!(fields(Capped { items: Some(&vec![1, 2, 3]) }), three);
@@ -256,7 +256,7 @@ fn max_shows_the_first_items_and_counts_the_rest() {
     }
     assert_eq!(
         fields(Others { none: [0; 57], serialized: [1, 2, 3] }),
-        r#""none":["and 57 other(s)"],"serialized":[1,"and 2 other(s)"]"#
+        r#""none_others":57,"serialized":[1],"serialized_others":2"#
     );
 }
 
@@ -268,8 +268,8 @@ fn max_counts_a_list_that_does_not_know_its_length() {
             out.list(std::iter::successors(Some(1), |&n| (n < self.0).then_some(n + 1)));
         }
     }
-    assert_eq!(fields(Capped { items: UpTo(10) }), r#""items":[1,2,"and 8 other(s)"]"#);
-    assert_eq!(fields(Capped { items: UpTo(u32::MAX) }), r#""items":[1,2,"and 1000000 other(s)"]"#);
+    assert_eq!(fields(Capped { items: UpTo(10) }), r#""items":[1,2],"items_others":8"#);
+    assert_eq!(fields(Capped { items: UpTo(u32::MAX) }), r#""items":[1,2],"items_others":1000000"#);
 }
 
 /// Counts how often it is formatted.

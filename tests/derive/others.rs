@@ -1,4 +1,4 @@
-//! `max` with `others`, which keeps the count out of the list.
+//! `max`, and where the count of the rest goes.
 
 use crate::{fields, fields_at, stock_json};
 use logevent::{LogContext, LogEvent, LogValue};
@@ -55,4 +55,36 @@ fn each_list_has_its_own_count_at_any_depth() {
 fn other_subscribers_and_the_serde_view_get_it_as_a_number() {
     assert!(stock_json("info", || LONG.emit()).contains(r#""ports":"[80,443]","otherPorts":3,"#));
     assert_eq!(serde_json::to_value(LONG.as_serialize()).unwrap()["otherPorts"], 3);
+}
+
+#[test]
+fn with_no_key_given_only_a_list_of_text_ends_in_its_count() {
+    #[derive(LogValue)]
+    enum Zone {
+        A,
+    }
+    #[derive(LogEvent)]
+    #[log(rename_all = "camelCase")]
+    struct Found<T, U> {
+        #[log(max = 1)]
+        node_ports: [u16; 3],
+        #[log(max = 1)]
+        zones: [Option<Zone>; 2],
+        #[log(max = 1, rename = "generic")]
+        a: T,
+        #[log(max = 1, serde, rename = "serde")]
+        b: U,
+    }
+    fn found(a: impl LogValue, b: impl serde::Serialize) -> String {
+        fields(Found { node_ports: [1, 2, 3], zones: [Some(Zone::A), None], a, b })
+    }
+    let start = r#""nodePorts":[1],"nodePortsOthers":2,"zones":["A","and 1 other(s)"]"#;
+    assert_eq!(
+        found(["a", "b"], ["a", "b"]),
+        format!(r#"{start},"generic":["a","and 1 other(s)"],"serde":["a","and 1 other(s)"]"#)
+    );
+    assert_eq!(
+        found([true, false], [["a"], ["b"]]),
+        format!(r#"{start},"generic":[true],"genericOthers":1,"serde":[["a"]],"serdeOthers":1"#)
+    );
 }

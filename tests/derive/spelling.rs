@@ -42,7 +42,7 @@ fn a_struct_made_by_a_macro_is_as_if_written_by_hand() {
         absent: Option<u8>, #[log(display)] shown: Option<T>);
     assert_eq!(
         lines("info", || Made { absent: None, shown: Some(7), bytes: "ab" }.emit()),
-        [r#"{"level":"WARN","message":"{made}","shown":"7","id":[97,"and 1 other(s)"]}"#]
+        [r#"{"level":"WARN","message":"{made}","shown":"7","id":[97],"id_others":1}"#]
     );
 }
 

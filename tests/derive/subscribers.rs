@@ -74,7 +74,7 @@ fn fields_have_native_types_and_their_declared_order() {
     assert_eq!(
         types(|| with_every_kind_of_field(|event| event.emit())),
         "message:text reason:str kept:str pod-count:i64 dry-run:bool savings:f64 ratio:str \
-         grace:text deadline:text Node:text pods:text zone:str replacement:text requests:text \
+         grace:text deadline:text Node:text pods:text pods-others:u64 zone:str replacement:text requests:text \
          window:text token:str error:text"
     );
 

@@ -160,7 +160,7 @@ fn a_derived_struct_is_an_object_with_the_rules_of_an_event() {
     check(
         Condition { kind: "Ready", message: "up", last_probe: Some(0), pods, cause },
         &format!(
-            r#"{{"type":"Ready","message":"up","lastProbe":0,"pods":[1,"and 1 other(s)"],"error":"{}"}}"#,
+            r#"{{"type":"Ready","message":"up","lastProbe":0,"pods":[1],"podsOthers":1,"error":"{}"}}"#,
             std::fmt::Error
         ),
     );

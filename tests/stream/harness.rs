@@ -45,7 +45,11 @@ pub fn logged(builder: impl Fn() -> Builder, body: impl Fn()) -> String {
     let (logger, layered) = built(builder());
     under(tracing_subscriber::registry().with(logger.layer()), &body);
     let alone = testing::capture(builder(), &body);
-    assert_eq!(alone, layered.text(), "the logger alone (left) and as a layer (right) differ");
+    assert_eq!(
+        without_pid(&alone),
+        without_pid(&layered.text()),
+        "the logger alone (left) and as a layer (right) differ"
+    );
     alone
 }
 

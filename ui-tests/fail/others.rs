@@ -11,6 +11,9 @@ struct Listening {
     empty: Vec<u16>,
     #[log(max = 2, others)] //~
     bare: Vec<u16>,
+    #[log(max = 2)]
+    ports: Vec<u16>,
+    ports_others: u8, //~
 }
 
 fn main() {}

@@ -3,7 +3,7 @@
 use logevent::{LogContext, LogEvent, LogValue};
 
 #[derive(LogEvent)]
-struct Tuple(String, u32); //~
+struct Tuple(#[log(rename = "node")] String, u32); //~
 
 #[derive(LogEvent)]
 enum Variants {
@@ -31,12 +31,19 @@ enum Phases { //~
 struct TupleContext(String); //~
 
 #[derive(LogValue)]
-struct Pair(String, u32); //~
+struct Pair(String, u32);
 
 #[derive(LogValue)]
 enum Target {
     Everything,
-    Zone(String), //~
+    Type(String), //~
+    Zone(String),
+    #[log(rename = "zone")]
+    Region { name: String }, //~
+    #[log(rename = "")]
+    Nameless(u8), //~
+    #[log(message = "no")] //~
+    Spoken(u8),
 }
 
 #[derive(LogEvent)]

@@ -153,7 +153,7 @@ impl<'a> Expander<'a> {
         tokens.extend(options.logger.is_some().then(|| quote!(.logger())));
         tokens.extend(is_formatted.then(|| quote!(.formatted())));
         tokens.extend(inherited_options(field));
-        tokens.extend(options.max.as_ref().map(|(_, max)| quote!(.max(#max))));
+        tokens.extend(options.max.as_ref().map(|(_, max)| quote!(.shortened(#max))));
         tokens.extend(options.others.is_some().then(|| quote!(.with_others())));
         tokens.extend(field.doc.as_ref().map(|doc| quote!(.doc(#doc))));
         tokens

@@ -22,7 +22,7 @@ pub struct Field<'a> {
     pub is_error: bool,
     /// Whether `thiserror` takes it for the source of the error that it is in.
     pub is_source: bool,
-    /// Whether this is no field of the type, but the count that the one before has `others` for.
+    /// Whether this is no field of the type, but the count of what `max` leaves out of the one before.
     pub is_count: bool,
 }
 
@@ -74,9 +74,9 @@ pub(super) fn parse<'a>(
 }
 
 /// Puts the count of each shortened list after it.
-pub(super) fn with_counts(fields: Vec<Field<'_>>) -> Vec<Field<'_>> {
+pub(super) fn with_counts(fields: Vec<Field<'_>>, case: Option<Case>) -> Vec<Field<'_>> {
     let with_count = |field| {
-        let count = Field::count(&field);
+        let count = Field::count(&field, case.unwrap_or(Case::Snake));
         [Some(field), count]
     };
     fields.into_iter().flat_map(with_count).flatten().collect()
@@ -118,16 +118,24 @@ impl<'a> Field<'a> {
         }
     }
 
-    fn count(&self) -> Option<Self> {
-        let key = self.options.others.clone().filter(|_| self.options.skip.is_none())?;
+    fn count(&self, case: Case) -> Option<Self> {
+        let is_read = !matches!(self.capture(), Capture::Skip | Capture::Redact);
+        let rename = self.options.others.clone().filter(|_| self.options.skip.is_none());
+        let key = match &rename {
+            Some(key) => key.value(),
+            None if is_read && self.options.max.is_some() => {
+                self.key.clone() + &case.field("x_others")[1..]
+            }
+            None => return None,
+        };
         let doc = format!("How many items of `{}` are left out.", self.key);
         Some(Self {
             member: self.member.clone(),
             ty: self.ty,
-            key: key.value(),
+            key,
             keep_empty: false,
             doc: Some(doc.to_token_stream()),
-            options: Options { rename: Some(key), level: self.options.level, ..Options::default() },
+            options: Options { rename, level: self.options.level, ..Options::default() },
             is_error: false,
             is_source: false,
             is_count: true,

@@ -4,7 +4,7 @@ mod field;
 
 pub use field::{Capture, Field};
 
-use crate::case;
+use crate::case::{self, Case};
 use crate::errors::Errors;
 use crate::names::{Name, Place};
 use crate::options::{Level, Options};
@@ -236,8 +236,9 @@ impl<'a> Parser<'a, '_> {
         {
             (only.key, only.is_error) = (case::data_key(&self.name(variant, own)), false);
             only.doc = only.doc.take().or(doc(&variant.attrs));
+            return field::with_counts(fields, self.options.rename_all.or(Some(Case::Camel)));
         }
-        field::with_counts(fields)
+        field::with_counts(fields, parent.case)
     }
 
     fn value_enum(&self, data: &'a DataEnum, errors: &mut Errors) -> Body<'a> {

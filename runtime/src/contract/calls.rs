@@ -29,7 +29,7 @@ impl Unguarded {
         self.line
     }
 
-    /// The format string, or `{message}` if a field of that name is the message.
+    /// The format string, or `{message}` or `{msg}` if a field of that name has the text.
     pub fn message(&self) -> &str {
         self.entry.message().unwrap_or_default()
     }
@@ -47,6 +47,11 @@ pub(super) fn linked() -> (Vec<Entry>, Vec<Unguarded>) {
     for call in inventory::iter::<Call> {
         let has_message_field = call.fields.iter().any(|(key, _)| *key == "message");
         let template = call.template.unwrap_or(if has_message_field { "{message}" } else { "" });
+        // Its keys are guarded, but the text that a reader takes for its message is a value.
+        if template.is_empty() && call.fields.iter().any(|(key, _)| *key == "msg") {
+            let entry = entry(call, "{msg}".to_owned());
+            unguarded.push(Unguarded { entry, file: call.file, line: call.line });
+        }
         match constant_text(template) {
             Some(message) => events.push(entry(call, message)),
             None => {

@@ -31,7 +31,21 @@ pub(super) fn entry(site: &Site) -> Entry {
 
 /// The fields that can be on a line at all.
 fn written(fields: &[FieldDef]) -> impl Iterator<Item = &FieldDef> {
-    fields.iter().filter(|def| !matches!((def.shape)().kind, Kind::Nothing))
+    let is_unused_count = |at: usize| {
+        let list = fields[..at].last();
+        list.is_some_and(|list| list.has_others && counts_apart(list) == Some(false))
+    };
+    let used = fields.iter().enumerate().filter(move |(at, _)| !is_unused_count(*at));
+    used.map(|(_, def)| def).filter(|def| !matches!((def.shape)().kind, Kind::Nothing))
+}
+
+/// Whether the next field counts what `max` leaves out of this one, unless only a value can tell.
+fn counts_apart(def: &FieldDef) -> Option<bool> {
+    match (def.shape)().kind {
+        Kind::List(item) => Some(def.counts_apart((item.shape)().is_text())),
+        Kind::Any | Kind::Open if !def.counts_text_apart => None,
+        _ => Some(def.counts_text_apart),
+    }
 }
 
 pub(super) fn top_level_field(def: &FieldDef) -> Field {
@@ -82,7 +96,7 @@ impl Walk {
             present: Self::default().presence(def),
             level: (def.rank != Rank::OFF).then(|| Level::of(def.rank)),
             max: (def.max_items != usize::MAX).then_some(def.max_items as u64),
-            has_others: def.has_others,
+            has_others: counts_apart(def) == Some(true),
             doc: doc(def.doc),
         }
     }

@@ -180,13 +180,13 @@ impl Field {
         self.level.map(|level| level.rank().level())
     }
 
-    /// How many items of a list are written before `and 55 other(s)`.
+    /// How many items of a list are written, if the field has `max`.
     pub fn max_items(&self) -> Option<u64> {
         self.max
     }
 
-    /// Whether the items beyond [`max_items`](Self::max_items) are counted in the next field, as
-    /// `others` asks for, so that the list has no `and 55 other(s)`.
+    /// Whether the items beyond [`max_items`](Self::max_items) are counted in the next field,
+    /// so that the list has no `and 55 other(s)`.
     pub fn has_others(&self) -> bool {
         self.has_others
     }

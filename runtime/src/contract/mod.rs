@@ -48,7 +48,7 @@ inventory::collect!(Registration);
 /// Each type that derives `LogEvent` or `LogContext` adds itself, and so does each call of
 /// [`info!`](crate::info) and its kin, from any crate that is linked and whether or not it is ever
 /// used. Rust links a dependency only if the program names it, for which `use the_crate as _;` is
-/// enough.
+/// enough. That happens through the `inventory` crate, once before `main` and never while logging.
 ///
 /// ```standalone_crate
 /// use logevent::catalog::WireType;
@@ -226,6 +226,53 @@ impl Catalog {
     }
 
     /// The text of a contract file: sorted, with one field a line.
+    ///
+    /// It has `format_version`, an optional `setup`, and the lists `events` and `contexts`.
+    ///
+    /// | Key of `setup` | Value |
+    /// |---|---|
+    /// | `format` | the name of the format. For a customised format, the name of the nearest built-in one |
+    /// | `json` | for a JSON format, each of its settings |
+    /// | `caller`, `name` | whether the header has the caller, and the logger's name |
+    /// | `show_targets`, `span_names`, `trace_ids` | `true` if the builder has that setting |
+    /// | `with` | the paths of the logger's own contexts, in order |
+    ///
+    /// | Key of an entry | Value |
+    /// |---|---|
+    /// | `path` | the Rust type or variant, or a call's module and then `::{inline}` |
+    /// | `target` | the tracing target, unless it is the path |
+    /// | `message`, `level` | for an event only |
+    /// | `v` | the verbosity, unless the level implies it |
+    /// | `severity` | `true`, in place of `level`, if a field chooses the level |
+    /// | `inline` | `true` for an inline call |
+    /// | `counter` | the `name` and `labels` of the event's counter, if any |
+    /// | `metrics` | the `kind`, `name` and `labels` of each histogram and gauge, if any |
+    /// | `reason` | the reason of its Kubernetes Event, if any |
+    /// | `doc` | the doc comment, if any |
+    /// | `fields` | the fields, in the order of the line |
+    ///
+    /// | Key of a field | Value |
+    /// |---|---|
+    /// | `key` | the key |
+    /// | `role` | `error`, `keyed` or `logger`, if the field is not simply written under `key` |
+    /// | `type` | a wire type |
+    /// | `present` | `always`, `unless-empty`, `sometimes` or `for-variant`, provided that its `level` is enabled |
+    /// | `level`, `max`, `doc` | where the field has them |
+    /// | `has_others` | `true` if the next field is the number of items that `max` left out |
+    ///
+    /// | Wire type | From |
+    /// |---|---|
+    /// | `"string"`, `"integer"`, `"float"`, `"bool"` | text (`display`, `debug` and `error` too), numbers of any width, `bool` |
+    /// | `"duration"`, `"time"`, `"reference"` | `Duration`, `SystemTime`, `KRef` |
+    /// | `"redacted"` | `redact`, on a field or in a newtype |
+    /// | `{"enum": [values]}` | an enum without data |
+    /// | `{"object": [fields]}` | a struct, or an enum with data |
+    /// | `{"list": type}` | lists and sets |
+    /// | `{"map": {"key": type, "value": type}}` | maps, whose key is an enum or else `"string"` |
+    /// | `{"nullable": type}` | an `Option` in a list or a map |
+    /// | `{"recursive": n}` | the same type as the *n*th list, map or object around it |
+    /// | `"open"` | a field whose type has a generic parameter |
+    /// | `"any"` | a value whose type is known only at run time |
     pub fn to_json(&self) -> String {
         file::print(self)
     }
@@ -239,6 +286,12 @@ impl Catalog {
     ///
     /// A line that has an event's message must have that event's level and fields. Any other line,
     /// and one that is marked `truncated`, needs only a valid header. More keys are always allowed.
+    /// So are the strings that stand in for a value: `NaN`, `+Inf` and `-Inf`, the last item of a
+    /// list with `max`, and placeholders such as `[error: panicked]`.
+    ///
+    /// A line that the program really wrote can fail only for something outside the catalog: a plain
+    /// `tracing` event with the message of a typed one, or a rewrite rule, a plain span, a `Keyed`
+    /// value or a field carried by an error that gives a declared key another type.
     ///
     /// ```
     /// use logevent::{Catalog, Format};
@@ -258,8 +311,39 @@ impl Catalog {
     /// The settings and the mapping of an OpenSearch or Elasticsearch index for the lines of a JSON
     /// format: the body of `PUT /my-index`, or the `template` of an index template.
     ///
-    /// It covers logevent's own lines too. A key whose type is not known or not always the same is
-    /// kept with its line, and cannot be searched.
+    /// | On the line | In the index |
+    /// |---|---|
+    /// | the message, the error | `text`, with a `keyword` under `.keyword` |
+    /// | other text, enums, a duration as text | `keyword` |
+    /// | integers, floats, booleans, a duration as a number | `long`, `double`, `boolean`; `double` if a fraction is possible |
+    /// | a time | `date`, or `long` for `EpochNanos` |
+    /// | an object, a `KRef` | `object`, with its keys |
+    /// | a key with several types, none of them an object | `double` for numbers, or else `keyword` |
+    /// | a map, `any`, `open`, or a recursive type | stored with the line, but not searchable |
+    /// | an object that is more than 18 levels deep, or whose key may hold something else on another line, including an inline call's line | stored with the line, but not searchable |
+    /// | a key that the catalog does not have, as from plain `tracing` or a `Keyed` value | stored with the line, but not searchable |
+    /// | a key that only inline calls have, if none of them shows its type | stored with the line, but not searchable |
+    ///
+    /// - logevent's own lines and keys, such as `trace_id`, are always mapped. The lines of `logevent-kube` are
+    ///   mapped only if the program that makes the mapping links that crate. The `logevent` tool does not link
+    ///   it.
+    /// - If a value does not fit its type, such as `NaN` or an integer beyond 64 bits, the index skips the value
+    ///   and keeps the line.
+    /// - To search a map, give it the type `flat_object` in OpenSearch or `flattened` in Elasticsearch.
+    ///
+    /// Even with the mapping, an index drops a line that has:
+    ///
+    /// - text where the catalog has an object
+    /// - a dotted key such as `pod.uid`, where the catalog has `pod` as a single value
+    /// - a key such as `a..b`
+    ///
+    /// The first two need something outside the catalog, such as a plain event, or a placeholder such as
+    /// `[error: panicked]` in place of a whole object. An inline call can also write an object where the catalog
+    /// has a single value. OpenSearch then skips the value and keeps the line, but do not count on that in
+    /// Elasticsearch.
+    ///
+    /// The mapping is tested on OpenSearch 2.19 and 3.5. It uses only features that Elasticsearch also
+    /// documents, but has not been run there.
     ///
     /// ```
     /// use logevent::{Catalog, Format};
@@ -278,6 +362,9 @@ impl Catalog {
     }
 
     /// What changed from `old` to this catalog, with the breaking changes first.
+    ///
+    /// Events are matched by path or else by message, contexts by path or else by keys, and inline
+    /// calls by message or else by module and keys.
     ///
     /// Keys are also held against those of logevent's own lines, as far as they are linked into
     /// this program, whether or not either catalog lists them.
@@ -299,7 +386,8 @@ impl Catalog {
     }
 
     /// [`assert_contract`](crate::assert_contract) for exactly this catalog: to leave out the
-    /// events of tests or dependencies, or to take in logevent's own.
+    /// events of tests or dependencies, or to take in logevent's own. Of those, only a breaking
+    /// change then fails the test.
     ///
     /// ```no_run
     /// logevent::Catalog::current()

@@ -33,6 +33,10 @@ pub trait LogContext {
     ///
     /// The span is at error level, so that no level filter hides it. It keeps its own copy of the
     /// values.
+    ///
+    /// `span.record(key, value)` gives a field a new value. A `Logger` still applies the field's
+    /// `redact`, `level`, `keep_empty`, `error` and `logger` options, and other subscribers see the
+    /// value unchanged. It goes under the field's own key, even if it replaces a `Keyed` value.
     fn span(&self) -> Span {
         open(self, &Parent::Current)
     }

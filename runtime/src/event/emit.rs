@@ -22,6 +22,24 @@ use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
 ///
 /// NodeDrained { node: "node-1", pods: 12 }.emit();
 /// ```
+///
+/// It works as a bound, but not as a `dyn` object. The same goes for `LogContext` and `LogValue`.
+///
+/// # Allocations
+///
+/// Emitting allocates nothing, apart from the cases in the manual's page on attributes and these:
+///
+/// | What | Allocates |
+/// |---|---|
+/// | An event with 128 fields or more, under a layer or another subscriber | twice, for tracing's values |
+/// | A `serde_json::value::RawValue` | to parse it, since it is written as the parsed `Value` |
+/// | A `Serialize` that fails, or any value that panics | for the error message |
+/// | Logging from a `Display`, while an event or a context is being written | a second set of buffers, once a thread |
+/// | Logging from a writer | the same, and a copy of each line until the writer has returned |
+/// | Logging from inside that in turn, or from a thread-local's destructor | buffers of its own |
+/// | The first line in a context, while more than 1,024 contexts are open | for the context's merged fields |
+/// | The first line below more than 64 nested spans that have had none | to list those spans |
+/// | Opening a context under a layer | whatever tracing-subscriber's registry needs |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event",
     note = "add `#[derive(LogEvent)]` to it"
@@ -42,7 +60,8 @@ pub trait LogEvent {
 
     /// The event's fields as a serde map, with the keys, order and omissions of its line.
     ///
-    /// Fields with a `level` of their own are always there. The message and level are not.
+    /// Fields with a `level` of their own are always there. The header and the fields of contexts
+    /// are not, so a key such as `message` has nothing to clash with, and keeps its name.
     ///
     /// ```
     /// use logevent::LogEvent;

@@ -91,6 +91,10 @@ impl Shape {
         shape
     }
 
+    pub(crate) fn is_text(self) -> bool {
+        !self.keyed && matches!(self.kind, Kind::String | Kind::Redacted | Kind::Enum(_))
+    }
+
     /// One of a fixed set of strings.
     pub const fn one_of(values: &'static [&'static str]) -> Self {
         Self::of(Kind::Enum(values)).never_empty()

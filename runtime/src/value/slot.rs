@@ -35,6 +35,8 @@ pub struct Slot<'a> {
     pub(crate) is_variant: bool,
     /// Whether the next field counts what `max_items` leaves out, in place of a last item.
     pub(crate) has_others: bool,
+    /// Whether it does so for a list of text too, because `others` named it.
+    pub(crate) counts_text_apart: bool,
     /// The threshold that the field needs.
     pub(crate) rank: Rank,
     pub(crate) max_items: usize,
@@ -117,6 +119,7 @@ impl<'a> Slot<'a> {
             is_optional: false,
             is_variant: false,
             has_others: false,
+            counts_text_apart: false,
             rank: Rank::OFF,
             max_items: usize::MAX,
             doc: "",
@@ -192,8 +195,19 @@ impl<'a> Slot<'a> {
         Self { max_items, ..self }
     }
 
+    /// `max` on a field, which the count of the rest follows.
+    pub const fn shortened(self, max_items: usize) -> Self {
+        Self { has_others: true, ..self.max(max_items) }
+    }
+
+    /// Whether the next field has the count of what is left out. Otherwise a last item has, which
+    /// suits only a list of text: a search index refuses a list of two types.
+    pub(crate) fn counts_apart(&self, is_text: bool) -> bool {
+        self.has_others && (self.counts_text_apart || !is_text)
+    }
+
     pub const fn with_others(self) -> Self {
-        Self { has_others: true, ..self }
+        Self { counts_text_apart: true, ..self }
     }
 
     pub const fn doc(self, doc: &'static str) -> Self {

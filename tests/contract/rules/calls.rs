@@ -129,3 +129,17 @@ fn each_needs_version_2() {
     assert_eq!((event.level(), event.verbosity(), event.fields()), (None, None, &[][..]));
     assert!(severity.to_markdown().contains("Level: chosen at run time."));
 }
+
+#[test]
+fn a_call_whose_text_is_a_msg_field_is_listed_as_unguarded() {
+    mod msg {
+        fn calls() {
+            logevent::info!(msg = "reconciling");
+            logevent::info!(msg = "hello", "received");
+        }
+    }
+    let module = concat!(module_path!(), "::msg::");
+    let catalog = logevent::Catalog::current().filter(|it| it.path().starts_with(module));
+    assert_eq!(Vec::from_iter(catalog.unguarded().iter().map(|it| it.message())), ["{msg}"]);
+    assert_eq!(catalog.events().len(), 2);
+}

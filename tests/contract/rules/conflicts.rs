@@ -178,8 +178,8 @@ fn the_built_in_lines_agree_with_each_other() {
 }
 
 #[test]
-fn max_puts_a_string_among_other_items() {
-    let (old, new) = releases!(max:
+fn max_brings_no_conflict() {
+    let releases = releases!(max:
         old {}
         new {
             #[derive(LogValue)] struct Spec { #[log(max = 1)] fallbacks: Vec<Spec> }
@@ -192,7 +192,5 @@ fn max_puts_a_string_among_other_items() {
             }
         }
     );
-    insta::assert_snapshot!(
-        new.changes_since(&old).iter().map(|it| format!("{it}\n\n")).collect::<String>()
-    );
+    assert_eq!(crate::rules(&releases), ["event-added"]);
 }

@@ -77,7 +77,7 @@ fn a_new_event_that_hides_a_key_is_pointed_out() {
 }
 
 #[test]
-fn a_key_that_no_line_inherited_before_breaks_nothing() {
+fn a_key_that_no_line_inherited_before_hides_nothing() {
     let releases = releases!(new_context:
         old { #[derive(LogEvent)] struct Launched { zone: String } }
         new {
@@ -85,5 +85,15 @@ fn a_key_that_no_line_inherited_before_breaks_nothing() {
             #[derive(LogEvent)] struct Launched { zone: String, name: String }
         }
     );
-    assert_eq!(rules(&releases), ["key-appended", "context-key-reused", "context-added"]);
+    assert_eq!(rules(&releases), ["context-inserted", "key-appended", "context-key-reused"]);
+}
+
+rule! {
+    context_inserted: breaking "context-inserted",
+    trips:
+        { #[derive(LogEvent)] struct Launched {} } =>
+        { #[derive(LogEvent)] struct Launched {} #[derive(LogContext)] struct Tenant { id: u8 } },
+    near ["context-added"]:
+        { #[derive(LogEvent)] struct Launched {} } =>
+        { #[derive(LogEvent)] struct Launched {} #[derive(LogContext)] struct Tenant {} }
 }

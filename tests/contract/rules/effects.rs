@@ -1,4 +1,4 @@
-//! Changes to an event's counter and to the reason of its Kubernetes Event.
+//! Changes to an event's metrics and to the reason of its Kubernetes Event.
 
 use logevent::Catalog;
 
@@ -84,4 +84,93 @@ fn they_are_in_the_file_and_on_the_page_and_a_label_goes_with_its_key() {
     assert_eq!(entry.labels(), ["node_zone"]);
     assert!(read.to_markdown().contains("Counter: `ups{node_zone}`."));
     assert_eq!(crate::rules(&(read, new)), ["labels-changed", "reason-changed", "key-renamed"]);
+}
+
+rule! {
+    metric_added: compatible "metric-added",
+    trips:
+        { #[derive(LogEvent)] struct Up { n: u8 } } =>
+        { #[derive(LogEvent)] struct Up { #[log(histogram = "pods")] n: u8 } },
+    near ["counter-added"]:
+        { #[derive(LogEvent)] struct Up {} } =>
+        { #[derive(LogEvent)] #[log(counter = "pods")] struct Up {} }
+}
+
+rule! {
+    metric_removed: breaking "metric-removed",
+    trips:
+        { #[derive(LogEvent)] struct Up { #[log(gauge = "pods")] n: u8 } } =>
+        { #[derive(LogEvent)] struct Up { n: u8 } },
+    near ["metric-added"]:
+        { #[derive(LogEvent)] struct Up { n: u8 } } =>
+        { #[derive(LogEvent)] struct Up { #[log(gauge = "pods")] n: u8 } }
+}
+
+rule! {
+    metric_renamed: breaking "metric-renamed",
+    trips:
+        { #[derive(LogEvent)] struct Up { #[log(histogram = "pods")] n: u8 } } =>
+        { #[derive(LogEvent)] struct Up { #[log(histogram = "size")] n: u8 } },
+    near ["metric-added"]:
+        { #[derive(LogEvent)] struct Up { m: u8, #[log(histogram = "pods")] n: u8 } } =>
+        {
+            #[derive(LogEvent)]
+            struct Up { #[log(histogram = "nodes")] m: u8, #[log(histogram = "pods")] n: u8 }
+        }
+}
+
+rule! {
+    metric_kind_changed: breaking "metric-kind-changed",
+    trips:
+        { #[derive(LogEvent)] struct Up { #[log(histogram = "pods")] n: u8 } } =>
+        { #[derive(LogEvent)] struct Up { #[log(gauge = "pods")] n: u8 } },
+    near []:
+        { #[derive(LogEvent)] struct Up { #[log(gauge = "pods")] n: u8 } } =>
+        { #[derive(LogEvent)] struct Up { #[log(gauge = "pods")] n: u64 } }
+}
+
+rule! {
+    labels_of_a_gauge_changed: breaking "labels-changed",
+    trips:
+        { #[derive(LogEvent)] struct Up { zone: u8, #[log(gauge = "pods")] n: u8 } } =>
+        { #[derive(LogEvent)] struct Up { #[log(label)] zone: u8, #[log(gauge = "pods")] n: u8 } },
+    near ["key-appended"]:
+        { #[derive(LogEvent)] struct Up { #[log(gauge = "pods")] n: u8 } } =>
+        { #[derive(LogEvent)] struct Up { #[log(gauge = "pods")] n: u8, zone: u8 } }
+}
+
+#[test]
+fn one_name_has_one_kind_and_one_set_of_labels_unless_the_contract_has_more() {
+    let (agreeing, at_odds) = releases!(conflict:
+        old {
+            #[derive(LogEvent)] #[log(counter = "ups")]
+            enum Up { A { #[log(label)] x: u8, #[log(label)] y: u8 }, B { #[log(label)] y: u8, #[log(label)] x: u8 } }
+        }
+        new {
+            #[derive(LogEvent)] #[log(counter = "ups")]
+            enum Up { A { #[log(label)] x: u8, #[log(label)] y: u8 }, B { #[log(label)] y: u8, #[log(label)] x: u8 } }
+            #[derive(LogEvent)] #[log(counter = "ups")] struct Fewer { #[log(label)] x: u8 }
+            #[derive(LogEvent)]
+            struct Level { #[log(label)] x: u8, #[log(label)] y: u8, #[log(gauge = "ups")] n: u8 }
+        }
+    );
+    let conflicts = |old: &Catalog, new: &Catalog| {
+        let changes =
+            new.changes_since(old).into_iter().filter(|it| it.rule() == "metric-conflict");
+        Vec::from_iter(changes.map(|it| it.summary().to_owned()))
+    };
+    assert_eq!(conflicts(&Catalog::default(), &agreeing), [""; 0]);
+    assert_eq!(conflicts(&Catalog::default(), &at_odds).len(), 2);
+    assert_eq!(conflicts(&at_odds, &at_odds), [""; 0]);
+    let start = "`ups` is the counter ups{x, y} in app::Up::A and the";
+    assert_eq!(
+        conflicts(&agreeing, &at_odds),
+        [
+            format!("{start} counter ups{{x}} in app::Fewer"),
+            format!("{start} gauge ups{{x, y}} in app::Level")
+        ]
+    );
+    assert!(at_odds.to_json().contains("\"format_version\": 3"));
+    assert!(at_odds.to_markdown().contains("Gauge: `ups{x, y}`."));
+    assert_eq!(Vec::from_iter(at_odds.events()[1].gauges()), ["ups"]);
 }

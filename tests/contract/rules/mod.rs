@@ -50,4 +50,5 @@ mod effects;
 mod entries;
 mod keys;
 mod setup;
+mod unions;
 mod values;

@@ -45,14 +45,30 @@ rule! {
         { #[derive(LogEvent)] struct Launched { ports: Vec<u16> } }
 }
 
-rule! {
-    type_changed_by_max: breaking "type-changed",
-    trips:
-        { #[derive(LogEvent)] struct Launched { ports: Vec<u16> } } =>
-        { #[derive(LogEvent)] struct Launched { #[log(max = 5)] ports: Vec<u16> } },
-    near ["max-changed"]:
-        { #[derive(LogEvent)] struct Launched { pods: Vec<String> } } =>
-        { #[derive(LogEvent)] struct Launched { #[log(max = 5)] pods: Vec<String> } }
+#[test]
+fn max_brings_a_key_unless_the_list_is_of_text() {
+    let releases = releases!(max:
+        old { #[derive(LogEvent)] struct Launched { pods: Vec<String>, ports: Vec<u16> } }
+        new {
+            #[derive(LogEvent)]
+            struct Launched { #[log(max = 5)] pods: Vec<String>, #[log(max = 5)] ports: Vec<u16> }
+        }
+    );
+    assert_eq!(crate::rules(&releases), ["max-changed", "max-changed", "key-appended"]);
+    let fields = releases.1.events()[0].fields().iter().map(|it| (it.key(), it.has_others()));
+    assert_eq!(Vec::from_iter(fields), [("pods", false), ("ports", true), ("ports_others", false)]);
+}
+
+#[test]
+fn a_stored_list_that_ends_in_its_count_has_another_type_than_a_whole_one() {
+    let (whole, _) = releases!(stored_max:
+        old { #[derive(LogEvent)] struct Launched { ports: Vec<u16> } }
+        new {}
+    );
+    let cut = whole.to_json().replace(r#""present""#, r#""max": 5, "present""#);
+    let cut = logevent::Catalog::from_json(&cut).unwrap();
+    assert_eq!(crate::rules(&(logevent::Catalog::default(), cut.clone()))[0], "type-conflict");
+    assert_eq!(crate::rules(&(whole, cut)), ["type-changed"]);
 }
 
 #[test]
@@ -60,12 +76,12 @@ fn others_keeps_the_count_out_of_the_list() {
     let (old, new) = releases!(others:
         old {
             #[derive(LogEvent)] struct Last { ports: Vec<u16> }
-            #[derive(LogEvent)] struct First { #[log(max = 5)] codes: Vec<u16>, n: u8 }
+            #[derive(LogEvent)] struct First { #[log(max = 5)] codes: Vec<String>, n: u8 }
         }
         new {
             #[derive(LogEvent)] struct Last { #[log(max = 5, others = "more")] ports: Vec<u16> }
             #[derive(LogEvent)]
-            struct First { #[log(max = 5, others = "more")] codes: Vec<u16>, n: u8 }
+            struct First { #[log(max = 5, others = "more")] codes: Vec<String>, n: u8 }
         }
     );
     let added = crate::rules(&(logevent::Catalog::default(), new.clone()));
@@ -198,7 +214,7 @@ rule! {
 }
 
 rule! {
-    newtype_no_longer_redacted: compatible "redaction-changed",
+    newtype_no_longer_redacted: breaking "redaction-removed",
     trips:
         {
             #[derive(LogValue)] struct Token(#[log(redact)] String);
@@ -214,4 +230,17 @@ rule! {
             #[derive(LogValue)] struct Token(#[log(redact)] String);
             #[derive(LogEvent)] struct Login { token: Token }
         }
+}
+
+#[test]
+fn no_other_change_hides_that_a_value_is_no_longer_redacted() {
+    let releases = releases!(unredacted:
+        old {
+            #[derive(LogValue)] struct Login { #[log(redact)] token: String }
+            #[derive(LogEvent)] struct SignedIn { #[log(redact)] pin: u32, login: Login }
+        }
+        new { #[derive(LogEvent)] struct SignedIn { pin: u32, #[log(debug, keep_empty)] login: u8 } }
+    );
+    let rules = ["redaction-removed", "type-changed", "type-changed", "redaction-removed"];
+    assert_eq!(crate::rules(&releases), rules);
 }

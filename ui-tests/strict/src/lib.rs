@@ -14,3 +14,4 @@ pub mod every_option;
 pub mod hygiene;
 pub mod inline;
 pub mod reexported;
+pub mod shapes;

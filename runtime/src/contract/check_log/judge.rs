@@ -101,7 +101,9 @@ impl<'a> Judge<'a> {
                     this.findings.extract_if(before.., is_repeat).for_each(drop);
                 }
             }),
-            (WireType::Object(fields), Kind::Object) => self.keys(fields, value.fields(), false),
+            (WireType::Object(fields), _) if value.is_map() => {
+                self.keys(fields, value.fields(), false)
+            }
             (WireType::Map { key, value: item_type }, _) if value.is_map() => {
                 self.inside("*", |this| this.entries(key, item_type, value, is_logfmt));
             }

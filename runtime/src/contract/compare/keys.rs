@@ -98,7 +98,7 @@ impl<'a> Comparison<'a> {
                     let next = (at..last).find(|&at| origins[at].is_some()).unwrap_or(last);
                     let happened = format!("is inserted before `{}`", new[next].key);
                     let fix = if new[..at].last().is_some_and(|list| list.has_others) {
-                        "`others` stays next to its list: shorten the list yourself, and append the count".to_owned()
+                        "the count stays next to its list: shorten the list yourself, and append the count".to_owned()
                     } else {
                         format!("move `{}` after `{}`", now.key, new[last].key)
                     };

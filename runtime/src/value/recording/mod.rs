@@ -49,6 +49,17 @@ impl WriteState {
     }
 }
 
+/// Whether `value` writes a string.
+#[cfg(feature = "serde")]
+pub(crate) fn is_text(value: &dyn DynValue) -> bool {
+    super::pool::with(|state: &mut WriteState| {
+        // Its start is enough to tell.
+        state.start(1, Rank::ALL);
+        state.record(&Slot::ITEM, value);
+        Children::new(state.out().as_str()).any(|it| matches!(it.node, Node::Text(_)))
+    })
+}
+
 /// The recording of one field's value. As a value itself, it writes what that one did.
 #[derive(Clone, Copy)]
 pub(crate) struct Recorded<'a> {

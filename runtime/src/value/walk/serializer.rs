@@ -4,7 +4,8 @@ use super::json_text::JsonText;
 use super::writer::{MOST_COUNTED, Opened};
 use super::{Container, ValueWriter, Walk, WriteState};
 use crate::text::number;
-use crate::value::{Scalar, Slot};
+use crate::value::capture::Serialized;
+use crate::value::{Scalar, Slot, recording};
 use serde::ser::{self, Serialize};
 use std::fmt::{self, Display};
 
@@ -52,7 +53,7 @@ impl<'a> Serializer<'a> {
     fn open(self, container: Container) -> Result<Open<'a>, Stop> {
         let ValueWriter { state, syntax, slot } = self.0;
         let inner = Opened::new(state, syntax, slot, container).ok_or(Stop::Limit)?;
-        Ok(Open { state, inner, outer: [], len: 0, seen: 0, has_key: false })
+        Ok(Open { state, inner, outer: [], len: 0, seen: 0, has_key: false, is_text: false })
     }
 
     /// Opens a container as the one entry of an object.
@@ -64,7 +65,7 @@ impl<'a> Serializer<'a> {
             outer.close(state);
             return Err(Stop::Limit);
         };
-        Ok(Open { state, inner, outer: [outer], len: 0, seen: 0, has_key: false })
+        Ok(Open { state, inner, outer: [outer], len: 0, seen: 0, has_key: false, is_text: false })
     }
 
     fn delegate<T: Serialize + ?Sized>(self, value: &T) -> Outcome {
@@ -224,6 +225,8 @@ struct Open<'a, const VARIANT: usize = 0> {
     seen: usize,
     /// Whether a map's key is waiting for its value.
     has_key: bool,
+    /// Whether the first item that `max` left out is text.
+    is_text: bool,
 }
 
 impl<const VARIANT: usize> Open<'_, VARIANT> {
@@ -243,6 +246,8 @@ impl<const VARIANT: usize> Open<'_, VARIANT> {
         self.seen += 1;
         if self.seen <= most {
             self.inside().fill(&Slot::ITEM, |out| out.serialized(value));
+        } else if self.seen - most == 1 {
+            self.is_text = recording::is_text(&Serialized(&value));
         } else if self.seen - most >= MOST_COUNTED {
             self.seen = self.seen.max(self.len);
             return Err(Stop::Limit);
@@ -270,7 +275,8 @@ impl<const VARIANT: usize> Drop for Open<'_, VARIANT> {
         self.settle_key();
         let slot = self.inner.slot;
         if let Some(count @ 1..) = self.seen.checked_sub(slot.max_items) {
-            self.inside().others(slot, count);
+            let is_text = self.is_text;
+            self.inside().others(slot, count, is_text);
         }
         self.inner.close(self.state);
         self.outer.iter().for_each(|outer| outer.close(self.state));

@@ -181,11 +181,11 @@ impl<'a> ValueWriter<'a> {
     }
 
     /// Writes a list of no more than `most` items, or fewer if its field says so.
-    pub(crate) fn items(
+    pub(crate) fn items<T: LogValue>(
         self,
         container: Container,
         most: usize,
-        items: impl Iterator<Item: LogValue>,
+        items: impl Iterator<Item = T>,
     ) {
         let (slot, most) = (self.slot, most.min(self.slot.max_items));
         self.nested(container, |inside| {
@@ -203,6 +203,7 @@ impl<'a> ValueWriter<'a> {
                         (least, Some(most)) if least == most => least,
                         _ => items.take(MOST_COUNTED).count(),
                     },
+                    T::log_shape().is_text(),
                 );
             }
         });
@@ -270,8 +271,8 @@ impl Walk<'_> {
     }
 
     /// Ends a list that had `count` more items than its field shows.
-    pub(super) fn others(&mut self, list: &Slot<'_>, count: usize) {
-        if list.has_others {
+    pub(super) fn others(&mut self, list: &Slot<'_>, count: usize, is_text: bool) {
+        if list.counts_apart(is_text) {
             self.state.others = count;
         } else if count > 0 {
             self.writer(&Slot::ITEM).formatted(format_args!("and {count} other(s)"));
