@@ -54,6 +54,8 @@ fn main() -> anyhow::Result<()> {
         (TOOL, "check --strict contract"),
         (TOOL, "reconciles"),
         (TOOL, "infer"),
+        (TOOL, "summary"),
+        ("jq", "-n reduce(inputs)as$it({};.[$it.level+($it.msg//$it.message)]+=1)"),
     ];
     let mut best = commands.map(|_| Cost { wall: f64::MAX, cpu: f64::MAX, megabytes: 0.0 });
     for _ in 0..args.runs {

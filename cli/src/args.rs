@@ -1,7 +1,7 @@
 //! The command line.
 
 use crate::input::Logs;
-use crate::{check, diff, export, reconciles, view};
+use crate::{check, diff, export, reconciles, summary, view};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ColorChoice, Parser, Subcommand};
 use logevent::__private::tool;
@@ -9,8 +9,8 @@ use logevent::Format;
 
 /// Reads the logs of Kubernetes controllers, whether Rust or Go wrote them.
 ///
-/// It knows the JSON of zap, Karpenter, slog, logrus and Kubernetes, and the text of klog, logrus
-/// and logfmt. What kubectl, a container runtime or Docker put around a line is taken off.
+/// It knows JSON, logfmt, klog, and the console formats of zap, zerolog, tracing and others. What
+/// kubectl, stern, Compose, journalctl or a container runtime put around a line is taken off.
 #[derive(Parser)]
 #[command(
     name = "logevent",
@@ -19,6 +19,8 @@ use logevent::Format;
     after_help = "\
 Examples:
   kubectl logs -f deploy/operator | logevent view
+  logevent view --merge replicas/ --since 10:01 --until 10:03
+  logevent summary today.log --against last-week.log.gz
   logevent reconciles operator.log --object shop/web
   logevent infer last-release.log > contract.json
   logevent check contract.json candidate.log
@@ -39,13 +41,19 @@ pub enum Command {
     /// Show a log for a person to read, or convert it to another format
     ///
     /// Each line is written as soon as it is read, so this can follow `kubectl logs -f`. Text that
-    /// is no log line, such as a stack trace, is passed on.
+    /// is no log line, such as a stack trace, is shown and hidden with the line before it.
     View(view::Args),
+
+    /// Show which messages fill a log, or which are new
+    ///
+    /// Lines are grouped by level and message, with the values in a message masked. The groups with
+    /// the most bytes come first.
+    Summary(summary::Args),
 
     /// Sum up each controller's reconciles, or list those of one object
     ///
-    /// Lines are grouped by controller-runtime's keys: controller, namespace, name and reconcileID.
-    /// Causes and durations come from the lines of logevent-kube.
+    /// Lines are grouped by the keys of controller-runtime or Knative. Causes come from the lines
+    /// of logevent-kube.
     Reconciles(reconciles::Args),
 
     /// Hold a log to a contract

@@ -51,6 +51,10 @@ impl Consumer for Checking<'_> {
         self.format
     }
 
+    fn counts_other_text(&self) -> bool {
+        true
+    }
+
     fn record(&mut self, record: &Record, file: Option<&str>) -> io::Result<()> {
         self.check.record(record, file);
         Ok(())

@@ -8,6 +8,9 @@ mod infer;
 mod input;
 mod reconciles;
 mod report;
+mod streams;
+mod summary;
+mod units;
 mod view;
 
 use args::{Args, Command};
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> anyhow::Result<Status> {
     match command {
         Command::View(args) => view::run(&args),
+        Command::Summary(args) => summary::run(&args),
         Command::Reconciles(args) => reconciles::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Infer(logs) => infer::run(&logs),

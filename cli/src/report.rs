@@ -4,7 +4,7 @@ pub use logevent::__private::tool::shortened;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use std::fmt::{self, Display, Write as _};
+use std::fmt::{self, Display};
 use std::io::{self, Write as _};
 
 pub const BOLD: Style = Style::new().bold();
@@ -51,9 +51,13 @@ pub fn print(text: impl Display) -> io::Result<()> {
 /// JSON allows DEL and the C1 controls in a string, and terminals obey them.
 pub fn print_json(json: &str) -> io::Result<()> {
     print(fmt::from_fn(|f| {
-        json.chars().try_for_each(|c| match c {
-            '\x7f'..='\u{9f}' => write!(f, "\\u{:04x}", u32::from(c)),
-            _ => f.write_char(c),
+        json.split_inclusive(|c| matches!(c, '\x7f'..='\u{9f}')).try_for_each(|run| {
+            match run.char_indices().next_back() {
+                Some((at, c @ '\x7f'..='\u{9f}')) => {
+                    write!(f, "{}\\u{:04x}", &run[..at], u32::from(c))
+                }
+                _ => f.write_str(run),
+            }
         })
     }))
 }
@@ -89,6 +93,9 @@ pub fn counted(count: impl TryInto<u64> + Display + Copy, noun: &str) -> String 
     format!("{count} {noun}{}", if count.try_into().ok() == Some(1) { "" } else { "s" })
 }
 
+/// A wider cell pushes the rest of its own row aside, and no other.
+const WIDEST_COLUMN: usize = 80;
+
 /// Rows of cells, in columns that are as wide as they need to be.
 pub struct Table<const N: usize> {
     /// `<` or `>` for each column.
@@ -115,14 +122,15 @@ impl<const N: usize> Display for Table<N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = |text: &str| text.chars().count();
         let widths: [usize; N] = std::array::from_fn(|column| {
-            self.rows.iter().map(|row| width(&row[column].1)).max().unwrap_or_default()
+            let widths = self.rows.iter().map(|row| width(&row[column].1));
+            widths.map(|it| if it > WIDEST_COLUMN { 1 } else { it }).max().unwrap_or_default()
         });
         for row in &self.rows {
             // Spaces are owed until a cell follows them, so that no row ends in any.
             let mut owed = 0;
             for (column, (style, text)) in row.iter().enumerate().filter(|(at, _)| widths[*at] > 0)
             {
-                let gap = widths[column] - width(text);
+                let gap = widths[column].saturating_sub(width(text));
                 let before = if self.alignment[column] == b'>' { gap } else { 0 };
                 owed += 2 + before;
                 if !text.is_empty() {

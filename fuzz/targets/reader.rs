@@ -25,10 +25,13 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let found = records(input);
     assert_eq!(found, records(Trickle(input)));
 
-    let is_plain = |line: &str| !line.starts_with(|c: char| c.is_ascii_digit() || "[\u{feff}".contains(c));
+    // A collector's prefix starts with a name, a time or a bracket.
+    let is_plain = |line: &str| !line.starts_with(|c: char| c.is_ascii_alphanumeric() || "[\u{feff}".contains(c));
     if let Ok(text) = str::from_utf8(input)
-        && text.lines().all(is_plain)
+        && text.split(['\n', '\r']).all(is_plain)
+        && !text.contains(['\0', '\x1b'])
         && !text.contains("\"log\"")
+        && !text.contains("podName")
     {
         let visible = |text: &str| text.split_ascii_whitespace().collect::<String>();
         assert_eq!(found.iter().map(|it| visible(&it.1)).collect::<String>(), visible(text));

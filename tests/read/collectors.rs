@@ -103,7 +103,7 @@ fn a_collectors_time_supplies_what_the_line_lacks() {
 #[test]
 fn nothing_is_dropped() {
     let open_block = "I0307 09:05:02.123456 1 a.go:1] \"m\" a=<\n\tnever closed";
-    let own_time = "2021-03-07T09:05:03.123456Z  INFO app: not one of ours";
+    let own_time = "2021-03-07T09:05:03.123456Z and no level";
     let mut input = format!("{open_block}\n{own_time}\n[pod] x\n").into_bytes();
     input.extend(b"caf\xe9\n");
     input.extend(format!("{STAMP} stdout P never finished").bytes());

@@ -1,6 +1,7 @@
 //! Reading lines back.
 
 mod collectors;
+mod dialects;
 mod lines;
 mod properties;
 mod typed;

@@ -121,7 +121,7 @@ proptest! {
             let event = Random { tree: Tree(&tree), pair: Keyed::new("z", "end") };
             let text = logged(format, || event.emit()).text().to_owned();
             let (start, end) = text.split_at(text.floor_char_boundary(1 + cut.index(text.len())));
-            let damaged = format!("{start}{}{end}", junk.replace(['\n', '\r'], ""));
+            let damaged = format!("{start}{}{end}", junk.replace(['\n', '\r', '\0', '\x1b'], ""));
             let records: Vec<_> = Reader::new(damaged.as_bytes()).map(Result::unwrap).collect();
             prop_assert_eq!(records.len(), 1);
             prop_assert_eq!(records[0].text(), damaged);

@@ -1,9 +1,10 @@
 //! The reconciles of one object.
 
-use super::reconcile::{Cause, Gaps, Identity, Outcome, Reconcile};
-use super::units::or_dash;
+use super::identity::Identity;
+use super::reconcile::{Cause, Gaps, Outcome, Reconcile};
 use crate::input::Consumer;
 use crate::report::{BOLD, CYAN, FAINT, GREEN, PLAIN, RED, Table, YELLOW, counted, harmless};
+use crate::units::or_dash;
 use foldhash::HashMap;
 use logevent::read::Record;
 use serde::Serialize;
@@ -37,13 +38,13 @@ impl Wanted {
 pub struct History<'a> {
     wanted: &'a Wanted,
     reconciles: Vec<Reconcile>,
-    by_id: HashMap<String, usize>,
+    by_key: HashMap<String, usize>,
     gaps: Gaps,
 }
 
 impl<'a> History<'a> {
     pub fn new(wanted: &'a Wanted) -> Self {
-        Self { wanted, reconciles: Vec::new(), by_id: HashMap::default(), gaps: Gaps::default() }
+        Self { wanted, reconciles: Vec::new(), by_key: HashMap::default(), gaps: Gaps::default() }
     }
 
     pub fn report(mut self) -> Report {
@@ -65,12 +66,14 @@ impl Consumer for History<'_> {
         else {
             return Ok(());
         };
-        self.gaps.see(line);
-        if let Some(&at) = identity.id.and_then(|id| self.by_id.get(id)) {
-            self.reconciles[at].learn(line);
+        self.gaps.see(&identity);
+        let key = identity.key();
+        let known = self.by_key.get(&*key).map(|&at| &mut self.reconciles[at]);
+        if let Some(reconcile) = known.filter(|it| it.goes_on_with(&identity)) {
+            reconcile.learn(line, &identity);
         } else if self.wanted.is(&identity) {
-            self.by_id.extend(identity.id.map(|id| (id.to_owned(), self.reconciles.len())));
-            self.reconciles.push_mut(Reconcile::new(&identity, line.time())).learn(line);
+            self.by_key.insert(key.into_owned(), self.reconciles.len());
+            self.reconciles.push_mut(Reconcile::new(&identity, line.time())).learn(line, &identity);
         }
         Ok(())
     }
@@ -100,6 +103,7 @@ impl Display for Report {
                 let style = match reconcile.outcome {
                     Outcome::Ok => GREEN,
                     Outcome::Failed => RED,
+                    Outcome::Unknown if reconcile.error.is_some() => YELLOW,
                     Outcome::Unknown => FAINT,
                 };
                 let so_far = reconcile.stuck_for.map(|it| format!("over {it}"));

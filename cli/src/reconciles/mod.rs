@@ -1,10 +1,10 @@
 //! `logevent reconciles`
 
 mod history;
+mod identity;
 mod reconcile;
 mod summary;
 mod summary_text;
-mod units;
 
 use crate::Status;
 use crate::input::Logs;

@@ -1,72 +1,26 @@
 //! One reconcile, pieced together from its lines.
 
-use super::units::{Seconds, Time};
+use super::identity::{Identity, Step};
 use crate::report::shortened;
+use crate::units::{Seconds, Time};
+use jiff::fmt::friendly::SpanParser;
 use logevent::read::{Kind, Line, Value};
 use serde::Serialize;
-use std::borrow::Cow;
 use std::time::SystemTime;
+use tracing::Level;
 
-const FAILED: &str = "Reconciler error";
-
-/// The last two are controller-runtime's, at verbosity 5.
-fn is_success(message: &str) -> bool {
-    matches!(message, "Reconciled" | "Reconcile successful")
-        || message.starts_with("Reconcile done, ")
-}
+const LONGEST_ERROR: usize = 300;
 
 fn duration(line: &Line, key: &str) -> Option<Seconds> {
     line.get(key)?.read().ok().map(Seconds)
 }
 
-/// What controller-runtime's keys say of a line.
-pub struct Identity<'a> {
-    pub controller: &'a str,
-    pub namespace: &'a str,
-    pub name: &'a str,
-    /// Before version 0.12, controller-runtime gave a reconcile none.
-    pub id: Option<&'a str>,
-}
-
-impl<'a> Identity<'a> {
-    /// `None` for a line from outside any reconcile.
-    pub fn of(line: &'a Line) -> Option<Self> {
-        // Where Go repeats a key, the first is the context's.
-        let [mut controller, mut namespace, mut name, mut id] = [None; 4];
-        for (key, value) in line.fields() {
-            let part = match key {
-                "controller" => &mut controller,
-                "namespace" => &mut namespace,
-                "name" => &mut name,
-                "reconcileID" => &mut id,
-                _ => continue,
-            };
-            part.get_or_insert(value.text());
-        }
-        let id = id.filter(|id| !id.is_empty());
-        (id.is_some() || line.message() == FAILED).then(|| {
-            let (namespace, name) = (namespace.unwrap_or_default(), name.unwrap_or_default());
-            // An event's own `name` hides the context's, but not the reference under the kind.
-            let reference = line.get("controllerKind").and_then(|kind| line.get(kind.text()));
-            let reference = reference.and_then(|it| it.read::<logevent::KRef<'a>>().ok());
-            let (namespace, name) =
-                reference.map_or((namespace, name), |it| (it.namespace().unwrap_or(""), it.name()));
-            Self {
-                controller: controller.or(line.logger()).unwrap_or("unnamed"),
-                namespace,
-                name,
-                id,
-            }
-        })
-    }
-
-    /// Empty for a controller that reconciles no object in particular.
-    pub fn object(&self) -> Cow<'a, str> {
-        match self.namespace {
-            "" => self.name.into(),
-            namespace => format!("{namespace}/{}", self.name).into(),
-        }
-    }
+/// Go has it in the message: `Reconcile done, requeueing after 5m0s`.
+fn requeue_after(line: &Line) -> Option<Seconds> {
+    duration(line, "requeueAfter").or_else(|| {
+        let after = line.message().rsplit_once(" after ")?.1.split(' ').next()?;
+        SpanParser::new().parse_unsigned_duration(after).ok().map(Seconds)
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -91,6 +45,7 @@ pub struct Reconcile {
     #[serde(rename = "stuck_for_seconds")]
     pub stuck_for: Option<Seconds>,
     pub outcome: Outcome,
+    /// Why it failed. If its outcome is unknown, the last error that it logged.
     pub error: Option<String>,
     /// When the next one is due, after a success or a failure.
     #[serde(rename = "again_after_seconds")]
@@ -124,21 +79,33 @@ impl Reconcile {
         }
     }
 
-    pub fn learn(&mut self, line: &Line) {
-        match line.message() {
-            "Reconciling" => {
+    /// Whether a line with its [`Identity::key`] is its own. With no id, only a line that starts or
+    /// ends a reconcile tells it from the next.
+    pub fn goes_on_with(&self, identity: &Identity<'_>) -> bool {
+        self.id.is_some() || self.outcome == Outcome::Unknown && identity.step != Step::Started
+    }
+
+    pub fn learn(&mut self, line: &Line, identity: &Identity<'_>) {
+        let error = || identity.error.map(|error| error.to_string());
+        match identity.step {
+            Step::Started => {
                 (self.start, self.has_start_line) = (line.time().map(Time), true);
                 self.learn_causes(line);
             }
-            FAILED => self.end(Outcome::Failed, "retryAfter", line),
-            "Reconcile is slow" => {
+            Step::Failed => self.end(Outcome::Failed, duration(line, "retryAfter"), error(), line),
+            Step::Succeeded => self.end(Outcome::Ok, requeue_after(line), error(), line),
+            Step::Slow => {
                 (self.warned_slow, self.stuck_for) = (true, duration(line, "duration"));
                 self.learn_causes(line);
                 self.learn_start(line, self.stuck_for);
             }
-            "Reconciling too often" => self.warned_loop = true,
-            message if is_success(message) => self.end(Outcome::Ok, "requeueAfter", line),
-            _ => {}
+            Step::Looping => self.warned_loop = true,
+            Step::Other if self.outcome == Outcome::Unknown => {
+                let message = || (line.level() == Level::ERROR).then(|| line.message().to_owned());
+                let error = error().or_else(message).map(|it| shortened(&it, LONGEST_ERROR));
+                self.error = error.or(self.error.take());
+            }
+            Step::Other => {}
         }
     }
 
@@ -155,10 +122,16 @@ impl Reconcile {
         }
     }
 
-    fn end(&mut self, outcome: Outcome, again_key: &str, line: &Line) {
+    fn end(
+        &mut self,
+        outcome: Outcome,
+        again_after: Option<Seconds>,
+        error: Option<String>,
+        line: &Line,
+    ) {
         (self.outcome, self.stuck_for) = (outcome, None);
-        self.again_after = duration(line, again_key);
-        self.error = line.error().map(|error| shortened(&error.to_string(), 300));
+        self.again_after = again_after;
+        self.error = error.map(|error| shortened(&error, LONGEST_ERROR));
         self.learn_causes(line);
 
         let stated = duration(line, "duration");
@@ -214,6 +187,7 @@ impl Cause {
 pub struct Gaps {
     shows_successes: bool,
     reconciles: u64,
+    unnamed: u64,
     unended: u64,
     untimed: u64,
     estimated: u64,
@@ -222,12 +196,13 @@ pub struct Gaps {
 
 impl Gaps {
     /// Takes the lines of every object, since one that only ever fails says nothing of the log.
-    pub fn see(&mut self, line: &Line) {
-        self.shows_successes |= is_success(line.message());
+    pub fn see(&mut self, identity: &Identity<'_>) {
+        self.shows_successes |= identity.step == Step::Succeeded;
     }
 
     pub fn add(&mut self, reconcile: &Reconcile) {
         self.reconciles += 1;
+        self.unnamed += u64::from(reconcile.id.is_none());
         self.unended += u64::from(reconcile.outcome == Outcome::Unknown);
         self.untimed += u64::from(reconcile.duration.is_none());
         self.estimated += u64::from(reconcile.is_estimated);
@@ -235,8 +210,15 @@ impl Gaps {
     }
 
     pub fn notes(&self) -> Vec<String> {
-        let &Self { shows_successes, reconciles: all, unended, untimed, estimated, uncaused } =
-            self;
+        let &Self {
+            shows_successes,
+            reconciles: all,
+            unnamed,
+            unended,
+            untimed,
+            estimated,
+            uncaused,
+        } = self;
         let mut notes = Vec::new();
         if all > 0 && !shows_successes {
             notes.push(
@@ -246,6 +228,7 @@ impl Gaps {
             );
         }
         for (count, lack) in [
+            (unnamed, "no id, so several in a row may be counted as one"),
             (unended, "no line that gives the outcome"),
             (untimed, "no duration"),
             (estimated, "a duration from the times of two lines, which is only as exact as those"),

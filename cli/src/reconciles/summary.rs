@@ -1,14 +1,15 @@
 //! The figures of each controller.
 
-use super::reconcile::{Gaps, Identity, Outcome, Reconcile};
-use super::units::Seconds;
+use super::identity::Identity;
+use super::reconcile::{Gaps, Outcome, Reconcile};
 use crate::input::Consumer;
+use crate::units::Seconds;
 use foldhash::HashMap;
 use logevent::read::Record;
 use lru::LruCache;
 use serde::Serialize;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::num::NonZero;
 use std::time::{Duration, SystemTime};
@@ -44,6 +45,7 @@ struct Tally {
 pub struct Object {
     pub reconciles: u64,
     pub failures: u64,
+    pub unknown_with_error: u64,
     pub most_in_a_minute: u64,
     /// Whether the controller itself said that it loops.
     pub warned: bool,
@@ -52,20 +54,23 @@ pub struct Object {
     /// Of its last reconcile.
     #[serde(rename = "stuck_for_seconds")]
     pub stuck_for: Option<Seconds>,
-    /// The start of the current minute, and the reconciles in it.
+    /// When its reconciles of the last minute began, the earliest first.
     #[serde(skip)]
-    minute: Option<(SystemTime, u64)>,
+    minute: VecDeque<SystemTime>,
 }
 
 impl Object {
     fn count(&mut self, time: Option<SystemTime>) {
         self.reconciles += 1;
         let Some(time) = time else { return };
-        let gap = |start| time.duration_since(start).unwrap_or_else(|early| early.duration());
-        self.minute.take_if(|(start, _)| gap(*start) >= MINUTE);
-        let (_, count) = self.minute.get_or_insert((time, 0));
-        *count += 1;
-        self.most_in_a_minute = self.most_in_a_minute.max(*count);
+        // Workers' lines come a little out of order, and the next file starts over.
+        let is_apart =
+            |a: SystemTime, b: &SystemTime| b.duration_since(a).is_ok_and(|it| it >= MINUTE);
+        while self.minute.pop_back_if(|last| is_apart(time, last)).is_some() {}
+        self.minute.insert(self.minute.partition_point(|&it| it <= time), time);
+        let latest = self.minute[self.minute.len() - 1];
+        while self.minute.pop_front_if(|first| is_apart(*first, &latest)).is_some() {}
+        self.most_in_a_minute = self.most_in_a_minute.max(self.minute.len() as u64);
     }
 }
 
@@ -75,20 +80,19 @@ impl Consumer for Summary {
         else {
             return Ok(());
         };
-        self.gaps.see(line);
-        if let Some(reconcile) = identity.id.and_then(|id| self.open.get_mut(id)) {
-            reconcile.learn(line);
+        self.gaps.see(&identity);
+        let key = identity.key();
+        if let Some(reconcile) = self.open.get_mut(&*key).filter(|it| it.goes_on_with(&identity)) {
+            reconcile.learn(line, &identity);
             return Ok(());
         }
         let mut reconcile = Reconcile::new(&identity, line.time());
-        reconcile.learn(line);
+        reconcile.learn(line, &identity);
         let tally = self.controllers.entry(reconcile.controller.clone()).or_default();
         tally.objects.entry(reconcile.object.clone()).or_default().count(line.time());
-        let over = match identity.id {
-            Some(id) => self.open.push(id.to_owned(), reconcile).map(|(_, oldest)| oldest),
-            None => Some(reconcile),
-        };
-        over.into_iter().for_each(|reconcile| self.close(reconcile));
+        if let Some((_, over)) = self.open.push(key.into_owned(), reconcile) {
+            self.close(over);
+        }
         Ok(())
     }
 }
@@ -103,6 +107,8 @@ impl Summary {
         let tally = self.controllers.entry(reconcile.controller).or_default();
         let object = tally.objects.entry(reconcile.object).or_default();
         object.failures += u64::from(reconcile.outcome == Outcome::Failed);
+        object.unknown_with_error +=
+            u64::from(reconcile.outcome == Outcome::Unknown && reconcile.error.is_some());
         object.warned |= reconcile.warned_loop;
         object.stuck_for = reconcile.stuck_for;
         object.longest = object.longest.max(reconcile.duration);
@@ -125,7 +131,10 @@ impl Summary {
         controllers.sort_by_key(|controller| Reverse(controller.reconciles));
         let mut notes = self.gaps.notes();
         if controllers.is_empty() {
-            notes.push("The log has no reconciles: no line has the key `reconcileID`.".to_owned());
+            notes.push(
+                "The log has no reconciles: no line has the keys of controller-runtime or Knative."
+                    .to_owned(),
+            );
         }
         Report { controllers, notes }
     }
@@ -147,6 +156,8 @@ pub struct Controller {
     pub controller: String,
     pub reconciles: u64,
     pub failures: u64,
+    /// Reconciles that logged an error, and no line that gives their outcome.
+    pub unknown_with_error: u64,
     pub objects: usize,
     pub durations: Option<Durations>,
     pub causes: Vec<Counted>,
@@ -202,6 +213,7 @@ impl Controller {
     fn new((controller, mut tally): (String, Tally)) -> Self {
         let reconciles = tally.objects.values().map(|it| it.reconciles).sum();
         let failures = tally.objects.values().map(|it| it.failures).sum();
+        let unknown_with_error = tally.objects.values().map(|it| it.unknown_with_error).sum();
         let longest = tally.objects.values().filter_map(|it| it.longest).max();
         let durations = longest.map(|longest| {
             let timed = tally.buckets.iter().sum::<u64>();
@@ -226,6 +238,7 @@ impl Controller {
             controller,
             reconciles,
             failures,
+            unknown_with_error,
             objects: tally.objects.len(),
             durations,
             causes: texts(&tally.causes),

@@ -1,8 +1,8 @@
 //! The figures of each controller, for a person.
 
 use super::summary::{Bucket, Controller, Counted, Durations, Named, Report};
-use super::units::or_dash;
 use crate::report::{CYAN, FAINT, PLAIN, RED, Table, YELLOW, counted, harmless, shortened};
+use crate::units::or_dash;
 use anstyle::Style;
 use std::fmt::{self, Display};
 
@@ -23,7 +23,13 @@ impl Display for Controller {
         if self.objects > 0 {
             write!(f, " of {}", counted(self.objects, "object"))?;
         }
-        writeln!(f, ", {alarm}{} failed{alarm:#}", self.failures)?;
+        if self.failures > 0 || self.unknown_with_error == 0 {
+            write!(f, ", {alarm}{} failed{alarm:#}", self.failures)?;
+        }
+        if let count @ 1.. = self.unknown_with_error {
+            write!(f, ", {YELLOW}{count} with an error and no known outcome{YELLOW:#}")?;
+        }
+        writeln!(f)?;
 
         let mut rows = Rows { table: Table::new(b"<><"), title: "" };
         if let Some(durations) = &self.durations {

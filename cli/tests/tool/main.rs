@@ -4,6 +4,7 @@ mod check;
 mod contracts;
 mod infer;
 mod inline;
+mod on_call;
 mod picture;
 mod real;
 mod reconciles;

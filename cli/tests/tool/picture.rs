@@ -56,7 +56,9 @@ fn the_picture_of_the_pretty_format_is_up_to_date() {
     let log = tempfile::NamedTempFile::new().unwrap();
     fs::write(&log, SCHEDULER).unwrap();
     let shown = logevent(&["view"]).arg(log.path()).env("CLICOLOR_FORCE", "1").output().unwrap();
-    assert_drawn("pretty", str::from_utf8(&shown.stdout).unwrap());
+    // The format has no date, which `view` adds.
+    let shown = String::from_utf8(shown.stdout).unwrap();
+    assert_drawn("pretty", shown.strip_prefix("\x1b[1m2026-01-02\x1b[0m ").unwrap());
 }
 
 fn assert_drawn(name: &str, screen: &str) {

@@ -1,11 +1,20 @@
 //! The logs of Go programs. These tests are ignored by default, for what they need.
 
 use crate::*;
+use logevent::read::Reader;
 use std::path::Path;
 
 /// Gives the report of `check`, after trying every command.
 fn assert_is_understood(log: &str, format: &str) -> Json {
-    assert_eq!(run(&["view", "--format", format], log).passed(), log);
+    // JSON output makes an object of other text.
+    let converted = run(&["view", "--format", format], log).passed();
+    assert!(
+        converted
+            .lines()
+            .zip(log.lines())
+            .all(|(a, b)| a == b || !b.starts_with('{') && a.starts_with('{'))
+    );
+    assert_eq!(converted.lines().count(), log.lines().count());
     let contract = inferred(log);
     let check = |log: &str| run(&["check", contract.path(), "--strict", "--output", "json"], log);
     let report = check(log).json();
@@ -15,9 +24,12 @@ fn assert_is_understood(log: &str, format: &str) -> Json {
         run(&["export", contract.path(), "--to", kind], "").passed();
     }
 
-    let starts_record = |line: &&str| line.get(2..3) == Some(":") && line.get(8..9) == Some(".");
+    let is_time = |word: &str| word.get(2..3) == Some(":") && word.get(8..9) == Some(".");
+    let starts_record = |line: &&str| line.split(' ').take(2).any(is_time);
     let shown = run(&["view"], log).passed();
     assert_eq!(report["lines"], shown.lines().filter(starts_record).count());
+    let records = Reader::new(log.as_bytes()).map(Result::unwrap).filter(|it| it.line().is_some());
+    let log: &str = &records.map(|record| format!("{}\n", record.text())).collect::<String>();
     for (name, _) in formats() {
         let converted = run(&["view", "--format", name], log).passed();
         let again =

@@ -132,3 +132,59 @@ fn names_from_the_log_stay_text() {
         assert!(report.contains(r"\u001b[2J"), "{report:?}");
     }
 }
+
+#[test]
+fn the_minute_of_a_loop_slides() {
+    let times = [0].into_iter().chain(50..70);
+    let log: String = times.map(|n| go(n.into(), "m", "a", &n.to_string())).collect();
+    assert_eq!(summary(&log)["controllers"][0]["looping"][0]["most_in_a_minute"], 20);
+}
+
+#[test]
+fn other_frameworks_give_their_objects_outcomes_and_errors() {
+    let knative =
+        r#""knative.dev/controller":"c","knative.dev/key":"shop/a","knative.dev/traceid""#;
+    let old = r#""logger":"controller.c","reconciler kind":"A","name":"a","namespace":"shop""#;
+    let older = r#""controller":"c","request":"shop/a""#;
+    let line = |message: &str, keys: &str| {
+        format!("{{\"level\":\"info\",\"msg\":\"{message}\",{keys}}}\n")
+    };
+    for log in [
+        line("Reconcile error", &format!(r#"{knative}:"1","error":"no""#))
+            + &line(
+                "Requeuing key shop/a (by request) after 1m0s (depth: 0)",
+                &format!(r#"{knative}:"2""#),
+            ),
+        line("working", old)
+            + &line("Reconciler error", &format!(r#"{old},"error":"no""#))
+            + &line("Reconcile done, requeueing after 1m0s", old),
+        line("Reconciler error", &format!(r#"{older},"err":"no""#))
+            + &line("Successfully Reconciled", &format!(r#"{older},"requeueAfter":"1m0s""#)),
+    ] {
+        let report = history(&log, "shop/a");
+        let found = report["reconciles"].as_array().unwrap().iter();
+        let found = found.map(|it| json!([it["outcome"], it["error"], it["again_after_seconds"]]));
+        assert_eq!(
+            Json::from_iter(found),
+            json!([["failed", "no", null], ["ok", null, 60.0]]),
+            "{log}"
+        );
+        assert_eq!(summary(&log)["controllers"][0]["reconciles"], 2);
+    }
+}
+
+#[test]
+fn an_error_with_no_outcome_is_not_summed_up_as_no_failure() {
+    let report = run(&["reconciles"], go(0.0, "apply error", "a", "1")).passed();
+    assert!(
+        report.starts_with("pods: 1 reconcile of 1 object, 1 with an error and no known outcome\n")
+    );
+    assert!(report.contains("apply error") && !report.contains("0 failed"), "{report}");
+}
+
+#[test]
+fn one_long_cell_widens_only_its_own_row() {
+    let log = go(0.0, "Reconciled", "a", &"x".repeat(5000)) + &go(1.0, "Reconciled", "a", "2");
+    let report = run(&["reconciles", "--object", "a"], log).passed();
+    assert_eq!(report.lines().filter(|row| row.len() > 200).count(), 1);
+}

@@ -1,6 +1,7 @@
 //! Live logs, closed pipes, and files as people save them.
 
 use crate::*;
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Stdio};
 
@@ -85,7 +86,60 @@ fn a_record_past_the_limit_is_an_error_and_the_rest_is_read() {
 
 #[test]
 fn files_are_read_in_order_and_a_dash_is_standard_input() {
-    let (first, last) = (Saved::new("first"), Saved::new("last"));
-    let shown = run(&["view", first.path(), "-", last.path()], "middle").passed();
-    assert_eq!(shown, "first\nmiddle\nlast\n");
+    let (first, last) = (Saved::new("msg=first"), Saved::new("msg=last"));
+    let shown =
+        run(&["view", "--format", "klog", first.path(), "-", last.path()], "msg=middle").passed();
+    assert_eq!(shown, "msg=first\nmsg=middle\nmsg=last\n");
+}
+
+#[test]
+fn a_compressed_log_an_array_and_a_folder_read_as_the_plain_one() {
+    let expected = run(&["view"], SAMPLE).passed();
+    let (start, end) = SAMPLE.as_bytes().split_at(SAMPLE.len() / 2);
+    let packers: [fn(&[u8]) -> Vec<u8>; 3] = [
+        |text| read_all(flate2::read::GzEncoder::new(text, Default::default())),
+        |text| read_all(bzip2::read::BzEncoder::new(text, Default::default())),
+        |text| compress_to_vec(text, CompressionLevel::Fastest),
+    ];
+    for pack in packers {
+        assert_eq!(run(&["view"], [pack(start), pack(end)].concat()).passed(), expected);
+        let cut = pack(SAMPLE.as_bytes());
+        assert_eq!(run(&["view"], &cut[..cut.len() / 2]).code, 2);
+    }
+
+    let spread = Vec::from_iter(SAMPLE.lines().map(|it| it.replacen('{', "{\n  ", 1)));
+    let array = format!("[\n{}\n]\n", spread.join(",\n"));
+    let strings = serde_json::to_vec(&Vec::from_iter(SAMPLE.lines())).unwrap();
+    for saved in [as_powershell_saves(&array), array.into(), spread.concat().into(), strings] {
+        assert_eq!(run(&["view"], saved).passed(), expected);
+    }
+
+    let folder = tempfile::tempdir().unwrap();
+    let (first, rest) = SAMPLE.split_once('\n').unwrap();
+    std::fs::create_dir(folder.path().join("b")).unwrap();
+    for (name, bytes) in
+        [("a.log", first.into()), ("b/c.gz", packers[0](rest.as_bytes())), (".x", vec![b'x'])]
+    {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    assert_eq!(run(&["view", folder.path().to_str().unwrap()], "").passed(), expected);
+}
+
+fn read_all(mut input: impl Read) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    input.read_to_end(&mut bytes).unwrap();
+    bytes
+}
+
+#[test]
+fn an_xz_file_is_unpacked() {
+    let shown = run(&["view", "--format", "logfmt"], include_bytes!("ready.log.xz")).passed();
+    assert_eq!(shown, "level=info msg=ready\n");
+}
+
+#[test]
+fn an_array_that_breaks_off_loses_nothing() {
+    let cut = run(&["view", "--format", "logfmt"], r#"[{"level":"info","msg":"a"},{"level":"in"#);
+    assert_eq!(cut.out, "level=info msg=a\n{\"level\":\"in\n");
+    assert!(cut.err.contains("could not read 1 line"), "{cut:?}");
 }

@@ -12,7 +12,7 @@ fn on_terminal(mut command: Command, connect: fn(&mut Command, File) -> &mut Com
     grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
     let path = ptsname(&screen, Vec::new()).unwrap();
     let terminal = open(path, OFlags::WRONLY | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty());
-    command.env("TERM", "xterm").stdout(Stdio::null());
+    command.env("TERM", "xterm").stdout(Stdio::null()).stderr(Stdio::null());
     let mut child = connect(&mut command, terminal.unwrap().into()).spawn().unwrap();
     drop(command);
 
@@ -49,7 +49,8 @@ fn no_format_brings_a_logs_codes_to_a_terminal() {
 
 #[test]
 fn only_a_long_file_shows_progress() {
-    let [short, long] = [1, 20].map(|mib| Saved::new(("x".repeat(1 << 20) + "\n").repeat(mib)));
+    let [short, long] =
+        [1, 20].map(|mib| Saved::new(format!("msg={}\n", "x".repeat((1 << 20) - 4)).repeat(mib)));
     assert_eq!(on_terminal(logevent(&["reconciles", short.path()]), Command::stderr), "");
     let shown = on_terminal(logevent(&["reconciles", long.path()]), Command::stderr);
     assert!(shown.contains("% of 20.00 MiB") && shown.ends_with("\x1b[2K"), "{shown:?}");

@@ -67,17 +67,19 @@ fn written(format: Format) -> String {
 #[test]
 fn a_json_log_looks_as_pretty_would_have_written_it() {
     for format in [Format::json(), Format::karpenter(), Format::kube_json()] {
-        assert_eq!(run(&["view"], written(format)).passed(), written(Format::pretty()));
+        let expected = format!("2026-01-02 {}", written(Format::pretty()));
+        assert_eq!(run(&["view"], written(format)).passed(), expected);
     }
 }
 
 #[test]
 fn every_format_has_its_diff_drawn() {
     for (name, format) in formats() {
-        let shown = run(&["view"], written(format)).passed();
-        let diff = "diff:\n    │ - size: \"1\"\n    │ + size: \"2\"\n";
-        let diff = diff.replace("diff:", "diff:\n    │ + ready: \"true\"");
-        assert!(shown.contains(&diff) && shown.contains("│ - zone: \"a\""), "{name}: {shown}");
+        // logrus does not say whether a value is text.
+        let shown = run(&["view"], written(format)).passed().replace('"', "");
+        let diff =
+            "diff:\n    │ + ready: true\n    │ - size: 1\n    │ + size: 2\n    │ - zone: a\n";
+        assert!(shown.contains(diff), "{name}: {shown}");
         assert!(shown.contains(" ERROR Sync failed ") && shown.contains(" pod=shop/web-0"));
     }
 }
@@ -106,7 +108,8 @@ fn a_conversion_gives_what_that_format_writes() {
 #[test]
 fn a_lines_own_format_changes_no_byte() {
     for (name, format) in formats() {
-        let log = written(format) + "panic: \x1b[31moh no\n";
+        let is_text = matches!(name, "klog" | "logrus" | "logfmt");
+        let log = written(format) + if is_text { "panic: \x1b[2Joh no\n" } else { "" };
         assert_eq!(run(&["view", "--format", name], &log).passed(), log, "{name}");
     }
     let odd =
@@ -144,7 +147,7 @@ fn a_log_cannot_send_codes() {
 #[test]
 fn a_pods_prefix_is_shown_to_a_person_and_not_to_a_parser() {
     let log = "[pod/web-0/app] 2025-03-07T09:05:02.123456789Z level=info msg=m\n";
-    assert_eq!(run(&["view"], log).passed(), "[pod/web-0/app] 09:05:02.123 INFO  m\n");
+    assert_eq!(run(&["view"], log).passed(), "[pod/web-0/app] 2025-03-07 09:05:02.123 INFO  m\n");
     assert_eq!(run(&["view", "--format", "logfmt"], log).passed(), "level=info msg=m\n");
     assert_eq!(run(&["view"], "level=info msg=m").passed(), "--:--:--.--- INFO  m\n");
 }
@@ -166,11 +169,12 @@ stack trace
 
 fn shown(args: &[&str]) -> String {
     let out = run(&[&["view"], args].concat(), MIXED).passed();
+    let out = out.replace("1970-01-01 ", "");
     out.lines().map(|line| line.split_whitespace().nth(2).unwrap_or("!")).collect()
 }
 
 #[test]
-fn a_filter_goes_by_level_and_logger_and_keeps_other_text() {
+fn a_filter_goes_by_level_and_logger_and_keeps_a_lines_text() {
     assert_eq!(shown(&[]), "abcde!");
     assert_eq!(shown(&["--filter", "warn"]), "e!");
     assert_eq!(shown(&["--filter", "v=2"]), "cde!");
@@ -184,19 +188,19 @@ fn a_filter_goes_by_level_and_logger_and_keeps_other_text() {
 fn a_filter_turns_up_one_object() {
     assert_eq!(shown(&["--filter", "error,[{name=web}]=debug"]), "ae!");
     assert_eq!(shown(&["--filter", "off,[{name=web}]=info"]), "e!");
-    assert_eq!(shown(&["--filter", "off,[{Pod=shop/web}]=debug"]), "cd!");
-    assert_eq!(shown(&["--filter", "off,[{Pod,name=db}]=debug"]), "d!");
+    assert_eq!(shown(&["--filter", "off,[{Pod=shop/web}]=debug"]), "cd");
+    assert_eq!(shown(&["--filter", "off,[{Pod,name=db}]=debug"]), "d");
 }
 
 #[test]
 fn where_matches_whole_values_at_any_depth() {
-    assert_eq!(shown(&["--where", "name=web"]), "ae");
-    assert_eq!(shown(&["--where", "name=web", "--where", "name=db"]), "ade");
-    assert_eq!(shown(&["--where", "name=web", "--where", "level=error"]), "e");
+    assert_eq!(shown(&["--where", "name=web"]), "ae!");
+    assert_eq!(shown(&["--where", "name=web", "--where", "name=db"]), "ade!");
+    assert_eq!(shown(&["--where", "name=web", "--where", "level=error"]), "e!");
     assert_eq!(shown(&["--where", "Pod=shop/web"]), "cd");
     assert_eq!(shown(&["--where", "Pod.namespace=shop"]), "c");
     assert_eq!(shown(&["--where", "causes.via=owns"]), "c");
     assert_eq!(shown(&["--where", "worker count=2"]), "d");
     assert_eq!(shown(&["--where", "message=b"]), "b");
-    assert_eq!(shown(&["--where", "err=timed out"]), "e");
+    assert_eq!(shown(&["--where", "err=timed out"]), "e!");
 }

@@ -213,6 +213,12 @@ impl Format {
         self.set("without_time", |json| json.has_time = false)
     }
 
+    /// For the tool, which converts lines that have no level.
+    #[cfg(feature = "read")]
+    pub(crate) fn without_level(self) -> Self {
+        self.set("without_level", |json| json.level_key = None)
+    }
+
     /// Sets how the line's time and time fields are written. In the formats that match Go, nested
     /// times stay as Go writes them.
     pub fn time_layout(self, layout: TimeLayout) -> Self {

@@ -14,7 +14,7 @@ pub(super) enum Cause {
     Io { number: u64, source: io::Error },
     #[error("{} is longer than the limit of {} MiB", record(*.number), MAX_RECORD_BYTES >> 20)]
     TooLong { number: Option<u64> },
-    #[error("not a log line: expected JSON or `key=value` with a level and a message, or klog")]
+    #[error("not a log line: expected a level, a time or a message, as a known logger writes them")]
     NoLine,
     #[error("the key `{key}` {problem}")]
     Key { key: String, problem: String },

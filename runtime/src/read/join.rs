@@ -22,6 +22,7 @@ pub(super) struct Joined {
     /// Where the record starts in `bytes`, if what comes before is a collector's time.
     pub(super) start: usize,
     pub(super) is_too_long: bool,
+    pub(super) is_message: bool,
     is_stderr: bool,
     is_mid_line: bool,
     is_in_block: bool,
@@ -32,9 +33,10 @@ impl Joined {
         let [mut source, mut bytes] = [&mut self.source, &mut self.bytes].map(std::mem::take);
         piece.source.clone_into(&mut source);
         piece.doubtful_stamp.clone_into(&mut bytes);
-        let &Piece { time, is_stderr, .. } = piece;
+        let &Piece { time, is_stderr, is_message, .. } = piece;
         let start = bytes.len();
-        *self = Self { number, source, time, bytes, start, is_stderr, ..Self::default() };
+        *self =
+            Self { number, source, time, bytes, start, is_stderr, is_message, ..Self::default() };
     }
 
     /// Adds a piece, and says whether that finishes the record.
@@ -42,7 +44,7 @@ impl Joined {
         if self.bytes.len() - self.start + piece.text.len() > MAX_RECORD_BYTES {
             self.is_too_long = true;
             // Its header and its last piece still tell where it ends.
-            self.bytes.truncate(KEPT_OF_TOO_LONG);
+            self.bytes.truncate(self.start + KEPT_OF_TOO_LONG);
         }
         self.bytes.extend_from_slice(piece.text);
         self.is_mid_line = piece.is_partial;
@@ -91,6 +93,8 @@ impl Joiner {
         if record.add(piece) {
             return self.finished.push_back(record);
         }
+        // Its buffer may have held a far longer record, and every stream can have one.
+        record.bytes.shrink_to(2 * record.bytes.len() + KEPT_OF_TOO_LONG);
         self.open.push(record);
         let held = |open: &[Joined]| open.iter().map(|it| it.bytes.len()).sum::<usize>();
         while self.open.len() > MOST_OPEN || held(&self.open) > 2 * MAX_RECORD_BYTES {

@@ -1,15 +1,15 @@
 //! One log line.
 
 use super::error::{Cause, Error};
-use super::{Fields, MAX_RECORD_BYTES, Value};
-use crate::format::parse::{Header, Hints, Name, Tree};
-use crate::format::read;
+use super::physical::without_colour;
+use super::{Fields, MAX_RECORD_BYTES, Value, dialect};
+use crate::format::parse::{Header, Hints, Name, Severity, Span, Tree};
 use crate::value::Rank;
 use std::fmt;
 use std::time::SystemTime;
 use tracing::Level;
 
-/// A log line of any format but `pretty`, taken apart.
+/// A log line of one of this crate's formats, or of another common logger, taken apart.
 ///
 /// ```
 /// use logevent::read::Line;
@@ -39,7 +39,12 @@ impl Line {
             return Err(Cause::TooLong { number: None }.into());
         }
         let mut line = Self::blank();
-        if line.refill(text, Hints::default()) { Ok(line) } else { Err(Cause::NoLine.into()) }
+        let plain = without_colour(text.as_bytes());
+        if line.refill(&String::from_utf8_lossy(&plain), Hints::default()) {
+            Ok(line)
+        } else {
+            Err(Cause::NoLine.into())
+        }
     }
 
     pub(super) fn blank() -> Self {
@@ -48,24 +53,48 @@ impl Line {
 
     /// Says whether `text` is a log line. If it is not, only [`Line::text`] has a meaning.
     pub(super) fn refill(&mut self, text: &str, hints: Hints<'_>) -> bool {
-        read::line(text, hints, &mut self.tree).map(|header| self.header = header).is_some()
+        dialect::line(text, hints, &mut self.tree).map(|header| self.header = header).is_some()
     }
 
-    /// The record as it was written, without its newline.
+    /// Makes it a line that has `text` for its message, and no level.
+    pub(super) fn refill_with_message(&mut self, text: &str, time: Option<SystemTime>) {
+        self.tree.reset(text);
+        self.header = Header {
+            dialect: Some("other-text"),
+            rank: Rank::INFO,
+            severity: Severity::Unstated,
+            time,
+            message: Span::new(0..text.len()),
+            ..Header::default()
+        };
+    }
+
+    /// The record as it was written, without its colour and its newline.
     pub fn text(&self) -> &str {
         self.tree.record()
     }
 
-    /// The name of its [`Format`](crate::Format), such as `klog`.
+    /// The name of its [`Format`](crate::Format), such as `klog`, or of another logger's layout,
+    /// such as `zap-console`.
     ///
     /// `json` and `karpenter` have the same header, and a line that could be either is `karpenter`.
+    /// Without a time, a `logrus-json` line whose first key is `level` is `zap`.
     pub fn format(&self) -> &'static str {
-        self.header.format.as_str()
+        self.header.dialect.unwrap_or(self.header.format.as_str())
     }
 
     /// The level. klog writes debug and trace as info, and `kube-json` writes a warning as info.
+    ///
+    /// A level above error counts as error, and a line with no level counts as info.
+    /// [`Line::level_name`] tells those apart.
     pub fn level(&self) -> Level {
         self.header.rank.level()
+    }
+
+    /// `fatal`, `error`, `warn`, `info`, `debug` or `trace`, however the line spells it, or `None`
+    /// if it has no level. All levels above error, such as `panic` and `critical`, are `fatal`.
+    pub fn level_name(&self) -> Option<&'static str> {
+        self.header.severity.name(self.header.rank)
     }
 
     /// The `v` of a `kube-json` line. No other format has it.
@@ -77,7 +106,8 @@ impl Line {
     /// When it was written.
     ///
     /// klog has neither a year nor a zone. Its time is taken for UTC, in the latest year in which
-    /// it has passed. A [`Reader`](super::Reader) goes by the collector's time, if there is one.
+    /// it is at most two days ahead. A [`Reader`](super::Reader) takes the year and the zone from a
+    /// collector's time, if there is one.
     pub fn time(&self) -> Option<SystemTime> {
         self.header.time
     }
@@ -88,6 +118,8 @@ impl Line {
     }
 
     /// The file and line that logged it, as in `sync.rs:73`.
+    ///
+    /// Except in klog, only a place in a `.go` or `.rs` file counts. Anything else is a field.
     pub fn caller(&self) -> Option<&str> {
         self.header.caller.map(|span| self.tree.str(span))
     }

@@ -1,4 +1,4 @@
-//! Reads log lines back, whether this crate or a Go logger wrote them.
+//! Reads log lines back, whether this crate or another logger wrote them.
 //!
 //! | To | Use |
 //! |---|---|
@@ -23,12 +23,14 @@
 mod collector;
 #[doc(hidden)]
 pub(crate) mod derived;
+mod dialect;
 mod error;
 mod from_line;
 mod from_value;
 mod join;
 mod line;
 mod other_crates;
+mod physical;
 mod reader;
 mod scalars;
 #[doc(hidden)]

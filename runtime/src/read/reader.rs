@@ -1,23 +1,26 @@
 //! The records of a file or a stream.
 
+use super::Line;
+use super::collector::Collectors;
 use super::error::{Cause, Error};
 use super::join::{Joined, Joiner};
-use super::{Line, MAX_RECORD_BYTES, collector};
+use super::physical::PhysicalLine;
 use crate::format::JsonSettings;
-use crate::format::parse::{Hints, Tree};
+use crate::format::parse::Hints;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use std::borrow::Cow;
 use std::fmt;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader};
 
 /// Reads the records of a log, and undoes what collectors did to them.
 ///
-/// It knows `kubectl logs --prefix` and `--timestamps`, the CRI files under `/var/log/pods` and
-/// Docker's `json-file`, and joins the lines that those split. A byte order mark, UTF-16 with one,
-/// CRLF and blank lines make no difference. Bytes that are not UTF-8 become U+FFFD.
+/// It knows the prefixes of `kubectl logs`, stern, Compose and journalctl, the CRI files under
+/// `/var/log/pods`, and the JSON of Docker and Fluent Bit, and joins the lines that those split.
+/// Colour, a byte order mark, UTF-16 with one, CRLF or CR, blank lines and runs of zero bytes make
+/// no difference. Bytes that are not UTF-8 become U+FFFD.
 ///
 /// A record comes as soon as its last line has, so a reader can follow a live log. One that is
-/// longer than [`MAX_RECORD_BYTES`] is an error, after which reading goes on. An I/O error ends it.
+/// longer than [`MAX_RECORD_BYTES`](super::MAX_RECORD_BYTES) is an error, after which reading goes on. An I/O error ends it.
 ///
 /// ```
 /// use logevent::read::Reader;
@@ -34,11 +37,10 @@ pub struct Reader<R> {
     input: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     has_ended: bool,
     failure: Option<Error>,
-    number: u64,
-    physical: Vec<u8>,
-    scratch: Tree,
+    physical: PhysicalLine,
+    collectors: Collectors,
     joiner: Joiner,
-    record: Record,
+    pub(super) record: Record,
     pub(super) custom: Option<JsonSettings>,
 }
 
@@ -50,9 +52,8 @@ impl<R: BufRead> Reader<R> {
             input: BufReader::with_capacity(64 << 10, text),
             has_ended: false,
             failure: None,
-            number: 0,
-            physical: Vec::new(),
-            scratch: Tree::default(),
+            physical: PhysicalLine::default(),
+            collectors: Collectors::new(),
             joiner: Joiner::default(),
             record: Record {
                 number: 0,
@@ -82,41 +83,21 @@ impl<R: BufRead> Reader<R> {
     }
 
     fn advance(&mut self) {
-        self.number += 1;
-        match self.read_physical() {
-            Ok(is_cut) if !self.physical.is_empty() => {
+        let physical = &mut self.physical;
+        match physical.read(&mut self.input) {
+            Ok(true) => {
                 // Files that were joined with `cat` keep their marks.
-                let line =
-                    self.physical.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.physical);
-                let line = line.strip_suffix(b"\n").unwrap_or(line);
-                let line = line.strip_suffix(b"\r").unwrap_or(line);
-                self.joiner.push(self.number, &collector::unwrap(line, &mut self.scratch), is_cut);
+                let line = &physical.bytes[..];
+                let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+                self.joiner.push(physical.number, &self.collectors.unwrap(line), physical.is_cut);
             }
             end => {
-                self.failure =
-                    end.err().map(|source| Cause::Io { number: self.number, source }.into());
+                let number = physical.number;
+                self.failure = end.err().map(|source| Cause::Io { number, source }.into());
                 self.has_ended = true;
                 self.joiner.end();
             }
         }
-    }
-
-    /// Reads up to a newline, and says whether it had to leave some of that out.
-    fn read_physical(&mut self) -> io::Result<bool> {
-        const LONGEST: usize = MAX_RECORD_BYTES + 1024;
-        self.physical.clear();
-        // std's search takes a twentieth of the time that the tool spends on a line.
-        if let Some(end) = memchr::memchr(b'\n', self.input.buffer()) {
-            self.physical.extend_from_slice(&self.input.buffer()[..=end]);
-            self.input.consume(end + 1);
-            return Ok(false);
-        }
-        let len = self.input.by_ref().take(LONGEST as u64).read_until(b'\n', &mut self.physical)?;
-        let is_cut = len == LONGEST && !self.physical.ends_with(b"\n");
-        if is_cut {
-            self.input.skip_until(b'\n')?;
-        }
-        Ok(is_cut)
     }
 }
 
@@ -130,7 +111,7 @@ impl<R: BufRead> Iterator for Reader<R> {
 
 impl<R> fmt::Debug for Reader<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reader").field("line_number", &self.number).finish_non_exhaustive()
+        f.debug_struct("Reader").field("line_number", &self.physical.number).finish_non_exhaustive()
     }
 }
 
@@ -139,7 +120,8 @@ impl<R> fmt::Debug for Reader<R> {
 pub struct Record {
     number: u64,
     source: String,
-    line: Line,
+    /// Other text is held as the message of a line.
+    pub(super) line: Line,
     is_line: bool,
     /// What the program wrote, if the text has U+FFFD in place of a part of it.
     pub(super) not_utf8: Option<Vec<u8>>,
@@ -152,9 +134,15 @@ impl Record {
         (*lossy(&joined.source)).clone_into(&mut self.source);
         let hints = Hints { collected: joined.time, custom };
         self.is_line = self.line.refill(&text[joined.start..], hints);
-        let start = if self.is_line { joined.start } else { 0 };
-        if start < joined.start {
-            self.line.tree.reset(&text);
+        let mut start = joined.start;
+        if !self.is_line {
+            // The time before the text may be the program's own.
+            self.is_line = start > 0 && self.line.refill(&text, Hints::default());
+            start = 0;
+        }
+        if !self.is_line {
+            self.line.refill_with_message(&text, joined.time);
+            self.is_line = joined.is_message;
         }
         self.not_utf8 = matches!(text, Cow::Owned(_)).then(|| joined.bytes[start..].to_vec());
     }
@@ -174,7 +162,7 @@ impl Record {
         self.number
     }
 
-    /// What `kubectl logs --prefix` put in brackets before it, such as `pod/web-0/app`.
+    /// The pod, container or service that a collector named, such as `pod/web-0/app`.
     pub fn source(&self) -> Option<&str> {
         Some(self.source.as_str()).filter(|source| !source.is_empty())
     }

@@ -60,26 +60,29 @@ impl Keys {
         pairs.keys().filter_map(|&key| self.keys.get_index_of(&Borrowed(key))).is_sorted()
     }
 
-    /// A new key goes just before the next known one, so all that was seen stays in order.
-    pub fn learn(&mut self, pairs: &Pairs<'_>, depth: usize) {
+    /// A new key goes just before the next known one, so all that was seen stays in order. Gives
+    /// the number of keys that are new, at any depth.
+    pub fn learn(&mut self, pairs: &Pairs<'_>, depth: usize) -> usize {
         self.times_seen += 1;
-        let mut new = Vec::new();
+        let (mut new, mut added) = (Vec::new(), 0);
         for (&key, &value) in pairs {
             if let Some((index, _, (count, ty))) = self.keys.get_full_mut(&Borrowed(key)) {
                 *count += 1;
-                ty.learn(value, depth);
+                added += ty.learn(value, depth);
                 self.insert(index, &mut new);
             } else {
                 let mut ty = Type::default();
-                ty.learn(value, depth);
+                added += 1 + ty.learn(value, depth);
                 new.push((key.map(str::to_owned), (1, ty)));
             }
         }
         self.insert(self.keys.len(), &mut new);
+        added
     }
 
     fn insert(&mut self, index: usize, new: &mut Vec<(Option<String>, (u64, Type))>) {
         if !new.is_empty() {
+            self.keys.reserve_exact(new.len());
             self.keys.splice(index..index, new.drain(..));
         }
     }

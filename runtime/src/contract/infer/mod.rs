@@ -5,7 +5,7 @@
 mod keys;
 mod types;
 
-use super::{Catalog, Error, fit};
+use super::{Catalog, fit, stored};
 use crate::read::{Line, Record};
 use foldhash::HashMap;
 use keys::Keys;
@@ -52,11 +52,6 @@ impl Events {
         let is_once = |it: &&Vec<Event>| matches!(&it[..], [only] if only.keys.times_seen() <= 1);
         self.by_message.values().filter(is_once).count()
     }
-
-    /// The catalog has the last word on what a contract is, and on its layout.
-    pub fn into_catalog(self) -> Result<Catalog, Error> {
-        Catalog::from_json(&self.contract().to_string())
-    }
 }
 
 fn learn(events: &mut Vec<Event>, line: &Line) -> Result<(), String> {
@@ -71,6 +66,8 @@ fn learn(events: &mut Vec<Event>, line: &Line) -> Result<(), String> {
         return Err(format!("its keys in more than {MOST_EVENTS} orders ({advice})"));
     } else if at == events.len() {
         let (level, verbosity) = (line.level(), line.verbosity());
+        // Most messages have one event, and a log can have very many.
+        events.reserve_exact(1);
         events.push(Event { level, verbosity, keys: Keys::default() });
     }
     let (keys, Some(pairs)) = (&mut events[at].keys, pairs) else { return Ok(()) };
@@ -82,25 +79,28 @@ fn learn(events: &mut Vec<Event>, line: &Line) -> Result<(), String> {
 }
 
 impl Events {
-    fn contract(&self) -> serde_json::Value {
+    /// Each event becomes an entry by way of its stored form, one at a time, since a whole contract
+    /// as JSON values takes many times the memory.
+    pub fn into_catalog(self) -> Result<Catalog, serde_json::Error> {
         let mut uses = HashMap::<String, usize>::default();
-        let mut events = Vec::new();
-        for (message, variants) in &self.by_message {
+        let mut entries = Vec::with_capacity(self.by_message.values().map(Vec::len).sum());
+        for (message, variants) in self.by_message {
             for Event { level, verbosity, keys } in variants {
-                let name = type_name(message);
+                let name = type_name(&message);
                 let count = uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
                 let suffix = if *count > 1 { format!("_{count}") } else { String::new() };
-                events.push(json!({
+                let entry: stored::Entry = serde_json::from_value(json!({
                     "path": format!("{}{name}{suffix}", fit::INFERRED),
                     "message": message,
                     "level": level.as_str().to_ascii_lowercase(),
                     // These are what info, debug and trace imply.
                     "v": verbosity.filter(|v| !matches!(v, 0 | 4 | 5)),
                     "fields": keys.to_json(),
-                }));
+                }))?;
+                entries.push(entry.into());
             }
         }
-        json!({ "format_version": 1, "events": events, "contexts": [] })
+        Ok(Catalog::sorted(entries, Vec::new()))
     }
 }
 

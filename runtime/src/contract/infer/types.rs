@@ -21,6 +21,8 @@ const SCALARS: [WireType; 7] = [
 const DEEPEST: usize = 6;
 /// An object with more keys than this is a map.
 const MOST_KEYS: usize = 64;
+/// So is one with more than this many at all depths, as a map of maps soon has.
+const MOST_NESTED_KEYS: usize = 2048;
 
 #[derive(Default)]
 pub struct Type {
@@ -38,14 +40,16 @@ enum Parts {
     List(Box<Type>),
     /// `keys` is gone once they are too many, or disagree on their order.
     Object {
-        keys: Option<Keys>,
+        keys: Option<Box<Keys>>,
+        nested_keys: usize,
         values: Box<Type>,
     },
     None,
 }
 
 impl Type {
-    pub fn learn(&mut self, value: Value<'_>, depth: usize) {
+    /// Gives the number of keys that are new, at any depth.
+    pub fn learn(&mut self, value: Value<'_>, depth: usize) -> usize {
         if value.kind() == Kind::Null {
             self.has_null = true;
         } else if !fit::is_placeholder(value) {
@@ -53,8 +57,9 @@ impl Type {
             for (is_ruled_out, ty) in self.is_ruled_out.iter_mut().zip(&SCALARS) {
                 *is_ruled_out = *is_ruled_out || !fit::is_scalar(ty, value);
             }
-            self.parts.learn(value, depth);
+            return self.parts.learn(value, depth);
         }
+        0
     }
 
     fn scalar(&self) -> Option<&'static WireType> {
@@ -67,7 +72,9 @@ impl Type {
         let ty = match (&self.parts, self.scalar()) {
             (Parts::Object { .. }, Some(WireType::Reference)) => json!("reference"),
             (Parts::List(items), _) => json!({ "list": items.to_json() }),
-            (Parts::Object { keys: Some(keys), values }, _) if !looks_like_map(keys, values) => {
+            (Parts::Object { keys: Some(keys), values, .. }, _)
+                if !looks_like_map(keys, values) =>
+            {
                 json!({ "object": keys.to_json() })
             }
             (Parts::Object { values, .. }, _) => {
@@ -86,31 +93,37 @@ fn looks_like_map(keys: &Keys, values: &Type) -> bool {
 }
 
 impl Parts {
-    fn learn(&mut self, value: Value<'_>, depth: usize) {
+    fn learn(&mut self, value: Value<'_>, depth: usize) -> usize {
         if let Self::Unseen = self {
             *self = match value.kind() {
                 Kind::List if depth < DEEPEST => Self::List(Box::default()),
-                Kind::Object if depth < DEEPEST => {
-                    Self::Object { keys: Some(Keys::default()), values: Box::default() }
-                }
+                Kind::Object if depth < DEEPEST => Self::Object {
+                    keys: Some(Box::default()),
+                    nested_keys: 0,
+                    values: Box::default(),
+                },
                 _ => Self::None,
             };
         }
         match (&mut *self, value.kind()) {
             (Self::List(items), Kind::List) => {
-                value.items().for_each(|it| items.learn(it, depth + 1))
+                value.items().map(|it| items.learn(it, depth + 1)).sum()
             }
-            (Self::Object { keys, values }, Kind::Object) => {
-                value.items().for_each(|it| values.learn(it, depth + 1));
+            (Self::Object { keys, nested_keys, values }, Kind::Object) => {
+                let as_map: usize = value.items().map(|it| values.learn(it, depth + 1)).sum();
+                let Some(known) = keys else { return as_map };
                 let pairs = keys::pairs(value.fields(), false);
-                keys.take_if(|keys| {
-                    keys.len().max(pairs.len()) > MOST_KEYS || !keys.agrees_with(&pairs)
-                });
-                if let Some(keys) = keys {
-                    keys.learn(&pairs, depth + 1);
-                }
+                let is_object =
+                    known.len().max(pairs.len()) <= MOST_KEYS && known.agrees_with(&pairs);
+                let added = if is_object { known.learn(&pairs, depth + 1) } else { 0 };
+                *nested_keys += added;
+                keys.take_if(|_| !is_object || *nested_keys > MOST_NESTED_KEYS);
+                as_map + added
             }
-            _ => *self = Self::None,
+            _ => {
+                *self = Self::None;
+                0
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 #[cfg(feature = "read")]
 pub(super) mod read;
 #[cfg(feature = "read")]
-mod read_header;
+pub(super) mod read_header;
 mod settings;
 mod sorted;
 

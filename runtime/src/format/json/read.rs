@@ -3,14 +3,7 @@
 //! Not through serde_json, because a number must keep its digits, and because klog has JSON values
 //! in the middle of its text.
 
-use super::read_header;
-use crate::format::JsonSettings;
-use crate::format::parse::{Cursor, DEEPEST, Header, Kind, Span, number_len};
-
-pub(crate) fn line(mut cursor: Cursor<'_>, custom: Option<&JsonSettings>) -> Option<Header> {
-    document(&mut cursor)?;
-    read_header::take(cursor.tree, custom)
-}
+use crate::format::parse::{Cursor, DEEPEST, Kind, Span, number_len};
 
 /// An object that is all of the text. Its entries become the pairs of the tree.
 pub(crate) fn document(cursor: &mut Cursor<'_>) -> Option<()> {

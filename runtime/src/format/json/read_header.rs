@@ -2,11 +2,11 @@
 
 use crate::DurationStyle::{self, Nanos, Seconds};
 use crate::format::parse::time::{self, Epoch};
-use crate::format::parse::{Header, Kind, LEVELS, Name, Role, Span, Tree, level};
+use crate::format::parse::{Header, Kind, LEVELS, Name, Role, Severity, Span, Tree, level, stamp};
 use crate::format::{Dialect, JsonSettings};
 use crate::value::Rank;
 
-pub(super) fn take(tree: &mut Tree, custom: Option<&JsonSettings>) -> Option<Header> {
+pub(crate) fn take(tree: &mut Tree, custom: Option<&JsonSettings>) -> Option<Header> {
     let guessed = Places::of(tree).guess(tree);
     let format = guessed.as_ref().map_or(Name::Json, |parts| parts.format);
     let parts = custom.and_then(|settings| Parts::under(settings, format, tree)).or(guessed)?;
@@ -75,6 +75,19 @@ impl Places {
         places
     }
 
+    /// Kubernetes leaves the level out of an error, but not every line without a level is one.
+    fn is_kubes(&self, tree: &Tree) -> bool {
+        let number = |at: Option<usize>| {
+            let node = Some(&tree.nodes[at?]).filter(|node| node.kind == Kind::Number)?;
+            Some(tree.str(node.text))
+        };
+        let is_error = |ts: &str| {
+            let is_millis = ts.bytes().take_while(u8::is_ascii_digit).count() == 13;
+            self.ts == Some(0) && (is_millis || self.err.is_some() || self.caller == Some(1))
+        };
+        number(self.v).is_some() || number(self.ts).is_some_and(is_error)
+    }
+
     /// One format's header key is another's field, so their order decides: the header is first.
     fn guess(&self, tree: &Tree) -> Option<Parts> {
         let &Self { level, time, ts, msg, message, logger, caller, .. } = self;
@@ -101,6 +114,9 @@ impl Places {
             Name::Slog
         };
         let is_kubes = format == Name::KubeJson;
+        if is_kubes && !self.is_kubes(tree) {
+            return None;
+        }
         Some(Parts {
             format,
             level: if is_kubes { None } else { Some(level?) },
@@ -157,24 +173,32 @@ impl Parts {
     fn take(&self, tree: &mut Tree) -> Option<Header> {
         let verbosity = tree.take(self.verbosity, |text, _| text.parse().ok().map(Rank::v));
         let named = self.named_levels.iter().position(|&is_named| is_named).map(|at| LEVELS[at]);
-        let rank = match self.level {
-            Some(_) => {
-                match tree.take(self.level, |name, _| named.or_else(|| level::rank(name)))? {
-                    Rank::WARN => Rank::WARN,
-                    named => verbosity.unwrap_or(named),
-                }
-            }
-            None => verbosity.unwrap_or(Rank::ERROR),
+        let (rank, severity) = match self.level {
+            Some(_) => match tree.take(self.level, |name, _| {
+                named.map(|rank| (rank, Severity::Usual)).or_else(|| level::named(name))
+            })? {
+                level @ (Rank::WARN, _) => level,
+                (named, severity) => (verbosity.unwrap_or(named), severity),
+            },
+            None => (verbosity.unwrap_or(Rank::ERROR), Severity::Usual),
         };
         let mut epoch = self.epoch;
+        // Under `time`, a small number is more likely a duration.
+        let is_surely_time =
+            epoch.is_some() || self.time.is_some_and(|at| tree.str(tree.nodes[at].key) == "ts");
         let time = tree.take(self.time, |text, node| match node.kind {
-            Kind::Number => epoch.get_or_insert(Epoch::guess(text)).time(text),
+            Kind::Number => {
+                let time = epoch.get_or_insert(Epoch::guess(text)).time(text);
+                time.filter(|&it| is_surely_time || stamp::is_recent(it))
+            }
             _ => time::text(text),
         });
         tree.mark_error(self.error);
         Some(Header {
             format: self.format,
+            dialect: None,
             rank,
+            severity,
             named_levels: self.named_levels,
             time,
             epoch,

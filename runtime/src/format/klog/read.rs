@@ -3,8 +3,7 @@
 use crate::DurationStyle;
 use crate::format::description::Keys;
 use crate::format::json::read as json;
-use crate::format::parse::{Cursor, Header, Kind, Name, Span, time};
-use crate::value::Rank;
+use crate::format::parse::{Cursor, Header, Kind, Name, Span, level, stamp, time};
 use std::time::SystemTime;
 
 const KEYS: Keys<'_> = Name::Klog.keys();
@@ -31,11 +30,7 @@ pub(crate) fn continues_block(line: &[u8]) -> bool {
 /// The text must have a header.
 pub(crate) fn line(mut cursor: Cursor<'_>, collected: Option<SystemTime>) -> Option<Header> {
     let source = cursor.source;
-    let rank = match cursor.peek()? {
-        b'I' => Rank::INFO,
-        b'W' => Rank::WARN,
-        _ => Rank::ERROR,
-    };
+    let (rank, severity) = level::of_letter(&source[..1])?;
     let parts = [1, 3, 6, 9, 12].map(|at| source[at..at + 2].parse().unwrap_or_default());
     let nanos = source[15..21].parse::<i32>().ok()? * 1_000;
     let time = time::without_year(parts, nanos, collected.unwrap_or_else(SystemTime::now));
@@ -49,18 +44,27 @@ pub(crate) fn line(mut cursor: Cursor<'_>, collected: Option<SystemTime>) -> Opt
     cursor.expect("]")?;
     cursor.eat(" ");
 
-    let unstructured = Span::new(cursor.at..source.len());
+    let start = cursor.at;
+    let mut quotes_keys = None;
     let message = structured(&mut cursor).unwrap_or_else(|| {
+        cursor.at = start;
         cursor.tree.nodes.clear();
-        unstructured
+        quotes_keys = klogr(&mut cursor);
+        quotes_keys.map(|(message, _)| message).unwrap_or_else(|| {
+            cursor.tree.nodes.clear();
+            Span::new(start..source.len())
+        })
     });
     let tree = cursor.tree;
-    let logger = tree.take_text(tree.find(KEYS.logger));
-    tree.mark_error(tree.find(KEYS.error));
+    let logger = quotes_keys.and_then(|(_, name)| name);
+    let logger = logger.or_else(|| tree.take_text(tree.find(KEYS.logger)));
+    tree.mark_error(tree.find(if quotes_keys.is_some() { "error" } else { KEYS.error }));
     Some(Header {
         format: Name::Klog,
+        dialect: quotes_keys.map(|_| "klogr"),
         rank,
-        time,
+        severity,
+        time: time.map(|local| stamp::in_zone_of(local, collected)),
         logger,
         caller,
         message,
@@ -79,6 +83,21 @@ fn structured(cursor: &mut Cursor<'_>) -> Option<Span> {
         value(cursor, key)?;
     }
     Some(message)
+}
+
+/// Reads klogr's `name "msg"="text" "key"=1`, and gives the message and the logger's name.
+fn klogr(cursor: &mut Cursor<'_>) -> Option<(Span, Option<Span>)> {
+    let name = cursor.take_while(|byte| !matches!(byte, b' ' | b'"'));
+    let len = cursor.source[name.range()].trim_end_matches(':').len();
+    while cursor.skip_blanks() > 0 || cursor.peek().is_some() {
+        if cursor.peek().is_some() {
+            let key = cursor.quoted()?;
+            cursor.expect("=")?;
+            value(cursor, key)?;
+        }
+    }
+    let message = cursor.tree.take_text(cursor.tree.find("msg"))?;
+    Some((message, (len > 0).then(|| name.part(0..len))))
 }
 
 fn value(cursor: &mut Cursor<'_>, key: Span) -> Option<()> {

@@ -5,21 +5,24 @@ use crate::format::parse::{
     Cursor, DEEPEST, Header, Kind, Name, Node, Role, Span, Tree, kind_of, level, time,
 };
 
-pub(crate) fn line(mut cursor: Cursor<'_>) -> Option<Header> {
-    pairs(&mut cursor)?;
-    let tree = cursor.tree;
+const LOGRUS_START: &str = "time=\"";
+
+/// Finds the header among the pairs of `tree`, and nests the others.
+pub(crate) fn header(tree: &mut Tree) -> Option<Header> {
     let level = tree.find("level")?;
     // logrus quotes its time, and has a name of its own for a warning.
     let is_logrus =
-        cursor.source.starts_with("time=\"") || tree.str(tree.nodes[level].text) == "warning";
+        tree.record().starts_with(LOGRUS_START) || tree.str(tree.nodes[level].text) == "warning";
     let time = tree.take(tree.find("time").or_else(|| tree.find("ts")), |it, _| time::text(it));
     let message = tree.take_text(tree.find("msg"));
+    let (rank, severity) = tree.take(Some(level), |name, _| level::named(name))?;
     let mut header = Header {
         format: if is_logrus { Name::Logrus } else { Name::Logfmt },
-        rank: tree.take(Some(level), |name, _| level::rank(name))?,
+        rank,
+        severity,
         time,
         // logrus leaves an empty message out.
-        message: message.or(time.map(|_| Span::default()))?,
+        message: message.or_else(|| time.filter(|_| is_logrus).map(|_| Span::default()))?,
         logger: tree.take_text(tree.find("logger")),
         caller: tree.take_caller(tree.find("caller")),
         ..Header::default()
@@ -40,17 +43,22 @@ pub(crate) fn line(mut cursor: Cursor<'_>) -> Option<Header> {
     Some(header)
 }
 
-fn pairs(cursor: &mut Cursor<'_>) -> Option<()> {
+pub(crate) fn pairs(cursor: &mut Cursor<'_>) -> Option<()> {
+    // logrus writes a key with a space as it is. Elsewhere, a bare word is a key with no value.
+    let key_end = if cursor.source.starts_with(LOGRUS_START) { b'=' } else { b' ' };
     loop {
         cursor.take_while(|byte| byte == b' ');
         if cursor.peek().is_none() {
             return Some(());
         }
-        let key = cursor.key()?;
-        let (kind, text) = if cursor.peek() == Some(b'"') {
+        let key = cursor
+            .take_while(|byte| byte != key_end && !matches!(byte, b'=' | b'"' | b'\n' | b'\t'));
+        let has_value = cursor.eat("=");
+        (!key.range().is_empty() && (has_value || !cursor.tree.nodes.is_empty())).then_some(())?;
+        let (kind, text) = if has_value && cursor.peek() == Some(b'"') {
             (Kind::Text, cursor.quoted()?)
         } else {
-            let word = cursor.take_while(|byte| !matches!(byte, b' ' | b'\n'));
+            let word = cursor.take_while(|byte| has_value && !matches!(byte, b' ' | b'\n'));
             (kind_of(&cursor.source[word.range()]), word)
         };
         cursor.tree.push(key, kind, text);
@@ -92,7 +100,6 @@ fn nest(tree: &mut Tree, mut pairs: &[Node], skip: usize, depth: usize) {
 }
 
 fn is_numbered(tree: &Tree, parent: usize) -> bool {
-    let next = |&at: &usize| Some(tree.after(at)).filter(|&next| next < tree.after(parent));
-    let mut children = std::iter::successors(Some(parent + 1), next).enumerate();
+    let mut children = tree.children(parent).enumerate();
     children.all(|(index, at)| tree.str(tree.nodes[at].key) == itoa::Buffer::new().format(index))
 }

@@ -20,6 +20,11 @@ impl<'a> Cursor<'a> {
         &self.source.as_bytes()[self.at..]
     }
 
+    /// The rest as text.
+    pub(crate) fn text(&self) -> &'a str {
+        &self.source[self.at..]
+    }
+
     #[inline]
     pub(crate) fn peek(&self) -> Option<u8> {
         self.source.as_bytes().get(self.at).copied()
@@ -51,6 +56,26 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub(crate) fn since(&self, start: usize) -> Span {
         Span::new(start..self.at)
+    }
+
+    /// Steps over spaces and tabs, and counts them.
+    pub(crate) fn skip_blanks(&mut self) -> usize {
+        self.take_while(|byte| matches!(byte, b' ' | b'\t')).range().len()
+    }
+
+    /// Steps over a word and `end`, if they come next, and gives the word.
+    pub(crate) fn word_before(&mut self, end: &str) -> Option<Span> {
+        let len = self.text().find(end).filter(|&len| len > 0)?;
+        let word = Span::new(self.at..self.at + len);
+        (!self.text()[..len].contains(' ')).then(|| self.at += len + end.len())?;
+        Some(word)
+    }
+
+    /// A bad escape can leave the cursor inside a character.
+    pub(crate) fn step_back_to_character(&mut self) {
+        while !self.source.is_char_boundary(self.at) {
+            self.at -= 1;
+        }
     }
 
     /// The key of a text format, and its `=`. Go does not quote a key, even one with spaces.

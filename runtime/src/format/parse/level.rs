@@ -1,24 +1,89 @@
 //! The names of levels, in all the loggers.
 
 use crate::value::Rank;
+use tracing::Level;
 
-/// Levels above error, which end a Go program, count as errors.
-pub(crate) fn rank(name: &str) -> Option<Rank> {
-    const NAMES: [(&str, Rank); 11] = [
-        ("info", Rank::INFO),
-        ("debug", Rank::DEBUG),
-        ("error", Rank::ERROR),
-        ("warn", Rank::WARN),
-        ("warning", Rank::WARN),
-        ("trace", Rank::TRACE),
-        ("notice", Rank::INFO),
-        ("critical", Rank::ERROR),
-        ("fatal", Rank::ERROR),
-        ("panic", Rank::ERROR),
-        ("dpanic", Rank::ERROR),
-    ];
-    let named = NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-    named.map(|&(_, rank)| rank).or_else(|| zap(name)).or_else(|| slog(name))
+/// What a [`Rank`] cannot say about a line's level.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Severity {
+    #[default]
+    Usual,
+    /// The line has no level. It ranks as info.
+    Unstated,
+    /// A level above error. It ranks as error.
+    Fatal,
+}
+
+impl Severity {
+    pub(crate) fn name(self, rank: Rank) -> Option<&'static str> {
+        Some(match (self, rank.level()) {
+            (Self::Unstated, _) => return None,
+            (Self::Fatal, _) => "fatal",
+            (_, Level::ERROR) => "error",
+            (_, Level::WARN) => "warn",
+            (_, Level::INFO) => "info",
+            (_, Level::DEBUG) => "debug",
+            _ => "trace",
+        })
+    }
+}
+
+const FATAL: (Rank, Severity) = (Rank::ERROR, Severity::Fatal);
+const ERROR: (Rank, Severity) = (Rank::ERROR, Severity::Usual);
+const WARN: (Rank, Severity) = (Rank::WARN, Severity::Usual);
+const INFO: (Rank, Severity) = (Rank::INFO, Severity::Usual);
+const DEBUG: (Rank, Severity) = (Rank::DEBUG, Severity::Usual);
+const TRACE: (Rank, Severity) = (Rank::TRACE, Severity::Usual);
+
+/// The spellings of each level, in any letter case. The short ones are those of zerolog, logrus,
+/// log15 and syslog.
+const NAMES: [(&[&str], (Rank, Severity)); 6] = [
+    (&["info", "inf", "notice", "information", "informational"], INFO),
+    (&["debug", "dbg", "debu", "dbug"], DEBUG),
+    (&["error", "err", "erro", "eror", "severe"], ERROR),
+    (&["warn", "warning", "wrn"], WARN),
+    (&["trace", "trc", "trac", "trce"], TRACE),
+    (
+        &[
+            "fatal",
+            "ftl",
+            "fata",
+            "panic",
+            "pnc",
+            "pani",
+            "dpanic",
+            "critical",
+            "crit",
+            "alert",
+            "emerg",
+            "emergency",
+        ],
+        FATAL,
+    ),
+];
+
+pub(crate) fn named(name: &str) -> Option<(Rank, Severity)> {
+    let row = NAMES.iter().find(|(names, _)| names.iter().any(|it| it.eq_ignore_ascii_case(name)));
+    row.map(|&(_, level)| level).or_else(|| Some((zap(name).or(slog(name))?, Severity::Usual)))
+}
+
+/// pino's and bunyan's levels, between which a program can add its own.
+pub(crate) fn numbered(number: &str) -> Option<(Rank, Severity)> {
+    let tens = usize::from(number.parse::<u8>().ok()? / 10);
+    [TRACE, DEBUG, INFO, WARN, ERROR, FATAL].get(tens.checked_sub(1)?).copied()
+}
+
+/// The levels of klog and capnslog.
+pub(crate) fn of_letter(letter: &str) -> Option<(Rank, Severity)> {
+    Some(match letter {
+        "I" | "N" => INFO,
+        "W" => WARN,
+        "E" => ERROR,
+        "F" | "C" => FATAL,
+        "D" => DEBUG,
+        "T" => TRACE,
+        _ => return None,
+    })
 }
 
 /// `Level(-2)`: zap has no name for what is below debug.

@@ -1,13 +1,15 @@
 //! What the formats' readers share: a line as a header and a tree of values.
 
 mod cursor;
-pub(super) mod level;
+pub(crate) mod level;
+pub(crate) mod stamp;
 pub(crate) mod time;
 mod tree;
 mod word;
 
 pub(crate) use super::Name;
 pub(crate) use cursor::Cursor;
+pub(crate) use level::Severity;
 pub use tree::Kind;
 pub(crate) use tree::{Node, Role, Span, Tree};
 pub(crate) use word::{kind_of, number_len};
@@ -26,8 +28,12 @@ pub(super) const LEVELS: [Rank; 5] =
 /// What a line says besides its fields, and how its fields are to be understood.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Header {
+    /// For a dialect, the format whose values are most like its own.
     pub(crate) format: Name,
+    /// The name of a logger's layout that is no format of this crate.
+    pub(crate) dialect: Option<&'static str>,
     pub(crate) rank: Rank,
+    pub(crate) severity: Severity,
     /// A format's settings can give several of [`LEVELS`] the name that this line has.
     pub(crate) named_levels: [bool; 5],
     pub(crate) time: Option<SystemTime>,

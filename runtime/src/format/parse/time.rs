@@ -25,7 +25,10 @@ impl Epoch {
 
     /// The unit in which `number` is a time between 1973 and 5138.
     pub(crate) fn guess(number: &str) -> Self {
-        match number.bytes().take_while(u8::is_ascii_digit).count() {
+        let digits = number.bytes().take_while(u8::is_ascii_digit).count();
+        // zap's console writes `1.7726185335e+09`.
+        let exponent = (digits == 1).then(|| number.split_once('e')?.1.parse::<u8>().ok());
+        match digits + usize::from(exponent.flatten().unwrap_or(0)) {
             ..=11 => Self::SECONDS,
             12..=14 => Self::MILLIS,
             15..=17 => Self(1_000),

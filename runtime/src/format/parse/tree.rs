@@ -113,6 +113,23 @@ impl Tree {
         self.nodes.len() - 1
     }
 
+    /// Adds a value whose key is not in the record.
+    pub(crate) fn push_named(&mut self, key: &str, kind: Kind, text: Span) {
+        let key = self.keep(key);
+        self.push(key, kind, text);
+    }
+
+    /// Puts the values inside the one at `at` in its place.
+    pub(crate) fn lift(&mut self, at: usize) {
+        (self.nodes[at].role, self.nodes[at].inside) = (Role::Header, 0);
+    }
+
+    /// The places of the values directly inside the one at `at`.
+    pub(crate) fn children(&self, at: usize) -> impl Iterator<Item = usize> {
+        let within = move |next: usize| (next < self.after(at)).then_some(next);
+        std::iter::successors(within(at + 1), move |&child| within(self.after(child)))
+    }
+
     /// Makes everything that was added since the list or object at `at` its contents.
     #[inline]
     pub(crate) fn close(&mut self, at: usize, text: Span) {
@@ -128,7 +145,7 @@ impl Tree {
 
     /// The place and the key of each pair of the line. As bytes, a key needs no check of its ends.
     #[inline]
-    pub(crate) fn pairs(&self) -> impl Iterator<Item = (usize, &[u8])> {
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (usize, &[u8])> + Clone {
         let mut next = 0;
         std::iter::from_fn(move || {
             let (at, node) = (next, self.nodes.get(next)?);

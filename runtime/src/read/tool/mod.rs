@@ -3,7 +3,9 @@
 
 #![allow(missing_docs)]
 
+mod edit;
 mod filter;
+mod header;
 mod print;
 
 pub use filter::Filter;
@@ -11,9 +13,11 @@ pub use print::Printer;
 
 use super::{Error, Line, Reader, Record, Value};
 use crate::format::Name;
+use crate::format::parse::{level, stamp};
 use crate::{Format, KRef};
 use std::borrow::Cow;
 use std::io::BufRead;
+use std::time::SystemTime;
 use tracing::Level;
 
 /// Whether an event of this level would get the level of `line`.
@@ -24,6 +28,28 @@ pub fn could_be_at(line: &Line, level: Level) -> bool {
 /// `key` as a text format spells it.
 pub fn spelling(key: &str) -> Cow<'_, str> {
     Name::Pretty.spelling(key)
+}
+
+/// What [`Line::level_name`] gives for a line whose level is spelled so.
+pub fn level_name(spelled: &str) -> Option<&'static str> {
+    let (rank, severity) = level::named(spelled).or_else(|| level::numbered(spelled))?;
+    severity.name(rank)
+}
+
+/// A date and time in any form that a line can have.
+pub fn time(text: &str) -> Option<SystemTime> {
+    stamp::whole(text, None)
+}
+
+/// The time of a log line, or the time at which a collector saw other text.
+pub fn time_of(record: &Record) -> Option<SystemTime> {
+    record.line.time()
+}
+
+/// The line's error, also under the key that its format does not have for it.
+pub fn error(line: &Line) -> Option<Value<'_>> {
+    let is_error = |(key, _): &(&str, Value<'_>)| matches!(*key, "error" | "err");
+    line.error().or_else(|| line.fields().find(is_error).map(|(_, value)| value))
 }
 
 /// An object with a name and perhaps a namespace.
@@ -37,6 +63,9 @@ pub trait ReaderExt {
 
     /// [`Iterator::next`] without the copy: the record is lent until the next call.
     fn lend_next(&mut self) -> Option<Result<&Record, Error>>;
+
+    /// The record that was lent last.
+    fn lent(&self) -> &Record;
 }
 
 impl<R: BufRead> ReaderExt for Reader<R> {
@@ -47,6 +76,10 @@ impl<R: BufRead> ReaderExt for Reader<R> {
 
     fn lend_next(&mut self) -> Option<Result<&Record, Error>> {
         self.next_record()
+    }
+
+    fn lent(&self) -> &Record {
+        &self.record
     }
 }
 

@@ -1,12 +1,14 @@
 //! Writes a line that was read in any format, through the logger's own encoder.
 
-use crate::format::parse::{DEEPEST, Name, Role};
+use super::{edit, header};
+use crate::Format;
+use crate::format::parse::{DEEPEST, Name, Role, Severity};
 use crate::format::{Caller, Draft, Encoder, Finished, Inherited, Surroundings};
-use crate::read::{Kind, Line, MAX_RECORD_BYTES, Value};
+use crate::read::{Kind, Line, MAX_RECORD_BYTES, Record, Value};
 use crate::value::pairs::Tag;
 use crate::value::walk::{Container, Walk};
 use crate::value::{Rank, Scalar, Slot};
-use crate::{Error, Format};
+use std::borrow::Cow;
 use std::time::UNIX_EPOCH;
 
 /// Escapes and logfmt's dotted keys make a line longer than the one that was read.
@@ -14,94 +16,153 @@ const LONGEST: usize = 2 * MAX_RECORD_BYTES;
 /// The encoder compares keys with one another, which is quick only for as many as events have.
 const MOST_FIELDS: usize = 1024;
 
+/// The key under which a format other than `pretty` says where a line came from.
+const SOURCE_KEY: &str = "logSource";
+
 pub struct Printer {
-    /// Its name, unless it is `pretty`.
-    format: Option<Name>,
-    encoder: Encoder,
+    name: Name,
+    color: bool,
+    /// The keys that are left out.
+    hidden: Vec<String>,
+    /// One for each kind of header that has come: whether it has a time, and its severity.
+    encoders: Vec<((bool, Severity), Encoder, Inherited)>,
     draft: Draft,
-    no_context: Inherited,
     context: Inherited,
+    corrected: Vec<u8>,
 }
 
 impl Printer {
-    pub fn new(format: &Format, color: bool) -> Result<Self, Error> {
-        // A line that was not klog's has no process id, and a container's program has this one.
-        let encoder = format.encoder(Surroundings { caller: true, color, pid: 1 }, LONGEST)?;
+    /// A format's settings are not kept, so it should be one of those that have a name.
+    pub fn new(format: &Format, color: bool, hidden: Vec<String>) -> Self {
+        let name = Name::ALL.into_iter().find(|&it| Format::named(it) == *format);
         let mut draft = Draft::new();
         draft.state.max_depth = DEEPEST as u32 + 1;
-        Ok(Self {
-            format: Name::ALL
-                .into_iter()
-                .find(|&it| it != Name::Pretty && Format::named(it) == *format),
-            no_context: encoder.context(),
-            context: encoder.context(),
-            encoder,
-            draft,
-        })
+        let (name, context) = (name.unwrap_or_default(), Inherited::new(false));
+        Self { name, color, hidden, encoders: Vec::new(), draft, context, corrected: Vec::new() }
     }
 
-    /// The line in this format, with its newline. `None` means that it should stay as it is: it has
-    /// this format already, or is too large to be written whole.
-    pub fn print(&mut self, line: &Line) -> Option<&[u8]> {
-        let Self { format, encoder, draft, no_context, context } = self;
-        let (own, rank) = (line.header.format, line.header.rank);
-        let could_be_json = own == Name::Karpenter && rank < Rank::TRACE;
-        if *format == Some(own) || *format == Some(Name::Json) && could_be_json {
+    /// The record in this format, with its newline, and with a field for `source` if there is one.
+    ///
+    /// `None` means that it should stay as it is: it has this format already, or the format is one
+    /// of text and cannot hold it. A JSON format can hold anything, if only as a message.
+    pub fn print(&mut self, record: &Record, source: Option<&str>) -> Option<&[u8]> {
+        let is_valid = self.name != Name::Json || record.not_utf8.is_none();
+        let is_whole = self.hidden.is_empty() && source.is_none();
+        let stays = match record.line() {
+            None => !self.name.is_json(),
+            Some(line) if self.name == Name::Klog && line.time().is_none() => true,
+            Some(line) => is_whole && is_valid && header::is_written_as(line, self.name),
+        };
+        if stays {
             return None;
         }
 
-        let (mut fields, writer) = (line.fields(), Writer { draws_diffs: format.is_none() });
+        let mut line = Cow::Borrowed(&record.line);
+        self.hidden.iter().for_each(|key| edit::hide(line.to_mut(), key));
+        let is_too_large =
+            line.tree.nodes.len() > MOST_FIELDS && line.fields().count() > MOST_FIELDS;
+        if is_too_large {
+            self.name.is_json().then(|| edit::make_all_message(line.to_mut()))?;
+        }
+        source.into_iter().for_each(|it| edit::add(line.to_mut(), SOURCE_KEY, it));
+        let mut repeat = edit::first_repeat(&line.tree);
+        if repeat.is_some() && line.header.format == Name::Logfmt {
+            edit::restore_dotted_keys(&mut line.to_mut().tree);
+        }
+        // A person can read a key twice.
+        if repeat.take_if(|_| self.name != Name::Pretty).is_some() {
+            edit::number_repeats(&mut line.to_mut().tree);
+        }
+        self.encode(&line, repeat)
+    }
+
+    /// Keys from the place `repeat` on are written even if the line has had them.
+    fn encode(&mut self, line: &Line, repeat: Option<usize>) -> Option<&[u8]> {
+        let at = self.encoder_for(line);
+        let Self { name, encoders, draft, context, corrected, .. } = self;
+        let (_, encoder, no_context) = &encoders[at];
+        let (context_len, is_err_the_error) = survey(line, repeat);
+
+        let mut fields = line.fields();
+        let writer = Writer { draws_diffs: *name == Name::Pretty, is_err_the_error };
         context.copy_from(no_context);
         encoder.extend_name(context, line.logger().unwrap_or_default());
-        writer.fields(
-            &mut encoder.fields(&mut draft.state, Rank::ALL),
-            fields.by_ref().take(context_len(line)),
-        )?;
+        let inherited = fields.by_ref().take(context_len);
+        writer.fields(&mut encoder.fields(&mut draft.state, Rank::ALL), inherited);
         encoder.extend(context, &draft.state.pairs, None);
         encoder.inherit(draft, context, Rank::ALL);
-        writer.fields(&mut encoder.more_fields(&mut draft.state), fields)?;
+        writer.fields(&mut encoder.more_fields(&mut draft.state), fields);
         encoder.message(&mut draft.message, line.message());
+        draft.state.pairs.may_repeat &= repeat.is_none();
 
         let caller = line.caller().and_then(|caller| {
             let (file, line) = caller.rsplit_once(':')?;
             Some(Caller { file, line: line.parse().ok()? })
         });
-        let header = encoder.header(rank, line.time().unwrap_or(UNIX_EPOCH), caller);
-        let Finished { line, is_cut } = encoder.finish(draft, &header, "");
-        (!is_cut).then_some(line)
+        let stated = &line.header;
+        let header = encoder.header(stated.rank, stated.time.unwrap_or(UNIX_EPOCH), caller);
+        let Finished { line: written, is_cut } = encoder.finish(draft, &header, "");
+        if name.is_json() || stated.time.is_some() && stated.severity == Severity::Usual {
+            return (!is_cut || name.is_json()).then_some(written);
+        }
+        written.clone_into(corrected);
+        header::correct(corrected, *name, stated);
+        (!is_cut).then_some(corrected)
+    }
+
+    fn encoder_for(&mut self, line: &Line) -> usize {
+        let is_json = self.name.is_json();
+        let kind = (line.time().is_some(), line.header.severity);
+        self.encoders.iter().position(|it| it.0 == kind || !is_json).unwrap_or_else(|| {
+            let format = match is_json {
+                true => header::json_format(self.name, &line.header),
+                false => Format::named(self.name),
+            };
+            // A line that was not klog's has no process id, and a container's program has this one.
+            let around = Surroundings { caller: true, color: self.color, pid: 1 };
+            let encoder = format.encoder(around, LONGEST).expect("a named format is valid");
+            let no_context = encoder.context();
+            self.encoders.push((kind, encoder, no_context));
+            self.encoders.len() - 1
+        })
     }
 }
 
-/// How many fields are context. A line does not say, but controller-runtime's ends with this key.
-fn context_len(line: &Line) -> usize {
-    let mut fields = line.tree.pairs().filter(|&(at, _)| line.tree.nodes[at].role != Role::Header);
-    let end = fields.position(|(_, key)| key == b"reconcileID");
-    end.filter(|_| !line.header.format.sorts_keys()).map_or(0, |at| at + 1)
+/// How many fields are context, and whether `err` is the error, as logr has it in slog. A line does not say where its context
+/// ends, but controller-runtime's ends with `reconcileID`.
+fn survey(line: &Line, repeat: Option<usize>) -> (usize, bool) {
+    let (mut fields, mut context_len, mut has_error, mut errs) = (0, 0, false, 0);
+    for (at, key) in line.tree.pairs() {
+        let role = line.tree.nodes[at].role;
+        fields += usize::from(role != Role::Header);
+        has_error |= role == Role::Error;
+        errs += usize::from(key == b"err");
+        if context_len == 0 && key == b"reconcileID" && repeat.is_none_or(|it| at < it) {
+            context_len = fields;
+        }
+    }
+    (if line.header.format.sorts_keys() { 0 } else { context_len }, !has_error && errs == 1)
 }
 
 #[derive(Clone, Copy)]
 struct Writer {
     draws_diffs: bool,
+    is_err_the_error: bool,
 }
 
 impl Writer {
-    fn fields<'a>(
-        self,
-        walk: &mut Walk<'_>,
-        fields: impl Iterator<Item = (&'a str, Value<'a>)>,
-    ) -> Option<()> {
-        for (index, (key, value)) in fields.enumerate() {
+    fn fields<'a>(self, walk: &mut Walk<'_>, fields: impl Iterator<Item = (&'a str, Value<'a>)>) {
+        for (key, value) in fields {
             let slot = match Slot::named(key).keep_empty() {
-                slot if value.is_error() => slot.error(),
+                slot if value.is_error() || self.is_err_the_error && key == "err" => slot.error(),
                 slot if value.is_added() => slot.at(Tag::ADDED.into()),
                 slot => slot,
             };
             self.value(walk, &slot, value);
-            if index == MOST_FIELDS || walk.state.out().len() > LONGEST {
-                return None;
+            if walk.state.out().len() > LONGEST {
+                return;
             }
         }
-        Some(())
     }
 
     #[inline]
