@@ -94,7 +94,7 @@ fn cost(start: fn(Api<ConfigMap>, Config) -> Results, pages: &Pages, config: &Co
 }
 
 fn main() -> Result<(), logevent::Error> {
-    let _guard = logevent_kube::logger(Format::zap()).writer(std::io::sink()).init()?;
+    let _guard = logevent::Logger::builder(Format::zap()).writer(std::io::sink()).init()?;
     let controllers: [fn(_, _) -> _; 2] = [
         start!(logevent_kube::Controller<ConfigMap>),
         start!(kube::runtime::Controller<ConfigMap>),

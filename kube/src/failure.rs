@@ -1,11 +1,9 @@
 //! kube's errors, made fit for a line.
 
-use crate::scrub::{self, REDACTED};
 use kube::core::Status;
 use logevent::LogValue;
 use std::error::Error;
 use std::fmt;
-use std::string::FromUtf8Error;
 
 /// As for any logged error. This is also what ends a cycle.
 const MAX_CHAIN: usize = 32;
@@ -31,7 +29,7 @@ pub(crate) struct Failure<'a> {
     pub reason: Option<&'a str>,
 }
 
-/// An error's whole chain as one text, without kube's `Debug` dumps and the data that they quote.
+/// An error's whole chain as one text, without kube's `Debug` dumps.
 ///
 /// This is the form that `Reconciler error` has. It takes a `kube::Error`, or any error that has
 /// one among its sources.
@@ -80,7 +78,7 @@ impl<'a> ShortError<'a> {
     }
 }
 
-/// The same as `Display`, so that no dump gets out this way.
+/// The same as `Display`.
 impl fmt::Debug for ShortError<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
@@ -97,7 +95,6 @@ impl fmt::Display for ShortError<'_> {
         if let Some(status) = status(self.0) {
             shorten_status(&mut links, status);
         }
-        hide_reply(&mut links, self.0);
 
         let mut whole = String::new();
         for (link, original) in links.iter().zip(&originals) {
@@ -117,8 +114,7 @@ fn replace(links: &mut [String], long: &str, short: &str) {
 }
 
 fn shorten_status(links: &mut [String], status: &Status) {
-    let (wrapped, short) =
-        (kube::Error::Api(status.clone().boxed()), scrub::status_message(status));
+    let (wrapped, short) = (kube::Error::Api(status.clone().boxed()), message(status));
     // The longest forms come first, since they hold the shorter.
     for long in [wrapped.to_string(), format!("{wrapped:?}"), format!("{status:?}")] {
         replace(links, &long, &short);
@@ -132,29 +128,12 @@ fn shorten_status(links: &mut [String], status: &Status) {
     }
 }
 
-/// Takes out what an error quotes of a reply that kube could not decode. The program's own decode
-/// errors stay as they are.
-fn hide_reply(links: &mut [String], error: Link<'_>) {
-    if let Some(bytes) = chain(error).find_map(|link| link.downcast_ref::<FromUtf8Error>()) {
-        replace(links, &format!("{bytes:?}"), &bytes.to_string());
-    }
-    let preface = kube::Error::SerdeError(serde::de::Error::custom("")).to_string();
-    let Some(first) = links.iter().position(|link| link.contains(&preface)) else { return };
-    match chain(error).skip(first).find_map(|link| link.downcast_ref::<serde_json::Error>()) {
-        Some(decode) => {
-            let debug = format!("{decode:?}");
-            let short = scrub::decode_error_in(&debug).unwrap_or_else(|| REDACTED.to_owned());
-            replace(links, &debug, &short);
-            replace(links, &decode.to_string(), &short);
-        }
-        // Only its text was kept, and there is no telling where the value is in that.
-        None => {
-            for link in links {
-                if let Some((start, _)) = link.split_once(&preface) {
-                    *link = format!("{start}{preface}{REDACTED}");
-                }
-            }
-        }
+fn message(status: &Status) -> String {
+    match status.code {
+        _ if !status.message.is_empty() => status.message.clone(),
+        // kube takes a watch event that it cannot decode for a status with no fields.
+        0 => "cannot decode the reply".to_owned(),
+        code => format!("status {code}"),
     }
 }
 
@@ -235,7 +214,7 @@ mod tests {
         for wrap in [Wrapper::Silent, Wrapper::Displaying, Wrapper::Debugging] {
             let line = fields(&wrap(decode()));
             assert!(
-                line.contains("invalid type: string, expected u8 at line 1 column 5"),
+                line.contains("invalid type: string [redacted], expected u8 at line 1 column 5"),
                 "{line}"
             );
             assert!(!line.contains("k3y"), "{line}");
@@ -246,7 +225,7 @@ mod tests {
     fn nor_does_one_that_was_turned_into_text() {
         let error = kube::Error::SerdeError(serde_json::from_str::<u8>("\"k3y\"").unwrap_err());
         let line = fields(&std::io::Error::other(format!("cannot scale: {error}")));
-        assert_eq!(line, r#"error="cannot scale: Error deserializing response: [redacted]""#);
+        assert!(line.contains("response: invalid type: string [redacted], expected u8"), "{line}");
     }
 
     #[test]

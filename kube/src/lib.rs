@@ -9,7 +9,6 @@ mod input;
 mod kref;
 mod lagging;
 mod ledger;
-mod logger;
 #[cfg(feature = "metrics")]
 mod meters;
 mod opaque;
@@ -23,7 +22,6 @@ mod queue;
 mod related;
 mod run;
 mod runner;
-mod scrub;
 mod settings;
 mod signal;
 mod tracker;
@@ -36,7 +34,7 @@ pub use cause::{Cause, Causes, Operation, Via};
 pub use controller::Controller;
 pub use failure::ShortError;
 pub use kref::KRefExt;
-pub use logger::{init, logger, without_bodies};
+pub use logevent::init;
 #[cfg(feature = "metrics")]
 pub use meters::HISTOGRAM_BUCKETS;
 pub use outcome::Outcome;

@@ -3,11 +3,11 @@
 //! kube's error has only a column of a reply that is gone by then. So the objects are listed once
 //! more and decoded one by one, which costs nothing for as long as all is well.
 
-use crate::scrub;
 use kube::api::ListParams;
 use kube::core::Request;
 use kube::runtime::watcher;
 use kube::{Api, Client, Resource};
+use logevent::__private::kube::decode_message;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::time::Duration;
@@ -89,6 +89,6 @@ fn try_decode<K: DeserializeOwned>(object: &Value) -> Option<Undecodable> {
         namespace: metadata("namespace"),
         name: metadata("name"),
         path: error.path().to_string(),
-        error: scrub::decode_message(&error.inner().to_string()),
+        error: decode_message(&error.inner().to_string()),
     })
 }

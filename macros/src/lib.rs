@@ -241,6 +241,7 @@ fn derive(derive: Derive, input: &DeriveInput) -> proc_macro2::TokenStream {
     check::item(&mut item, &mut errors);
     let mut tokens = errors.into_tokens();
     tokens.extend(expand::item(&item));
+    tokens.extend(expand::redactions::register(&item, input));
     tokens
 }
 

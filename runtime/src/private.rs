@@ -4,8 +4,9 @@
 #![allow(missing_docs)]
 
 pub use crate::event::Site;
+pub use crate::event::dispatch::Parent;
 pub use crate::event::emit::{Gate, Severity, any_site, more_severe};
-pub use crate::event::inline::{Call, Pick};
+pub use crate::event::inline::{Argument, AsArgument, Call, Pick, emit as emit_inline, is_wanted};
 pub use crate::event::site::{Definition, MetricDef, MetricKind};
 #[cfg(feature = "metrics")]
 pub use crate::metric::{EventMetrics, Labels, Registered, label};
@@ -22,7 +23,8 @@ pub use crate::value::flatten::{write_object, write_variant};
 pub use crate::value::{FieldDef, Fields, Rank, Slot};
 pub use crate::{
     __if_metrics as if_metrics, __prefixed as prefixed, __register as register,
-    __register_call as register_call, __without_serde as without_serde,
+    __register_call as register_call, __register_redactions as register_redactions,
+    __without_serde as without_serde,
 };
 pub use crate::{KRef, LogContext, LogEvent, LogValue, Shape, ValueWriter};
 pub use core::fmt::{Debug, Display};
@@ -31,7 +33,7 @@ pub use core::option::Option::{self, None, Some};
 pub use core::primitive::{bool, f64, str, u8, usize};
 pub use core::{concat, error::Error, file, format_args, line, module_path, time::Duration};
 pub use logevent_macros::inline;
-pub use tracing::{Level, event};
+pub use tracing::Level;
 
 pub mod shape {
     pub use crate::value::capture::shapes::{
@@ -72,11 +74,14 @@ pub mod kube {
     pub use crate::metric::start as start_metrics;
     pub use crate::sink::lost_lines;
     pub use crate::value::error_chain::unprinted;
+    pub use crate::value::secrets::kube::decode_message;
 }
 
 #[cfg(feature = "catalog")]
 pub use crate::contract::Registration;
-#[cfg(any(feature = "catalog", feature = "metrics"))]
+#[cfg(feature = "serde")]
+pub use crate::value::secrets::redactions::Redactions;
+#[cfg(any(feature = "serde", feature = "metrics"))]
 pub use inventory::submit;
 
 // These are macros so that this crate's features decide what they give, not the user's.
@@ -111,6 +116,22 @@ macro_rules! __register_call {
 #[macro_export]
 macro_rules! __register_call {
     ($call:expr) => {};
+}
+
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __register_redactions {
+    ($redactions:expr) => {
+        $crate::__private::submit!($redactions);
+    };
+}
+
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __register_redactions {
+    ($redactions:expr) => {};
 }
 
 #[cfg(feature = "serde")]

@@ -36,8 +36,12 @@ fn a_value_that_logs_in_a_span_of_its_own_gives_whole_lines() {
             tracing::info!(value = %fmt::from_fn(chatty));
             tracing::info_span!("span", value = %fmt::from_fn(chatty)).in_scope(|| ticks(0..1));
         });
-        let seen: Vec<_> =
+        let mut seen: Vec<_> =
             lines.iter().map(|it| (it["job"].as_str(), it["value"].as_str())).collect();
+        // Beside other layers, a plain event's value is also read to see whether they may have it.
+        if way.is_layered {
+            assert_eq!(seen.remove(2), (Some("inner"), None));
+        }
         assert_eq!(seen, [[(Some("inner"), None), (Some("outer"), Some("one two"))]; 3].concat());
     });
 }
@@ -60,10 +64,11 @@ fn a_value_that_logs_itself_ends_in_a_marker_at_depth_4() {
             tracing::info!(value = %fmt::from_fn(plain));
         });
         let values: Vec<_> = lines.iter().map(|line| line["value"].as_str().unwrap()).collect();
-        assert_eq!(
-            values,
-            [["[error: logging nested too deeply]", "ok", "ok", "ok", "ok"]; 2].concat()
-        );
+        let once = ["[error: logging nested too deeply]", "ok", "ok", "ok", "ok"];
+        assert_eq!(values[..5], once);
+        // Beside other layers a plain value is read twice, so the lines double with each level.
+        assert_eq!(values[5..].len(), if way.is_layered { 31 } else { 5 });
+        assert_eq!((values[5], values.last()), (once[0], Some(&"ok")));
     });
 }
 

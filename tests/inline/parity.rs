@@ -14,7 +14,8 @@ use logevent_tests::formats;
 use std::cell::RefCell;
 use std::error::Error;
 use std::num::{NonZero, Wrapping};
-use tracing::field::Empty;
+use tracing::Value;
+use tracing::field::{Empty, debug, display};
 
 /// Makes each call with both macros, which then have the same file and line.
 macro_rules! same {

@@ -98,13 +98,11 @@ impl LogValue for Panics {
 fn a_value_that_panics_costs_only_its_field() {
     let call = || info!(a = Panics, b = [1], "m");
     assert_eq!(fields(call), r#","a":"[error: panicked]","b":[1]}"#);
-    assert_eq!(witnessed(call)[0].values[1], "debug(a=[error: panicked])");
+    assert_eq!(witnessed(call)[0].values[1], r#"str(a="[error: panicked]")"#);
 }
 
 #[test]
 fn a_debug_that_logs_keeps_its_own_field() {
-    /// As aligned as what carries a `LogValue`.
-    #[repr(align(64))]
     struct Chatty(u8);
 
     impl fmt::Debug for Chatty {

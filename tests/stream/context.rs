@@ -29,7 +29,7 @@ fn the_order_is_logger_then_outer_then_inner_then_event() {
         || {
             let _outer = info_span!("outer", z = 1).entered();
             let _inner = Object { name: "web" }.span().entered();
-            Renamed { before: 2, name: None }.emit();
+            tracing::info!(target: "", before = 2, "renamed");
         },
     );
     let line = "level=info logger=app msg=renamed commit=abc z=1 name=web before=2";
@@ -61,7 +61,26 @@ fn the_innermost_use_of_a_key_wins_in_every_format() {
 }
 
 #[test]
-fn the_winner_stays_in_its_own_place_and_a_left_out_field_hides_nothing() {
+fn a_key_of_an_event_never_means_the_contexts_field() {
+    for (format_name, format) in formats() {
+        let text = logged(
+            || Logger::builder(format.clone()),
+            || {
+                let _span =
+                    info_span!("span", name = "outer", "a b" = "outer", error = "outer").entered();
+                let none = None::<&str>;
+                tracing::info!(name = none, "a b" = "", error = none, "plain");
+                logevent::info!(name = "", "a b" = none, error = none, "inline");
+                Ping.emit();
+            },
+        );
+        let inherited = Vec::from_iter(text.lines().map(|line| line.matches("outer").count()));
+        assert_eq!(inherited, [0, 0, 3], "{format_name}: {text}");
+    }
+}
+
+#[test]
+fn the_winner_stays_in_its_own_place_and_only_an_events_empty_field_hides_a_key() {
     let lines = lines(|| {
         let _span = info_span!("span", name = "outer", zone = "a").entered();
         Renamed { before: 1, name: Some("own") }.emit();
@@ -70,7 +89,7 @@ fn the_winner_stays_in_its_own_place_and_a_left_out_field_hides_nothing() {
     });
     let expected = [
         "level=info msg=renamed zone=a before=1 name=own",
-        "level=info msg=renamed name=outer zone=a before=1",
+        "level=info msg=renamed zone=a before=1",
         "level=info msg=ping name=outer zone=a",
     ];
     assert_eq!(lines, expected);

@@ -158,7 +158,7 @@ fn a_rule_sees_the_end_of_a_value_longer_than_the_line() {
 }
 
 #[test]
-fn a_rule_sees_what_max_and_a_level_leave_out() {
+fn a_rule_cannot_bring_back_what_max_and_a_level_leave_out() {
     #[derive(logevent::LogValue)]
     struct Request {
         #[log(level = "trace")]
@@ -175,7 +175,29 @@ fn a_rule_sees_what_max_and_a_level_leave_out() {
     let copy = |field: &LoggedField<'_>| Rewrite::Replace(field.to_string());
     let sent = Sent { request: Request { body: 7 }, ports: [1, 2] };
     let lines = rewritten(|it| it.rewrite("", copy), || sent.emit());
-    assert_eq!(lines, [r#"level=info msg=sent request="{\"body\":7}" ports=[1,2]"#]);
+    assert_eq!(lines, [r#"level=info msg=sent request={} ports="[1,\"and 1 other(s)\"]""#]);
+
+    #[derive(logevent::LogContext)]
+    struct Call {
+        request: Request,
+    }
+
+    let lines = rewritten(
+        |it| it.rewrite("", copy).filter("info,loud=trace"),
+        || {
+            let _call =
+                logevent::LogContext::span(&Call { request: Request { body: 7 } }).entered();
+            info!(target: "quiet", "m");
+            info!(target: "loud", "m");
+        },
+    );
+    assert_eq!(
+        lines,
+        [
+            "level=info logger=quiet msg=m request={}",
+            r#"level=info logger=loud msg=m request="{\"body\":7}""#
+        ]
+    );
 }
 
 #[test]

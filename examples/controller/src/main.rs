@@ -41,7 +41,7 @@ async fn main() -> anyhow::Result<()> {
         println!("{:#}", serde_json::to_value(Greeting::crd())?);
         return Ok(());
     };
-    let _guard = logevent_kube::logger(Format::zap()).from_env().options(&log).init()?;
+    let _guard = logevent::Logger::builder(Format::zap()).from_env().options(&log).init()?;
     if let Some(port) = metrics_port {
         logevent_kube::serve_metrics((Ipv4Addr::LOCALHOST, port))
             .context("cannot serve metrics")?;

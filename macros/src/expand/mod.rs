@@ -8,11 +8,12 @@ mod field;
 mod line;
 mod metrics;
 mod record;
+pub mod redactions;
 mod transparent;
 mod union;
 mod value;
 
-pub use field::at;
+pub use field::{at, fragment};
 
 use crate::model::{Body, Derive, Item};
 use crate::options::Level;

@@ -35,6 +35,19 @@ pub enum Key {
     Constant(Written<Expr>),
 }
 
+impl Key {
+    /// `None` for a constant, whose value a macro cannot know.
+    pub fn text(&self) -> Option<String> {
+        match self {
+            Self::Dotted(names) => {
+                Some(Vec::from_iter(names.iter().map(|it| it.unraw().to_string())).join("."))
+            }
+            Self::Quoted(text) => Some(text.value()),
+            Self::Constant(_) => None,
+        }
+    }
+}
+
 /// The arguments of `format_args!`.
 pub struct Message {
     /// A string literal, or a macro that gives one.

@@ -2,7 +2,8 @@
 
 use lru::LruCache;
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 const DEFAULT_MAX_KEYS: usize = 10_000;
@@ -12,15 +13,17 @@ pub(super) type Evicted<S> = (Box<str>, S);
 
 /// The closures given to its methods run under its lock, so they must not log or run users' code.
 pub(super) struct Keys<S> {
-    states: Mutex<LruCache<Box<str>, S>>,
+    states: Arc<States<S>>,
     max_keys: usize,
     clock: Box<dyn Fn() -> Instant + Send + Sync>,
 }
 
+pub(super) struct States<S>(Mutex<LruCache<Box<str>, S>>);
+
 impl<S> Keys<S> {
     pub(super) fn new() -> Self {
         // `LruCache`'s own bound would allocate the whole table up front.
-        let states = Mutex::new(LruCache::unbounded());
+        let states = Arc::new(States(Mutex::new(LruCache::unbounded())));
         Self { states, max_keys: DEFAULT_MAX_KEYS, clock: Box::new(Instant::now) }
     }
 
@@ -51,6 +54,20 @@ impl<S> Keys<S> {
         (result, if states.len() > self.max_keys { states.pop_lru() } else { None })
     }
 
+    pub(super) fn states(&self) -> &Arc<States<S>> {
+        &self.states
+    }
+}
+
+impl<S> Deref for Keys<S> {
+    type Target = States<S>;
+
+    fn deref(&self) -> &States<S> {
+        &self.states
+    }
+}
+
+impl<S> States<S> {
     /// Changes the state of `key`, if it is still known.
     pub(super) fn amend(&self, key: &str, amend: impl FnOnce(&mut S)) {
         self.lock().peek_mut(key).map(amend);
@@ -66,7 +83,7 @@ impl<S> Keys<S> {
     }
 
     fn lock(&self) -> MutexGuard<'_, LruCache<Box<str>, S>> {
-        self.states.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,19 +1,21 @@
 //! One event per key and window, and a count of the rest.
 
-use super::keys::Keys;
+use super::keys::{Keys, States};
 use crate::event::Site;
-use crate::event::dispatch::{self, Occurrence, Owed};
+use crate::event::dispatch::{self, Audience, Occurrence};
 use crate::event::emit::{self, FieldsOf};
+use crate::event::pending::{self, Pending};
 use crate::{LogEvent, LogValue};
 use std::panic::Location;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tracing::Level;
 
 /// Writes one event per key and window, and counts those it holds back.
 ///
 /// The count is written as `suppressed repeated events` when the key next passes, when it is
-/// evicted, on [`flush`](Self::flush), and when the throttle is dropped. An event that is filtered
-/// out neither starts a window nor is counted.
+/// evicted, on [`flush`](Self::flush), and when the throttle or the logger's guard is dropped. An
+/// event that is filtered out or held neither starts a window nor is counted.
 ///
 /// ```
 /// use logevent::{Format, LogEvent, Logger, Throttle, testing};
@@ -39,7 +41,9 @@ pub struct Throttle {
 impl Throttle {
     /// A throttle that lets a key pass again once `window` has gone by since it last did.
     pub fn new(window: Duration) -> Self {
-        Self { window, keys: Keys::new() }
+        let keys = Keys::new();
+        pending::register(Arc::<States<Window>>::downgrade(keys.states()));
+        Self { window, keys }
     }
 
     /// Sets how many keys are remembered: 10,000 by default, and at least one.
@@ -66,51 +70,55 @@ impl Throttle {
             return;
         }
         let caller = Location::caller();
-        let this = Held { count: 1, site: event.__site(), caller, loggers: 0 };
-        let Some(now) = self.admit(key, this) else { return };
-        let reach = emit::deliver(event, caller);
-        self.keys.amend(key, |window| match reach.is_taken {
-            true => window.loggers = reach.loggers,
-            false => _ = window.opened.take_if(|opened| *opened == now),
-        });
+        let Some(now) = self.admit(key, Count { count: 1, site: event.__site(), caller }) else {
+            return;
+        };
+        if !emit::emit_from(event, caller) {
+            self.keys.amend(key, |window| _ = window.opened.take_if(|opened| *opened == now));
+        }
     }
 
     /// Writes every count that is pending, and leaves the windows as they are.
-    ///
-    /// A throttle in a `static` is never dropped, so call this before the process ends.
     pub fn flush(&self) {
-        let pending = self.keys.collect(|key, window| Some((window.take_held()?, key.to_owned())));
-        for (held, key) in pending {
-            self.report(&key, held);
-        }
+        self.keys.flush();
     }
 
     /// Counts the event, or opens a window for it and gives the time of that.
-    fn admit(&self, key: &str, event: Held) -> Option<Instant> {
+    fn admit(&self, key: &str, event: Count) -> Option<Instant> {
         let now = self.keys.now();
-        let ((opened, held), evicted) = self.keys.update(key, Window::default, |window| {
+        let ((opened, count), evicted) = self.keys.update(key, Window::default, |window| {
             if window.opened.is_some_and(|opened| now.duration_since(opened) < self.window) {
-                window.hold(event);
+                window.add(event);
                 return (None, None);
             }
             window.opened = Some(now);
-            (window.opened, window.take_held())
+            (window.opened, window.suppressed.take())
         });
         if let Some((key, mut window)) = evicted
-            && let Some(held) = window.take_held()
+            && let Some(count) = window.suppressed.take()
         {
-            held.summarise(&key);
+            count.summarise(&key);
         }
-        if let Some(held) = held {
-            self.report(key, held);
+        if let Some(count) = count {
+            self.keys.report(key, count);
         }
         opened
     }
+}
 
+impl Pending for States<Window> {
+    fn flush(&self) {
+        for (count, key) in self.collect(|key, it| Some((it.suppressed.take()?, key.to_owned()))) {
+            self.report(&key, count);
+        }
+    }
+}
+
+impl States<Window> {
     /// A count that no subscriber takes waits for the next summary.
-    fn report(&self, key: &str, held: Held) {
-        if !held.summarise(key) {
-            self.keys.amend(key, |window| window.hold(held));
+    fn report(&self, key: &str, count: Count) {
+        if !count.summarise(key) {
+            self.amend(key, |window| window.add(count));
         }
     }
 }
@@ -124,39 +132,27 @@ impl Drop for Throttle {
 #[derive(Default)]
 struct Window {
     opened: Option<Instant>,
-    /// Those that wrote the event which opened it.
-    loggers: u64,
-    held: Option<Held>,
+    suppressed: Option<Count>,
 }
 
 impl Window {
-    fn take_held(&mut self) -> Option<Held> {
-        self.held.take().map(|held| Held { loggers: held.loggers | self.loggers, ..held })
-    }
-
-    fn hold(&mut self, more: Held) {
-        self.held = Some(self.held.map_or(more, |held| {
-            let severest = if held.site.rank < more.site.rank { held } else { more };
-            Held {
-                count: held.count + more.count,
-                loggers: held.loggers | more.loggers,
-                ..severest
-            }
+    fn add(&mut self, more: Count) {
+        self.suppressed = Some(self.suppressed.map_or(more, |earlier| {
+            let severest = if earlier.site.rank < more.site.rank { earlier } else { more };
+            Count { count: earlier.count + more.count, ..severest }
         }));
     }
 }
 
 /// A number of events that were held back, and the most severe of them.
 #[derive(Clone, Copy)]
-struct Held {
+struct Count {
     count: u64,
     site: &'static Site,
     caller: &'static Location<'static>,
-    /// Those that the count is owed to.
-    loggers: u64,
 }
 
-impl Held {
+impl Count {
     /// Says whether a subscriber took the summary.
     ///
     /// A filter such as `info,my_ctl=debug` admits the events but not a summary at their level,
@@ -170,10 +166,9 @@ impl Held {
         let level = self.site.rank.level();
         let mut candidates = sites[index(level)..=index(level.min(Level::WARN))].iter();
         while let Some(site) = candidates.next() {
-            let owed =
-                Owed { loggers: self.loggers, stand_ins: candidates.as_slice(), paid_to: None };
-            let owed = Some(&owed);
-            if dispatch::event(&Occurrence { site, fields, caller: self.caller, owed }).is_taken {
+            let audience = &Audience::Summary { of: self.site, stand_ins: candidates.as_slice() };
+            let summary = Occurrence::new(site, fields, self.caller).only_for(audience);
+            if dispatch::event(&summary).is_delivered() {
                 return true;
             }
         }

@@ -65,5 +65,5 @@ impl<C: LogContext + ?Sized> Record for FieldsOf<'_, C> {
 
 fn open<C: LogContext + ?Sized>(context: &C, parent: &Parent) -> Span {
     let (site, caller) = (C::__context_site(), Location::caller());
-    dispatch::span(&Occurrence { site, fields: &FieldsOf(context), caller, owed: None }, parent)
+    dispatch::span(&Occurrence::new(site, &FieldsOf(context), caller).under(parent))
 }

@@ -1,6 +1,6 @@
 //! Events.
 
-use super::dispatch::{self, Occurrence, Reach, log_fallback};
+use super::dispatch::{self, Occurrence, log_fallback};
 use super::{Site, announce};
 use crate::value::fields::Record;
 use crate::value::{Fields, Rank};
@@ -195,33 +195,24 @@ pub(crate) fn may_be_wanted<E: LogEvent + ?Sized>(event: &E) -> bool {
     level_enabled::<E>() && site_may_be_wanted(event.__site())
 }
 
-/// Emits `event` as from the caller, and says whether a subscriber took it.
+/// Emits `event` as from the caller, and says whether it was delivered.
 #[inline(always)]
 #[track_caller]
 pub(crate) fn emit<E: LogEvent + ?Sized>(event: &E) -> bool {
     emit_from(event, Location::caller())
 }
 
-/// Emits `event` as from `caller`, and says whether a subscriber took it.
+/// Emits `event` as from `caller`, and says whether it was delivered.
 #[inline]
 pub(crate) fn emit_from<E: LogEvent + ?Sized>(
     event: &E,
     caller: &'static Location<'static>,
 ) -> bool {
-    deliver(event, caller).is_taken
-}
-
-/// Emits `event` as from `caller`, and says who got it.
-#[inline]
-pub(crate) fn deliver<E: LogEvent + ?Sized>(
-    event: &E,
-    caller: &'static Location<'static>,
-) -> Reach {
     let site = event.__site();
     if site.callsite.interest().is_never() && !log_fallback::admits(*site.metadata.level()) {
-        return Reach::NOBODY;
+        return false;
     }
-    dispatch::event(&Occurrence { site, fields: &FieldsOf(event), caller, owed: None })
+    dispatch::event(&Occurrence::new(site, &FieldsOf(event), caller)).is_delivered()
 }
 
 /// The type of a `severity` field.

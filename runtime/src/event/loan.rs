@@ -1,7 +1,6 @@
 //! Passes what tracing has no type for from one side of a call to the other.
 
-use super::dispatch::Occurrence;
-use crate::value::DynValue;
+use super::dispatch::{Occurrence, Outcome};
 use std::cell::Cell;
 use std::ptr;
 use tracing::Metadata;
@@ -13,15 +12,13 @@ pub(crate) enum Loan<'a> {
     /// The same, for the key-value pairs of a `log` record.
     #[cfg(feature = "log")]
     Pairs(&'a dyn log::kv::Source),
-    /// To the `Debug` at this address, which may have a value to hand over.
-    Taker { address: usize, take: &'a dyn Fn(&dyn DynValue) },
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Typed<'a> {
     pub(crate) occurrence: &'a Occurrence<'a>,
-    /// For each logger that writes the event to set its bit in.
-    pub(crate) loggers: &'a Cell<u64>,
+    /// For the loggers to say what they did with it.
+    pub(crate) outcome: &'a Cell<Outcome>,
 }
 
 scoped_tls_hkt::scoped_thread_local!(static LOAN: for<'a> &'a Loan<'a>);
@@ -35,8 +32,10 @@ impl<'a> Loan<'a> {
     /// The typed fields behind `metadata`, if that is what was lent.
     #[inline]
     pub(crate) fn typed(&self, metadata: &Metadata<'_>) -> Option<Typed<'a>> {
-        let Self::Typed(typed) = *self else { return None };
-        ptr::eq(&typed.occurrence.site.metadata, metadata).then_some(typed)
+        match *self {
+            Self::Typed(typed) if ptr::eq(&typed.occurrence.site.metadata, metadata) => Some(typed),
+            _ => None,
+        }
     }
 }
 

@@ -2,12 +2,15 @@
 
 pub(crate) mod announce;
 pub(crate) mod context;
+#[doc(hidden)]
 pub(crate) mod dispatch;
 pub(crate) mod emit;
 #[doc(hidden)]
 pub(crate) mod inline;
 #[cfg(feature = "logger")]
 pub(crate) mod loan;
+pub(crate) mod loggers;
+pub(crate) mod pending;
 #[cfg(feature = "serde")]
 pub(crate) mod serde_view;
 #[doc(hidden)]

@@ -1,10 +1,7 @@
 //! The static description of an event or a context, as the derives write it.
 
-use crate::text::Block;
 use crate::value::FieldDef;
 use crate::value::Rank;
-use std::panic::Location;
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use tracing::Metadata;
 use tracing::field::FieldSet;
@@ -65,17 +62,8 @@ pub struct Site {
     pub(crate) reason: Option<&'static str>,
     /// For a filter to keep its threshold for this target in.
     pub(crate) threshold: AtomicU64,
-    /// For the first encoder that writes the event to keep the constant part of its header in.
-    pub(crate) origin: OnceLock<Origin>,
-}
-
-/// An event's caller and message, encoded. Most events have one caller, and most programs one
-/// logger.
-pub(crate) struct Origin {
-    pub(crate) encoder: u64,
-    pub(crate) caller: &'static Location<'static>,
-    /// `None` if they are too long to keep.
-    pub(crate) bytes: Option<Block<128>>,
+    /// Whether it is an inline call, which has no type.
+    pub(crate) is_inline: bool,
 }
 
 impl Site {
@@ -104,8 +92,13 @@ impl Site {
             labels: &[],
             reason: None,
             threshold: AtomicU64::new(0),
-            origin: OnceLock::new(),
+            is_inline: false,
         }
+    }
+
+    pub const fn inline(mut self) -> Self {
+        self.is_inline = true;
+        self
     }
 
     pub const fn holding(mut self) -> Self {

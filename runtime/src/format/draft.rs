@@ -1,7 +1,6 @@
 //! The buffers in which a line is made, and the context that it starts from.
 
-use super::frame::HEADER_ROOM;
-use super::line::{HeaderPart, HeaderScratch, LineBuf, Message};
+use super::line::{HeaderPart, LineBuf};
 use crate::text::Buf;
 use crate::text::time::Calendar;
 use crate::value::pairs::{KeySet, Pairs};
@@ -26,7 +25,7 @@ impl Name {
         Self { text: String::with_capacity(capacity), encoded: HeaderPart::with_capacity(capacity) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn copy_from(&mut self, other: &Self) {
         self.text.clone_from(&other.text);
         self.encoded.copy_from(&other.encoded);
@@ -37,9 +36,7 @@ impl Inherited {
     /// With room for any ordinary context, or else with none.
     pub(crate) fn new(is_warm: bool) -> Self {
         let room = usize::from(is_warm);
-        // With the room that a draft has before them, their notes hold there as they are.
-        let mut pairs = Pairs::with_capacity(HEADER_ROOM + 1024 * room, 24 * room);
-        pairs.bytes.set_len(HEADER_ROOM);
+        let pairs = Pairs::with_capacity(1024 * room, 24 * room);
         Self { pairs, keys: KeySet::EMPTY, name: Name::with_capacity(96 * room) }
     }
 
@@ -60,14 +57,15 @@ impl Inherited {
 /// It has room for any ordinary line from the start, so that only a thread's first event allocates.
 pub(crate) struct Draft {
     pub(crate) state: WriteState,
-    pub(crate) message: Message,
+    pub(super) message: HeaderPart,
     pub(super) context: ContextEnd,
     pub(super) name: Name,
     /// That name and the event's target, for a line that has it.
     pub(super) name_and_target: Name,
+    /// The pairs of the context that this line does without, by their index.
+    pub(super) hidden: Vec<usize>,
     /// A copy of the pairs, if they need a repair.
     pub(super) repaired: Pairs,
-    /// For a line that cannot be made around its pairs.
     pub(super) line: LineBuf,
 }
 
@@ -84,18 +82,15 @@ impl Draft {
         super::fit::warm();
         Self {
             state: WriteState::warm(),
-            message: Message { made: String::with_capacity(4096), ..Message::default() },
+            message: HeaderPart::with_capacity(4096),
             context: ContextEnd::default(),
             name: Name::with_capacity(512),
             name_and_target: Name::with_capacity(512),
+            hidden: Vec::with_capacity(32),
             repaired: Pairs::with_capacity(8192, 128),
             line: LineBuf {
                 bytes: Buf::with_capacity(8192),
-                room: HeaderScratch {
-                    calendar: Calendar::default(),
-                    time: Buf::with_capacity(1024),
-                    message: Buf::with_capacity(4096),
-                },
+                calendar: Calendar::default(),
                 order: Vec::with_capacity(128),
             },
         }
@@ -105,6 +100,12 @@ impl Draft {
     #[inline]
     pub(crate) fn capacity(&self) -> usize {
         self.state.capacity() + self.line.bytes.capacity()
+    }
+
+    /// How many of its pairs are the context's.
+    #[inline]
+    pub(crate) fn inherited(&self) -> usize {
+        self.context.pairs
     }
 
     /// Makes `context` that of the lines from now on.
@@ -119,11 +120,12 @@ impl Draft {
     }
 
     /// Takes back all but the context, to start a line.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn rewind(&mut self) {
         let pairs = &mut self.state.pairs;
         pairs.bytes.set_len(self.context.bytes);
         pairs.notes.truncate(self.context.pairs);
         (pairs.is_incomplete, pairs.may_repeat) = (self.context.is_incomplete, false);
+        self.state.has_message = false;
     }
 }

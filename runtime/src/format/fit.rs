@@ -3,7 +3,7 @@
 use super::cut::LONGEST_WHOLE;
 use super::description::TRUNCATED;
 use super::encoder::Encoder;
-use super::line::{Head, Header, HeaderPart, Line, LineBuf, Message, MessageSource};
+use super::line::{HeaderPart, Line, LineBuf};
 use crate::text::Buf;
 use crate::value::pairs::{Note, Tag};
 use crate::value::walk::WriteState;
@@ -23,14 +23,13 @@ struct Cuts {
 /// The parts of a line, after [`Cuts`].
 struct Shortened {
     name: HeaderPart,
-    message: Message,
+    message: HeaderPart,
     state: WriteState,
     inherited: usize,
 }
 
 /// What a thread cuts lines in.
 struct CutBuffers {
-    whole_message: HeaderPart,
     cuts: Cuts,
     short: Shortened,
 }
@@ -45,19 +44,15 @@ pub(super) fn warm() {
 impl CutBuffers {
     fn new() -> Self {
         let part = HeaderPart::with_capacity;
-        let message = Message { source: MessageSource::Cut, cut: part(4096), ..Message::default() };
+        let message = part(4096);
         let short = Shortened { name: part(512), message, state: WriteState::warm(), inherited: 0 };
         let (dropped, by_size) = (Vec::with_capacity(128), Vec::with_capacity(128));
-        Self {
-            whole_message: part(4096),
-            cuts: Cuts { dropped, by_size, ..Cuts::default() },
-            short,
-        }
+        Self { cuts: Cuts { dropped, by_size, ..Cuts::default() }, short }
     }
 
     fn capacity(&self) -> usize {
         let order = self.cuts.by_size.capacity() * size_of::<usize>();
-        self.whole_message.capacity()
+        self.short.message.capacity()
             + self.short.name.capacity()
             + self.short.state.capacity()
             + order
@@ -73,24 +68,23 @@ impl Encoder {
     }
 
     fn fit_in(&self, buffers: &mut CutBuffers, out: &mut LineBuf, whole: &Line<'_>) {
-        let CutBuffers { whole_message: encoded, cuts, short } = buffers;
-        let (mut budget, mut header): (_, Header<'_>) = (self.limit, *whole.head.header);
-        encoded.value = whole.head.message.write(&*self.layout, encoded.start());
+        let CutBuffers { cuts, short } = buffers;
+        let (mut budget, mut caller) = (self.limit, whole.caller);
         loop {
-            self.choose_cuts(cuts, whole, encoded, budget);
-            self.apply(cuts, whole, encoded, short);
+            self.choose_cuts(cuts, whole, budget);
+            self.apply(cuts, whole, short);
             let Shortened { name, message, state: WriteState { pairs, .. }, inherited } = &*short;
             out.bytes.clear();
-            let head = Head { header: &header, name, message };
-            self.layout.line(out, &Line { head, pairs, inherited: *inherited });
-            if out.bytes.len() <= self.limit || (budget == 0 && header.caller.is_none()) {
+            self.layout
+                .line(out, &Line { caller, name, message, pairs, inherited: *inherited, ..*whole });
+            if out.bytes.len() <= self.limit || (budget == 0 && caller.is_none()) {
                 return;
             }
-            let used = [&name.bytes, &message.cut.bytes, &pairs.bytes].map(Buf::len);
+            let used = [&name.bytes, &message.bytes, &pairs.bytes].map(Buf::len);
             let used = budget.min(used.iter().sum());
             let excess = out.bytes.len() - self.limit;
             if budget == 0 {
-                (header.caller, budget) = (None, self.limit);
+                (caller, budget) = (None, self.limit);
             } else {
                 // Some of the excess goes with the bytes that are cut, so never take it all at once.
                 budget = used.saturating_sub(excess.min(used / 2 + 1));
@@ -98,7 +92,7 @@ impl Encoder {
         }
     }
 
-    fn choose_cuts(&self, cuts: &mut Cuts, whole: &Line<'_>, message: &HeaderPart, budget: usize) {
+    fn choose_cuts(&self, cuts: &mut Cuts, whole: &Line<'_>, budget: usize) {
         let (Cuts { dropped, by_size, .. }, len) = (&mut *cuts, whole.pairs.len());
         let size = |at: usize, cap: usize| {
             let pair = whole.pairs.get(at);
@@ -106,7 +100,7 @@ impl Encoder {
         };
         let header_cap = |cap: usize| cap.max((self.limit / 8).min(budget / 2));
         let header = |cap| {
-            [whole.head.name, message].map(|it| it.bytes.len().min(it.value + header_cap(cap)))
+            [whole.name, whole.message].map(|it| it.bytes.len().min(it.value + header_cap(cap)))
         };
         let total = |cap, dropped: &[bool]| {
             let kept = (0..len).filter(|&at| !dropped[at]);
@@ -135,13 +129,13 @@ impl Encoder {
         (cuts.field_cap, cuts.header_cap) = (fits, header_cap(fits));
     }
 
-    fn apply(&self, cuts: &Cuts, whole: &Line<'_>, encoded: &HeaderPart, short: &mut Shortened) {
-        let Shortened { name, message: Message { cut: message, .. }, state, .. } = short;
-        if !self.cut_part(whole.head.name, name, cuts.header_cap) {
+    fn apply(&self, cuts: &Cuts, whole: &Line<'_>, short: &mut Shortened) {
+        let Shortened { name, message, state, .. } = short;
+        if !self.cut_part(whole.name, name, cuts.header_cap) {
             name.start();
         }
-        if !self.cut_part(encoded, message, cuts.header_cap) {
-            message.value = self.layout.message(message.start(), "");
+        if !self.cut_part(whole.message, message, cuts.header_cap) {
+            self.layout.message(message, "");
         }
 
         state.start(self.limit, Rank::ALL);

@@ -5,7 +5,6 @@ pub(crate) mod description;
 mod draft;
 mod encoder;
 mod fit;
-mod frame;
 mod json;
 mod key;
 mod klog;
@@ -27,7 +26,7 @@ pub(crate) use description::Name;
 pub(crate) use draft::{Draft, Inherited};
 pub(crate) use encoder::{Encoder, Finished};
 pub(crate) use json::{Dialect, JsonSettings};
-pub(crate) use line::{Caller, Header, Message};
+pub(crate) use line::{Caller, Header};
 pub(crate) use repeats::{declared_place, mark_plain};
 
 use crate::error::Cause;
@@ -263,10 +262,10 @@ impl Format {
             return Err(Cause::JsonOnly(setting).into());
         }
         let layout: Box<dyn Layout> = match &self.kind {
-            Kind::Json(settings) => Box::new(json::Json::new(settings, around)?),
+            Kind::Json(settings) => Box::new(json::Json::new(settings)?),
             Kind::Klog => Box::new(klog::Klog::new(around)),
-            Kind::Logrus => Box::new(logrus::Logrus::new(around)),
-            Kind::Logfmt => Box::new(logfmt::Logfmt::new(around)),
+            Kind::Logrus => Box::new(logrus::Logrus),
+            Kind::Logfmt => Box::new(logfmt::Logfmt),
             Kind::Pretty => Box::new(pretty::Pretty::new(around)),
         };
         let keys = self.keys();

@@ -94,26 +94,6 @@ impl KeyRules {
         })
     }
 
-    /// [`KeyRules::settle`], in a copy of `pairs`. Mostly one pair has to go, and is not copied.
-    #[inline(always)]
-    pub(super) fn settle_copy(
-        &self,
-        copy: &mut Pairs,
-        pairs: &Pairs,
-        seen: &mut KeySet,
-        clash: Clash,
-        earlier: usize,
-    ) -> usize {
-        let Repair::Remove(gone) = clash.repair else {
-            copy.copy_from(pairs);
-            return self.settle(copy, seen, clash, earlier);
-        };
-        copy.copy_without(pairs, gone);
-        let earlier = earlier - usize::from(gone < earlier);
-        self.clash(copy, seen, clash.index)
-            .map_or(earlier, |next| self.settle(copy, seen, next, earlier))
-    }
-
     /// Repairs `clash` and the pairs after it, so that the last use of a key wins. Gives how many of
     /// the `earlier` first pairs are left.
     #[inline(never)]

@@ -2,7 +2,7 @@
 //!
 //! These are unit tests because a vector sets its own caller and process id.
 
-use super::{Caller, Draft, Surroundings};
+use super::{Caller, Draft, Header, Surroundings};
 use crate::value::walk::{DEFAULT_LIMIT, Walk};
 use crate::value::{FieldDef, Fields, Rank, Slot};
 use crate::{Format, KRef, LogValue, Shape, ValueWriter};
@@ -102,7 +102,6 @@ fn line(vector: &'static Json, format: &str) -> String {
     encoder.extend_name(&mut context, vector["logger"].as_str().unwrap_or_default());
     encoder.extend(&mut context, &draft.state.pairs, None);
 
-    encoder.message(&mut draft.message, text(&vector["message"]));
     encoder.inherit(&mut draft, &context, Rank::ALL);
     let out = &mut encoder.more_fields(&mut draft.state);
     emit(&vector["fields"], out);
@@ -110,12 +109,14 @@ fn line(vector: &'static Json, format: &str) -> String {
         out.text(&Slot::named("error").error(), error);
     }
     let caller = vector["caller"].as_str().and_then(|caller| caller.rsplit_once(':'));
-    let header = encoder.header(
-        Rank::of(text(&vector["level"]).parse().unwrap()),
-        time(&vector["time"]),
-        caller.map(|(file, line)| Caller { file, line: line.parse().unwrap() }),
-    );
-    let line = encoder.finish(&mut draft, &header, "").line;
+    let header = Header {
+        rank: Rank::of(text(&vector["level"]).parse().unwrap()),
+        time: time(&vector["time"]),
+        caller: caller.map(|(file, line)| Caller { file, line: line.parse().unwrap() }),
+        message: text(&vector["message"]),
+        target: "",
+    };
+    let line = encoder.finish(&mut draft, &header).line;
     str::from_utf8(line).unwrap().strip_suffix('\n').unwrap().to_owned()
 }
 

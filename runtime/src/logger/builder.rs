@@ -332,6 +332,13 @@ impl Builder {
         Self { panic_hook, ..self }
     }
 
+    /// Sets whether [Secrets are recognised and hidden](crate::manual::secrets), which they are by
+    /// default. Turn it off only for a cluster of your own. `redact` and rules apply either way.
+    pub fn hide_secrets(mut self, hide_secrets: bool) -> Self {
+        self.additions.shows_secrets = !hide_secrets;
+        self
+    }
+
     /// Has `rule` see each field, and the message, of every event and span within `target`, at
     /// any level. The target matches whole `::` segments, and `""` matches everything. A rule
     /// affects this logger alone. Rules run in the order they were added.

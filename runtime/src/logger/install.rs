@@ -98,6 +98,7 @@ impl Deref for Guard {
 
 impl Drop for Guard {
     fn drop(&mut self) {
+        crate::event::pending::flush();
         self.0.core.sink.wind_down();
     }
 }

@@ -8,7 +8,7 @@ use super::pipeline::Pipeline;
 use super::subscriber::Standalone;
 use super::timeout_thread::{self, TimeoutThread};
 use crate::LogEvent;
-use crate::event::dispatch::{self, Occurrence, Owed};
+use crate::event::dispatch::{self, Audience, Occurrence, Outcome};
 use crate::event::emit::FieldsOf;
 use crate::sink::{self, FLUSH_TIMEOUT, STALL_TIMEOUT, StreamLock, Urgent};
 use std::backtrace::Backtrace;
@@ -67,9 +67,9 @@ impl Report {
         self.record.location.as_deref().unwrap_or_default()
     }
 
-    fn occurrence<R>(&self, owed: Option<&Owed>, log: impl FnOnce(&Occurrence<'_>) -> R) -> R {
+    fn occurrence<R>(&self, audience: &Audience, log: impl FnOnce(&Occurrence<'_>) -> R) -> R {
         let (site, fields) = (self.record.__site(), &FieldsOf(&self.record));
-        log(&Occurrence { site, fields, caller: Location::caller(), owed })
+        log(&Occurrence::new(site, fields, Location::caller()).only_for(audience))
     }
 
     fn under_its_subscriber(&self, log: impl FnOnce()) {
@@ -144,7 +144,9 @@ impl Hook {
             let _entered = composer.has_trace_ids().then(|| theirs.span.enter());
             let lines = Urgent::gather(|| {
                 let span = span.and_then(|key| pipeline.spans.scope(key));
-                is_admitted = theirs.occurrence(None, |it| pipeline.typed_event(it, span));
+                is_admitted = theirs
+                    .occurrence(&Audience::All, |it| pipeline.typed_event(it, span))
+                    == Outcome::Written;
             });
             let record = lines.last().filter(|_| is_admitted && has_message).map(<[u8]>::to_vec);
             (lines, record)
@@ -179,8 +181,7 @@ impl Hook {
         }
         let (logger, theirs) = (self.pipeline.core.identity(), Arc::clone(report));
         let tell = move || {
-            let owed = Owed { loggers: 0, stand_ins: &[], paid_to: Some(logger) };
-            let emit = || _ = theirs.occurrence(Some(&owed), dispatch::event);
+            let emit = || _ = theirs.occurrence(&Audience::AllBut(logger), dispatch::event);
             Urgent::gather(|| theirs.under_its_subscriber(emit))
         };
         let late = |lines: Urgent| _ = lines.write(StreamLock::Take);

@@ -1,11 +1,13 @@
 //! The values of one event's labels. Text is borrowed and a number stays a number, so that finding
 //! a known series formats and copies nothing.
 
+use crate::event::{Site, loggers};
 use crate::text::escape::clip;
+use crate::value::fields::AnyFields;
 use crate::value::pool::Pooled;
 use crate::value::walk::{Unquoted, Walk, WriteState};
 use crate::value::with_fields::Attached;
-use crate::value::{DynValue, Fields, Rank, Scalar, Slot};
+use crate::value::{DynValue, Fields, Rank, Scalar, Slot, secrets};
 use std::ops::Range;
 
 /// The bytes that a label's value may take.
@@ -31,6 +33,9 @@ impl<T> Value<T> {
 pub struct Labels<'v, const N: usize> {
     values: [Value<&'v str>; N],
     at: usize,
+    site: &'static Site,
+    /// Whether a logger may have a rule for them, so that even a plain value has to be walked.
+    may_be_rewritten: bool,
     /// Taken only for a value that has to be formatted.
     state: Option<Box<WriteState>>,
     /// Where in the state the text of each such value is.
@@ -40,9 +45,19 @@ pub struct Labels<'v, const N: usize> {
 impl<'v, const N: usize> Labels<'v, N> {
     /// Lends `read` the values that `write` gives.
     #[inline(always)]
-    pub(super) fn with(write: impl FnOnce(&mut Self), read: impl FnOnce(&[Value<&str>; N])) {
-        let mut this =
-            Self { values: [Value::Text(""); N], at: 0, state: None, made: [const { None }; N] };
+    pub(super) fn with(
+        site: &'static Site,
+        write: impl FnOnce(&mut Self),
+        read: impl FnOnce(&[Value<&str>; N]),
+    ) {
+        let mut this = Self {
+            values: [Value::Text(""); N],
+            at: 0,
+            site,
+            may_be_rewritten: loggers::are_customised(),
+            state: None,
+            made: [const { None }; N],
+        };
         write(&mut this);
         let Some(state) = this.state else { return read(&this.values) };
         let (text, mut values) = (state.pairs.bytes.as_str(), this.values);
@@ -60,11 +75,10 @@ impl<'v, const N: usize> Labels<'v, N> {
         self
     }
 
-    #[inline(always)]
-    fn make(&mut self, write: impl FnOnce(&mut Walk<'_>)) {
-        let state = self.state();
+    fn make(&mut self, write: &mut dyn FnMut(&mut AnyFields<'_>)) {
+        let (site, state) = (self.site, self.state());
         let start = state.out().len();
-        write(&mut Walk { state, syntax: &Unquoted });
+        loggers::with_rules(site, &mut Walk { state, syntax: &Unquoted }, write);
         self.made[self.at] = Some(start..self.state().out().len());
     }
 }
@@ -72,31 +86,30 @@ impl<'v, const N: usize> Labels<'v, N> {
 #[expect(private_interfaces, reason = "it is public for the derives alone")]
 impl<'v, const N: usize> Fields<'v> for Labels<'v, N> {
     #[inline(always)]
-    fn text(&mut self, _: &Slot<'_>, text: &'v str) {
+    fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
+        if self.may_be_rewritten || secrets::may_be_in(text) {
+            return self.make(&mut |out| out.text(slot, text));
+        }
         self.values[self.at] = Value::Text(clip(text, MAX_VALUE));
     }
 
     #[inline(always)]
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
         self.values[self.at] = match scalar {
+            _ if self.may_be_rewritten => return self.make(&mut |out| out.scalar(slot, scalar)),
             Scalar::Bool(value) => Value::Text(if value { "true" } else { "false" }),
             Scalar::U64(n) => Value::Number(n),
             Scalar::I64(n @ 0..) => Value::Number(n.cast_unsigned()),
-            _ => return self.make(|out| out.scalar(slot, scalar)),
+            _ => return self.make(&mut |out| out.scalar(slot, scalar)),
         };
     }
 
-    #[inline(always)]
-    fn unsigned(&mut self, _: &Slot<'_>, n: u64) {
-        self.values[self.at] = Value::Number(n);
-    }
-
     fn lazy(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
-        self.make(|out| out.lazy(slot, value));
+        self.make(&mut |out| out.lazy(slot, value));
     }
 
     fn error(&mut self, slot: &Slot<'_>, text: &str, _: &[Attached]) {
-        self.make(|out| out.text(slot, text));
+        self.make(&mut |out| out.text(slot, text));
     }
 
     #[inline]

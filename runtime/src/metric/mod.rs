@@ -123,7 +123,7 @@ impl EventMetrics {
         values: &[Option<f64>],
         write: impl FnOnce(&mut Labels<'v, N>),
     ) {
-        Labels::with(write, |labels| self.record_under(labels, values));
+        Labels::with(self.site, write, |labels| self.record_under(labels, values));
     }
 
     #[inline(never)]

@@ -141,15 +141,11 @@ pub(crate) struct SpanWriter<'a> {
 impl SpanWriter<'_> {
     /// Writes a value once for each range of thresholds in which it reads the same.
     fn at_each_level(&mut self, slot: &Slot<'_>, value: Recorded<'_>) {
-        let levels = value.field().map_or(0, |field| field.node.levels());
-        let mut shown_from = slot.tag.shown_from;
-        while shown_from != u8::MAX {
-            let next = (shown_from + 1..=Rank::ALL.step()).find(|step| levels >> step & 1 != 0);
-            let tag = Tag { shown_from, shown_until: next.unwrap_or(u8::MAX), ..slot.tag };
-            self.walk.state.threshold = next.map_or(Rank::ALL, |_| Rank(shown_from.into()));
+        for (tag, threshold) in value.at_each_level(slot.tag) {
+            self.walk.state.threshold = threshold;
             self.walk.lazy(&Slot { tag, ..slot.max(usize::MAX) }, &value);
-            shown_from = tag.shown_until;
         }
+        self.walk.state.threshold = Rank::ALL;
     }
 }
 
@@ -190,7 +186,7 @@ impl<'v> Fields<'v> for SpanWriter<'_> {
         pool::with(|spare: &mut WriteState| {
             spare.start(limit, Rank::ALL);
             let is_cut = spare.record(&Slot { declared: None, ..*slot }, value);
-            self.walk.state.others = std::mem::take(&mut spare.others);
+            self.walk.state.others += std::mem::take(&mut spare.others);
             let value = Recorded { text: spare.out().as_str(), is_cut };
             let before = self.walk.state.pairs.len();
             self.at_each_level(slot, value);

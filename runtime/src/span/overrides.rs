@@ -18,13 +18,6 @@ impl SpanOverrides {
     const RANK_BITS: u32 = 9;
     const BITS: u32 = 2 * Self::RANK_BITS + 1;
 
-    /// Whether an event that the filter refuses outside spans is neither written nor held here.
-    #[inline(always)]
-    pub(crate) fn drops(self, rank: Rank) -> bool {
-        // The compiler makes this one mask of the packed form.
-        rank.0 > self.written.0 | u16::from(self.has_holder) << Self::RANK_BITS
-    }
-
     /// It fits one atomic, so that an event which is dropped takes no lock.
     fn packed(self, stamp: u64) -> u64 {
         let above = u64::from(self.held.0) << 1 | u64::from(self.has_holder);
@@ -55,12 +48,6 @@ impl Spans {
         let stamp = u64::from(version);
         SpanOverrides::unpacked(scope.cell.overrides.load(Relaxed), stamp)
             .unwrap_or_else(move || self.work_out(scope.key, stamp, &own))
-    }
-
-    /// The same, if it needs no working out.
-    #[inline(always)]
-    pub(crate) fn known_overrides(&self, scope: Scope<'_>, version: u32) -> Option<SpanOverrides> {
-        SpanOverrides::unpacked(scope.cell.overrides.load(Relaxed), u64::from(version))
     }
 
     /// Goes up to the nearest ancestor whose overrides are known, and back down, without recursion.

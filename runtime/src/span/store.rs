@@ -289,15 +289,6 @@ impl Spans {
         entered::innermost(self.id, move |key| self.scope(key))
     }
 
-    /// [`Spans::current`], or `None` where that takes a search.
-    #[inline(always)]
-    pub(crate) fn current_at_a_glance(&self) -> Option<Option<Scope<'_>>> {
-        let Some((name, key)) = entered::last() else { return Some(None) };
-        let cell = self.first.get(key.slot().wrapping_sub(FIRST_PAGE) as usize)?;
-        (name.store == self.id && key.is_open_in(cell.state.load(Acquire)))
-            .then_some(Some(Scope { key, cell }))
-    }
-
     /// The span that this thread entered last, which may have closed.
     #[inline]
     pub(crate) fn last_entered(&self) -> Option<SpanKey> {

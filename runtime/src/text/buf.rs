@@ -33,12 +33,6 @@ impl Buf {
         &self.bytes[..self.len]
     }
 
-    /// The contents, and the room after them.
-    #[inline(always)]
-    pub(crate) fn whole(&mut self) -> &mut [u8] {
-        &mut self.bytes
-    }
-
     #[inline]
     pub(crate) fn as_str(&self) -> &str {
         self.text_from(0)

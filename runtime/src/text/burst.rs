@@ -1,7 +1,7 @@
 //! Several short writes behind one test for room.
 
 use super::number;
-use super::scan::{self, BRIEF, Clean};
+use super::scan::{self, BRIEF, Both, Clean, Unmarked};
 
 /// The longest piece that a burst takes.
 const PIECE: usize = 128;
@@ -58,10 +58,11 @@ impl<'a> Burst<'a> {
         self.advance(len);
     }
 
-    /// Appends `text`, if it is brief and clean.
+    /// Appends `text`, if it is brief and clean, and need not be searched for Secrets.
     #[inline(always)]
     pub(crate) fn clean<C: Clean>(&mut self, text: &str) -> Option<()> {
-        let is_clean = text.len() <= BRIEF && scan::copy_brief::<C>(self.room(), text.as_bytes());
+        let is_clean = text.len() <= BRIEF
+            && scan::copy_brief::<Both<C, Unmarked>>(self.room(), text.as_bytes());
         is_clean.then(|| self.advance(text.len()))
     }
 
@@ -70,7 +71,8 @@ impl<'a> Burst<'a> {
     pub(crate) fn quoted<C: Clean>(&mut self, text: &str) -> Option<()> {
         let (len, to) = (Some(text.len()).filter(|&len| len <= BRIEF)?, self.room());
         (to[0], to[len + 1]) = (b'"', b'"');
-        scan::copy_brief::<C>(&mut to[1..], text.as_bytes()).then(|| self.len += len + 2)
+        scan::copy_brief::<Both<C, Unmarked>>(&mut to[1..], text.as_bytes())
+            .then(|| self.len += len + 2)
     }
 
     /// Appends a number, if it has no more than eight digits.

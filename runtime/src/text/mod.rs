@@ -4,7 +4,6 @@ mod block;
 mod buf;
 mod burst;
 pub(crate) mod duration;
-mod epoch;
 pub(crate) mod escape;
 pub(crate) mod number;
 mod printable;

@@ -4,12 +4,14 @@
 //! than this takes to finish.
 
 use super::Buf;
+use std::num::NonZero;
 
 /// The bytes that can be copied as they are. Every other byte is a *suspect*.
 pub(crate) trait Clean {
     /// Inclusive ranges.
     const RANGES: &[(u8, u8)];
     const EXCEPT: &[u8];
+    const ALSO_EXCEPT: &[u8] = b"";
 
     const SUSPECTS: [bool; 256] = {
         let mut table = [true; 256];
@@ -22,6 +24,11 @@ pub(crate) trait Clean {
             }
             ranges = rest;
         }
+        while let [byte, rest @ ..] = except {
+            table[*byte as usize] = true;
+            except = rest;
+        }
+        except = Self::ALSO_EXCEPT;
         while let [byte, rest @ ..] = except {
             table[*byte as usize] = true;
             except = rest;
@@ -46,11 +53,21 @@ macro_rules! clean {
 pub(crate) use clean;
 
 clean! {
-    Anything: 0..=0xff except b"";
     /// What needs no escape between quotes, HTML aside.
     Quoted: b' '..=b'~' except b"\"\\";
     /// What needs no quotes in a key or a value of logfmt.
     Bare: b'!'..=b'~' except b"\"\\=";
+    /// Text of only these bytes holds no Secret that could be recognised.
+    Unmarked: 0..=0xff except b":(";
+}
+
+/// The bytes of `A` that are not among the exceptions of `B`.
+pub(crate) struct Both<A, B>(A, B);
+
+impl<A: Clean, B: Clean> Clean for Both<A, B> {
+    const RANGES: &[(u8, u8)] = A::RANGES;
+    const EXCEPT: &[u8] = A::EXCEPT;
+    const ALSO_EXCEPT: &[u8] = B::EXCEPT;
 }
 
 #[inline(always)]
@@ -74,6 +91,9 @@ pub(crate) fn suspects<C: Clean>(block: [u8; 16]) -> u32 {
         found &= (block + all(shift)).cmp_lt(all(first.wrapping_add(shift)));
     }
     for &byte in C::EXCEPT {
+        found |= block.cmp_eq(all(byte));
+    }
+    for &byte in C::ALSO_EXCEPT {
         found |= block.cmp_eq(all(byte));
     }
     found.move_mask().cast_unsigned()
@@ -139,25 +159,19 @@ pub(crate) fn copy_brief<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
     found == 0
 }
 
-/// Copies `from` to the start of `to`. For short text, a call to `memcpy` takes longer than this.
-#[inline(always)]
-pub(crate) fn copy_short(to: &mut [u8], from: &[u8]) {
-    fn ends<const N: usize>(to: &mut [u8], from: &[u8]) {
-        copy_at::<N>(to, from, 0);
-        copy_at::<N>(to, from, from.len() - N);
-    }
-    match from.len() {
-        16..=32 => ends::<16>(to, from),
-        33..=64 => ends::<32>(to, from),
-        65..=128 => ends::<64>(to, from),
-        0 => {}
-        len => copy_any(&mut to[..len], from),
-    }
-}
-
-#[inline(never)]
-fn copy_any(to: &mut [u8], from: &[u8]) {
-    to.copy_from_slice(from);
+/// Where the first suspect is.
+#[inline]
+pub(crate) fn first_suspect<C: Clean>(text: &[u8]) -> Option<usize> {
+    let Some(last) = text.last_chunk() else {
+        return text.iter().position(|&byte| is_suspect::<C>(byte));
+    };
+    let first_in = |start: usize, block: &[u8; 16]| {
+        NonZero::new(suspects::<C>(*block)).map(|found| start + found.trailing_zeros() as usize)
+    };
+    let mut blocks = text.as_chunks().0.iter().enumerate();
+    blocks
+        .find_map(|(index, block)| first_in(16 * index, block))
+        .or_else(|| first_in(text.len() - 16, last))
 }
 
 /// Where what follows the last suspect but `skipped` starts, or 0 if there are not so many.
@@ -199,18 +213,6 @@ pub(crate) fn push_clean<C: Clean>(out: &mut Buf, text: &str) -> bool {
         out.advance(text.len());
     }
     is_clean
-}
-
-/// Appends `text` without a call to `memcpy`, which for short text takes longer than the copy.
-#[inline(always)]
-pub(crate) fn push(out: &mut Buf, text: &str) {
-    push_clean::<Anything>(out, text);
-}
-
-#[inline(always)]
-pub(crate) fn push_bytes(out: &mut Buf, bytes: &[u8]) {
-    copy::<Anything>(out.room(bytes.len()), bytes);
-    out.advance(bytes.len());
 }
 
 /// Appends `text` up to its first suspect, and gives the number of bytes appended.

@@ -1,7 +1,7 @@
 //! Points in time, always in UTC.
 
-use super::number::{self, padded};
-use super::{Buf, epoch};
+use super::Buf;
+use super::number::{self, Notation::Fixed, padded};
 use std::ops::Range;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -37,7 +37,7 @@ impl Timestamp {
     /// The years 0 to 9999, which is all that RFC 3339 can write.
     const WRITABLE: (i64, i64) = (-62_167_219_200, 253_402_300_799);
 
-    pub(super) fn epoch_nanos(self) -> i128 {
+    fn epoch_nanos(self) -> i128 {
         i128::from(self.seconds) * 1_000_000_000 + i128::from(self.nanos)
     }
 }
@@ -139,9 +139,10 @@ impl Calendar {
     /// The time as a JSON value.
     pub(crate) fn json(&mut self, out: &mut Buf, time: Timestamp, layout: TimeLayout) {
         match layout {
-            TimeLayout::EpochSeconds => epoch::seconds(out, time),
-            TimeLayout::EpochMillis => epoch::millis(out, time),
-            TimeLayout::EpochNanos => epoch::nanos(out, time),
+            // Go converts the nanoseconds before it divides, and the last digit depends on that.
+            TimeLayout::EpochSeconds => number::float(out, time.epoch_nanos() as f64 / 1e9, Fixed),
+            TimeLayout::EpochMillis => number::float(out, time.epoch_nanos() as f64 / 1e6, Fixed),
+            TimeLayout::EpochNanos => number::integer(out, time.epoch_nanos()),
             _ => {
                 out.byte(b'"');
                 self.rfc3339(out, time, layout);

@@ -1,5 +1,6 @@
 //! What an emitter calls: a method for each kind of value.
 
+use super::foreign::ForeignValue;
 use super::walk::WriteState;
 use super::with_fields::Attached;
 use super::{Rank, Slot};
@@ -20,15 +21,6 @@ pub trait Fields<'v> {
 
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>);
 
-    /// Two scalars are common enough for a method each, which does not have to ask what they are.
-    fn unsigned(&mut self, slot: &Slot<'_>, n: u64) {
-        self.scalar(slot, Scalar::U64(n));
-    }
-
-    fn duration(&mut self, slot: &Slot<'_>, duration: Duration) {
-        self.scalar(slot, Scalar::Duration(duration));
-    }
-
     /// A list or an object with no code of the user's in it, which may be read any number of times.
     fn data(&mut self, slot: &Slot<'_>, value: &'v dyn DynValue) {
         self.lazy(slot, value);
@@ -40,7 +32,17 @@ pub trait Fields<'v> {
     /// The text of an error, and the fields that it carried.
     fn error(&mut self, slot: &Slot<'_>, text: &str, attached: &[Attached]);
 
-    /// The state behind these fields, which knows how much is wanted.
+    /// The message of an event that has no constant one.
+    fn message(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
+        self.lazy(slot, value);
+    }
+
+    /// One of tracing's own values, in an inline call.
+    fn foreign(&mut self, slot: &Slot<'_>, value: &ForeignValue<'v>) {
+        self.lazy(slot, value);
+    }
+
+    /// The state of the walk behind these fields, which knows how much is wanted.
     fn state(&mut self) -> &mut WriteState;
 }
 

@@ -13,6 +13,7 @@ pub(crate) mod error_chain;
 pub(crate) mod fields;
 #[doc(hidden)]
 pub(crate) mod flatten;
+pub(crate) mod foreign;
 pub(crate) mod guarded;
 pub(crate) mod log_level;
 pub(crate) mod pairs;
@@ -22,6 +23,8 @@ pub(crate) mod prefix;
 #[doc(hidden)]
 pub(crate) mod rank;
 pub(crate) mod recording;
+#[doc(hidden)]
+pub(crate) mod secrets;
 pub(crate) mod shape;
 #[doc(hidden)]
 pub(crate) mod slot;

@@ -34,13 +34,13 @@ pub(crate) struct KeySet([u8; 128]);
 impl KeySet {
     pub(crate) const EMPTY: Self = Self([0; 128]);
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn has(&self, hash: KeyHash) -> bool {
         self.0[usize::from(hash.byte) % self.0.len()] & hash.bit != 0
     }
 
     /// Says whether the key may have been there already.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn insert(&mut self, hash: KeyHash) -> bool {
         let byte = &mut self.0[usize::from(hash.byte) % self.0.len()];
         std::mem::replace(byte, *byte | hash.bit) & hash.bit != 0
@@ -96,7 +96,7 @@ pub(crate) struct Note {
 
 impl Note {
     /// A `shift` that wraps around moves it back.
-    #[inline(always)]
+    #[inline]
     fn moved(self, shift: usize) -> Self {
         Self {
             start: self.start.wrapping_add(shift),
@@ -124,7 +124,7 @@ impl<'a> Pair<'a> {
         margin..self.value - margin
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn key(&self) -> &'a [u8] {
         &self.bytes[self.key_range()]
     }
@@ -168,42 +168,35 @@ impl Pairs {
         (self.is_incomplete, self.may_repeat) = (false, false);
     }
 
-    /// Whether they may need more than a header to be a line.
-    #[inline(always)]
-    pub(crate) fn needs_care(&self) -> bool {
-        self.may_repeat | self.is_incomplete
-    }
-
     /// Where the pair with this index starts, or where one more would.
     #[inline]
     pub(crate) fn start(&self, index: usize) -> usize {
         self.notes.get(index).map_or(self.bytes.len(), |note| note.start)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(&self, index: usize) -> Pair<'_> {
         let Note { start, value, tag } = self.notes[index];
         let bytes = &self.bytes.as_bytes()[start..self.start(index + 1)];
         Pair { bytes, value: value - start, tag }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn have_one_key(&self, one: &Note, other: &Note) -> bool {
         // The last byte before a value may differ, since logfmt has a dot there for a nested one.
         let lead = |note: &Note| &self.bytes.as_bytes()[note.start..note.value - 1];
         one.tag.hash == other.tag.hash && lead(one) == lead(other)
     }
 
-    /// Without the room that a draft leaves before them.
     #[inline]
     pub(crate) fn as_bytes(&self) -> &[u8] {
-        &self.bytes.as_bytes()[self.start(0)..]
+        self.bytes.as_bytes()
     }
 
     /// Where in [`Pairs::as_bytes`] the error is.
     pub(crate) fn error(&self) -> Option<Range<usize>> {
         let index = self.notes.iter().position(|note| note.tag.is_error)?;
-        Some(self.start(index) - self.start(0)..self.start(index + 1) - self.start(0))
+        Some(self.start(index)..self.start(index + 1))
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Pair<'_>> {
@@ -218,35 +211,19 @@ impl Pairs {
 
     #[inline]
     pub(crate) fn append(&mut self, other: &Self) {
-        let shift = self.bytes.len().wrapping_sub(other.start(0));
+        let shift = self.bytes.len();
         self.notes.extend(other.notes.iter().map(|note| note.moved(shift)));
         self.bytes.push(other.as_bytes());
         self.is_incomplete |= other.is_incomplete;
     }
 
-    /// Keeps the room before them, which this buffer must have too.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.clear();
-        self.bytes.set_len(other.start(0));
         if other.len() > 0 {
             self.bytes.push(other.as_bytes());
             self.notes.extend_from_slice(&other.notes);
         }
-        self.is_incomplete = other.is_incomplete;
-    }
-
-    /// [`Pairs::copy_from`] and then [`Pairs::remove`], in one pass.
-    #[inline]
-    pub(crate) fn copy_without(&mut self, other: &Self, index: usize) {
-        let (first, gone) = (other.start(0), other.start(index)..other.start(index + 1));
-        self.clear();
-        self.bytes.set_len(first);
-        self.bytes.push(&other.bytes.as_bytes()[first..gone.start]);
-        self.bytes.push(&other.bytes.as_bytes()[gone.end..]);
-        self.notes.extend_from_slice(&other.notes[..other.len() - 1]);
-        let later = self.notes[index..].iter_mut().zip(&other.notes[index + 1..]);
-        later.for_each(|(to, note)| *to = note.moved(gone.start.wrapping_sub(gone.end)));
         self.is_incomplete = other.is_incomplete;
     }
 

@@ -18,9 +18,6 @@ impl Rank {
     pub const TRACE: Self = Self::v(5);
     pub(crate) const ALL: Self = Self::v(u8::MAX);
 
-    /// How many values [`Rank::step`] has.
-    pub(crate) const STEPS: usize = Self::TRACE.0 as usize + 1;
-
     pub const fn v(verbosity: u8) -> Self {
         Self(3 + verbosity as u16)
     }
@@ -58,15 +55,14 @@ impl Rank {
         }
     }
 
-    /// The least verbose rank that has this level.
-    #[inline]
-    pub(crate) fn least_of(level: Level) -> Self {
-        if level == Level::DEBUG { Self::v(1) } else { Self::of(level) }
-    }
-
     /// The most that any subscriber of this process wants, or its `log` logger.
     pub(crate) fn wanted() -> Self {
-        match LevelFilter::current().max(log_level::max_level()).into_level() {
+        Self::up_to(LevelFilter::current().max(log_level::max_level()))
+    }
+
+    /// The most that `filter` admits.
+    pub(crate) fn up_to(filter: LevelFilter) -> Self {
+        match filter.into_level() {
             None => Self::OFF,
             Some(Level::TRACE) => Self::ALL,
             Some(level) => Self::of(level),

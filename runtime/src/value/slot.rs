@@ -27,6 +27,10 @@ pub struct Slot<'a> {
     pub(crate) keep_empty: bool,
     pub(crate) is_error: bool,
     pub(crate) is_logger: bool,
+    /// Whether it is the message of an inline call or a plain event.
+    pub(crate) is_message: bool,
+    /// Whether it is its line's error if it has the key that the format gives to errors.
+    pub(crate) may_be_error: bool,
     /// Whether the value is the text of a `Display`, a `Debug` or an error.
     pub(crate) is_formatted: bool,
     /// Whether the field comes from a flattened `Option`.
@@ -58,6 +62,7 @@ pub(crate) enum Position {
 
 impl FieldDef {
     pub(crate) const ITEM: Self = Self { position: Position::Item, ..Self::named("").keep_empty() };
+    pub(crate) const MESSAGE: Self = Self::named("message").message();
     pub(crate) const KEY: Self = Self { position: Position::Key, ..Self::ITEM };
     pub(crate) const VALUE: Self = Self { position: Position::Value, ..Self::ITEM };
 
@@ -81,6 +86,11 @@ impl FieldDef {
             Self::new(0, key, &fragment(key), self.shape);
         let tag = Tag { hash: tag.hash, is_error: false, ..self.tag };
         Self { key, fragment, fragment_len, tag, is_error: false, is_renamed: false, ..self }
+    }
+
+    /// A key of the library's own.
+    pub(crate) const fn spelt(index: u16, key: &'static str) -> Self {
+        Self::new(index, key, &fragment(key), || Shape::ANY)
     }
 }
 
@@ -115,6 +125,8 @@ impl<'a> Slot<'a> {
             keep_empty: false,
             is_error: false,
             is_logger: false,
+            is_message: false,
+            may_be_error: false,
             is_formatted: false,
             is_optional: false,
             is_variant: false,
@@ -140,10 +152,22 @@ impl<'a> Slot<'a> {
         self.fragment_len != 0
     }
 
+    /// False in a map's entry, whose key is a value of its own.
+    #[inline]
+    pub(crate) fn has_key(&self) -> bool {
+        matches!(self.position, Position::Field | Position::Item)
+    }
+
     /// Whether this is the one error of a type, as its derive prepared it.
     #[inline(always)]
     pub(crate) fn is_declared_error(&self) -> bool {
         self.is_error && self.fragment[0] == b','
+    }
+
+    /// This field as the error, if it [may be](Slot::may_be_error) that under `error_key`.
+    #[inline]
+    pub(crate) fn as_error_under(&self, error_key: &[u8]) -> Option<Self> {
+        (self.may_be_error && self.key.as_bytes() == error_key).then(|| self.error())
     }
 
     /// The rule of emptiness: `""`, `[]` and `{}` are left out, unless the field keeps them.
@@ -170,6 +194,14 @@ impl<'a> Slot<'a> {
     pub const fn error(self) -> Self {
         let tag = Tag { is_error: true, hash: KeyHash::ERROR, ..self.tag };
         Self { is_error: true, keep_empty: true, fragment_len: 0, tag, ..self }
+    }
+
+    pub const fn message(self) -> Self {
+        Self { is_message: true, ..self }
+    }
+
+    pub const fn maybe_error(self) -> Self {
+        Self { may_be_error: true, ..self }
     }
 
     pub const fn logger(self) -> Self {

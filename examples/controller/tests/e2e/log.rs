@@ -19,7 +19,8 @@ impl Log {
     pub fn of(namespace: &str) -> Self {
         static GLOBAL: LazyLock<(Log, Guard)> = LazyLock::new(|| {
             let log = Log::default();
-            let builder = logevent_kube::logger(Format::zap()).filter("info,logevent_kube=debug");
+            let builder =
+                logevent::Logger::builder(Format::zap()).filter("info,logevent_kube=debug");
             (log.clone(), builder.panic_hook(false).writer(log).init().unwrap())
         });
         Self { mentioning: namespace.to_owned(), ..GLOBAL.0.clone() }

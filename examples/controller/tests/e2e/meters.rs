@@ -186,7 +186,7 @@ async fn a_line_that_cannot_be_written_is_counted_and_so_is_an_error_with_no_ret
 
     let exporter = PrometheusBuilder::new().install_recorder().unwrap();
     let no_room = io::Cursor::new([0; 0]);
-    let _guard = logevent_kube::logger(Format::zap()).writer(no_room).init().unwrap();
+    let _guard = logevent::Logger::builder(Format::zap()).writer(no_room).init().unwrap();
     cluster.greeting("hello").await;
     let fail = async |_, _| Err(io::Error::other("no luck"));
     let results = cluster.controller().run(fail, |_, _, _| Action::await_change(), Arc::new(()));

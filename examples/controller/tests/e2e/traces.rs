@@ -29,7 +29,7 @@ async fn fail_twice(cluster: &Cluster) {
     let provider = SdkTracerProvider::builder().with_simple_exporter(exporter.clone()).build();
     let traces = tracing_opentelemetry::layer().with_tracer(provider.tracer("test"));
     let others = tracing_subscriber::registry().with(traces.with_filter(LevelFilter::INFO));
-    let (log, logger) = (Log::default(), logevent_kube::logger(Format::zap()));
+    let (log, logger) = (Log::default(), logevent::Logger::builder(Format::zap()));
     let logger = logger.trace_ids(TraceIds::opentelemetry_0_33).writer(log.clone());
     let _guard = logger.panic_hook(false).init_with(others).unwrap();
 

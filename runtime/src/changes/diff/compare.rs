@@ -110,7 +110,7 @@ impl<'a> Walk<'_, '_> {
         } else if old.is_list() && new.is_list() {
             self.compare_lists(place, [&old, &new])
         } else if old.is_object() && new.is_object() {
-            old.secrecy.share(&mut new.secrecy);
+            old.share_secrecy(&mut new);
             self.compare_objects(place, [&old, &new])
         } else if self.holds_nothing(&old) && self.holds_nothing(&new) {
             Continue(())

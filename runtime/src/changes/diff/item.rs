@@ -2,7 +2,7 @@
 //! type changes from line to line.
 
 use super::compare::{Change, Side};
-use crate::value::walk::with_text;
+use crate::value::walk::with_text_hiding;
 use crate::value::{Rank, Slot};
 use crate::{LogValue, ValueWriter};
 
@@ -18,7 +18,9 @@ pub(super) struct Item<'a> {
 
 pub(super) fn write_change(change: &Change<'_>, out: ValueWriter<'_>) {
     let bounds = (out.state.limit, Rank::ALL);
-    let text = |side: Side<'_>| with_text(&Slot::ITEM, &side, bounds, str::to_owned);
+    let text = |side: Side<'_>| {
+        with_text_hiding(out.state.hides_secrets, &Slot::ITEM, &side, bounds, str::to_owned)
+    };
     let [mut old, mut new] = [change.old, change.new].map(|side| side.map(text));
     // `80` and `"80"` would read the same.
     if old == new && change.is_shown() {

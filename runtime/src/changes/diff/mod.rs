@@ -1,7 +1,7 @@
 //! What changed between two values.
 //!
 //! Each value is recorded once. Every question then has [`compare`] walk the two recordings, a
-//! [`part`] at a time, of which the user's [`rules`] and the [`secrets`] say how it may be shown.
+//! [`part`] at a time, of which the user's [`rules`] and the recording's marks say how it may be shown.
 //! For an apply, the [`schema`] says what the API server would make of each part.
 
 mod compare;
@@ -11,7 +11,6 @@ mod path;
 mod quantity;
 mod rules;
 mod schema;
-mod secrets;
 mod whole;
 
 use crate::value::Slot;
@@ -216,7 +215,7 @@ impl<'a, T: Serialize + ?Sized, New: Serialize + ?Sized> Diff<'a, T, New> {
     }
 
     fn each_path(&self, mut take: impl FnMut(&str)) {
-        _ = self.comparison().sides.walk(&self.rules, &mut |change| {
+        _ = self.comparison().sides.walk(&self.rules, true, &mut |change| {
             take(change.path);
             Continue(())
         });
@@ -232,7 +231,7 @@ impl<'a, T: Serialize + ?Sized, New: Serialize + ?Sized> Diff<'a, T, New> {
         self.comparison.get().unwrap_or_else(|| {
             let (old, new) = (Whole::of(self.old), Whole::of(self.new));
             let sides = Sides { old, new, is_applied: self.is_applied };
-            let is_empty = sides.walk(&self.rules, &mut |_| Break(())).is_continue();
+            let is_empty = sides.walk(&self.rules, true, &mut |_| Break(())).is_continue();
             let (paths, shared_paths) = Default::default();
             self.comparison.get_or_init(|| Comparison { sides, is_empty, paths, shared_paths })
         })
@@ -240,9 +239,15 @@ impl<'a, T: Serialize + ?Sized, New: Serialize + ?Sized> Diff<'a, T, New> {
 }
 
 impl Sides {
-    fn walk(&self, rules: &Rules<'_>, visit: &mut Visit<'_>) -> ControlFlow<()> {
+    fn walk(
+        &self,
+        rules: &Rules<'_>,
+        hides_secrets: bool,
+        visit: &mut Visit<'_>,
+    ) -> ControlFlow<()> {
         rules.with_parsed(|rules| {
-            let (old, new) = (self.old.root(rules.clone()), self.new.root(rules));
+            let (old, new) =
+                (self.old.root(hides_secrets, rules.clone()), self.new.root(hides_secrets, rules));
             let root = if self.is_applied { Place::applying(new.node) } else { Place::default() };
             compare::changes(root, old, new, visit)
         })
@@ -252,10 +257,11 @@ impl Sides {
 fn write(sides: &Sides, rules: &Rules<'_>, max_changes: usize, out: ValueWriter<'_>) {
     let (complaints, field) = (Vec::from_iter(rules.complaints()), out.slot);
     let most = max_changes.saturating_add(complaints.len()).min(field.max_items);
+    let hides_secrets = out.state.hides_secrets;
     out.nested(Container::Changes, |list| {
         complaints.iter().take(most).for_each(|it| write_note(it, list.writer(&Slot::ITEM)));
         let mut count = complaints.len();
-        let flow = sides.walk(rules, &mut |change| {
+        let flow = sides.walk(rules, hides_secrets, &mut |change| {
             count += 1;
             if count <= most {
                 if list.state.is_full() {

@@ -5,10 +5,10 @@
 //! value for one bad part.
 
 use super::rules::{Rule, Treatment};
-use super::secrets::Secrecy;
 use crate::value::Scalar;
 use crate::value::fields::REDACTED;
 use crate::value::recording::{Child, Children, Node};
+use crate::value::secrets::{Object, Secrecy, Word};
 use crate::value::walk::{Container, TOO_DEEP};
 use crate::{LogValue, ValueWriter};
 
@@ -16,7 +16,9 @@ use crate::{LogValue, ValueWriter};
 pub(super) struct Part<'a> {
     pub(super) node: Node<'a>,
     pub(super) treatment: Treatment,
-    pub(super) secrecy: Secrecy,
+    /// What the other version of the value has shown it to be. The recording marks the rest.
+    secrecy: Secrecy,
+    hides_secrets: bool,
     /// What is left of the rules that lead inside it.
     rules: Vec<Rule<'a>>,
     /// Whether a placeholder stands for something, anywhere in the value.
@@ -32,21 +34,50 @@ pub(super) struct Entry<'a, K = &'a str> {
 }
 
 impl<'a> Part<'a> {
-    pub(super) fn root(node: Node<'a>, has_failed: bool, rules: Vec<Rule<'a>>) -> Self {
-        Self::new(node, Secrecy::default().of(node), rules, has_failed)
+    pub(super) fn root(
+        node: Node<'a>,
+        has_failed: bool,
+        hides_secrets: bool,
+        rules: Vec<Rule<'a>>,
+    ) -> Self {
+        let (treatment, secrecy) = (Treatment::Shown, Secrecy::Unknown);
+        Self { node, treatment, secrecy, hides_secrets, rules, has_failed }.settled()
     }
 
-    fn new(node: Node<'a>, secrecy: Secrecy, mut rules: Vec<Rule<'a>>, has_failed: bool) -> Self {
-        let least = if secrecy.is_hidden() { Treatment::Redacted } else { Treatment::Shown };
-        let arrived = rules.extract_if(.., |rule| rule.has_arrived());
-        let treatment = arrived.map(|rule| rule.treatment).fold(least, Treatment::max);
-        Self { node, treatment, secrecy, rules, has_failed }
+    /// Takes the recording's marks off the node, and finds its treatment.
+    fn settled(mut self) -> Self {
+        let is_leaf = !self.is_object() && !self.is_null();
+        let mut is_hidden = self.hides_secrets
+            && self.secrecy >= if is_leaf { Secrecy::Hidden } else { Secrecy::Value };
+        while let Node::Nested(mark @ (Container::Secret | Container::Redacted), mut inside) =
+            self.node
+        {
+            is_hidden |= self.hides_secrets || mark == Container::Redacted;
+            self.node = inside.next().map_or(Node::Scalar(Scalar::Null), |it| it.node);
+        }
+        let least = if is_hidden { Treatment::Redacted } else { Treatment::Shown };
+        let arrived = self.rules.extract_if(.., |rule| rule.has_arrived());
+        self.treatment = arrived.map(|rule| rule.treatment).fold(least, Treatment::max);
+        self
     }
 
     fn child(&self, index: usize, Child { slot, node, .. }: Child<'a>) -> Self {
         let key = self.is_object().then_some(slot.key);
         let rules = self.rules.iter().flat_map(|rule| rule.past(key, index, node)).collect();
-        Self::new(node, self.secrecy.inside(key).of(node), rules, self.has_failed)
+        let (mut object, word) = (Object::new(self.secrecy), Word::of(slot.key.as_bytes()));
+        object.note_key(word);
+        // kubectl's copy of the whole object would say each change again, so it never shows.
+        let secrecy = if word == Word::LastApplied { Secrecy::Value } else { object.inside() };
+        Self { node, secrecy, rules, ..*self }.settled()
+    }
+
+    /// Two versions of one object are both a Secret if one is, since the other may lack its `kind`.
+    pub(super) fn share_secrecy(&mut self, other: &mut Self) {
+        let is_secret = |part: &Self| matches!(field(part.node, "kind"), Some(Child { node: Node::Text(kind), .. }) if Word::of(kind.as_bytes()) == Word::Secret);
+        if is_secret(self) || is_secret(other) {
+            self.secrecy = self.secrecy.max(Secrecy::Secret);
+            other.secrecy = other.secrecy.max(Secrecy::Secret);
+        }
     }
 
     fn children(&self) -> Option<Children<'a>> {

@@ -32,9 +32,9 @@ impl Whole {
         Self { recording, has_failed: state.has_failed }
     }
 
-    pub(super) fn root<'a>(&'a self, rules: Vec<Rule<'a>>) -> Part<'a> {
+    pub(super) fn root<'a>(&'a self, hides_secrets: bool, rules: Vec<Rule<'a>>) -> Part<'a> {
         let root = self.recording.value().field();
         let node = root.map_or(Node::Scalar(Scalar::Null), |root| root.node);
-        Part::root(node, self.has_failed, rules)
+        Part::root(node, self.has_failed, hides_secrets, rules)
     }
 }

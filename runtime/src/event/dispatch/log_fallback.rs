@@ -1,14 +1,17 @@
 //! Typed events for a program that has a `log` logger and no subscriber.
 //!
-//! tracing hands its own events to that logger if any crate turns on its feature `log`. Only its
-//! macros know whether one has, so this uses the hidden ones that `event!` expands to. Without the
-//! feature they drop their first block, and all of this compiles to nothing.
+//! tracing hands its own events to that logger if any crate turns on its feature `log`. No public
+//! item says whether one has, so this uses two that its macros expand to: `if_log_enabled!`, and the
+//! `log` crate as tracing exports it. If either changes, this fails to build, and never to run.
+//! Without the feature the macro drops its first block, and all of this compiles to nothing.
 
 use super::Occurrence;
 use crate::value::log_level::max_level;
-use tracing::{Level, if_log_enabled};
+use std::fmt::{self, Debug};
+use tracing::field::{Field, ValueSet};
+use tracing::{Event, Level, Metadata, if_log_enabled};
 
-#[inline(always)]
+#[inline]
 pub(crate) fn admits(level: Level) -> bool {
     level <= max_level()
 }
@@ -17,34 +20,41 @@ pub(crate) fn admits(level: Level) -> bool {
 #[inline(never)]
 #[allow(unused_variables, reason = "without the feature")]
 pub(super) fn send(event: &Occurrence<'_>) -> bool {
-    let site = &event.site.metadata;
+    let (site, (file, line)) = (&event.site.metadata, event.caller());
     if_log_enabled!(*site.level(), {
-        use tracing::{Metadata, field::FieldSet, log, metadata::Kind};
+        use tracing::log;
 
-        /// The macro asks a callsite for its place, which for us is the call of `emit`.
-        struct Callsite(Metadata<'static>);
-
-        impl Callsite {
-            fn metadata(&self) -> &Metadata<'static> {
-                &self.0
-            }
-        }
-
-        let (level, target) = (*site.level(), site.target());
+        let level = log::Level::iter().find(|it| it.as_str() == site.level().as_str());
         let mut asked = log::Metadata::builder();
-        let asked = asked.level(tracing::level_to_log!(level)).target(target).build();
+        let asked = asked.level(level.unwrap_or(log::Level::Error)).target(site.target()).build();
         let is_wanted = log::logger().enabled(&asked);
         if is_wanted {
-            let (file, line) = (Some(event.caller.file()), Some(event.caller.line()));
-            let (module, fields) = (site.module_path(), FieldSet::new(&[], site.callsite()));
-            let here = Metadata::new("", target, level, file, line, module, fields, Kind::EVENT);
-            let callsite = Callsite(here);
             super::bridge::with_values(event, crate::value::Rank::wanted(), |values| {
-                tracing::__tracing_log!(level, callsite, values);
+                let mut record = log::Record::builder();
+                record.metadata(asked).file(Some(file)).line(Some(line)).module_path(site.module_path());
+                log::logger().log(&record.args(format_args!("{}", Text(site, values))).build());
             });
         }
         is_wanted
     } else {
         false
     })
+}
+
+/// The message and then each `key=value`, as tracing writes its own events for `log`.
+#[allow(dead_code, reason = "without the feature")]
+struct Text<'a>(&'static Metadata<'static>, &'a ValueSet<'a>);
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mut result, mut space) = (Ok(()), "");
+        Event::new(self.0, self.1).record(&mut |field: &Field, value: &dyn Debug| {
+            result = result.and_then(|()| match (field.name(), space) {
+                ("message", "") => write!(f, "{value:?}"),
+                (key, _) => write!(f, "{space}{key}={value:?}"),
+            });
+            space = " ";
+        });
+        result
+    }
 }

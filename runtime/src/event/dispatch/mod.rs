@@ -1,6 +1,6 @@
 //! Hands a typed event or context to the current `tracing` subscriber.
 //!
-//! There are two roads. The subscriber that `init` installs has no other layer to serve, so it
+//! The subscriber that `init` installs has no other layer to serve, so it
 //! runs the emitter itself. Any other gets an ordinary tracing event with real fields, and while
 //! that is dispatched the typed fields are lent to our layers inside it.
 
@@ -8,106 +8,111 @@ mod bridge;
 pub(crate) mod log_fallback;
 
 pub(crate) use bridge::BridgeBuffers;
+#[cfg(feature = "logger")]
+pub(crate) use bridge::with_copy_of;
 
 use super::Site;
+use super::loggers::with_receiver;
 use crate::value::fields::Record;
 use crate::value::{Rank, recording};
 use std::cell::Cell;
 use std::panic::Location;
-use std::ptr;
-use std::sync::OnceLock;
 use tracing::field::ValueSet;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
-use tracing::{Dispatch, Event, Id, Metadata, Span, dispatcher};
+use tracing::{Event, Id, Span, dispatcher};
 
 /// One emitted event, or one opened context.
 #[derive(Clone, Copy)]
 pub(crate) struct Occurrence<'a> {
     pub(crate) site: &'static Site,
     pub(crate) fields: &'a dyn Record,
-    pub(crate) caller: &'static Location<'static>,
-    pub(crate) owed: Option<&'a Owed>,
+    location: &'static Location<'static>,
+    pub(crate) parent: &'a Parent,
+    pub(crate) audience: &'a Audience,
 }
 
-/// Loggers that are to get an event even if only another layer wants it at its own level.
-pub(crate) struct Owed {
-    /// As in [`Reach`].
-    pub(crate) loggers: u64,
-    /// The same event at other levels. Each logger writes the first that it admits.
-    pub(crate) stand_ins: &'static [Site],
-    /// The identity of a logger that has the event already, and is to skip it.
-    pub(crate) paid_to: Option<usize>,
+impl<'a> Occurrence<'a> {
+    /// One in the current span, for every logger.
+    #[inline]
+    pub(crate) fn new(
+        site: &'static Site,
+        fields: &'a dyn Record,
+        location: &'static Location<'static>,
+    ) -> Self {
+        Self { site, fields, location, parent: &Parent::Current, audience: &Audience::All }
+    }
+
+    /// The file and the line. An inline call has its own, as one of tracing's macros would.
+    #[inline]
+    pub(crate) fn caller(&self) -> (&'static str, u32) {
+        let own = || self.site.metadata.file().zip(self.site.metadata.line());
+        self.site
+            .is_inline
+            .then(own)
+            .flatten()
+            .unwrap_or((self.location.file(), self.location.line()))
+    }
+
+    pub(crate) fn at(self, site: &'static Site) -> Self {
+        Self { site, ..self }
+    }
+
+    pub(crate) fn under(self, parent: &'a Parent) -> Self {
+        Self { parent, ..self }
+    }
+
+    pub(crate) fn only_for(self, audience: &'a Audience) -> Self {
+        Self { audience, ..self }
+    }
+
+    fn open(&self, values: &ValueSet<'_>) -> Span {
+        match self.parent {
+            Parent::Current => Span::new(&self.site.metadata, values),
+            Parent::Explicit(parent) => Span::child_of(parent.clone(), &self.site.metadata, values),
+        }
+    }
 }
 
-pub(crate) enum Parent {
+/// Which of our loggers an event is for, if a subscriber has them as layers.
+pub(crate) enum Audience {
+    All,
+    /// All but the one with this identity, which has the event already.
+    AllBut(usize),
+    /// It sums up events at the site `of`. A logger that writes those and not this writes the first
+    /// of the `stand_ins` that it admits, which are the same event at other levels.
+    Summary {
+        of: &'static Site,
+        stand_ins: &'static [Site],
+    },
+}
+
+/// The span that an event or a context is in.
+pub enum Parent {
     Current,
     Explicit(Option<Id>),
 }
 
 impl Parent {
-    fn open(&self, metadata: &'static Metadata<'static>, values: &ValueSet<'_>) -> Span {
-        match self {
-            Self::Current => Span::new(metadata, values),
-            Self::Explicit(parent) => Span::child_of(parent.clone(), metadata, values),
-        }
+    pub fn explicit(parent: impl Into<Option<Id>>) -> Self {
+        Self::Explicit(parent.into())
     }
 }
 
-/// Who got an event.
-#[derive(Clone, Copy)]
-pub(crate) struct Reach {
-    /// Whether the subscriber took it, be it only for someone else's layer.
-    pub(crate) is_taken: bool,
-    /// A bit for each of our loggers that wrote it.
-    pub(crate) loggers: u64,
+/// What became of an event. With several loggers, the last of these that holds for any counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Outcome {
+    Dropped,
+    /// A subscriber took it, and none of our loggers did.
+    Taken,
+    /// It may yet be discarded.
+    Held,
+    Written,
 }
 
-impl Reach {
-    pub(crate) const NOBODY: Self = Self { is_taken: false, loggers: 0 };
-}
-
-/// A subscriber that takes typed events as they are.
-pub(crate) trait Receiver: Send + Sync {
-    /// Says whether the event was written.
-    fn event(&self, event: &Occurrence<'_>) -> bool;
-
-    /// The most verbose field that this event would get here, unless it would be dropped.
-    fn threshold(&self, site: &Site) -> Option<Rank>;
-}
-
-/// Gives the [`Receiver`] that a dispatcher is, if it is one.
-pub(crate) type Downcast = fn(&Dispatch) -> Option<&dyn Receiver>;
-
-static DOWNCAST: OnceLock<Downcast> = OnceLock::new();
-
-/// The global subscriber, if it is ours, and the address of the static in which tracing keeps it.
-/// Comparing addresses saves each event the virtual calls of a downcast.
-static INSTALLED: OnceLock<(usize, &'static dyn Receiver)> = OnceLock::new();
-
-/// To be called before a [`Receiver`] becomes anyone's subscriber.
-pub(crate) fn recognise_receivers(downcast: Downcast) {
-    DOWNCAST.get_or_init(|| downcast);
-}
-
-/// To be called once `receiver` is the global subscriber.
-pub(crate) fn note_installed(receiver: &'static dyn Receiver) {
-    let current = || dispatcher::get_default(|current| ptr::from_ref(current).addr());
-    // The address must be one that no scoped subscriber can have. Downcasting works regardless.
-    if current() != dispatcher::with_default(&Dispatch::none(), current) {
-        _ = INSTALLED.set((current(), receiver));
+impl Outcome {
+    pub(crate) fn is_delivered(self) -> bool {
+        matches!(self, Self::Taken | Self::Written)
     }
-}
-
-/// Asks the current subscriber, if it is a [`Receiver`].
-#[inline(always)]
-fn with_receiver<R>(ask: impl Fn(&dyn Receiver) -> R) -> Option<R> {
-    if let Some((address, installed)) = INSTALLED.get()
-        && *address == dispatcher::get_default(|current| ptr::from_ref(current).addr())
-    {
-        return Some(ask(*installed));
-    }
-    let downcast = DOWNCAST.get()?;
-    dispatcher::get_default(|current| downcast(current).map(&ask))
 }
 
 /// Whether an event could be wanted, found without `Subscriber::enabled`.
@@ -130,6 +135,20 @@ fn current_may_want(site: &'static Site) -> bool {
     })
 }
 
+/// Whether an inline call's event is wanted. It must follow if so.
+#[inline]
+pub(crate) fn is_wanted(site: &'static Site) -> bool {
+    let interest = site.callsite.interest();
+    !interest.is_never() && (interest.is_always() || current_wants(site))
+}
+
+#[inline(never)]
+fn current_wants(site: &'static Site) -> bool {
+    with_receiver(|receiver| receiver.threshold(site).is_some()).unwrap_or_else(|| {
+        current_may_want(site) && dispatcher::get_default(|current| current.enabled(&site.metadata))
+    })
+}
+
 /// Whether a callsite is being registered only to learn if its event is wanted here and now. That
 /// answer is not cached, so it may go by the current span.
 pub(crate) fn is_asking_for_now() -> bool {
@@ -141,49 +160,54 @@ pub(crate) fn threshold(site: &Site) -> Rank {
     with_receiver(|receiver| receiver.threshold(site)).flatten().unwrap_or_else(Rank::wanted)
 }
 
-pub(crate) fn event(event: &Occurrence<'_>) -> Reach {
+pub(crate) fn event(event: &Occurrence<'_>) -> Outcome {
     let level = *event.site.metadata.level();
-    let reach = match level <= STATIC_MAX_LEVEL {
-        true => match with_receiver(|receiver| receiver.event(event)) {
-            Some(is_taken) => Reach { is_taken, loggers: is_taken.into() },
-            None => tracing_event(event),
-        },
-        false => Reach::NOBODY,
+    let outcome = match level <= STATIC_MAX_LEVEL {
+        true => {
+            with_receiver(|receiver| receiver.event(event)).unwrap_or_else(|| tracing_event(event))
+        }
+        false => Outcome::Dropped,
     };
     let is_logged = log_fallback::admits(level) && log_fallback::send(event);
-    Reach { is_taken: reach.is_taken || is_logged, ..reach }
+    if is_logged { outcome.max(Outcome::Taken) } else { outcome }
 }
 
 #[inline(never)]
-fn tracing_event(event: &Occurrence<'_>) -> Reach {
+fn tracing_event(event: &Occurrence<'_>) -> Outcome {
     let (site, metadata) = (event.site, &event.site.metadata);
-    if *metadata.level() > LevelFilter::current() || !may_be_wanted(site) {
-        return Reach::NOBODY;
+    // An inline call has asked before it evaluated its arguments, unless `log` wanted them anyway.
+    let has_asked = site.is_inline && !log_fallback::admits(*metadata.level());
+    if !has_asked && (*metadata.level() > LevelFilter::current() || !may_be_wanted(site)) {
+        return Outcome::Dropped;
     }
     // Users' code runs first, and may log, so `enabled` must come after it.
-    let (is_taken, loggers) = bridge::with_values(event, Rank::wanted(), |values| {
+    let (is_taken, by_loggers) = bridge::with_values(event, Rank::wanted(), |values| {
+        let made = match event.parent {
+            Parent::Current => Event::new(metadata, values),
+            Parent::Explicit(parent) => Event::new_child_of(parent.clone(), metadata, values),
+        };
         dispatcher::get_default(|current| {
-            let is_wanted = site.callsite.interest().is_always() || current.enabled(metadata);
+            let is_wanted =
+                has_asked || site.callsite.interest().is_always() || current.enabled(metadata);
             if is_wanted {
-                current.event(&Event::new(metadata, values));
+                current.event(&made);
             }
             is_wanted
         })
     });
-    Reach { is_taken, loggers }
+    if is_taken { by_loggers.max(Outcome::Taken) } else { Outcome::Dropped }
 }
 
-pub(crate) fn span(context: &Occurrence<'_>, parent: &Parent) -> Span {
-    let metadata = &context.site.metadata;
+pub(crate) fn span(context: &Occurrence<'_>) -> Span {
     match with_receiver(|_| ()) {
         _ if context.site.callsite.interest().is_never() => Span::none(),
-        Some(()) => bridge::with_no_values(context, |values| parent.open(metadata, values)),
-        None => tracing_span(context, parent),
+        Some(()) => bridge::with_no_values(context, |values| context.open(values)),
+        None => tracing_span(context),
     }
 }
 
 #[inline(never)]
-fn tracing_span(context: &Occurrence<'_>, parent: &Parent) -> Span {
+fn tracing_span(context: &Occurrence<'_>) -> Span {
     let (metadata, interest) = (&context.site.metadata, context.site.callsite.interest());
     if THREAD.with(|thread| thread.is_ending.get()) {
         return Span::none();
@@ -193,7 +217,7 @@ fn tracing_span(context: &Occurrence<'_>, parent: &Parent) -> Span {
     let (span, _) = bridge::with_values(context, threshold, |values| {
         let is_wanted =
             interest.is_always() || dispatcher::get_default(|current| current.enabled(metadata));
-        if is_wanted { parent.open(metadata, values) } else { Span::none() }
+        if is_wanted { context.open(values) } else { Span::none() }
     });
     watch_thread();
     span
@@ -201,9 +225,9 @@ fn tracing_span(context: &Occurrence<'_>, parent: &Parent) -> Span {
 
 /// tracing-subscriber's registry aborts the process if a span opens after its thread-locals are
 /// gone. They are destroyed latest first, so one made just after them is an early warning.
-struct Canary;
+struct EndOfThread;
 
-impl Drop for Canary {
+impl Drop for EndOfThread {
     fn drop(&mut self) {
         THREAD.with(|thread| thread.is_ending.set(true));
     }
@@ -215,12 +239,12 @@ struct ThreadState {
 }
 
 thread_local! {
-    static CANARY: Canary = const { Canary };
+    static END: EndOfThread = const { EndOfThread };
     static THREAD: ThreadState =
         const { ThreadState { is_ending: Cell::new(false), is_asking: Cell::new(false) } };
 }
 
 /// To be called once a registry has opened a span on this thread.
 pub(crate) fn watch_thread() {
-    _ = CANARY.try_with(|_| ());
+    _ = END.try_with(|_| ());
 }

@@ -9,30 +9,25 @@ mod sorted;
 
 pub(crate) use settings::{Dialect, JsonSettings};
 
-use super::frame::Frame;
-use super::line::{
-    Caller, Head, Header, HeaderPart, HeaderScratch, Layout, Line, LineBuf, Message, by_level,
-};
-use super::{Surroundings, cut, key};
+use super::line::{Caller, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::{cut, key};
 use crate::text::time::Calendar;
-use crate::text::{Block, Buf, Burst, duration, escape, number};
-use crate::value::walk::{Container, JsonStyle, Lead, OpenContainer, Syntax, WriteState};
+use crate::text::{Block, Buf, Burst, duration, number};
+use crate::value::walk::{
+    Container, JsonStyle, OpenContainer, ShortPairs, Syntax, WriteState, short_pairs,
+};
 use crate::value::{Rank, Scalar, Slot};
 use crate::{DurationStyle, Error, TimeLayout};
+use std::time::SystemTime;
 
 pub(super) struct Json {
     settings: JsonSettings,
-    around: Surroundings,
     top: JsonStyle,
     items: Items,
     /// For each level, its pair.
     levels: [Block<128>; 5],
-    /// For each [`Rank::step`], everything before the value of the time.
-    starts: [Box<[u8]>; Rank::STEPS],
     /// For each verbosity, its pair, if lines have one.
     verbosities: Box<[Block<8>]>,
-    /// Whether a line is in zap's order, with no `v`, and has the time that a [`Calendar`] keeps.
-    is_usual: bool,
     time_key: Block<64>,
     logger_key: Block<64>,
     caller_key: Block<64>,
@@ -41,7 +36,7 @@ pub(super) struct Json {
 }
 
 impl Json {
-    pub(super) fn new(settings: &JsonSettings, around: Surroundings) -> Result<Self, Error> {
+    pub(super) fn new(settings: &JsonSettings) -> Result<Self, Error> {
         settings.check()?;
         fn fragment<const N: usize>(text: impl AsRef<[u8]>) -> Block<N> {
             Block::new(text.as_ref()).expect("the keys and the names are short")
@@ -56,22 +51,12 @@ impl Json {
         let quoting = if is_slog { nested.quoting } else { top.quoting };
         Ok(Self {
             settings: settings.clone(),
-            around,
             top,
             items: Items { style: JsonStyle { quoting, ..top }, nested },
-            starts: std::array::from_fn(|step| {
-                let level = if is_slog { "" } else { by_level(Rank(step as u16), &levels) };
-                (level.to_owned() + &time).into_bytes().into()
-            }),
             verbosities: (0..=u8::MAX)
                 .filter(|_| settings.verbosity)
                 .map(|verbosity| fragment(format!("{}{verbosity}", key("v"))))
                 .collect(),
-            is_usual: !is_slog
-                && settings.dialect != Dialect::Logrus
-                && !settings.verbosity
-                && settings.has_time
-                && settings.time_layout == TimeLayout::Rfc3339Millis,
             levels: levels.map(fragment),
             time_key: fragment(time),
             logger_key: fragment(key(&settings.logger_key)),
@@ -88,41 +73,38 @@ struct Items {
     nested: JsonStyle,
 }
 
+impl ShortPairs for Items {
+    const IS_LINE: bool = false;
+
+    #[inline]
+    fn try_write_key(&self, out: &mut Burst<'_>, nest: &OpenContainer, _: &Slot<'_>) -> Option<()> {
+        out.push_prefix(b",", usize::from(nest.len > 0));
+        Some(())
+    }
+
+    #[inline]
+    fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+        self.style.try_write_text(out, text)
+    }
+}
+
 impl Syntax for Items {
-    #[inline(always)]
+    short_pairs!();
+
     fn key(&self, state: &mut WriteState, _: &Slot<'_>) {
         let comma = usize::from(state.nest.len > 0);
         state.out().push_prefix(b",", comma);
     }
 
-    #[inline(always)]
-    fn brief_lead(&self, out: &mut Burst<'_>, nest: &OpenContainer, _: &Slot<'_>) -> Option<Lead> {
-        out.push_prefix(b",", usize::from(nest.len > 0));
-        Some(Lead::Inner)
-    }
-
-    #[inline(always)]
-    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
-        self.style.brief_text(out, text)
-    }
-
-    #[inline(always)]
-    fn brief_scalar(&self, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
-        self.nested.brief_scalar(out, scalar)
-    }
-
-    #[inline(always)]
     fn text(&self, state: &mut WriteState, text: &str) {
         self.style.text(state, text);
     }
 
-    #[inline(always)]
     fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
         let style = if matches!(scalar, Scalar::Ref(_)) { &self.nested } else { &self.style };
         style.write(state.out(), scalar);
     }
 
-    #[inline(always)]
     fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
         let inside = self.nested.open(state, container);
         if state.nest.depth == 0 && container != Container::Object { self } else { inside }
@@ -133,51 +115,46 @@ impl Syntax for Items {
     }
 }
 
-impl Syntax for Json {
-    #[inline(always)]
-    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
-        key::json(state, slot, &self.settings.error_key, &self.top);
+impl ShortPairs for Json {
+    const IS_LINE: bool = true;
+
+    #[inline]
+    fn try_write_key(&self, out: &mut Burst<'_>, _: &OpenContainer, slot: &Slot<'_>) -> Option<()> {
+        key::try_write_json(out, slot)
+            .or_else(|| slot.is_declared_error().then(|| self.error_key.put(out)))
     }
 
-    #[inline(always)]
-    fn brief_lead(&self, out: &mut Burst<'_>, _: &OpenContainer, slot: &Slot<'_>) -> Option<Lead> {
-        key::prepared_json(out, slot).or_else(|| {
-            slot.is_declared_error().then(|| self.error_key.put(out))?;
-            Some(Lead::Pair)
-        })
+    #[inline]
+    fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+        self.top.try_write_text(out, text)
     }
 
-    #[inline(always)]
-    fn brief_key(&self, out: &mut Burst<'_>, _: &OpenContainer, key: &str) -> Option<Lead> {
-        key::clean_json(out, key, &self.top)
-    }
-
-    #[inline(always)]
-    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
-        self.top.brief_text(out, text)
-    }
-
-    #[inline(always)]
-    fn brief_scalar(&self, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
+    #[inline]
+    fn try_write_scalar(&self, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
         match *scalar {
             Scalar::Duration(it) if self.top.durations == DurationStyle::Text => {
                 duration::brief(out, it)
             }
-            _ => self.items.brief_scalar(out, scalar),
+            _ => self.items.nested.try_write_scalar(out, scalar),
         }
     }
+}
 
-    #[inline(always)]
+impl Syntax for Json {
+    short_pairs!();
+
+    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
+        key::json(state, slot, &self.settings.error_key, &self.top);
+    }
+
     fn text(&self, state: &mut WriteState, text: &str) {
         self.top.text(state, text);
     }
 
-    #[inline(always)]
     fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
         self.items.scalar(state, scalar);
     }
 
-    #[inline(always)]
     fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
         self.items.open(state, container)
     }
@@ -193,41 +170,39 @@ impl Layout for Json {
         self.top.string(part.value(), name);
     }
 
-    #[inline(always)]
-    fn message(&self, out: &mut Buf, text: &str) -> usize {
-        self.message_key.write(out);
-        escape::quoted(out, text, self.top.quoting);
-        self.message_key.len()
+    fn message(&self, part: &mut HeaderPart, text: &str) {
+        self.message_key.write(part.start());
+        self.top.string(part.value(), text);
     }
 
-    #[inline(never)]
-    fn origin(&self, out: &mut Buf, caller: Option<Caller<'_>>, message: &Message) {
-        match caller {
-            Some(caller) if self.settings.dialect == Dialect::Slog => self.source(out, caller),
-            Some(caller) => self.caller(out, caller.tail(1), caller),
-            None => {}
+    fn line(&self, buffers: &mut LineBuf, line: &Line<'_>) {
+        let LineBuf { bytes: out, calendar, .. } = buffers;
+        match self.settings.dialect {
+            Dialect::Own | Dialect::Zap => {
+                by_level(line.rank, &self.levels).write(out);
+                self.time(out, calendar, line.time);
+                line.name.write(out);
+                if let Some(caller) = line.caller {
+                    self.caller(out, caller.tail(1), caller);
+                }
+                line.message.write(out);
+                self.pairs(out, line);
+            }
+            Dialect::Slog => {
+                self.time(out, calendar, line.time);
+                by_level(line.rank, &self.levels).write(out);
+                if let Some(caller) = line.caller {
+                    self.source(out, caller);
+                }
+                line.message.write(out);
+                line.name.write(out);
+                self.pairs(out, line);
+            }
+            Dialect::Logrus => self.sorted_parts(buffers, line),
         }
-        message.write(self, out);
-    }
-
-    #[inline(always)]
-    fn frame<'a>(&'a self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Option<Frame<'a>> {
-        let is_sorted = !self.is_usual && self.settings.dialect == Dialect::Logrus;
-        if is_sorted { None } else { Some(self.around(room, head)) }
-    }
-
-    #[inline(always)]
-    fn is_usual(&self) -> bool {
-        self.is_usual
-    }
-
-    fn line(&self, out: &mut LineBuf, line: &Line<'_>) {
-        let Some(frame) = self.frame(&mut out.room, &line.head) else {
-            return self.sorted_line(out, line);
-        };
-        let own = line.pairs.start(line.inherited) - line.pairs.start(0);
-        let (context, own) = line.pairs.as_bytes().split_at(own);
-        frame.write(&mut out.bytes, &[context, frame.between, own]);
+        // Each part starts with a comma.
+        buffers.bytes.overwrite(0, b"{");
+        buffers.bytes.push(b"}\n");
     }
 
     fn cut(&self, out: &mut Buf, _: u8, encoded: &[u8], room: usize) -> bool {
@@ -236,42 +211,34 @@ impl Layout for Json {
 }
 
 impl Json {
-    #[inline(always)]
-    fn around<'a>(&'a self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Frame<'a> {
-        let (HeaderScratch { calendar, time, message }, rank) = (room, head.header.rank);
-        let start = &*self.starts[usize::from(rank.step())];
-        let (name, origin) = (head.name.as_bytes(), head.origin(self, message));
-        if self.is_usual {
-            let header = [start, calendar.quoted_millisecond(head.header.time), name, origin];
-            return Frame { header, between: b"", is_object: true };
+    /// Kubernetes' `v` stands between the context's pairs and the event's.
+    #[inline]
+    fn pairs(&self, out: &mut Buf, Line { rank, pairs, inherited, .. }: &Line<'_>) {
+        match self.verbosities.get(usize::from(rank.verbosity())) {
+            Some(verbosity) if *rank != Rank::ERROR => {
+                let (context, own) = pairs.as_bytes().split_at(pairs.start(*inherited));
+                out.push(context);
+                verbosity.write(out);
+                out.push(own);
+            }
+            _ => out.push(pairs.as_bytes()),
         }
-        time.clear();
-        self.time(time, calendar, head.header);
-        let header = if self.settings.dialect == Dialect::Slog {
-            by_level(rank, &self.levels).write(time);
-            [start, time.as_bytes(), origin, name]
-        } else {
-            [start, time.as_bytes(), name, origin]
-        };
-        let verbosity = self.verbosities.get(usize::from(rank.verbosity()));
-        let between = verbosity.filter(|_| rank != Rank::ERROR).map_or(&[][..], Block::as_bytes);
-        Frame { header, between, is_object: true }
     }
 
-    /// Writes the time's value, if lines have one.
-    #[inline(never)]
-    fn time(&self, out: &mut Buf, calendar: &mut Calendar, header: &Header<'_>) {
+    #[inline]
+    fn time(&self, out: &mut Buf, calendar: &mut Calendar, time: SystemTime) {
+        self.time_key.write(out);
         match self.settings.time_layout {
             _ if !self.settings.has_time => {}
-            TimeLayout::Rfc3339Millis => out.push(calendar.quoted_millisecond(header.time)),
-            layout => calendar.json(out, header.time.into(), layout),
+            TimeLayout::Rfc3339Millis => out.push(calendar.quoted_millisecond(time)),
+            layout => calendar.json(out, time.into(), layout),
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn caller(&self, out: &mut Buf, file: &str, caller: Caller<'_>) {
         self.caller_key.write(out);
-        escape::quoted(out, file, self.top.quoting);
+        self.top.string(out, file);
         out.truncate(out.len() - 1);
         caller.write_line(out);
         out.byte(b'"');

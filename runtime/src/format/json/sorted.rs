@@ -18,8 +18,8 @@ const PARTS: [Part; 5] = [Part::Caller, Part::Level, Part::Logger, Part::Message
 
 impl Json {
     #[inline(never)]
-    pub(super) fn sorted_line(&self, buffers: &mut LineBuf, line: &Line<'_>) {
-        let LineBuf { bytes: out, room, order } = buffers;
+    pub(super) fn sorted_parts(&self, buffers: &mut LineBuf, line: &Line<'_>) {
+        let LineBuf { bytes: out, calendar, order } = buffers;
         let part = |index: usize| index.checked_sub(line.pairs.len()).map(|index| PARTS[index]);
         let key = |index| match part(index) {
             Some(part) => self.key_of(part),
@@ -34,23 +34,14 @@ impl Json {
             match part(index) {
                 None => out.push(line.pairs.get(index).bytes),
                 Some(Part::Caller) => {
-                    line.head
-                        .header
-                        .caller
-                        .into_iter()
-                        .for_each(|it| self.caller(out, it.file, it));
+                    line.caller.into_iter().for_each(|it| self.caller(out, it.file, it))
                 }
-                Some(Part::Level) => by_level(line.head.header.rank, &self.levels).write(out),
-                Some(Part::Logger) => line.head.name.write(out),
-                Some(Part::Message) => _ = line.head.message.write(self, out),
-                Some(Part::Time) => {
-                    self.time_key.write(out);
-                    self.time(out, &mut room.calendar, line.head.header);
-                }
+                Some(Part::Level) => by_level(line.rank, &self.levels).write(out),
+                Some(Part::Logger) => line.name.write(out),
+                Some(Part::Message) => line.message.write(out),
+                Some(Part::Time) => self.time(out, calendar, line.time),
             }
         }
-        out.push(b"}\n");
-        out.overwrite(0, b"{");
     }
 
     fn key_of(&self, part: Part) -> &[u8] {

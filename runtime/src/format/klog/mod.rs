@@ -3,18 +3,16 @@
 #[cfg(feature = "read")]
 pub(super) mod read;
 
-use super::frame::Frame;
-use super::line::{
-    Caller, Head, HeaderPart, HeaderScratch, Layout, Line, LineBuf, Message, by_level,
-};
+use super::line::{Caller, HeaderPart, Layout, Line, LineBuf, by_level};
 use super::{Surroundings, cut, key};
 use crate::text::escape::{self, Quoting};
 use crate::text::scan::Quoted;
 use crate::text::time::{self, Timestamp};
 use crate::text::{Block, Buf, Burst, duration, number};
-use crate::value::walk::{Container, JsonStyle, Lead, OpenContainer, Syntax, WriteState};
+use crate::value::walk::{
+    Container, JsonStyle, OpenContainer, ShortPairs, Syntax, WriteState, short_pairs,
+};
 use crate::value::{Rank, Scalar, Slot};
-use std::mem;
 
 const ERROR_KEY: &str = super::Name::Klog.keys().error;
 const NESTED: JsonStyle = JsonStyle { quoting: Quoting::GoJsonHtml, ..JsonStyle::GO_STRUCT };
@@ -32,7 +30,6 @@ impl Klog {
     }
 }
 
-#[inline(always)]
 fn string(out: &mut Buf, text: &str) {
     if !escape::quoted_if_clean::<Quoted>(out, text) {
         unusual_string(out, text);
@@ -55,15 +52,27 @@ fn unusual_string(out: &mut Buf, text: &str) {
     out.push(BLOCK_END);
 }
 
-impl Syntax for Klog {
-    key::words!(ERROR_KEY);
+impl ShortPairs for Klog {
+    const IS_LINE: bool = true;
 
-    #[inline(always)]
-    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
-        out.quoted::<Quoted>(text)
+    #[inline]
+    fn try_write_key(&self, out: &mut Burst<'_>, _: &OpenContainer, slot: &Slot<'_>) -> Option<()> {
+        key::try_write_word(out, slot)
     }
 
-    #[inline(always)]
+    #[inline]
+    fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+        out.quoted::<Quoted>(text)
+    }
+}
+
+impl Syntax for Klog {
+    short_pairs!();
+
+    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
+        key::word(state, slot, ERROR_KEY);
+    }
+
     fn text(&self, state: &mut WriteState, text: &str) {
         string(state.out(), text);
     }
@@ -104,34 +113,40 @@ impl Layout for Klog {
         string(part.value(), name);
     }
 
-    #[inline(always)]
-    fn message(&self, out: &mut Buf, text: &str) -> usize {
-        out.byte(b' ');
-        escape::quoted(out, text, Quoting::Go);
-        1
+    fn message(&self, part: &mut HeaderPart, text: &str) {
+        part.start().byte(b' ');
+        escape::quoted(part.value(), text, Quoting::Go);
     }
 
-    #[inline(never)]
-    fn origin(&self, out: &mut Buf, caller: Option<Caller<'_>>, message: &Message) {
-        let caller = caller.unwrap_or(Caller { file: "???", line: 1 });
+    fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
+        let time = Timestamp::from(line.time);
+        let (date, mut start) = (calendar.text(time), out.burst());
+        start.push(&[*by_level(line.rank, b"EWIII"), date[5], date[6], date[8], date[9], b' ']);
+        start.push(date.last_chunk::<8>().expect("it ends with the time of day"));
+        start.push(b".");
+        start.push(&number::padded::<6>(time.nanos / 1_000));
+        self.pid.put(&mut start);
+        start.keep();
+
+        let caller = line.caller.unwrap_or(Caller { file: "???", line: 1 });
         escape::word(out, caller.tail(0), usize::MAX);
         caller.write_line(out);
         out.byte(b']');
-        message.write(self, out);
-    }
+        line.message.write(out);
 
-    #[inline(always)]
-    fn frame<'a>(&'a self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Option<Frame<'a>> {
-        if head.header.rank == Rank::ERROR { None } else { Some(self.around(room, head)) }
-    }
-
-    fn line(&self, out: &mut LineBuf, line: &Line<'_>) {
-        let (mut frame, pairs) = (self.around(&mut out.room, &line.head), line.pairs.as_bytes());
         // An error line's error comes before the name.
-        let error = line.pairs.error().filter(|_| line.head.header.rank == Rank::ERROR);
-        let (name, error) = (mem::take(&mut frame.header[3]), error.unwrap_or_default());
-        let runs = [&pairs[error.clone()], name, &pairs[..error.start], &pairs[error.end..]];
-        frame.write(&mut out.bytes, &runs);
+        let mut rest = line.pairs.as_bytes();
+        match (line.rank == Rank::ERROR).then(|| line.pairs.error()).flatten() {
+            Some(error) => {
+                out.push(&rest[error.clone()]);
+                line.name.write(out);
+                out.push(&rest[..error.start]);
+                rest = &rest[error.end..];
+            }
+            None => line.name.write(out),
+        }
+        out.push(rest);
+        out.byte(b'\n');
     }
 
     fn cut(&self, out: &mut Buf, _: u8, encoded: &[u8], room: usize) -> bool {
@@ -142,24 +157,5 @@ impl Layout for Klog {
         out.push(kept.strip_suffix(b"\n").unwrap_or(kept));
         out.push(BLOCK_END);
         kept.starts_with(b"<\n\t")
-    }
-}
-
-impl Klog {
-    #[inline(always)]
-    fn around<'a>(&'a self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Frame<'a> {
-        let HeaderScratch { calendar, time: start, message, .. } = room;
-        let (rank, time) = (head.header.rank, Timestamp::from(head.header.time));
-        let date = calendar.text(time);
-        start.clear();
-        let mut out = start.burst();
-        out.push(&[*by_level(rank, b"EWIII"), date[5], date[6], date[8], date[9], b' ']);
-        out.push(date.last_chunk::<8>().expect("it ends with the time of day"));
-        out.push(b".");
-        out.push(&number::padded::<6>(time.nanos / 1_000));
-        self.pid.put(&mut out);
-        out.keep();
-        let header = [b"", start.as_bytes(), head.origin(self, message), head.name.as_bytes()];
-        Frame { header, between: b"", is_object: false }
     }
 }

@@ -3,64 +3,31 @@
 #[cfg(feature = "read")]
 pub(super) mod read;
 
-use super::frame::Frame;
-use super::line::{
-    Caller, Head, HeaderPart, HeaderScratch, Layout, Line, LineBuf, Message, by_level,
-};
-use super::{Surroundings, cut, key};
+use super::line::{Caller, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::{cut, key};
 use crate::TimeLayout;
 use crate::text::escape::{self, Quoting};
 use crate::text::scan::{self, Bare};
 use crate::text::time::Calendar;
 use crate::text::{Buf, Burst, number};
-use crate::value::walk::{Container, Lead, OpenContainer, Syntax, WriteState, unquoted};
+use crate::value::walk::{
+    Container, OpenContainer, ShortPairs, Syntax, WriteState, short_pairs, unquoted,
+};
 use crate::value::{Scalar, Slot};
 
 pub(super) const ERROR_KEY: &str = super::Name::Logfmt.keys().error;
 
-pub(super) struct Logfmt {
-    around: Surroundings,
-}
-
-impl Logfmt {
-    pub(super) fn new(around: Surroundings) -> Self {
-        Self { around }
-    }
-
-    #[inline(always)]
-    fn around<'a>(&self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Frame<'a> {
-        const LEVELS: [(&[u8; 12], usize); 5] = [
-            (b" level=error", 12),
-            (b" level=warn ", 11),
-            (b" level=info ", 11),
-            (b" level=debug", 12),
-            (b" level=trace", 12),
-        ];
-        let HeaderScratch { calendar, time: start, message, .. } = room;
-        let (level, len) = *by_level(head.header.rank, &LEVELS);
-        let time = calendar.millisecond(head.header.time);
-        start.clear();
-        let mut out = start.burst();
-        out.push(b"time=");
-        out.push(time);
-        out.push_prefix(level, len);
-        out.keep();
-        let header = [b"", start.as_bytes(), head.name.as_bytes(), head.origin(self, message)];
-        Frame { header, between: b"", is_object: false }
-    }
-}
+pub(super) struct Logfmt;
 
 fn needs_quotes(text: &str) -> bool {
     escape::opens_quote(text) || text.contains(|c| escape::ends_word(c) || c == '\\')
 }
 
 /// Writes `text` bare if a quick look allows it, and says whether it did.
-#[inline(always)]
 pub(super) fn push_bare(out: &mut Buf, text: &str) -> bool {
     !escape::opens_quote(text) && scan::push_clean::<Bare>(out, text)
 }
 
-#[inline(always)]
 pub(super) fn string(out: &mut Buf, text: &str) {
     if text.is_empty() || !push_bare(out, text) {
         unusual_string(out, text);
@@ -148,15 +115,27 @@ impl Syntax for Dotted {
     }
 }
 
-impl Syntax for Logfmt {
-    key::words!(ERROR_KEY);
+impl ShortPairs for Logfmt {
+    const IS_LINE: bool = true;
 
-    #[inline(always)]
-    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
-        if escape::opens_quote(text) { None } else { out.clean::<Bare>(text) }
+    #[inline]
+    fn try_write_key(&self, out: &mut Burst<'_>, _: &OpenContainer, slot: &Slot<'_>) -> Option<()> {
+        key::try_write_word(out, slot)
     }
 
-    #[inline(always)]
+    #[inline]
+    fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+        if escape::opens_quote(text) { None } else { out.clean::<Bare>(text) }
+    }
+}
+
+impl Syntax for Logfmt {
+    short_pairs!();
+
+    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
+        key::word(state, slot, ERROR_KEY);
+    }
+
     fn text(&self, state: &mut WriteState, text: &str) {
         string(state.out(), text);
     }
@@ -208,30 +187,24 @@ impl Layout for Logfmt {
         name(part, text);
     }
 
-    #[inline(always)]
-    fn message(&self, out: &mut Buf, text: &str) -> usize {
-        const KEY: &[u8] = b" msg=";
-        out.push(KEY);
-        string(out, text);
-        KEY.len()
+    fn message(&self, part: &mut HeaderPart, text: &str) {
+        part.start().push(b" msg=");
+        string(part.value(), text);
     }
 
-    #[inline(never)]
-    fn origin(&self, out: &mut Buf, known: Option<Caller<'_>>, message: &Message) {
-        if let Some(known) = known {
+    fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
+        out.push(b"time=");
+        out.push(calendar.millisecond(line.time));
+        out.push(b" level=");
+        out.push_str(by_level::<&str>(line.rank, &["error", "warn", "info", "debug", "trace"]));
+        line.name.write(out);
+        if let Some(known) = line.caller {
             out.push(b" caller=");
             caller(out, known);
         }
-        message.write(self, out);
-    }
-
-    #[inline(always)]
-    fn frame<'a>(&'a self, room: &'a mut HeaderScratch, head: &Head<'a>) -> Option<Frame<'a>> {
-        Some(self.around(room, head))
-    }
-
-    fn line(&self, out: &mut LineBuf, line: &Line<'_>) {
-        self.around(&mut out.room, &line.head).write(&mut out.bytes, &[line.pairs.as_bytes()]);
+        line.message.write(out);
+        out.push(line.pairs.as_bytes());
+        out.byte(b'\n');
     }
 
     fn cut(&self, out: &mut Buf, separator: u8, encoded: &[u8], room: usize) -> bool {

@@ -4,32 +4,25 @@
 pub(super) mod read;
 
 use super::line::{HeaderPart, Layout, Line, LineBuf, by_level};
-use super::{Surroundings, cut, key};
+use super::{cut, key};
 use crate::TimeLayout;
 use crate::text::escape::{self, Quoting};
 use crate::text::number::{self, Notation};
 use crate::text::{Buf, Burst, scan, time};
 use crate::value::pairs::{Note, Tag};
-use crate::value::walk::{Container, Lead, OpenContainer, Syntax, WriteState, unquoted};
+use crate::value::walk::{
+    Container, OpenContainer, ShortPairs, Syntax, WriteState, short_pairs, unquoted,
+};
 use crate::value::{Scalar, Slot};
 
 const ERROR_KEY: &str = super::Name::Logrus.keys().error;
 
-pub(super) struct Logrus {
-    around: Surroundings,
-}
-
-impl Logrus {
-    pub(super) fn new(around: Surroundings) -> Self {
-        Self { around }
-    }
-}
+pub(super) struct Logrus;
 
 scan::clean! {
     Unquoted: b'a'..=b'z', b'@'..=b'Z', b'-'..=b'9', b'^'..=b'_', b'+'..=b'+' except b"";
 }
 
-#[inline(always)]
 fn string(out: &mut Buf, text: &str) {
     if !scan::push_clean::<Unquoted>(out, text) {
         quoted(out, text);
@@ -50,7 +43,6 @@ fn quote_from(state: &mut WriteState, start: usize) {
 
 /// Go writes an empty value as `key=`. Vector then takes the next word for that value, and what
 /// follows a space in the `next` value for fields of the line.
-#[inline(always)]
 fn close_empty(out: &mut Buf, next: &[u8]) {
     if out.as_bytes().ends_with(b"=") && next.contains(&b' ') {
         out.push(b"\"\"");
@@ -128,15 +120,27 @@ impl Syntax for GoValue {
     }
 }
 
-impl Syntax for Logrus {
-    key::words!(ERROR_KEY);
+impl ShortPairs for Logrus {
+    const IS_LINE: bool = true;
 
-    #[inline(always)]
-    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
-        out.clean::<Unquoted>(text)
+    #[inline]
+    fn try_write_key(&self, out: &mut Burst<'_>, _: &OpenContainer, slot: &Slot<'_>) -> Option<()> {
+        key::try_write_word(out, slot)
     }
 
-    #[inline(always)]
+    #[inline]
+    fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+        out.clean::<Unquoted>(text)
+    }
+}
+
+impl Syntax for Logrus {
+    short_pairs!();
+
+    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
+        key::word(state, slot, ERROR_KEY);
+    }
+
     fn text(&self, state: &mut WriteState, text: &str) {
         string(state.out(), text);
     }
@@ -163,44 +167,36 @@ impl Layout for Logrus {
         string(part.value(), name);
     }
 
-    #[inline(always)]
-    fn message(&self, out: &mut Buf, text: &str) -> usize {
-        let key = if text.is_empty() { "" } else { " msg=" };
-        out.push_str(key);
-        string(out, text);
-        key.len()
+    fn message(&self, part: &mut HeaderPart, text: &str) {
+        part.start().push_str(if text.is_empty() { "" } else { " msg=" });
+        string(part.value(), text);
     }
 
-    fn line(&self, LineBuf { bytes: out, room, order }: &mut LineBuf, line: &Line<'_>) {
+    fn line(&self, LineBuf { bytes: out, calendar, order }: &mut LineBuf, line: &Line<'_>) {
         const LEVELS: [&str; 5] = ["error", "warning", "info", "debug", "trace"];
         out.push(b"time=\"");
-        room.calendar.rfc3339(out, line.head.header.time.into(), TimeLayout::Rfc3339);
+        calendar.rfc3339(out, line.time.into(), TimeLayout::Rfc3339);
         out.push(b"\" level=");
-        out.push_str(by_level::<&str>(line.head.header.rank, &LEVELS));
-        out.push(line.head.origin(self, &mut room.message));
+        out.push_str(by_level::<&str>(line.rank, &LEVELS));
+        line.message.write(out);
 
         // To logrus, the caller and the name are ordinary fields, and are sorted with the rest.
         let (caller, name) = (line.pairs.len(), line.pairs.len() + 1);
-        sort(
-            order,
-            name + 1,
-            #[inline(always)]
-            |index| match index {
-                _ if index == caller => b"caller",
-                _ if index == name => b"logger",
-                _ if line.pairs.notes[index].tag.index == Tag::LAST => b"\xff",
-                _ => line.pairs.get(index).key(),
-            },
-        );
+        sort(order, name + 1, |index| match index {
+            _ if index == caller => b"caller",
+            _ if index == name => b"logger",
+            _ if line.pairs.notes[index].tag.index == Tag::LAST => b"\xff",
+            _ => line.pairs.get(index).key(),
+        });
         for &(_, index) in &*order {
             if index < caller {
                 let pair = line.pairs.get(index);
                 close_empty(out, pair.value());
-                scan::push_bytes(out, pair.bytes);
+                out.push(pair.bytes);
             } else if index == name {
-                close_empty(out, &line.head.name.bytes.as_bytes()[line.head.name.value..]);
-                line.head.name.write(out);
-            } else if let Some(caller) = line.head.header.caller {
+                close_empty(out, &line.name.bytes.as_bytes()[line.name.value..]);
+                line.name.write(out);
+            } else if let Some(caller) = line.caller {
                 close_empty(out, caller.tail(1).as_bytes());
                 out.push(b" caller=\"");
                 escape::escaped(out, caller.tail(1), Quoting::Go);

@@ -2,7 +2,7 @@
 
 mod values;
 
-use super::line::{HeaderPart, HeaderScratch, Layout, Line, LineBuf, by_level};
+use super::line::{HeaderPart, Layout, Line, LineBuf, by_level};
 use super::logfmt;
 use super::{Surroundings, cut};
 use crate::text::escape::{self, Quoting};
@@ -28,7 +28,6 @@ impl Ink {
         Self { on, off }
     }
 
-    #[inline(always)]
     fn paint(&self, out: &mut Buf, text: &[u8]) {
         self.on.write(out);
         out.push(text);
@@ -37,7 +36,6 @@ impl Ink {
 }
 
 pub(super) struct Pretty {
-    around: Surroundings,
     levels: [Ink; 5],
     plain: Ink,
     faint: Ink,
@@ -53,7 +51,6 @@ impl Pretty {
 
         let ink = |style| Ink::new(if around.color { style } else { Style::new() });
         Self {
-            around,
             levels: [Red, Yellow, Green, Blue, Magenta].map(|color| ink(color.on_default().bold())),
             plain: ink(Style::new()),
             faint: ink(Style::new().dimmed()),
@@ -131,32 +128,27 @@ impl Layout for Pretty {
         further_lines(part.value(), name);
     }
 
-    fn message(&self, out: &mut Buf, text: &str) -> usize {
+    fn message(&self, part: &mut HeaderPart, text: &str) {
         let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-        out.byte(b' ');
-        harmless(out, first);
-        further_lines(out, rest);
-        1
+        part.start().byte(b' ');
+        harmless(part.value(), first);
+        further_lines(&mut part.bytes, rest);
     }
 
-    fn line(&self, LineBuf { bytes: out, room, .. }: &mut LineBuf, line: &Line<'_>) {
-        let HeaderScratch { calendar, message: spare, .. } = room;
-        spare.clear();
-        line.head.message.write(self, spare);
-        let (header, message) = (line.head.header, spare.as_bytes());
+    fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
+        let message = line.message.as_bytes();
         self.faint.on.write(out);
-        out.push(&calendar.millisecond(header.time)[11..23]);
+        out.push(&calendar.millisecond(line.time)[11..23]);
         self.faint.off.write(out);
         out.byte(b' ');
-        let level = by_level(header.rank, &[b"ERROR", b"WARN ", b"INFO ", b"DEBUG", b"TRACE"]);
-        by_level(header.rank, &self.levels).paint(out, *level);
+        let level = by_level(line.rank, &[b"ERROR", b"WARN ", b"INFO ", b"DEBUG", b"TRACE"]);
+        by_level(line.rank, &self.levels).paint(out, *level);
         self.paint_lines(out, &self.bold, message);
 
         let after_block = &mut message.contains(&b'\n');
-        let name = line.head.name.bytes.as_bytes().strip_prefix(b" logger=");
+        let name = line.name.bytes.as_bytes().strip_prefix(b" logger=");
         let first = name.or(line.pairs.iter().next().map(|pair| pair.value()));
-        if !*after_block
-            && (header.caller.is_some() || first.is_some_and(|v| !v.starts_with(b"\n")))
+        if !*after_block && (line.caller.is_some() || first.is_some_and(|v| !v.starts_with(b"\n")))
         {
             let width = message.iter().filter(|&&byte| cut::starts_character(byte)).count();
             out.push_prefix(&[b' '; MESSAGE_WIDTH + 1], (MESSAGE_WIDTH + 1).saturating_sub(width));
@@ -164,7 +156,7 @@ impl Layout for Pretty {
         if let Some(name) = name {
             self.pair(out, after_block, [&self.faint; 2], [b"logger", name]);
         }
-        if let Some(caller) = header.caller {
+        if let Some(caller) = line.caller {
             self.pair(out, after_block, [&self.faint, &self.plain], [b"caller", b""]);
             self.faint.on.write(out);
             logfmt::caller(out, caller);

@@ -2,13 +2,14 @@
 
 use super::{GUTTER, Pretty, further_lines, harmless};
 use crate::format::{key, logfmt};
-use crate::text::Burst;
 use crate::text::escape::{self, Quoting};
-use crate::value::walk::{Container, JsonStyle, Lead, OpenContainer, Syntax, WriteState};
+use crate::value::walk::{Container, JsonStyle, OpenContainer, Syntax, WriteState};
 use crate::value::{Scalar, Slot};
 
 impl Syntax for Pretty {
-    key::words!(logfmt::ERROR_KEY);
+    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
+        key::word(state, slot, logfmt::ERROR_KEY);
+    }
 
     fn text(&self, state: &mut WriteState, text: &str) {
         if text.is_empty() || !logfmt::push_bare(state.out(), text) {

@@ -1,17 +1,16 @@
 //! What a thread makes its lines and its spans in.
 
-use super::known_keys::KnownKeys;
 use crate::event::dispatch::BridgeBuffers;
 use crate::format::Draft;
 use crate::span::LoadedContext;
 use crate::value::pairs::Pairs;
 use crate::value::pool;
+use crate::value::secrets;
 use crate::value::walk::WriteState;
 
 pub(super) struct ThreadBuffers {
     pub(super) draft: Draft,
     pub(super) loaded: LoadedContext,
-    pub(super) keys: KnownKeys,
     pub(super) span: SpanBuffers,
 }
 
@@ -28,11 +27,12 @@ impl ThreadBuffers {
         // A thread's first line makes all of its buffers, whichever of them it needs.
         pool::with(|_: &mut WriteState| ());
         pool::with(|_: &mut BridgeBuffers| ());
+        secrets::warm();
         let span = SpanBuffers { state: WriteState::warm(), names: Pairs::with_capacity(256, 8) };
-        Self { draft: Draft::new(), loaded: LoadedContext::new(), keys: KnownKeys::new(), span }
+        Self { draft: Draft::new(), loaded: LoadedContext::new(), span }
     }
 
-    #[inline(always)]
+    #[inline]
     fn capacity(&self) -> usize {
         self.draft.capacity() + self.span.state.capacity() + self.span.names.bytes.capacity()
     }

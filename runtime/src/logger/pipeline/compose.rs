@@ -1,35 +1,36 @@
-//! Encodes what an event or a span has of its own.
+//! Makes the line of any event, and encodes the fields of a span.
 
 use super::buffers::{SpanBuffers, ThreadBuffers};
-use super::plain::{self, Plain};
-use super::rewrite::{self, ReadOnce, Rewrite, Rule, Rules};
+use super::entry::Entry;
+use super::rewrite::{self, Rewrite, Rule, Rules};
 use super::trace_ids::TraceSource;
+use crate::LogEvent;
 use crate::event::Site;
 use crate::event::dispatch::Occurrence;
 use crate::event::emit::FieldsOf;
-use crate::format::{Draft, Encoder, Finished, Header, Message};
+use crate::event::loggers::WriteFields;
+use crate::format::{Encoder, Finished, Header};
 use crate::span::{Inheritance, Root, SpanFields, SpanWriter};
-use crate::value::capture::Captured;
 use crate::value::fields::{AnyFields, Record};
 use crate::value::pairs::Tag;
 use crate::value::recording::OwnedSnapshot;
-use crate::value::walk::{WriteState, with_text};
-use crate::value::{DynValue, FieldDef, Fields, Rank, Scalar, Slot, guarded, pool};
-use crate::{LogEvent, Shape};
-use std::fmt::Debug;
+use crate::value::walk::Walk;
+use crate::value::{FieldDef, Fields, Rank, Scalar, Slot, guarded, pool, secrets};
 use std::panic::Location;
 use std::time::SystemTime;
 use tracing::Metadata;
 
 pub(crate) type Clock = Box<dyn Fn() -> SystemTime + Send + Sync>;
 
+// The keys that a logger adds go last, so that turning one on moves no other.
+const SPAN: FieldDef = FieldDef::spelt(Tag::ADDED, "span");
+const HELD: FieldDef = FieldDef::spelt(Tag::LAST, "held");
+
 /// Everything that goes into a line, apart from the event and its spans.
 pub(crate) struct Composer {
-    pub(super) encoder: Encoder,
+    pub(crate) encoder: Encoder,
     root: Root,
     pub(super) additions: Additions,
-    /// Whether a typed event's line has more or less than the event and its context.
-    pub(super) changes_typed_lines: bool,
 }
 
 /// What a program has told a logger to do for each line.
@@ -39,42 +40,19 @@ pub(crate) struct Additions {
     pub(crate) rules: Vec<Rule>,
     pub(crate) has_span_names: bool,
     pub(crate) shows_targets: bool,
+    pub(crate) shows_secrets: bool,
     pub(crate) trace_ids: Option<TraceSource>,
-}
-
-impl Additions {
-    fn change_typed_lines(&self) -> bool {
-        !self.rules.is_empty() || self.shows_targets || self.appends()
-    }
-
-    #[inline(always)]
-    pub(super) fn now(&self) -> SystemTime {
-        self.clock.as_ref().map_or_else(SystemTime::now, ask_clock)
-    }
-
-    /// Whether [`Composer::finish`] may have something to add to a line.
-    #[inline(always)]
-    fn appends(&self) -> bool {
-        self.has_span_names || self.trace_ids.is_some()
-    }
-
-    /// What a typed event adds to the logger's name.
-    #[inline(always)]
-    pub(super) fn name_of(&self, site: &Site) -> &'static str {
-        if self.shows_targets { site.metadata.target() } else { "" }
-    }
 }
 
 impl Composer {
     pub(crate) fn new(
-        encoder: Encoder,
+        mut encoder: Encoder,
         name: &str,
         bound: &[(&'static Site, OwnedSnapshot)],
         additions: Additions,
     ) -> Self {
-        let (root, changes_typed_lines) =
-            (Root::new(&encoder, name, &[]), additions.change_typed_lines());
-        let mut this = Self { encoder, root, additions, changes_typed_lines };
+        encoder.hides_secrets = !additions.shows_secrets;
+        let mut this = Self { root: Root::new(&encoder, name, &[]), encoder, additions };
         let encode = |(site, context): &(&Site, OwnedSnapshot)| {
             pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
                 this.span_fields(own, &site.metadata, false, |out| context.get().write(out));
@@ -87,7 +65,7 @@ impl Composer {
         this
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn inheritance(&self, threshold: Rank) -> Inheritance<'_> {
         let has_span_names = self.additions.has_span_names;
         Inheritance { encoder: &self.encoder, root: &self.root, threshold, has_span_names }
@@ -97,10 +75,21 @@ impl Composer {
         self.additions.trace_ids.is_some()
     }
 
+    /// Whether it treats a value otherwise than a logger with the default settings.
+    pub(crate) fn is_customised(&self) -> bool {
+        !self.additions.rules.is_empty() || self.additions.shows_secrets
+    }
+
+    #[inline]
+    pub(super) fn now(&self) -> SystemTime {
+        let asked = self.additions.clock.as_ref().and_then(|clock| guarded::run(clock).ok());
+        asked.unwrap_or_else(SystemTime::now)
+    }
+
     /// What the rules make of `error`, as the error of an event at `site`. `None` if one panics.
     pub(crate) fn rewritten_error(&self, site: &Site, error: &str) -> Option<String> {
-        let rules = Rules::covering(&self.additions.rules, site.metadata.target(), site.rank);
         let key = site.fields.iter().find(|it| it.is_error).map_or("", |it| it.key);
+        let rules = self.rules(site.metadata.target(), site.rank);
         match rules.map_or(Rewrite::Keep, |rules| rules.apply(key, &error)) {
             Rewrite::Keep => Some(error.to_owned()),
             Rewrite::Drop => Some(String::new()),
@@ -110,63 +99,60 @@ impl Composer {
         }
     }
 
-    /// Adds the logger's own keys and the header. The keys go last, so that turning one on moves no
-    /// other. `target` ends the logger's name.
-    pub(super) fn finish<'r>(
+    #[inline]
+    fn rules<'a>(&'a self, target: &'a str, rank: Rank) -> Option<Rules<'a>> {
+        Rules::covering(&self.additions.rules, target, rank)
+    }
+
+    /// Has `write` add fields of the event at `site` to `out`, after the rules have seen them.
+    pub(crate) fn with_rules(
+        &self,
+        site: &Site,
+        out: &mut AnyFields<'_>,
+        write: &mut WriteFields<'_>,
+    ) {
+        rewrite::through(self.rules(site.metadata.target(), site.rank), out, write);
+    }
+
+    /// Makes the line of `entry`, in a draft that has its context.
+    #[inline]
+    pub(super) fn line<'r>(
         &self,
         buffers: &'r mut ThreadBuffers,
-        header: &Header<'_>,
-        target: &str,
+        entry: &Entry<'_>,
+        time: SystemTime,
         is_held: bool,
     ) -> Finished<'r> {
-        let out = &mut self.encoder.more_fields(&mut buffers.draft.state);
-        if self.additions.appends() {
-            let ids = self.additions.trace_ids.as_ref().and_then(|ids| guarded::run(ids).ok()?);
-            let mut add = |key, text: &str| out.text(&Slot::named(key).at(Tag::ADDED.into()), text);
-            add("span", &buffers.loaded.span_names);
-            ids.inspect(|ids| ids.write(add));
+        let (draft, rules) = (&mut buffers.draft, self.rules(entry.metadata.target(), entry.rank));
+        let inherited = draft.inherited();
+        rewrite::through(rules, &mut self.encoder.more_fields(&mut draft.state), |out| {
+            // Any other constant message would come out of the walk as it went in.
+            let may_change = rules.is_some() || secrets::may_be_in(entry.message);
+            if may_change && !entry.message.is_empty() {
+                out.message(&Slot::MESSAGE, &entry.message);
+            }
+            entry.write_fields(&self.encoder, out);
+        });
+        entry.hide_absent_keys(&self.encoder, draft);
+
+        let out = &mut self.encoder.more_fields(&mut draft.state);
+        if self.additions.has_span_names {
+            added(&SPAN, out, inherited).text(&SPAN, &buffers.loaded.span_names);
+        }
+        if let Some(ids) = self.additions.trace_ids.as_ref().and_then(|it| guarded::run(it).ok()?) {
+            ids.write(|key, digits| added(key, out, inherited).text(key, digits));
         }
         if is_held {
-            mark_held(out, 0);
+            added(&HELD, out, inherited).scalar(&HELD, Scalar::Bool(true));
         }
-        self.encoder.finish(&mut buffers.draft, header, target)
-    }
 
-    /// Writes the message and the fields.
-    #[inline(always)]
-    pub(super) fn typed(&self, draft: &mut Draft, event: &Occurrence<'_>) {
-        if !self.additions.rules.is_empty() {
-            return self.typed_under_rules(draft, event);
-        }
-        self.encoder.message_of(draft, event.site, event.caller);
-        self.encoder.record(draft, event.fields);
-    }
-
-    #[inline(never)]
-    fn typed_under_rules(&self, draft: &mut Draft, event: &Occurrence<'_>) {
-        let site = event.site;
-        let rules = Rules::covering(&self.additions.rules, site.metadata.target(), site.rank);
-        match rules.map(|rules| rules.apply("message", &site.message)) {
-            None | Some(Rewrite::Keep) => self.encoder.message_of(draft, site, event.caller),
-            Some(Rewrite::Drop) => self.encoder.message(&mut draft.message, ""),
-            Some(Rewrite::Replace(text)) => self.encoder.message(&mut draft.message, &text),
-        }
-        let walk = &mut self.encoder.more_fields(&mut draft.state);
-        rewrite::through(rules, walk, |out| event.fields.write(out));
-    }
-
-    pub(super) fn plain(
-        &self,
-        ThreadBuffers { draft, keys, .. }: &mut ThreadBuffers,
-        event: &Plain<'_>,
-    ) {
-        draft.state.pairs.may_repeat = true;
-        let rules = Rules::covering(&self.additions.rules, event.target, event.rank);
-        let message = PlainMessage { encoder: &self.encoder, rules, part: &mut draft.message };
-        let walk = &mut self.encoder.more_fields(&mut draft.state);
-        rewrite::through(rules, walk, |out| {
-            plain::event(event, self.encoder.error_key(), message, keys, out)
-        });
+        let Entry { rank, caller, message, .. } = *entry;
+        let target = if entry.has_type && !self.additions.shows_targets {
+            ""
+        } else {
+            entry.metadata.target()
+        };
+        self.encoder.finish(draft, &Header { rank, time, caller, message, target })
     }
 
     /// Leaves the fields that `write` adds in `buffers`.
@@ -178,7 +164,7 @@ impl Composer {
         keeps_values: bool,
         write: impl FnOnce(&mut AnyFields<'_>),
     ) {
-        let rules = Rules::covering(&self.additions.rules, span.target(), Rank::of(*span.level()));
+        let rules = self.rules(span.target(), Rank::of(*span.level())).map(Rules::for_span);
         let walk = self.encoder.fields(&mut buffers.state, Rank::ALL);
         buffers.names.clear();
         rewrite::through(
@@ -191,72 +177,23 @@ impl Composer {
     /// The line of one of the logger's own events.
     #[track_caller]
     pub(crate) fn line_outside_spans(&self, event: &impl LogEvent) -> Vec<u8> {
-        let (site, caller) = (event.__site(), Location::caller());
-        let header = self.encoder.header(site.rank, self.additions.now(), Some(caller.into()));
-        pool::with(|ThreadBuffers { draft, loaded, .. }: &mut ThreadBuffers| {
-            loaded.forget();
-            self.encoder.inherit(draft, self.root.under(Rank::INFO), Rank::INFO);
-            self.typed(draft, &Occurrence { site, fields: &FieldsOf(event), caller, owed: None });
-            self.encoder.finish(draft, &header, self.additions.name_of(site)).line.to_vec()
+        self.own_line(&Occurrence::new(event.__site(), &FieldsOf(event), Location::caller()))
+    }
+
+    fn own_line(&self, event: &Occurrence<'_>) -> Vec<u8> {
+        pool::with(|buffers: &mut ThreadBuffers| {
+            buffers.loaded.forget();
+            buffers.loaded.span_names.clear();
+            self.encoder.inherit(&mut buffers.draft, self.root.under(Rank::INFO), Rank::INFO);
+            self.line(buffers, &Entry::typed(event), self.now(), false).line.to_vec()
         })
     }
 }
 
-/// An event's fields, and then the mark of a held line.
-pub(super) struct MarkedHeld<'a>(pub(super) &'a dyn Record);
-
-impl Record for MarkedHeld<'_> {
-    fn write<'v>(&'v self, out: &mut dyn Fields<'v>) {
-        let inherited = out.state().pairs.len();
-        self.0.write(out);
-        mark_held(out, inherited);
-    }
-}
-
-/// The state knows the keys of the `inherited` first pairs, but a derive may have prepared this one.
-#[inline(always)]
-fn mark_held(out: &mut dyn Fields<'_>, inherited: usize) {
-    const HELD: FieldDef =
-        FieldDef::new(Tag::LAST, "held", b",\"held\":                        ", || Shape::BOOL);
-    let pairs = &mut out.state().pairs;
-    pairs.may_repeat |= pairs.notes[inherited..].iter().any(|note| note.tag.hash == HELD.tag.hash);
-    out.scalar(&HELD, Scalar::Bool(true));
-}
-
-#[inline(never)]
-fn ask_clock(clock: &Clock) -> SystemTime {
-    guarded::run(clock).unwrap_or_else(|_| SystemTime::now())
-}
-
-/// Where the message of a plain event goes.
-pub(super) struct PlainMessage<'a> {
-    encoder: &'a Encoder,
-    rules: Option<Rules<'a>>,
-    part: &'a mut Message,
-}
-
-impl PlainMessage<'_> {
-    pub(super) fn none(self) {
-        self.encoder.message(self.part, "");
-    }
-
-    /// Takes what tracing's macros make of a format string.
-    pub(super) fn debug(self, value: &dyn Debug, state: &WriteState) {
-        match self.rules {
-            None => self.encoder.format_message(self.part, format_args!("{value:?}")),
-            Some(_) => self.write(&Captured::Debug(value), state),
-        }
-    }
-
-    pub(super) fn write(self, value: &dyn DynValue, state: &WriteState) {
-        let (value, mut write) =
-            (ReadOnce::new(value), |text: &str| self.encoder.message(self.part, text));
-        match self.rules.map(|rules| rules.apply("message", &value)) {
-            None | Some(Rewrite::Keep) => {
-                with_text(&Slot::ITEM, &value, (state.limit, Rank::ALL), write)
-            }
-            Some(Rewrite::Drop) => write(""),
-            Some(Rewrite::Replace(text)) => write(&text),
-        }
-    }
+/// Prepares `out` for a key that the logger adds. The walk checks a spelt key against the
+/// `inherited` first pairs alone, and the event may have this one too.
+fn added<'w, 'a>(key: &FieldDef, out: &'w mut Walk<'a>, inherited: usize) -> &'w mut Walk<'a> {
+    let pairs = &mut out.state.pairs;
+    pairs.may_repeat |= pairs.notes[inherited..].iter().any(|note| note.tag.hash == key.tag.hash);
+    out
 }

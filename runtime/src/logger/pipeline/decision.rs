@@ -12,8 +12,6 @@ use tracing::subscriber::Interest;
 /// What becomes of an event that is not dropped.
 #[derive(Clone, Copy)]
 pub(crate) struct FilterDecision {
-    /// The event's own.
-    pub(super) rank: Rank,
     /// The most verbose field that its line gets.
     pub(crate) threshold: Rank,
     pub(super) is_held: bool,
@@ -23,8 +21,8 @@ pub(crate) struct FilterDecision {
 
 impl FilterDecision {
     #[inline(always)]
-    pub(super) fn written(rank: Rank, threshold: Rank) -> Self {
-        Self { rank, threshold, is_held: false, releases: false }
+    pub(super) fn written(threshold: Rank) -> Self {
+        Self { threshold, is_held: false, releases: false }
     }
 }
 
@@ -93,7 +91,7 @@ impl Pipeline {
     ) -> Option<FilterDecision> {
         match span.filter(|_| self.core.depends_on_scope()) {
             Some(span) => self.decide_in(span, rank, event, threshold),
-            None => threshold.admits(rank).then_some(FilterDecision::written(rank, threshold.rank)),
+            None => threshold.admits(rank).then_some(FilterDecision::written(threshold.rank)),
         }
     }
 
@@ -111,14 +109,11 @@ impl Pipeline {
         let written = threshold.raised(overrides.written);
         if written.admits(rank) {
             let releases = overrides.has_holder && rank == Rank::ERROR;
-            return Some(FilterDecision {
-                releases,
-                ..FilterDecision::written(rank, written.rank)
-            });
+            return Some(FilterDecision { releases, ..FilterDecision::written(written.rank) });
         }
         let hold = core.hold.as_ref().filter(|_| overrides.has_holder)?;
         let held = hold.filter.threshold(event).raised(overrides.held);
-        let decision = FilterDecision { is_held: true, ..FilterDecision::written(rank, held.rank) };
+        let decision = FilterDecision { is_held: true, ..FilterDecision::written(held.rank) };
         held.admits(rank).then_some(decision)
     }
 
@@ -129,19 +124,6 @@ impl Pipeline {
         span: Option<Scope<'_>>,
     ) -> Option<FilterDecision> {
         self.decide(site.rank, &site.metadata, self.core.threshold_of(site), span)
-    }
-
-    /// Whether an event at `rank` is certain to be dropped here, whatever its target.
-    ///
-    /// A directive for one object has every debug event of the program asked about, so this calls
-    /// nothing. Where it cannot tell, it says no.
-    #[inline(always)]
-    pub(crate) fn drops_at_a_glance(&self, rank: Rank) -> bool {
-        let Some(scope) = self.spans.current_at_a_glance() else { return false };
-        let (most, version) = self.core.filter.most_outside_spans();
-        let overrides = scope
-            .map_or(Some(SpanOverrides::default()), |it| self.spans.known_overrides(it, version));
-        rank > most && overrides.is_some_and(|it| it.drops(rank))
     }
 
     /// Whether an event or a span inside `parent` would count.

@@ -3,7 +3,7 @@
 mod buffers;
 mod compose;
 mod decision;
-mod known_keys;
+mod entry;
 #[cfg(feature = "log")]
 mod log_pairs;
 mod plain;
@@ -18,7 +18,7 @@ pub use trace_ids::TraceIds;
 
 use crate::LogEvent;
 use crate::event::Site;
-use crate::event::dispatch::Occurrence;
+use crate::event::dispatch::{Audience, Occurrence, Outcome};
 use crate::event::emit::FieldsOf;
 use crate::event::loan::{self, Typed};
 use crate::filter::{Directives, Filter, Threshold};
@@ -28,12 +28,9 @@ use crate::span::{Scope, Spans};
 use crate::value::{Rank, pool};
 use crate::warnings::HeldLinesDropped;
 use buffers::ThreadBuffers;
-use compose::MarkedHeld;
-use decision::FilterDecision;
-use plain::Plain;
+use entry::Entry;
 use std::panic::Location;
 use std::sync::Arc;
-use std::time::SystemTime;
 use tracing::Event;
 
 /// What the clones of a logger share, and all the subscribers made of them.
@@ -81,7 +78,12 @@ impl Core {
         self.warn(self.filter.missed(target));
     }
 
-    #[inline(always)]
+    /// Whether the events of `site` are written anywhere, in some span at least.
+    fn may_write(&self, site: &Site) -> bool {
+        self.threshold_of(site).raised(self.filter.raises_to()).admits(site.rank)
+    }
+
+    #[inline]
     fn threshold_of(&self, site: &Site) -> Threshold {
         self.filter.threshold_of(site, move || self.warn_if_missed(site.metadata.target()))
     }
@@ -104,161 +106,69 @@ impl Pipeline {
         Self { core: Arc::clone(core), spans: Spans::new() }
     }
 
-    /// Takes any event, which is in `span`.
+    /// Takes an event from tracing, which is in `span`.
     pub(crate) fn event(&self, event: &Event<'_>, span: Option<Scope<'_>>) {
         loan::borrow(|loan| match loan.and_then(|it| it.typed(event.metadata())) {
-            Some(typed) => self.lent_event(typed, span),
-            None => Plain::with(event, |plain| self.plain_event(plain, span)),
+            Some(Typed { occurrence, outcome }) => {
+                outcome.set(outcome.get().max(self.lent_event(occurrence, span)));
+            }
+            None => Entry::with_plain(event, |entry| {
+                let threshold = self.core.filter.threshold(entry.metadata);
+                self.write(entry, threshold, span);
+            }),
         });
     }
 
+    fn lent_event(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>) -> Outcome {
+        match *event.audience {
+            Audience::AllBut(logger) if logger == self.core.identity() => Outcome::Dropped,
+            Audience::Summary { of, stand_ins } if self.core.may_write(of) => {
+                let is_written =
+                    |site: &&Site| self.decide_for(site, span).is_some_and(|it| !it.is_held);
+                let site = [event.site].into_iter().chain(stand_ins).find(is_written);
+                self.typed_event(&event.at(site.unwrap_or(event.site)), span)
+            }
+            _ => self.typed_event(event, span),
+        }
+    }
+
     #[inline]
-    fn lent_event(&self, Typed { occurrence: event, loggers }: Typed<'_>, span: Option<Scope<'_>>) {
-        if event.owed.is_some_and(|owed| owed.paid_to == Some(self.core.identity())) {
-            return;
-        }
-        let this = 1 << (self.spans.id() % 64);
-        let is_written = |site: &&Site| self.decide_for(site, span).is_some_and(|it| !it.is_held);
-        let stand_in = (event.owed.filter(|owed| owed.loggers & this != 0))
-            .and_then(|owed| [event.site].into_iter().chain(owed.stand_ins).find(is_written));
-        if self.typed_event(&Occurrence { site: stand_in.unwrap_or(event.site), ..*event }, span) {
-            loggers.update(|loggers| loggers | this);
-        }
+    pub(crate) fn typed_event(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>) -> Outcome {
+        self.write(&Entry::typed(event), self.core.threshold_of(event.site), span)
     }
 
-    #[inline]
-    fn plain_event(&self, event: &Plain<'_>, span: Option<Scope<'_>>) {
-        let Plain { rank, caller, target, metadata, .. } = *event;
-        if let Some(decision) =
-            self.decide(rank, metadata, self.core.filter.threshold(metadata), span)
-        {
-            self.route(span, decision, |composer, buffers, time| {
-                composer.plain(buffers, event);
-                let header = composer.encoder.header(rank, *time, caller);
-                composer.finish(buffers, &header, target, decision.is_held)
-            });
-        }
-    }
-
-    /// Says whether the event was written.
-    #[inline(always)]
-    pub(crate) fn typed_event(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>) -> bool {
-        match self.core.depends_on_scope() {
-            true => self.typed_event_by_scope(event, span),
-            false => self.typed_event_by_level(event, span),
-        }
-    }
-
-    /// For a logger under which no span changes what becomes of an event.
-    #[inline(always)]
-    pub(crate) fn typed_event_by_level(
-        &self,
-        event: &Occurrence<'_>,
-        span: Option<Scope<'_>>,
-    ) -> bool {
-        let threshold = self.core.threshold_of(event.site);
-        let is_written = threshold.admits(event.site.rank);
-        if is_written {
-            self.route_typed(event, span, FilterDecision::written(event.site.rank, threshold.rank));
-        }
-        is_written
-    }
-
-    #[inline(never)]
-    pub(crate) fn typed_event_by_scope(
-        &self,
-        event: &Occurrence<'_>,
-        span: Option<Scope<'_>>,
-    ) -> bool {
-        let Some(decision) = self.decide_for(event.site, span) else { return false };
-        self.route_typed(event, span, decision);
-        !decision.is_held
-    }
-
-    #[inline(always)]
-    fn route_typed(
-        &self,
-        event: &Occurrence<'_>,
-        span: Option<Scope<'_>>,
-        decision: FilterDecision,
-    ) {
-        if self.core.composer.changes_typed_lines {
-            return self.route_changed(event, span, decision);
-        }
-        self.route(
-            span,
-            decision,
-            #[inline(always)]
-            |composer, buffers, time| {
-                let held = &Occurrence { fields: &MarkedHeld(event.fields), ..*event };
-                composer.encoder.typed_line(
-                    &mut buffers.draft,
-                    if decision.is_held { held } else { event },
-                    time,
-                )
-            },
-        );
-    }
-
-    #[inline(never)]
-    fn route_changed(
-        &self,
-        event: &Occurrence<'_>,
-        span: Option<Scope<'_>>,
-        decision: FilterDecision,
-    ) {
-        self.route(span, decision, |composer, buffers, time| {
-            composer.typed(&mut buffers.draft, event);
-            let header = composer.encoder.header(event.site.rank, *time, Some(event.caller.into()));
-            composer.finish(
-                buffers,
-                &header,
-                composer.additions.name_of(event.site),
-                decision.is_held,
-            )
-        });
-    }
-
-    /// The one way from the filter to the sink. `make` gets a draft that has the line's context.
-    #[inline(always)]
-    fn route(
-        &self,
-        span: Option<Scope<'_>>,
-        decision: FilterDecision,
-        make: impl for<'r> FnOnce(&Composer, &'r mut ThreadBuffers, &SystemTime) -> Finished<'r>,
-    ) {
+    /// The one way from the filter to the sink. `threshold` is the filter's for the entry's target.
+    fn write(&self, entry: &Entry<'_>, threshold: Threshold, span: Option<Scope<'_>>) -> Outcome {
+        let Some(decision) = self.decide(entry.rank, entry.metadata, threshold, span) else {
+            return Outcome::Dropped;
+        };
         let composer = &*self.core.composer;
-        let time = &composer.additions.now();
+        let time = composer.now();
         if let Some(span) = span.filter(|_| decision.releases) {
-            self.release(span, decision);
+            self.release(span);
         }
-        pool::with(
-            #[inline(always)]
-            |buffers: &mut ThreadBuffers| {
-                let draft = (&mut buffers.draft, &mut buffers.loaded);
-                self.spans
-                    .start_line(span, decision.threshold, draft, |it| composer.inheritance(it));
-                let Finished { line, is_cut } = make(composer, buffers, time);
-                match (decision.is_held, span, &self.core.hold) {
-                    (true, Some(span), Some(hold)) => {
-                        self.spans.hold(span, line, is_cut, hold.bytes)
-                    }
-                    _ => self.core.sink.write(line, decision.rank, is_cut),
-                }
-            },
-        );
+        pool::with(|buffers: &mut ThreadBuffers| {
+            let draft = (&mut buffers.draft, &mut buffers.loaded);
+            self.spans.start_line(span, decision.threshold, draft, |it| composer.inheritance(it));
+            let Finished { line, is_cut } = composer.line(buffers, entry, time, decision.is_held);
+            match (decision.is_held, span, &self.core.hold) {
+                (true, Some(span), Some(hold)) => self.spans.hold(span, line, is_cut, hold.bytes),
+                _ => self.core.sink.write(line, entry.rank, is_cut),
+            }
+        });
+        if decision.is_held { Outcome::Held } else { Outcome::Written }
     }
 
     /// Writes the lines that are held around `span`, ahead of an error in it.
     #[inline(never)]
-    fn release(&self, span: Scope<'_>, error: FilterDecision) {
+    fn release(&self, span: Scope<'_>) {
         let (lines, dropped) = self.spans.release_held(span.key);
         if dropped > 0 {
-            let (warning, caller) = (&HeldLinesDropped { dropped }, Location::caller());
-            let site = warning.__site();
-            let warning = Occurrence { site, fields: &FieldsOf(warning), caller, owed: None };
-            let decision = FilterDecision::written(site.rank, error.threshold);
-            self.route_changed(&warning, Some(span), decision);
+            let warning = &HeldLinesDropped { dropped };
+            let fields = &FieldsOf(warning);
+            let warning = Occurrence::new(warning.__site(), fields, Location::caller());
+            let threshold = self.core.threshold_of(warning.site).raised(Rank::INFO);
+            self.write(&Entry::typed(&warning), threshold, Some(span));
         }
         lines.iter().for_each(|line| self.core.sink.write(&line.bytes, Rank::ALL, line.is_cut));
     }

@@ -2,11 +2,11 @@
 
 use crate::filter::is_within;
 use crate::value::fields::AnyFields;
+use crate::value::foreign::ForeignValue;
 use crate::value::recording::Recording;
-use crate::value::walk::{LARGEST_READ, WriteState, with_text};
+use crate::value::walk::{LARGEST_READ, WriteState, with_text_hiding};
 use crate::value::with_fields::{self, Attached};
 use crate::value::{DynValue, Fields, Rank, Scalar, Slot, guarded};
-use crate::{LogValue, ValueWriter};
 use std::cell::OnceCell;
 use std::fmt::{self, Display};
 use tracing::Level;
@@ -78,7 +78,9 @@ impl Rule {
 
     #[inline]
     fn covers(&self, target: &str) -> bool {
-        self.target.is_empty() || is_within(target, &self.target)
+        // Most events are from another crate, which one byte mostly shows.
+        let starts_alike = self.target.as_bytes().first() == target.as_bytes().first();
+        self.target.is_empty() || (starts_alike && is_within(target, &self.target))
     }
 }
 
@@ -88,12 +90,23 @@ pub(super) struct Rules<'a> {
     all: &'a [Rule],
     target: &'a str,
     rank: Rank,
+    /// Whether the fields are a span's, which lines under any threshold will have.
+    is_span: bool,
 }
 
 impl<'a> Rules<'a> {
     #[inline]
     pub(super) fn covering(all: &'a [Rule], target: &'a str, rank: Rank) -> Option<Self> {
-        all.iter().any(|rule| rule.covers(target)).then_some(Self { all, target, rank })
+        all.iter().any(|rule| rule.covers(target)).then_some(Self {
+            all,
+            target,
+            rank,
+            is_span: false,
+        })
+    }
+
+    pub(super) fn for_span(self) -> Self {
+        Self { is_span: true, ..self }
     }
 
     pub(super) fn apply(self, key: &str, value: &dyn Display) -> Rewrite {
@@ -113,7 +126,7 @@ impl<'a> Rules<'a> {
 }
 
 /// Has `write` add fields to `out`, each after any rules have seen it.
-#[inline(always)]
+#[inline]
 pub(super) fn through(
     rules: Option<Rules<'_>>,
     out: &mut AnyFields<'_>,
@@ -131,44 +144,99 @@ struct Rewriting<'a, 'o> {
 }
 
 impl Rewriting<'_, '_> {
-    /// Says whether the value is to be written as it is. Rules know a field by its declared key.
-    fn keeps(&mut self, slot: &Slot<'_>, value: &dyn Display) -> bool {
-        let slot = slot.declared.unwrap_or(slot);
-        let outcome = self.rules.apply(slot.key, value);
+    /// What the rules make of `value`. They know a field by its declared key.
+    fn apply(&self, slot: &Slot<'_>, value: &AsOnLine<'_>) -> Rewrite {
+        self.rules.apply(slot.declared.unwrap_or(slot).key, value)
+    }
+
+    /// Says whether the value is to be written as it is, and else writes what stands for it.
+    fn keeps(&mut self, slot: &Slot<'_>, value: &AsOnLine<'_>) -> bool {
+        let outcome = self.apply(slot, value);
         if let Rewrite::Replace(text) = &outcome {
-            self.out.text(slot, text);
+            self.out.text(&Slot { tag: slot.tag, ..*slot.declared.unwrap_or(slot) }, text);
         }
         outcome == Rewrite::Keep
+    }
+
+    fn view<'a>(&mut self, slot: &'a Slot<'a>, value: &'a dyn DynValue) -> AsOnLine<'a> {
+        let WriteState { threshold, hides_secrets, .. } = *self.out.state();
+        AsOnLine { slot, value, threshold, hides_secrets, recording: OnceCell::new() }
+    }
+
+    /// A span's value reads differently under each threshold that one of its fields names.
+    fn span_value(&mut self, slot: &Slot<'_>, value: &AsOnLine<'_>) {
+        let (recording, others) = value.recorded();
+        self.out.state().others = *others;
+        let (whole, slot) = (recording.value(), slot.max(usize::MAX));
+        for (tag, threshold) in whole.at_each_level(slot.tag) {
+            let slot = Slot { tag, ..slot };
+            let view = AsOnLine { threshold, ..self.view(&slot, &whole) };
+            if self.keeps(&slot, &view) {
+                self.out.lazy(&slot, &whole);
+            }
+        }
     }
 }
 
 impl<'v> Fields<'v> for Rewriting<'_, '_> {
     fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
-        if self.keeps(slot, &text) {
+        let view = self.view(slot, &text);
+        if self.keeps(slot, &view) {
             self.out.text(slot, text);
         }
     }
 
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
-        if self.keeps(slot, &ReadOnce::new(&scalar)) {
+        let view = self.view(slot, &scalar);
+        if self.keeps(slot, &view) {
             self.out.scalar(slot, scalar);
         }
     }
 
     fn lazy(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
-        let value = ReadOnce::new(value);
-        if self.keeps(slot, &value) {
-            self.out.lazy(slot, &value);
+        let view = self.view(slot, value);
+        if self.rules.is_span && !slot.is_formatted {
+            return self.span_value(slot, &view);
+        }
+        let is_kept = self.keeps(slot, &view);
+        match view.recording.get() {
+            // `max` was applied as it was recorded.
+            Some((recording, others)) => {
+                if is_kept {
+                    self.out.lazy(&slot.max(usize::MAX), &recording.value());
+                }
+                self.out.state().others = *others;
+            }
+            None if is_kept => self.out.lazy(slot, value),
+            None => {}
         }
     }
 
     fn error(&mut self, slot: &Slot<'_>, text: &str, attached: &[Attached]) {
-        if self.keeps(slot, &text) {
-            if !attached.is_empty() {
-                with_fields::write(attached, slot, self);
-            }
-            self.out.text(slot, text);
+        let view = self.view(slot, &text);
+        let outcome = self.apply(slot, &view);
+        if outcome == Rewrite::Keep && !attached.is_empty() {
+            with_fields::write(attached, slot, self);
         }
+        match &outcome {
+            Rewrite::Keep => self.out.text(slot, text),
+            Rewrite::Replace(text) => self.out.text(slot, text),
+            Rewrite::Drop => {}
+        }
+    }
+
+    fn message(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
+        let view = self.view(slot, value);
+        match (self.apply(slot, &view), view.recording.get()) {
+            (Rewrite::Keep, None) => self.out.message(slot, value),
+            (Rewrite::Keep, Some((recording, _))) => self.out.message(slot, &recording.value()),
+            (Rewrite::Drop, _) => self.out.message(slot, &""),
+            (Rewrite::Replace(text), _) => self.out.message(slot, &text),
+        }
+    }
+
+    fn foreign(&mut self, slot: &Slot<'_>, value: &ForeignValue<'v>) {
+        value.write(slot, self);
     }
 
     fn state(&mut self) -> &mut WriteState {
@@ -176,32 +244,31 @@ impl<'v> Fields<'v> for Rewriting<'_, '_> {
     }
 }
 
-/// A value whose code runs once, however many rules look at it before it is written.
-pub(super) struct ReadOnce<'a> {
+/// A value as its line would have it, so that no rule can bring back what the line leaves out. Its
+/// code runs once, however many rules look at it before it is written.
+struct AsOnLine<'a> {
+    slot: &'a Slot<'a>,
     value: &'a dyn DynValue,
-    recording: OnceCell<Recording>,
+    threshold: Rank,
+    hides_secrets: bool,
+    /// With the number of items that `max` has left out.
+    recording: OnceCell<(Recording, usize)>,
 }
 
-impl<'a> ReadOnce<'a> {
-    pub(super) fn new(value: &'a dyn DynValue) -> Self {
-        Self { value, recording: OnceCell::new() }
+impl AsOnLine<'_> {
+    fn recorded(&self) -> &(Recording, usize) {
+        self.recording.get_or_init(|| {
+            // Far above any line's limit: what a rule looks for may be at the end of a huge value.
+            let state = &mut WriteState::new(LARGEST_READ, self.threshold);
+            let slot = Slot { declared: None, is_error: false, ..*self.slot };
+            (Recording::new(state, &slot, self.value), state.others)
+        })
     }
 }
 
-impl Display for ReadOnce<'_> {
+impl Display for AsOnLine<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Far above any line's limit: what a rule looks for may be at the end of a huge value.
-        let read = || Recording::of(self.value, LARGEST_READ, Rank::ALL);
-        let value = self.recording.get_or_init(read).value();
-        with_text(&Slot::named("").keep_empty(), &value, (usize::MAX, Rank::ALL), |it| f.pad(it))
-    }
-}
-
-impl LogValue for ReadOnce<'_> {
-    fn log_value(&self, out: ValueWriter<'_>) {
-        match self.recording.get() {
-            Some(recording) => recording.value().log_value(out),
-            None => self.value.write(out),
-        }
+        let (slot, value) = (&Slot::named("").keep_empty(), &self.recorded().0.value());
+        with_text_hiding(self.hides_secrets, slot, value, (usize::MAX, Rank::ALL), |it| f.pad(it))
     }
 }

@@ -1,5 +1,11 @@
 //! The ids that tie a line to a distributed trace.
 
+use crate::value::FieldDef;
+use crate::value::pairs::Tag;
+
+const TRACE_ID: FieldDef = FieldDef::spelt(Tag::ADDED, "trace_id");
+const SPAN_ID: FieldDef = FieldDef::spelt(Tag::ADDED, "span_id");
+
 /// The trace and the span that a line belongs to, for [`Builder::trace_ids`](crate::Builder::trace_ids).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TraceIds {
@@ -34,7 +40,7 @@ impl TraceIds {
     }
 
     /// Gives `write` each key with its digits.
-    pub(super) fn write(self, mut write: impl FnMut(&'static str, &str)) {
+    pub(super) fn write(self, mut write: impl FnMut(&FieldDef, &str)) {
         if self.trace == 0 {
             return;
         }
@@ -42,9 +48,9 @@ impl TraceIds {
         let [a, b, c, d] = quarters.map(|it| hex(it as u32));
         let digits = [a, b, c, d, hex((self.span >> 32) as u32), hex(self.span as u32)];
         let (trace, span) = str::from_utf8(digits.as_flattened()).unwrap_or_default().split_at(32);
-        write("trace_id", trace);
+        write(&TRACE_ID, trace);
         if self.span != 0 {
-            write("span_id", span);
+            write(&SPAN_ID, span);
         }
     }
 }

@@ -1,17 +1,21 @@
 //! A logger as one layer among others.
 
+use super::others;
 use super::span_keys::{Entry, ForNextLayer, SpanKeys};
 use super::wanted::{self, Wanted, WantedOnTop};
 use crate::event::dispatch;
+use crate::event::loggers::Shared;
 use crate::logger::pipeline::{Core, Pipeline};
 use crate::span::{Handover, Scope, SpanKey};
-use std::sync::{Arc, Weak};
+use crate::value::Rank;
+use std::any::TypeId;
+use std::sync::{Arc, OnceLock, Weak};
 use tracing::dispatcher::SetGlobalDefaultError;
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Dispatch, Event, Subscriber, dispatcher};
-use tracing_subscriber::Layer;
 use tracing_subscriber::layer::Context;
 use tracing_subscriber::registry::{LookupSpan, SpanRef};
+use tracing_subscriber::{Layer, Registry};
 
 /// A layer for any place in any stack, `reload` included.
 pub(crate) fn anywhere<S>(core: &Arc<Core>) -> Box<dyn Layer<S> + Send + Sync>
@@ -36,13 +40,19 @@ where
     let pipeline = Arc::clone(&layer.pipeline);
     let wanted = WantedOnTop::new(Wanted(Arc::clone(&pipeline)));
     let stack = Dispatch::new(layer.and_then(wanted).with_subscriber(others));
-    dispatcher::set_global_default(stack.clone())?;
     // tracing never drops its global subscriber either.
-    WantedOnTop::<S>::note_installed(Box::leak(Box::new(stack)));
+    let stack: &'static Dispatch = Box::leak(Box::new(stack));
+    if let Some((layer, others)) = stack.downcast_ref::<Writing>().zip(stack.downcast_ref::<S>()) {
+        layer.others.get_or_init(|| others);
+    }
+    dispatcher::set_global_default(stack.clone())?;
+    WantedOnTop::<S>::note_installed(stack);
     Ok(pipeline)
 }
 
-struct Writing {
+pub(super) struct Writing {
+    /// The rest of the subscriber, if this layer is on top of it.
+    others: OnceLock<&'static (dyn Subscriber + Send + Sync)>,
     pipeline: Arc<Pipeline>,
     keys: SpanKeys,
     /// Set unless the layer stays for good.
@@ -56,7 +66,26 @@ impl Writing {
         let mut pipeline = Pipeline::new(core);
         pipeline.spans.keeps_values = for_next.is_some();
         let pipeline = super::span_level::register(pipeline);
-        Self { pipeline, keys: SpanKeys::new(), for_next, is_swapped_in: true }
+        super::lookup::note_layer(core);
+        Self {
+            pipeline,
+            keys: SpanKeys::new(),
+            others: OnceLock::new(),
+            for_next,
+            is_swapped_in: true,
+        }
+    }
+
+    /// What this logger wants raises the level of the whole process. That is no reason to give
+    /// other layers more verbose fields than they asked for.
+    pub(super) fn shared(&self) -> Shared {
+        let (core, wanted) = (&self.pipeline.core, Rank::wanted());
+        let threshold = match self.others.get() {
+            Some(others) => others.max_level_hint().map_or(wanted, Rank::up_to),
+            None if wanted > Rank::up_to(core.max_level()) => wanted,
+            None => core.filter.most_outside_spans().0.max(Rank::INFO),
+        };
+        Shared { threshold, hides_secrets: core.composer.encoder.hides_secrets }
     }
 
     fn entry(&self, key: SpanKey) -> Entry {
@@ -154,6 +183,19 @@ impl<S: Subscriber + for<'span> LookupSpan<'span>> Layer<S> for Writing {
     /// `reload` does not call this for the layers that it swaps in.
     fn on_layer(&mut self, _: &mut S) {
         self.is_swapped_in = false;
+    }
+
+    /// Takes a plain event with a Secret away from the other layers, and gives them a clean copy.
+    fn event_enabled(&self, event: &Event<'_>, context: Context<'_, S>) -> bool {
+        let has_others = TypeId::of::<S>() != TypeId::of::<Registry>();
+        let hides_secrets = has_others && self.pipeline.core.composer.encoder.hides_secrets;
+        let Some(others) = self.others.get().filter(|_| hides_secrets && others::has_secret(event))
+        else {
+            return true;
+        };
+        others::send_cleaned(event, *others);
+        self.on_event(event, context);
+        false
     }
 
     fn on_event(&self, event: &Event<'_>, context: Context<'_, S>) {

@@ -6,6 +6,8 @@ pub(crate) mod interest;
 pub(crate) mod layer;
 #[cfg(feature = "log")]
 pub(crate) mod log_bridge;
+mod lookup;
+mod others;
 mod span_keys;
 mod span_level;
 mod standalone;

@@ -3,7 +3,8 @@
 //! With no other layer to serve, it needs no registry and no tracing fields for typed values.
 
 use crate::event::Site;
-use crate::event::dispatch::{self, Occurrence, Receiver};
+use crate::event::dispatch::{Occurrence, Outcome, Parent};
+use crate::event::loggers::Receiver;
 use crate::logger::pipeline::{Core, Pipeline};
 use crate::span::SpanKey;
 use crate::value::Rank;
@@ -19,7 +20,7 @@ pub(crate) struct Standalone(Arc<Pipeline>);
 
 impl Standalone {
     pub(crate) fn new(core: &Arc<Core>) -> Self {
-        dispatch::recognise_receivers(|current| Some(current.downcast_ref::<Self>()?));
+        super::lookup::note_logger(core);
         Self(super::span_level::register(Pipeline::new(core)))
     }
 
@@ -27,45 +28,27 @@ impl Standalone {
     pub(crate) fn install(core: &Arc<Core>) -> Result<Arc<Pipeline>, SetGlobalDefaultError> {
         let this = Self::new(core);
         let pipeline = Arc::clone(&this.0);
-        tracing::subscriber::set_global_default(this)?;
-        // tracing never drops its global subscriber either.
-        dispatch::note_installed(Box::leak(Box::new(Self(Arc::clone(&pipeline)))));
-        Ok(pipeline)
+        tracing::subscriber::set_global_default(this).map(|()| pipeline)
     }
 
     pub(crate) fn pipeline(&self) -> &Arc<Pipeline> {
         &self.0
     }
-
-    #[inline(never)]
-    fn threshold_here(&self, site: &Site) -> Option<Rank> {
-        Some(self.0.decide_for(site, self.0.spans.current())?.threshold)
-    }
-
-    #[inline(never)]
-    fn wants_here(&self, metadata: &Metadata<'_>) -> bool {
-        self.0.core.warn_if_missed(metadata.target());
-        self.0.wants(metadata, self.0.spans.current())
-    }
-
-    #[inline(never)]
-    fn event_by_scope(&self, event: &Occurrence<'_>) -> bool {
-        // Where lines are held, most of those that the filter refuses are wanted after all.
-        (self.0.core.hold.is_some() || !self.0.drops_at_a_glance(event.site.rank))
-            && self.0.typed_event_by_scope(event, self.0.spans.current())
-    }
 }
 
 impl Receiver for Standalone {
-    fn event(&self, event: &Occurrence<'_>) -> bool {
-        match self.0.core.depends_on_scope() {
-            true => self.event_by_scope(event),
-            false => self.0.typed_event_by_level(event, self.0.spans.current()),
-        }
+    fn event(&self, event: &Occurrence<'_>) -> Outcome {
+        let span = match event.parent {
+            Parent::Current => self.0.spans.current(),
+            Parent::Explicit(parent) => {
+                parent.as_ref().and_then(|id| self.0.spans.scope(id.into()))
+            }
+        };
+        self.0.typed_event(event, span)
     }
 
     fn threshold(&self, site: &Site) -> Option<Rank> {
-        if self.0.drops_at_a_glance(site.rank) { None } else { self.threshold_here(site) }
+        Some(self.0.decide_for(site, self.0.spans.current())?.threshold)
     }
 }
 
@@ -75,8 +58,8 @@ impl Subscriber for Standalone {
     }
 
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
-        let is_dropped = self.0.drops_at_a_glance(Rank::least_of(*metadata.level()));
-        !(is_dropped && metadata.is_event()) && self.wants_here(metadata)
+        self.0.core.warn_if_missed(metadata.target());
+        self.0.wants(metadata, self.0.spans.current())
     }
 
     fn max_level_hint(&self) -> Option<LevelFilter> {

@@ -3,7 +3,7 @@
 use super::{edit, header};
 use crate::Format;
 use crate::format::parse::{DEEPEST, Name, Role, Severity};
-use crate::format::{Caller, Draft, Encoder, Finished, Inherited, Surroundings};
+use crate::format::{Caller, Draft, Encoder, Finished, Header, Inherited, Surroundings};
 use crate::read::{Kind, Line, MAX_RECORD_BYTES, Record, Value};
 use crate::value::pairs::Tag;
 use crate::value::walk::{Container, Walk};
@@ -92,7 +92,6 @@ impl Printer {
         encoder.extend(context, &draft.state.pairs, None);
         encoder.inherit(draft, context, Rank::ALL);
         writer.fields(&mut encoder.more_fields(&mut draft.state), fields);
-        encoder.message(&mut draft.message, line.message());
         draft.state.pairs.may_repeat &= repeat.is_none();
 
         let caller = line.caller().and_then(|caller| {
@@ -100,8 +99,9 @@ impl Printer {
             Some(Caller { file, line: line.parse().ok()? })
         });
         let stated = &line.header;
-        let header = encoder.header(stated.rank, stated.time.unwrap_or(UNIX_EPOCH), caller);
-        let Finished { line: written, is_cut } = encoder.finish(draft, &header, "");
+        let (rank, time) = (stated.rank, stated.time.unwrap_or(UNIX_EPOCH));
+        let header = Header { rank, time, caller, message: line.message(), target: "" };
+        let Finished { line: written, is_cut } = encoder.finish(draft, &header);
         if name.is_json() || stated.time.is_some() && stated.severity == Severity::Usual {
             return (!is_cut || name.is_json()).then_some(written);
         }
@@ -120,7 +120,9 @@ impl Printer {
             };
             // A line that was not klog's has no process id, and a container's program has this one.
             let around = Surroundings { caller: true, color: self.color, pid: 1 };
-            let encoder = format.encoder(around, LONGEST).expect("a named format is valid");
+            let mut encoder = format.encoder(around, LONGEST).expect("a named format is valid");
+            // The tool shows what is in a log.
+            encoder.hides_secrets = false;
             let no_context = encoder.context();
             self.encoders.push((kind, encoder, no_context));
             self.encoders.len() - 1
@@ -180,7 +182,7 @@ impl Writer {
         match scalar {
             // A walk would leave the field out.
             Some(Scalar::Null) => {
-                walk.syntax.lead(walk.state, slot);
+                walk.syntax.put_key(slot, walk.state);
                 walk.syntax.scalar(walk.state, &Scalar::Null);
                 walk.state.nest.len += 1;
             }

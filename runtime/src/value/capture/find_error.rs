@@ -7,23 +7,29 @@
 use crate::value::error_chain::Failure;
 use std::error::Error;
 use std::fmt::Display;
+use std::marker::PhantomData;
 use std::ops::Deref;
 use std::process::Termination;
 
-pub struct FindError<'a, T>(BehindOne<'a, T>);
-pub struct BehindOne<'a, T>(BehindTwo<'a, T>);
-pub struct BehindTwo<'a, T>(BehindThree<'a, T>);
-pub struct BehindThree<'a, T>(AsReport<'a, T>);
-pub struct AsReport<'a, T>(ReportBehindOne<'a, T>);
-pub struct ReportBehindOne<'a, T>(Nowhere<'a, T>);
-pub struct Nowhere<'a, T> {
+pub struct FindError<'a, T: ?Sized, W>(BehindOne<'a, T, W>);
+pub struct BehindOne<'a, T: ?Sized, W>(BehindTwo<'a, T, W>);
+pub struct BehindTwo<'a, T: ?Sized, W>(BehindThree<'a, T, W>);
+pub struct BehindThree<'a, T: ?Sized, W>(AsReport<'a, T, W>);
+pub struct AsReport<'a, T: ?Sized, W>(ReportBehindOne<'a, T, W>);
+pub struct ReportBehindOne<'a, T: ?Sized, W>(Nowhere<'a, T, W>);
+pub struct Nowhere<'a, T: ?Sized, W> {
     field: Option<&'a T>,
+    place: PhantomData<W>,
 }
+
+/// Where the value stands, which decides the advice if it is no error.
+pub enum InField {}
+pub enum InCall {}
 
 macro_rules! falls_back {
     ($($this:ident => $next:ident,)*) => {$(
-        impl<'a, T> Deref for $this<'a, T> {
-            type Target = $next<'a, T>;
+        impl<'a, T: ?Sized, W> Deref for $this<'a, T, W> {
+            type Target = $next<'a, T, W>;
 
             #[inline]
             fn deref(&self) -> &Self::Target {
@@ -44,35 +50,50 @@ falls_back! {
 
 type Target<T> = <T as Deref>::Target;
 
-impl<'a, T> FindError<'a, T> {
+impl<'a, T: ?Sized, W> FindError<'a, T, W> {
     #[inline]
-    pub fn new(field: Option<&'a T>) -> Self {
-        Self(BehindOne(BehindTwo(BehindThree(AsReport(ReportBehindOne(Nowhere { field }))))))
+    fn of(field: Option<&'a T>) -> Self {
+        let last = Nowhere { field, place: PhantomData };
+        Self(BehindOne(BehindTwo(BehindThree(AsReport(ReportBehindOne(last))))))
     }
 }
 
-impl<'a, T: Error> FindError<'a, T> {
+impl<'a, T> FindError<'a, T, InField> {
+    #[inline]
+    pub fn new(field: Option<&'a T>) -> Self {
+        Self::of(field)
+    }
+}
+
+impl<'a, T: ?Sized> FindError<'a, T, InCall> {
+    #[inline]
+    pub(crate) fn in_call(value: &'a T) -> Self {
+        Self::of(Some(value))
+    }
+}
+
+impl<'a, T: Error, W> FindError<'a, T, W> {
     #[inline]
     pub fn __found(&self) -> Option<&'a T> {
         self.field
     }
 }
 
-impl<'a, T: Deref<Target: Error>> BehindOne<'a, T> {
+impl<'a, T: Deref<Target: Error>, W> BehindOne<'a, T, W> {
     #[inline]
     pub fn __found(&self) -> Option<&'a Target<T>> {
         Some(self.field?)
     }
 }
 
-impl<'a, T: Deref<Target: Deref<Target: Error>>> BehindTwo<'a, T> {
+impl<'a, T: Deref<Target: Deref<Target: Error>>, W> BehindTwo<'a, T, W> {
     #[inline]
     pub fn __found(&self) -> Option<&'a Target<Target<T>>> {
         Some(self.field?)
     }
 }
 
-impl<'a, T: Deref<Target: Deref<Target: Deref<Target: Error>>>> BehindThree<'a, T> {
+impl<'a, T: Deref<Target: Deref<Target: Deref<Target: Error>>>, W> BehindThree<'a, T, W> {
     #[inline]
     pub fn __found(&self) -> Option<&'a Target<Target<Target<T>>>> {
         Some(self.field?)
@@ -83,14 +104,14 @@ impl<'a, T: Deref<Target: Deref<Target: Deref<Target: Error>>>> BehindThree<'a, 
 /// can return and that can be displayed.
 pub struct Report<'a>(&'a dyn Display);
 
-impl<'a, T: Termination + Display> AsReport<'a, T> {
+impl<'a, T: Termination + Display, W> AsReport<'a, T, W> {
     #[inline]
     pub fn __found(&self) -> Option<Report<'a>> {
         Some(Report(self.field?))
     }
 }
 
-impl<'a, T: Deref<Target: Termination + Display + Sized>> ReportBehindOne<'a, T> {
+impl<'a, T: Deref<Target: Termination + Display + Sized>, W> ReportBehindOne<'a, T, W> {
     #[inline]
     pub fn __found(&self) -> Option<Report<'a>> {
         Some(Report(&**self.field?))
@@ -105,10 +126,28 @@ impl<'a, T: Deref<Target: Termination + Display + Sized>> ReportBehindOne<'a, T>
 )]
 pub trait IsError {}
 
-impl<'a, T> Nowhere<'a, T> {
+impl<'a, T> Nowhere<'a, T, InField> {
     pub fn __found(&self) -> Option<&'a dyn Error>
     where
         T: IsError,
+    {
+        None
+    }
+}
+
+/// Nothing implements this either.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be logged",
+    label = "this is neither a `LogValue`, an error nor one of tracing's values",
+    note = "write `%` before it to use `Display`, or `?` to use `Debug`",
+    note = "or derive `LogValue` for the type"
+)]
+pub trait Loggable {}
+
+impl<'a, T: ?Sized> Nowhere<'a, T, InCall> {
+    pub fn __found(&self) -> Option<&'a dyn Error>
+    where
+        T: Loggable,
     {
         None
     }

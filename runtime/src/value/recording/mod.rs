@@ -2,6 +2,7 @@
 //!
 //! A recording is one more syntax, so the walk has bounded it and no user code is left in it. It
 //! reads back as a tree of [`Node`]s, each of which can be walked again in any other syntax.
+//! It still has its Secrets, marked as such, since only that later walk knows whether to hide them.
 
 mod node;
 mod recorder;
@@ -11,10 +12,12 @@ pub(crate) use node::{Child, Children, Node};
 pub(crate) use snapshot::{Kept, KeptFields, OwnedSnapshot, Snapshot};
 
 use super::fields::Record;
-use super::walk::{DEFAULT_LIMIT, Walk, WriteState};
+use super::pairs::Tag;
+use super::walk::{Container, DEFAULT_LIMIT, Walk, WriteState};
 use super::{DynValue, Fields, Rank, Slot};
 use crate::{LogValue, ValueWriter};
 use recorder::Recorder;
+use std::iter;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The longest line of any logger that this process has built, or 0.
@@ -38,13 +41,14 @@ impl WriteState {
     /// Adds a recording of one field's value, even an empty one, and says whether it was cut.
     pub(crate) fn record(&mut self, slot: &Slot<'_>, value: &dyn DynValue) -> bool {
         self.is_cut = false;
-        Walk { state: self, syntax: &Recorder }.lazy(&slot.keep_empty(), value);
+        Walk { state: self, syntax: &Recorder { keeps_secrets: true } }
+            .lazy(&slot.keep_empty(), value);
         self.is_cut
     }
 
     /// Records the fields that a line would have, and reads them back.
     pub(crate) fn record_fields(&mut self, record: &dyn Record) -> Children<'_> {
-        record.write(&mut Walk { state: self, syntax: &Recorder });
+        record.write(&mut Walk { state: self, syntax: &Recorder { keeps_secrets: false } });
         Children::new(self.out().as_str())
     }
 }
@@ -56,7 +60,11 @@ pub(crate) fn is_text(value: &dyn DynValue) -> bool {
         // Its start is enough to tell.
         state.start(1, Rank::ALL);
         state.record(&Slot::ITEM, value);
-        Children::new(state.out().as_str()).any(|it| matches!(it.node, Node::Text(_)))
+        // What is hidden is written as text too.
+        let is_text = |node| {
+            matches!(node, Node::Text(_) | Node::Nested(Container::Secret | Container::Redacted, _))
+        };
+        Children::new(state.out().as_str()).any(|it| is_text(it.node))
     })
 }
 
@@ -72,6 +80,25 @@ impl<'a> Recorded<'a> {
     #[inline]
     pub(crate) fn field(self) -> Option<Child<'a>> {
         Children::new(self.text).next()
+    }
+
+    /// Splits the thresholds under which `tag` is shown into those in which the value reads the
+    /// same. Gives the tag of each range, and one of its thresholds.
+    pub(crate) fn at_each_level(self, tag: Tag) -> impl Iterator<Item = (Tag, Rank)> {
+        let levels = self.field().map_or(0, |field| field.node.levels());
+        let mut shown_from = tag.shown_from;
+        iter::from_fn(move || {
+            let next = (shown_from.checked_add(1)?..=Rank::ALL.step())
+                .find(|step| levels >> step & 1 != 0);
+            let shown = Tag {
+                shown_from,
+                shown_until: next.unwrap_or(u8::MAX).min(tag.shown_until),
+                ..tag
+            };
+            shown_from = shown.shown_until;
+            let threshold = next.map_or(Rank::ALL, |_| Rank(shown.shown_from.into()));
+            (shown.shown_from < shown.shown_until).then_some((shown, threshold))
+        })
     }
 }
 

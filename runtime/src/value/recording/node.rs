@@ -71,13 +71,13 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    #[inline(always)]
+    #[inline]
     fn byte(&mut self) -> Option<u8> {
         self.at += 1;
         self.text.as_bytes().get(self.at - 1).copied()
     }
 
-    #[inline(always)]
+    #[inline]
     fn number(&mut self) -> Option<u64> {
         let (mut number, mut shift) = (0, 0);
         loop {
@@ -94,26 +94,28 @@ impl<'a> Cursor<'a> {
         Some(u128::from(self.number()?) << 64 | u128::from(self.number()?))
     }
 
-    #[inline(always)]
+    #[inline]
     fn take(&mut self, len: u64) -> Option<&'a str> {
         let start = self.at;
         self.at += len as usize;
         self.text.get(start..self.at)
     }
 
-    #[inline(always)]
+    #[inline]
     fn text(&mut self) -> Option<&'a str> {
         let len = self.number()?;
         self.take(len)
     }
 
-    #[inline(always)]
+    #[inline]
     fn node(&mut self, letter: u8) -> Option<Node<'a>> {
         let container = match letter {
             b's' => return self.text().map(Node::Text),
             b'[' => Container::List,
             b'<' => Container::Changes,
             b'{' => Container::Object,
+            b'!' => Container::Secret,
+            b'#' => Container::Redacted,
             _ => return self.scalar(letter).map(Node::Scalar),
         };
         Some(Node::Nested(container, Children(self.text()?)))
@@ -145,7 +147,7 @@ impl<'a> Cursor<'a> {
 impl<'a> Iterator for Children<'a> {
     type Item = Child<'a>;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<Child<'a>> {
         let mut cursor = Cursor { text: self.0, at: 0 };
         let (mut letter, mut flags, mut key) = (cursor.byte()?, 0, "");
@@ -174,7 +176,10 @@ impl LogValue for Node<'_> {
 }
 
 impl Children<'_> {
-    fn replay(self, container: Container, out: ValueWriter<'_>) {
+    fn replay(mut self, container: Container, out: ValueWriter<'_>) {
+        if matches!(container, Container::Secret | Container::Redacted) {
+            return out.hidden(container, |out| self.next().map(|it| it.node).log_value(out));
+        }
         if container != Container::Object {
             return out.items(container, usize::MAX, self.map(|item| item.node));
         }

@@ -3,7 +3,6 @@
 //! Each key and value is a letter, then numbers, then any text. Numbers are six bits to a byte, so
 //! that the whole is UTF-8 and one check serves all its strings.
 
-use crate::text::scan;
 use crate::value::slot::Position;
 use crate::value::walk::{Container, OpenContainer, Syntax, WriteState};
 use crate::value::{Scalar, Slot};
@@ -19,11 +18,13 @@ pub(super) const KEEPS_EMPTY: u64 = 1 << 5;
 pub(super) const IS_KEYED: u64 = 1 << 6;
 pub(super) const IS_ERROR: u64 = 1 << 7;
 
-pub(super) struct Recorder;
+pub(super) struct Recorder {
+    pub(super) keeps_secrets: bool,
+}
 
 /// The head counts as one byte towards the limit, which is the least that a format takes for
 /// anything. So what is cut here would have been too long for its line as well.
-#[inline(always)]
+#[inline]
 fn head<const N: usize>(state: &mut WriteState, letter: u8, numbers: [u64; N]) {
     let to = state.out().window::<32>();
     to[0] = letter;
@@ -41,7 +42,10 @@ fn head<const N: usize>(state: &mut WriteState, letter: u8, numbers: [u64; N]) {
 }
 
 impl Syntax for Recorder {
-    #[inline(always)]
+    fn keeps_secrets(&self) -> bool {
+        self.keeps_secrets
+    }
+
     fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
         if slot.position == Position::Item {
             return;
@@ -54,13 +58,12 @@ impl Syntax for Recorder {
             | flag(slot.is_error, IS_ERROR);
         let key = crate::text::escape::clip(slot.key, state.limit);
         head(state, b'k', [flags, key.len() as u64]);
-        scan::push(state.out(), key);
+        state.out().push_str(key);
     }
 
-    #[inline(always)]
     fn text(&self, state: &mut WriteState, text: &str) {
         head(state, b's', [text.len() as u64]);
-        scan::push(state.out(), text);
+        state.out().push_str(text);
     }
 
     fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {
@@ -91,6 +94,8 @@ impl Syntax for Recorder {
             Container::List => b'[',
             Container::Changes => b'<',
             Container::Object => b'{',
+            Container::Secret => b'!',
+            Container::Redacted => b'#',
         };
         head(state, letter, [0; LENGTH]);
         self

@@ -2,6 +2,7 @@
 
 use super::Recorded;
 use crate::value::fields::Record;
+use crate::value::foreign::ForeignValue;
 use crate::value::walk::WriteState;
 use crate::value::with_fields::Attached;
 use crate::value::{DynValue, FieldDef, Fields, Scalar, Slot};
@@ -13,6 +14,7 @@ pub(crate) enum Kept<'v> {
     Text(&'v str),
     Scalar(Scalar<'v>),
     Data { value: &'v dyn DynValue, is_left_out: bool },
+    Foreign(ForeignValue<'v>),
     Recorded { at: Range<usize>, is_cut: bool },
     Error { at: Range<usize> },
 }
@@ -54,17 +56,21 @@ impl<'a> Snapshot<'a> {
 
 impl Record for Snapshot<'_> {
     fn write<'v>(&'v self, out: &mut dyn Fields<'v>) {
+        let error_key = out.state().error_key;
         for (index, kept) in self.fields {
-            let def = &self.defs[*index];
+            let as_error = self.defs[*index].as_error_under(error_key.as_bytes());
+            let def = as_error.as_ref().unwrap_or(&self.defs[*index]);
             if def.tag.has_level() && !out.state().wants(def.rank) {
                 continue;
             }
             match kept {
                 Kept::Text(text) => out.text(def, text),
-                Kept::Scalar(Scalar::U64(n)) => out.unsigned(def, *n),
-                Kept::Scalar(Scalar::Duration(duration)) => out.duration(def, *duration),
                 Kept::Scalar(scalar) => out.scalar(def, *scalar),
                 Kept::Data { value, .. } => out.data(def, *value),
+                Kept::Foreign(value) => out.foreign(def, value),
+                Kept::Recorded { at, is_cut } if def.is_message => {
+                    out.message(def, &self.value(at, *is_cut));
+                }
                 // `max` was applied as it was recorded.
                 Kept::Recorded { at, is_cut } => {
                     out.lazy(&def.max(usize::MAX), &self.value(at, *is_cut));
@@ -82,7 +88,7 @@ struct Keeper<'a, 'v> {
 }
 
 impl<'v> Keeper<'_, 'v> {
-    #[inline(always)]
+    #[inline]
     fn keep(&mut self, slot: &Slot<'_>, kept: Kept<'v>) {
         self.fields.push((slot.tag.index.into(), kept));
     }
@@ -96,7 +102,7 @@ impl<'v> Fields<'v> for Keeper<'_, 'v> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
         match slot.declared {
             None => self.keep(slot, Kept::Scalar(scalar)),
@@ -128,6 +134,10 @@ impl<'v> Fields<'v> for Keeper<'_, 'v> {
         self.keep(slot, Kept::Error { at: start..start + text.len() });
     }
 
+    fn foreign(&mut self, slot: &Slot<'_>, value: &ForeignValue<'v>) {
+        self.keep(slot, Kept::Foreign(value.clone()));
+    }
+
     fn state(&mut self) -> &mut WriteState {
         self.state
     }
@@ -156,6 +166,7 @@ impl OwnedSnapshot {
                 Kept::Text(text) => keeper.lazy(def, &text),
                 Kept::Scalar(scalar) => keeper.lazy(def, &scalar),
                 Kept::Data { value, .. } => keeper.lazy(def, value),
+                Kept::Foreign(value) => keeper.lazy(def, &value),
                 Kept::Recorded { at, is_cut } => keeper.keep(def, Kept::Recorded { at, is_cut }),
                 Kept::Error { at } => keeper.keep(def, Kept::Error { at }),
             }

@@ -45,16 +45,16 @@ plain! {
     str, String: Shape::STRING, |it| text(it);
     bool: Shape::BOOL, |it| scalar(Scalar::Bool(*it));
     i8, i16, i32, i64, isize: Shape::INTEGER, |n| scalar(Scalar::I64(*n as i64));
-    u8, u16, u32, u64, usize: Shape::INTEGER, |n| unsigned(*n as u64);
+    u8, u16, u32, u64, usize: Shape::INTEGER, |n| scalar(Scalar::U64(*n as u64));
     i128: Shape::INTEGER, |n| scalar(Scalar::I128(*n));
     u128: Shape::INTEGER, |n| scalar(Scalar::U128(*n));
     NonZero<i8>, NonZero<i16>, NonZero<i32>, NonZero<i64>, NonZero<isize>:
         Shape::INTEGER, |n| scalar(Scalar::I64(n.get() as i64));
     NonZero<u8>, NonZero<u16>, NonZero<u32>, NonZero<u64>, NonZero<usize>:
-        Shape::INTEGER, |n| unsigned(n.get() as u64);
+        Shape::INTEGER, |n| scalar(Scalar::U64(n.get() as u64));
     f32: Shape::FLOAT, |x| scalar(Scalar::Float(number::widen(*x)));
     f64: Shape::FLOAT, |x| scalar(Scalar::Float(*x));
-    Duration: Shape::of(Kind::Duration).never_empty(), |it| duration(*it);
+    Duration: Shape::of(Kind::Duration).never_empty(), |it| scalar(Scalar::Duration(*it));
     SystemTime: Shape::of(Kind::Time).never_empty(), |it| scalar(Scalar::Time((*it).into()));
     crate::value::KRef<'_>: Shape::of(Kind::Reference).never_empty(), |it| scalar(Scalar::Ref(*it));
 }

@@ -1,6 +1,6 @@
 //! Lists and objects as JSON.
 
-use super::{Container, Lead, OpenContainer, Syntax, WriteState};
+use super::{Container, OpenContainer, ShortPairs, Syntax, WriteState, short_pairs};
 use crate::KRef;
 use crate::text::duration::{self, DurationStyle};
 use crate::text::escape::{self, Quoting};
@@ -37,18 +37,7 @@ impl JsonStyle {
         escape::quoted(out, text, self.quoting);
     }
 
-    #[inline(always)]
     pub(crate) fn write(&self, out: &mut Buf, scalar: &Scalar<'_>) {
-        match scalar {
-            Scalar::Duration(duration) => duration::json(out, *duration, self.durations),
-            Scalar::Ref(reference) => self.reference(out, reference),
-            _ => self.write_any(out, scalar),
-        }
-    }
-
-    /// Apart from [`JsonStyle::write`], because it needs a large stack frame.
-    #[inline(never)]
-    fn write_any(&self, out: &mut Buf, scalar: &Scalar<'_>) {
         match *scalar {
             Scalar::Null => out.push(b"null"),
             Scalar::Bool(true) => out.push(b"true"),
@@ -63,24 +52,11 @@ impl JsonStyle {
             },
             Scalar::MinusDuration(length) => duration::negative_json(out, length, self.durations),
             Scalar::Time(time) => Calendar::default().json(out, time, self.times),
-            Scalar::Duration(_) | Scalar::Ref(_) => self.write(out, scalar),
+            Scalar::Duration(length) => duration::json(out, length, self.durations),
+            Scalar::Ref(reference) => self.reference(out, &reference),
         }
     }
 
-    /// For a reference whose parts are brief and need no escape.
-    #[inline(always)]
-    pub(crate) fn brief_reference(&self, out: &mut Burst<'_>, reference: &KRef<'_>) -> Option<()> {
-        out.push(b"{\"name\":");
-        escape::brief(out, reference.name(), self.quoting)?;
-        if let Some(namespace) = reference.namespace() {
-            out.push(b",\"namespace\":");
-            escape::brief(out, namespace, self.quoting)?;
-        }
-        out.push(b"}");
-        Some(())
-    }
-
-    #[inline(never)]
     fn reference(&self, out: &mut Buf, reference: &KRef<'_>) {
         out.push(b"{\"name\":");
         self.string(out, reference.name());
@@ -92,39 +68,16 @@ impl JsonStyle {
     }
 }
 
-impl Syntax for JsonStyle {
-    #[inline(always)]
-    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
-        let (out, nest) = (&mut state.pairs.bytes, &state.nest);
-        let comma = usize::from(nest.len > 0);
-        if nest.container != Container::Object {
-            return out.push_prefix(b",", comma);
-        }
-        if let Some(mut out) = out.try_burst()
-            && self.brief_key(&mut out, nest, slot.key).is_some()
-        {
-            return out.keep();
-        }
-        out.push_prefix(b",", comma);
-        self.string(out, escape::clip(slot.key, state.limit));
-        out.byte(b':');
-    }
+impl ShortPairs for JsonStyle {
+    const IS_LINE: bool = false;
 
-    #[inline(always)]
-    fn brief_key(&self, out: &mut Burst<'_>, nest: &OpenContainer, key: &str) -> Option<Lead> {
-        out.push_prefix(b",", usize::from(nest.len > 0));
-        self.brief_text(out, key)?;
-        out.push(b":");
-        Some(Lead::Inner)
-    }
-
-    #[inline(always)]
-    fn brief_lead(
+    #[inline]
+    fn try_write_key(
         &self,
         out: &mut Burst<'_>,
         nest: &OpenContainer,
         slot: &Slot<'_>,
-    ) -> Option<Lead> {
+    ) -> Option<()> {
         let comma = usize::from(nest.len > 0);
         match slot.position {
             _ if slot.is_simple() => {
@@ -135,23 +88,42 @@ impl Syntax for JsonStyle {
             Position::Value => {}
             Position::Field | Position::Key => return None,
         }
-        Some(Lead::Inner)
+        Some(())
     }
 
-    #[inline(always)]
-    fn brief_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
+    #[inline]
+    fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
         escape::brief(out, text, self.quoting)
     }
 
-    #[inline(always)]
-    fn brief_scalar(&self, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
+    #[inline]
+    fn try_write_scalar(&self, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
         let Scalar::Ref(reference) = scalar else { return None };
-        self.brief_reference(out, reference)
+        out.push(b"{\"name\":");
+        self.try_write_text(out, reference.name())?;
+        if let Some(namespace) = reference.namespace() {
+            out.push(b",\"namespace\":");
+            self.try_write_text(out, namespace)?;
+        }
+        out.push(b"}");
+        Some(())
+    }
+}
+
+impl Syntax for JsonStyle {
+    short_pairs!();
+
+    fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
+        let (out, nest) = (&mut state.pairs.bytes, &state.nest);
+        out.push_prefix(b",", usize::from(nest.len > 0));
+        if nest.container == Container::Object {
+            self.string(out, escape::clip(slot.key, state.limit));
+            out.byte(b':');
+        }
     }
 
-    #[inline(always)]
     fn text(&self, state: &mut WriteState, text: &str) {
-        escape::quoted(state.out(), text, self.quoting);
+        self.string(state.out(), text);
     }
 
     fn scalar(&self, state: &mut WriteState, scalar: &Scalar<'_>) {

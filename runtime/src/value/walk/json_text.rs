@@ -2,10 +2,11 @@
 //! feature, which any crate of a build can turn on, every `Number`.
 //!
 //! They serialize as a struct with a private name and one string. Taken at their word, they would
-//! put that name on the line, and hide a Secret from a diff's redaction.
+//! put that name on the line, and hide a Secret from the walk.
 
-use super::{ValueWriter, with_text};
+use super::{Container, ValueWriter, with_text_hiding};
 use crate::value::capture::Serialized;
+use crate::value::secrets::Secrecy;
 use crate::value::{Rank, Scalar, Slot};
 use serde::Serialize;
 
@@ -29,18 +30,28 @@ impl JsonText {
     }
 
     /// Writes the value that `text` spells. Text that the limit cuts stays text.
-    pub(super) fn write<T: Serialize + ?Sized>(self, out: ValueWriter<'_>, text: &T) {
+    pub(super) fn write<T: Serialize + ?Sized>(
+        self,
+        out: ValueWriter<'_>,
+        secrecy: Secrecy,
+        text: &T,
+    ) {
         let limit = out.state.limit;
-        with_text(&Slot::ITEM, &Serialized(&text), (limit, Rank::ALL), |text| match self {
-            _ if text.len() > limit => out.text(text),
-            Self::Number => match number(text) {
-                Some(number) => out.scalar(number),
-                None => out.text(text),
-            },
-            Self::Raw => match serde_json::from_str::<serde_json::Value>(text) {
-                Ok(value) => out.serialized(&value),
-                Err(cause) => out.failed(&format!("[error: {cause}]")),
-            },
+        with_text_hiding(false, &Slot::ITEM, &Serialized(&text), (limit, Rank::ALL), |text| {
+            match self {
+                _ if secrecy == Secrecy::Hidden => {
+                    out.hidden(Container::Secret, |out| out.text(text))
+                }
+                _ if text.len() > limit => out.text(text),
+                Self::Number => match number(text) {
+                    Some(number) => out.scalar(number),
+                    None => out.text(text),
+                },
+                Self::Raw => match serde_json::from_str::<serde_json::Value>(text) {
+                    Ok(value) => out.serialized(secrecy, &value),
+                    Err(cause) => out.failed(&format!("[error: {cause}]")),
+                },
+            }
         });
     }
 }

@@ -1,41 +1,42 @@
 //! The one walk over a record's fields.
 //!
 //! `Display`, `Serialize` and `LogValue` implementations can fail, panic, log or never end, and a
-//! field can be empty, too verbose or too long. All of that is decided here, once, whoever the
+//! field can be empty, too verbose, too long or secret. All of that is decided here, once, whoever the
 //! output is for. What is left goes to a [`Syntax`], which only spells it.
 
 mod json;
 #[cfg(feature = "serde")]
 mod json_text;
 mod probe;
-mod put;
+pub(crate) mod put;
 #[cfg(feature = "serde")]
 mod serializer;
+pub(crate) mod short;
 mod state;
 mod syntax;
 mod unquoted;
 mod writer;
 
 pub(crate) use json::JsonStyle;
-pub(crate) use put::Put;
+pub(crate) use short::{ShortPairs, short_pairs};
 pub(crate) use state::{
     Bounded, Container, DEFAULT_LIMIT, FORMATTING_FAILED, LARGEST_READ, OpenContainer, WriteState,
 };
-pub(crate) use syntax::{Lead, Syntax};
-#[cfg(feature = "metrics")]
+pub(crate) use syntax::Syntax;
 pub(crate) use unquoted::Unquoted;
-pub(crate) use unquoted::{unquoted, with_text};
+pub(crate) use unquoted::{unquoted, with_text, with_text_hiding};
 pub(crate) use writer::TOO_DEEP;
 pub use writer::{ObjectWriter, ValueWriter};
 
+use super::foreign::ForeignValue;
 use super::with_fields::{self, Attached};
 use super::{DynValue, Fields, Scalar, Slot};
-use std::time::Duration;
+use std::mem;
 
 /// Writes the fields of a line, a span or an object in one syntax.
-pub(crate) struct Walk<'a, S: ?Sized = dyn Syntax + 'a> {
+pub(crate) struct Walk<'a> {
     pub(crate) state: &'a mut WriteState,
-    pub(crate) syntax: &'a S,
+    pub(crate) syntax: &'a dyn Syntax,
 }
 
 impl Walk<'_> {
@@ -63,46 +64,46 @@ impl Walk<'_> {
     }
 }
 
-impl<'v, S: Syntax + ?Sized> Fields<'v> for Walk<'_, S> {
+impl<'v> Fields<'v> for Walk<'_> {
     #[inline]
     fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
         self.syntax.put_text(slot, text, self.state);
     }
 
-    #[inline(always)]
+    #[inline]
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
         self.syntax.put_scalar(slot, &scalar, self.state);
     }
 
-    #[inline]
-    fn unsigned(&mut self, slot: &Slot<'_>, n: u64) {
-        self.syntax.put_unsigned(slot, n, self.state);
-    }
-
-    #[inline]
-    fn duration(&mut self, slot: &Slot<'_>, duration: Duration) {
-        self.syntax.put_duration(slot, duration, self.state);
-    }
-
     fn data(&mut self, slot: &Slot<'_>, value: &'v dyn DynValue) {
         if !self.state.is_full() {
-            value.write(ValueWriter { state: self.state, syntax: self.syntax.erased(), slot });
+            value.write(self.writer(slot));
         }
     }
 
     fn lazy(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
-        ValueWriter { state: self.state, syntax: self.syntax.erased(), slot }.guarded(value);
+        self.writer(slot).guarded(value);
     }
 
     fn error(&mut self, slot: &Slot<'_>, text: &str, attached: &[Attached]) {
         if !attached.is_empty() && self.state.nest.depth == 0 {
-            with_fields::write(
-                attached,
-                slot,
-                &mut Walk { state: self.state, syntax: self.syntax.erased() },
-            );
+            with_fields::write(attached, slot, self);
         }
         self.text(slot, text);
+    }
+
+    /// A message is kept apart from the pairs, as text without quotes.
+    fn message(&mut self, _: &Slot<'_>, value: &dyn DynValue) {
+        let state = &mut *self.state;
+        state.message.clear();
+        mem::swap(&mut state.message, &mut state.pairs.bytes);
+        ValueWriter { state, syntax: &Unquoted, slot: &Slot::ITEM }.guarded(value);
+        mem::swap(&mut state.message, &mut state.pairs.bytes);
+        state.has_message = true;
+    }
+
+    fn foreign(&mut self, slot: &Slot<'_>, value: &ForeignValue<'v>) {
+        value.write(slot, self);
     }
 
     fn state(&mut self) -> &mut WriteState {

@@ -1,28 +1,56 @@
-//! Walks any `Serialize` value, in the shapes that serde_json gives it.
+//! Walks any `Serialize` value, in the shapes that serde_json gives it, and follows which of its
+//! parts are a Secret's.
 
 use super::json_text::JsonText;
 use super::writer::{MOST_COUNTED, Opened};
-use super::{Container, ValueWriter, Walk, WriteState};
+use super::{Container, ValueWriter, Walk, WriteState, with_text_hiding};
 use crate::text::number;
 use crate::value::capture::Serialized;
-use crate::value::{Scalar, Slot, recording};
+use crate::value::secrets::redactions::Redacted;
+use crate::value::secrets::{Object, Secrecy, Word};
+use crate::value::{Rank, Scalar, Slot, recording};
 use serde::ser::{self, Serialize};
+use std::any::type_name;
 use std::fmt::{self, Display};
 
 impl ValueWriter<'_> {
     /// A value that fails leaves a placeholder, and what is around it goes on.
-    pub(super) fn serialized<T: Serialize + ?Sized>(mut self, value: &T) {
+    pub(crate) fn serialized<T: Serialize + ?Sized>(self, secrecy: Secrecy, value: &T) {
+        let (name, serialize) = (type_name::<T>(), &|to: Serializer<'_>| value.serialize(to));
+        self.serialize_as(name, secrecy.of_path(name), serialize);
+    }
+
+    fn serialize_as(self, type_name: &str, secrecy: Secrecy, serialize: &DynSerialize<'_>) {
+        let redacted = Redacted::of(type_name);
+        let mark = match secrecy {
+            _ if secrecy == Secrecy::Redacted || redacted.is_whole() => Container::Redacted,
+            Secrecy::Value => Container::Secret,
+            _ => return self.attempt(secrecy, redacted, serialize),
+        };
+        self.hidden(mark, |out| out.attempt(Secrecy::Public, redacted, serialize));
+    }
+
+    /// Starts again if the value turns out to be a Secret, which raises `secrecy` and so ends.
+    fn attempt(mut self, mut secrecy: Secrecy, redacted: Redacted, serialize: &DynSerialize<'_>) {
         let mark = self.state.mark();
-        if let Err(Stop::Failed(cause)) = value.serialize(Serializer(self.reborrow())) {
+        loop {
+            let outcome = serialize(Serializer { out: self.reborrow(), secrecy, redacted });
+            match (self.state.revealed.take(), outcome) {
+                (Some(revealed), _) if revealed > secrecy => secrecy = revealed,
+                (_, Err(Stop::Failed(cause))) => {
+                    self.state.undo(&mark);
+                    return self.failed(&format!("[error: {cause}]"));
+                }
+                _ => return,
+            }
             self.state.undo(&mark);
-            self.failed(&format!("[error: {cause}]"));
         }
     }
 }
 
 #[derive(Debug)]
 enum Stop {
-    /// A limit was reached. What was written is whole and stays.
+    /// A limit was reached, or a Secret was found out. What was written is whole.
     Limit,
     Failed(String),
 }
@@ -46,30 +74,51 @@ impl ser::Error for Stop {
 
 type Outcome = Result<(), Stop>;
 
-struct Serializer<'a>(ValueWriter<'a>);
+type DynSerialize<'a> = dyn Fn(Serializer<'_>) -> Outcome + 'a;
+
+struct Serializer<'a> {
+    out: ValueWriter<'a>,
+    secrecy: Secrecy,
+    redacted: Redacted,
+}
 
 impl<'a> Serializer<'a> {
-    #[inline(always)]
     fn open(self, container: Container) -> Result<Open<'a>, Stop> {
-        let ValueWriter { state, syntax, slot } = self.0;
+        let ValueWriter { state, syntax, slot } = self.out;
         let inner = Opened::new(state, syntax, slot, container).ok_or(Stop::Limit)?;
-        Ok(Open { state, inner, outer: [], len: 0, seen: 0, has_key: false, is_text: false })
+        Ok(Open::new(state, inner, [], self.secrecy, self.redacted))
     }
 
     /// Opens a container as the one entry of an object.
     fn open_variant(self, name: &str, container: Container) -> Result<Open<'a, 1>, Stop> {
-        let ValueWriter { state, syntax, slot } = self.0;
+        let ValueWriter { state, syntax, slot } = self.out;
         let outer = Opened::new(state, syntax, slot, Container::Object).ok_or(Stop::Limit)?;
         Walk { state, syntax: outer.inside }.entry_key(|out| out.text(name));
         let Some(inner) = Opened::new(state, outer.inside, &Slot::VALUE, container) else {
             outer.close(state);
             return Err(Stop::Limit);
         };
-        Ok(Open { state, inner, outer: [outer], len: 0, seen: 0, has_key: false, is_text: false })
+        let is_redacted = container == Container::List && self.redacted.has(name);
+        let secrecy = if is_redacted { Secrecy::Redacted } else { self.secrecy };
+        Ok(Open::new(state, inner, [outer], secrecy, self.redacted))
     }
 
     fn delegate<T: Serialize + ?Sized>(self, value: &T) -> Outcome {
-        self.0.delegate(|out| value.serialize(Serializer(out)).err()).map_or(Ok(()), Err)
+        self.out.delegate(|out| out.serialized(self.secrecy, value));
+        Ok(())
+    }
+
+    #[inline]
+    fn leaf(self, write: impl FnOnce(ValueWriter<'_>)) -> Outcome {
+        match self.secrecy {
+            Secrecy::Hidden => self.out.hidden(Container::Secret, write),
+            _ => write(self.out),
+        }
+        Ok(())
+    }
+
+    fn scalar(self, scalar: Scalar<'_>) -> Outcome {
+        self.leaf(|out| out.scalar(scalar))
     }
 }
 
@@ -77,8 +126,7 @@ macro_rules! scalars {
     ($($method:ident($ty:ty) => $scalar:expr,)*) => {$(
         #[inline]
         fn $method(self, value: $ty) -> Outcome {
-            self.0.scalar($scalar(value.into()));
-            Ok(())
+            self.scalar($scalar(value.into()))
         }
     )*};
 }
@@ -117,15 +165,13 @@ impl<'a> ser::Serializer for Serializer<'a> {
         self.serialize_str(c.encode_utf8(&mut [0; 4]))
     }
 
-    #[inline]
     fn serialize_str(self, text: &str) -> Outcome {
-        self.0.text(text);
-        Ok(())
+        self.out.state.last_word = Word::of(text.as_bytes());
+        self.leaf(|out| out.text(text))
     }
 
     fn collect_str<T: Display + ?Sized>(self, value: &T) -> Outcome {
-        self.0.display(value);
-        Ok(())
+        self.leaf(|out| out.display(value))
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Outcome {
@@ -141,7 +187,7 @@ impl<'a> ser::Serializer for Serializer<'a> {
     }
 
     fn serialize_unit(self) -> Outcome {
-        self.0.scalar(Scalar::Null);
+        self.out.scalar(Scalar::Null);
         Ok(())
     }
 
@@ -191,14 +237,18 @@ impl<'a> ser::Serializer for Serializer<'a> {
         self.open_variant(variant, Container::List)
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Open<'a>, Stop> {
+    fn serialize_map(mut self, len: Option<usize>) -> Result<Open<'a>, Stop> {
+        // That is how a struct starts if it flattens others.
+        if len.is_none() {
+            self.redacted = Redacted::of_any_type();
+        }
         self.open(Container::Object)
     }
 
-    #[inline]
-    fn serialize_struct(self, name: &str, _: usize) -> Result<Struct<'a>, Stop> {
+    fn serialize_struct(mut self, name: &str, _: usize) -> Result<Struct<'a>, Stop> {
+        self.secrecy = self.secrecy.of_type(name.as_bytes());
         match JsonText::of_struct(name) {
-            Some(kind) => Ok(Struct::JsonText(kind, self.0)),
+            Some(kind) => Ok(Struct::JsonText(kind, self)),
             None => self.open(Container::Object).map(Struct::Fields),
         }
     }
@@ -227,6 +277,33 @@ struct Open<'a, const VARIANT: usize = 0> {
     has_key: bool,
     /// Whether the first item that `max` left out is text.
     is_text: bool,
+    object: Object,
+    redacted: Redacted,
+    /// Whether the latest key is that of a `redact` field.
+    is_redacted: bool,
+}
+
+impl<'a, const VARIANT: usize> Open<'a, VARIANT> {
+    fn new(
+        state: &'a mut WriteState,
+        inner: Opened<'a>,
+        outer: [Opened<'a>; VARIANT],
+        secrecy: Secrecy,
+        redacted: Redacted,
+    ) -> Self {
+        Self {
+            state,
+            inner,
+            outer,
+            len: 0,
+            seen: 0,
+            has_key: false,
+            is_text: false,
+            object: Object::new(secrecy),
+            redacted,
+            is_redacted: false,
+        }
+    }
 }
 
 impl<const VARIANT: usize> Open<'_, VARIANT> {
@@ -237,7 +314,20 @@ impl<const VARIANT: usize> Open<'_, VARIANT> {
 
     #[inline]
     fn room(&mut self) -> Outcome {
-        if self.state.is_full() { Err(Stop::Limit) } else { Ok(()) }
+        if !self.state.is_full() {
+            return Ok(());
+        }
+        self.state.revealed = self.object.revealed_by_cut();
+        Err(Stop::Limit)
+    }
+
+    /// Writes what is under the latest key.
+    fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {
+        let secrecy = if self.is_redacted { Secrecy::Redacted } else { self.object.inside() };
+        self.state.last_word = Word::Other;
+        self.inside().fill(&Slot::VALUE, |out| out.serialized(secrecy, value));
+        self.state.revealed = self.object.revealed_by(self.state.last_word);
+        self.state.revealed.map_or(Ok(()), |_| Err(Stop::Limit))
     }
 
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {
@@ -245,7 +335,8 @@ impl<const VARIANT: usize> Open<'_, VARIANT> {
         let most = self.inner.slot.max_items;
         self.seen += 1;
         if self.seen <= most {
-            self.inside().fill(&Slot::ITEM, |out| out.serialized(value));
+            let secrecy = self.object.inside();
+            self.inside().fill(&Slot::ITEM, |out| out.serialized(secrecy, value));
         } else if self.seen - most == 1 {
             self.is_text = recording::is_text(&Serialized(&value));
         } else if self.seen - most >= MOST_COUNTED {
@@ -257,9 +348,14 @@ impl<const VARIANT: usize> Open<'_, VARIANT> {
 
     fn entry<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Outcome {
         self.room()?;
+        self.key(key);
+        self.value(value)
+    }
+
+    fn key(&mut self, key: &str) {
         self.inner.inside.key(self.state, &Slot { key, ..Slot::KEY });
-        self.inside().fill(&Slot::VALUE, |out| out.serialized(value));
-        Ok(())
+        self.object.note_key(Word::of(key.as_bytes()));
+        self.is_redacted = self.redacted.has(key);
     }
 
     #[inline]
@@ -313,7 +409,7 @@ containers! {
 
 enum Struct<'a> {
     Fields(Open<'a>),
-    JsonText(JsonText, ValueWriter<'a>),
+    JsonText(JsonText, Serializer<'a>),
 }
 
 impl ser::SerializeStruct for Struct<'_> {
@@ -323,7 +419,7 @@ impl ser::SerializeStruct for Struct<'_> {
     fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> Outcome {
         match self {
             Self::Fields(open) => return open.entry(key, value),
-            Self::JsonText(kind, out) => kind.write(out.reborrow(), value),
+            Self::JsonText(kind, to) => kind.write(to.out.reborrow(), to.secrecy, value),
         }
         Ok(())
     }
@@ -340,7 +436,20 @@ impl ser::SerializeMap for Open<'_> {
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome {
         self.settle_key();
         self.room()?;
-        self.inside().entry_key(|out| out.serialized(key));
+        if self.redacted.is_empty() {
+            self.state.last_word = Word::Other;
+            self.inside().entry_key(|out| out.serialized(Secrecy::Public, key));
+            self.object.note_key(self.state.last_word);
+        } else {
+            let bounds = (self.state.limit, Rank::ALL);
+            with_text_hiding(
+                self.state.hides_secrets,
+                &Slot::ITEM,
+                &Serialized(&key),
+                bounds,
+                |key| self.key(key),
+            );
+        }
         self.has_key = true;
         Ok(())
     }
@@ -349,8 +458,7 @@ impl ser::SerializeMap for Open<'_> {
         if !std::mem::take(&mut self.has_key) {
             return Err(Stop::Failed("a map's value came before its key".to_owned()));
         }
-        self.inside().fill(&Slot::VALUE, |out| out.serialized(value));
-        Ok(())
+        self.value(value)
     }
 
     fn end(self) -> Outcome {

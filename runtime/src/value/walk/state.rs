@@ -1,9 +1,10 @@
 //! The state of a walk: what it has written, and how much more it may.
 
-use crate::text::Buf;
+use crate::text::{Block, Buf};
 use crate::value::pairs::{KeySet, Pairs};
+use crate::value::secrets::{Secrecy, Word};
 use crate::value::with_fields::Attached;
-use crate::value::{Rank, guarded, pool};
+use crate::value::{Rank, pool};
 use std::fmt::{self, Write};
 use std::mem;
 
@@ -23,6 +24,10 @@ pub(crate) enum Container {
     /// A list of `{path, old, new}` objects, which the terminal format draws as a diff.
     Changes,
     Object,
+    /// Only in a recording: one value of a Secret, which is hidden when that is walked again.
+    Secret,
+    /// The same for the value of a `redact` field, which no setting shows.
+    Redacted,
 }
 
 /// The list or object that is being written, or at depth 0 the line itself.
@@ -69,6 +74,16 @@ pub(crate) struct WriteState {
     pub(crate) limit: usize,
     /// The most verbose field that is wanted.
     pub(crate) threshold: Rank,
+    pub(crate) hides_secrets: bool,
+    /// The key under which the line's format writes an error.
+    pub(crate) error_key: Block<48>,
+    /// The line's message, if it was written as a value is.
+    pub(crate) message: Buf,
+    pub(crate) has_message: bool,
+    /// What the latest string from serde said about Secrets.
+    pub(super) last_word: Word,
+    /// Set when the object being serialized turns out more secret than it was taken for.
+    pub(super) revealed: Option<Secrecy>,
     pub(crate) max_depth: u32,
     /// The length of `pairs` beyond which the open field is too long for any line.
     pub(crate) full_at: usize,
@@ -100,6 +115,12 @@ impl WriteState {
             nest: OpenContainer::LINE,
             limit,
             threshold,
+            hides_secrets: true,
+            error_key: Block::EMPTY,
+            message: Buf::default(),
+            has_message: false,
+            last_word: Word::Other,
+            revealed: None,
             max_depth: MAX_DEPTH,
             full_at: usize::MAX,
             hops: 0,
@@ -114,10 +135,11 @@ impl WriteState {
         }
     }
 
-    /// A state with room for any ordinary event.
+    /// One with room for any ordinary event.
     pub(crate) fn warm() -> Self {
         Self {
             pairs: Pairs::with_capacity(8192, 128),
+            message: Buf::with_capacity(4096),
             path: Buf::with_capacity(512),
             text: String::with_capacity(4096),
             order: Vec::with_capacity(128),
@@ -129,7 +151,7 @@ impl WriteState {
     #[inline]
     pub(crate) fn capacity(&self) -> usize {
         // The notes and the path grow only with what is written.
-        self.pairs.bytes.capacity() + self.text.capacity()
+        self.pairs.bytes.capacity() + self.text.capacity() + self.message.capacity()
     }
 
     /// Starts a new record.
@@ -138,6 +160,7 @@ impl WriteState {
         self.pairs.clear();
         (self.limit, self.threshold, self.nest.depth, self.full_at) =
             (limit, threshold, 0, usize::MAX);
+        (self.hides_secrets, self.has_message) = (true, false);
     }
 
     #[inline(always)]
@@ -234,17 +257,6 @@ impl Bounded<'_> {
     #[inline]
     fn put(&mut self, value: fmt::Arguments<'_>) -> bool {
         self.write_fmt(value).is_ok() || self.is_full()
-    }
-
-    /// Takes the text of `value` alone, or a placeholder if its code fails or panics.
-    #[inline]
-    pub(crate) fn set(&mut self, value: fmt::Arguments<'_>) {
-        self.text.clear();
-        match guarded::run(|| self.put(value)) {
-            Ok(true) => {}
-            Ok(false) => FORMATTING_FAILED.clone_into(self.text),
-            Err(fault) => fault.placeholder().clone_into(self.text),
-        }
     }
 
     pub(crate) fn is_full(&self) -> bool {

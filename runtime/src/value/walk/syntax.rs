@@ -1,17 +1,14 @@
 //! What a walk asks of a format.
 
-use super::{Container, OpenContainer, Put, WriteState};
-use crate::text::Burst;
-use crate::value::slot::Position;
+use super::{Container, OpenContainer, WriteState, put};
 use crate::value::{Scalar, Slot};
 use std::panic::RefUnwindSafe;
 
-/// Spells the contents of one line, list or object into `state.pairs`. `state.nest` says which kind of
-/// container that is, and how much is in it already.
+/// Spells the contents of one line, list or object into `state.pairs`. `state.nest` says which kind
+/// of container that is, and how much is in it already.
 ///
-/// A syntax keeps all that changes in the [`WriteState`], so that the walk can undo what it wrote. The `brief`
-/// methods are optional. They write the same bytes as the others, for less.
-pub(crate) trait Syntax: Put + Sync + RefUnwindSafe {
+/// A syntax keeps all that changes in the [`WriteState`], so that the walk can undo what it wrote.
+pub(crate) trait Syntax: AsSyntax + Sync + RefUnwindSafe {
     /// Writes what comes before the next value: punctuation, and a key unless it is an item.
     fn key(&self, state: &mut WriteState, slot: &Slot<'_>);
 
@@ -25,43 +22,35 @@ pub(crate) trait Syntax: Put + Sync + RefUnwindSafe {
     /// Ends what [`Syntax::open`] started.
     fn close(&self, state: &mut WriteState, inner: &OpenContainer);
 
-    /// What [`Syntax::lead`] would write, where that is known beforehand. A syntax that gives it
-    /// must write whole numbers and booleans as JSON does.
-    #[inline(always)]
-    fn brief_lead(&self, _: &mut Burst<'_>, _: &OpenContainer, _: &Slot<'_>) -> Option<Lead> {
-        None
+    /// True only for a recording that will be walked again, which is when its Secrets are hidden.
+    fn keeps_secrets(&self) -> bool {
+        false
     }
 
-    /// The same for a field whose key is known only now, and needs no escape.
-    #[inline(always)]
-    fn brief_key(&self, _: &mut Burst<'_>, _: &OpenContainer, _: &str) -> Option<Lead> {
-        None
+    // The walk calls these three. A syntax that lines are mostly made of overrides them with
+    // `short_pairs!`, and every other shares one copy of the code behind them.
+
+    fn put_text(&self, slot: &Slot<'_>, text: &str, state: &mut WriteState) {
+        put::text(self.as_syntax(), slot, text, state);
     }
 
-    /// What [`Syntax::text`] would write, for text that needs no escape and is not empty.
-    #[inline(always)]
-    fn brief_text(&self, _: &mut Burst<'_>, _: &str) -> Option<()> {
-        None
+    fn put_scalar(&self, slot: &Slot<'_>, scalar: &Scalar<'_>, state: &mut WriteState) {
+        put::scalar(self.as_syntax(), slot, scalar, state);
     }
 
-    /// What [`Syntax::scalar`] would write, for those that are brief.
-    #[inline(always)]
-    fn brief_scalar(&self, _: &mut Burst<'_>, _: &Scalar<'_>) -> Option<()> {
-        None
-    }
-
-    #[inline(always)]
-    fn lead(&self, state: &mut WriteState, slot: &Slot<'_>) {
-        if matches!(slot.position, Position::Field | Position::Item) {
+    fn put_key(&self, slot: &Slot<'_>, state: &mut WriteState) {
+        if slot.has_key() {
             self.key(state, slot);
         }
     }
 }
 
-/// What a lead starts.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Lead {
-    /// One of the line's own pairs, which are noted.
-    Pair,
-    Inner,
+pub(crate) trait AsSyntax {
+    fn as_syntax(&self) -> &dyn Syntax;
+}
+
+impl<S: Syntax> AsSyntax for S {
+    fn as_syntax(&self) -> &dyn Syntax {
+        self
+    }
 }

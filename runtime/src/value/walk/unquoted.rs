@@ -24,8 +24,20 @@ pub(crate) fn with_text<R>(
     (limit, threshold): (usize, Rank),
     read: impl FnOnce(&str) -> R,
 ) -> R {
+    with_text_hiding(true, slot, value, (limit, threshold), read)
+}
+
+/// The same, with its Secrets unless `hides_secrets`.
+pub(crate) fn with_text_hiding<R>(
+    hides_secrets: bool,
+    slot: &Slot<'_>,
+    value: &dyn DynValue,
+    (limit, threshold): (usize, Rank),
+    read: impl FnOnce(&str) -> R,
+) -> R {
     pool::with(|state: &mut WriteState| {
         state.start(limit, threshold);
+        state.hides_secrets = hides_secrets;
         ValueWriter { state, syntax: &Unquoted, slot }.guarded(value);
         read(state.out().as_str())
     })

@@ -1,11 +1,13 @@
 //! How a [`LogValue`] describes itself.
 
 use super::state::Mark;
-use super::{Container, Syntax, Walk, WriteState};
+use super::{Container, OpenContainer, Syntax, Walk, WriteState};
 use crate::LogValue;
+use crate::value::fields::REDACTED;
+#[cfg(feature = "serde")]
+use crate::value::secrets::Secrecy;
 use crate::value::{DynValue, Scalar, Slot, guarded};
 use std::fmt::{self, Debug, Display};
-use std::time::Duration;
 
 /// How far `max` counts the rest of a list of unknown length, which may be endless.
 pub(super) const MOST_COUNTED: usize = 1_000_000;
@@ -64,7 +66,7 @@ impl ValueWriter<'_> {
     /// Writes a value through `Serialize`, in the shape that serde_json gives it.
     #[cfg(feature = "serde")]
     pub fn serde<T: serde::Serialize + ?Sized>(self, value: &T) {
-        self.serialized(value);
+        self.serialized(Secrecy::Unknown, value);
     }
 
     /// Writes a list. Empty items are kept, and `None` is `null`.
@@ -111,19 +113,21 @@ impl<'a> ValueWriter<'a> {
         self.syntax.put_scalar(self.slot, &scalar, self.state);
     }
 
-    #[inline(always)]
-    pub(crate) fn unsigned(self, n: u64) {
-        self.syntax.put_unsigned(self.slot, n, self.state);
-    }
-
-    #[inline(always)]
-    pub(crate) fn duration(self, duration: Duration) {
-        self.syntax.put_duration(self.slot, duration, self.state);
-    }
-
     pub(crate) fn formatted(self, value: fmt::Arguments<'_>) {
         let Self { state, syntax, slot } = self;
         state.format(value, |state, text| ValueWriter { state, syntax, slot }.text(text));
+    }
+
+    /// Has `write` add a value that no line may show, where `mark` is [`Container::Secret`] or
+    /// [`Container::Redacted`].
+    pub(crate) fn hidden(self, mark: Container, write: impl FnOnce(ValueWriter<'_>)) {
+        if self.syntax.keeps_secrets() {
+            self.nested(mark, |inside| inside.fill(&Slot::ITEM, write));
+        } else if self.state.hides_secrets || mark == Container::Redacted {
+            self.text(REDACTED);
+        } else {
+            write(self);
+        }
     }
 
     /// Writes a placeholder for a value that could not be read.
@@ -230,7 +234,6 @@ pub(super) struct Opened<'a> {
 
 impl<'a> Opened<'a> {
     /// Writes a marker instead, where one more would be too deep.
-    #[inline(always)]
     pub(super) fn new(
         state: &mut WriteState,
         syntax: &'a dyn Syntax,
@@ -242,11 +245,18 @@ impl<'a> Opened<'a> {
             return None;
         }
         let before = state.mark();
-        let inside = syntax.put_opening(slot, container, state);
+        syntax.put_key(slot, state);
+        let (start, depth) = (state.out().len(), state.nest.depth);
+        if depth == 0 {
+            state.full_at = start.saturating_add(state.limit);
+        }
+        let inside = syntax.open(state, container);
+        let (notes, path) = (state.pairs.len(), state.path.len());
+        state.nest = OpenContainer { container, depth: depth + 1, len: 0, start, notes, path };
+        state.is_inner_cut = false;
         Some(Self { inside, outside: syntax, slot, before })
     }
 
-    #[inline]
     pub(super) fn close(&self, state: &mut WriteState) {
         // One that is empty for lack of room stays, or nothing would show that it was cut.
         if self.slot.leaves_out(state.nest.len == 0) && !state.is_inner_cut {

@@ -1,0 +1,71 @@
+//! What an event needs from this crate's loggers, which are built on top of it.
+
+use super::Site;
+use super::dispatch::{Occurrence, Outcome};
+use crate::value::Rank;
+use crate::value::fields::AnyFields;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use tracing::{Dispatch, dispatcher};
+
+/// A logger that is the whole subscriber, and so takes typed events as they are.
+pub(crate) trait Receiver {
+    fn event(&self, event: &Occurrence<'_>) -> Outcome;
+
+    /// The most verbose field that this event would get here, unless it would be dropped.
+    fn threshold(&self, site: &Site) -> Option<Rank>;
+}
+
+/// What the other layers of a subscriber may see of a typed event.
+#[derive(Clone, Copy)]
+pub(crate) struct Shared {
+    /// The most verbose field.
+    pub(crate) threshold: Rank,
+    pub(crate) hides_secrets: bool,
+}
+
+pub(crate) type WriteFields<'a> = dyn FnMut(&mut AnyFields<'_>) + 'a;
+
+/// How to find the loggers of a subscriber.
+pub(crate) struct Lookup {
+    pub(crate) receiver: fn(&Dispatch) -> Option<&dyn Receiver>,
+    pub(crate) shared: fn(&Dispatch) -> Option<Shared>,
+    pub(crate) with_rules: fn(&Dispatch, &Site, &mut AnyFields<'_>, &mut WriteFields<'_>),
+}
+
+static LOOKUP: OnceLock<Lookup> = OnceLock::new();
+
+/// Whether any logger of the process has had a rule, or has shown Secrets.
+static IS_CUSTOMISED: AtomicBool = AtomicBool::new(false);
+
+/// To be called before a logger becomes anyone's subscriber or layer.
+pub(crate) fn note(lookup: Lookup, is_customised: bool) {
+    LOOKUP.get_or_init(|| lookup);
+    IS_CUSTOMISED.fetch_or(is_customised, Relaxed);
+}
+
+#[inline]
+pub(crate) fn are_customised() -> bool {
+    IS_CUSTOMISED.load(Relaxed)
+}
+
+/// Asks the current subscriber, if it is a [`Receiver`].
+#[inline]
+pub(crate) fn with_receiver<R>(ask: impl FnOnce(&dyn Receiver) -> R) -> Option<R> {
+    let find = LOOKUP.get()?.receiver;
+    // Inside `get_default`, tracing may drop what a value's own code logs.
+    find(&dispatcher::get_default(Dispatch::clone)).map(ask)
+}
+
+pub(crate) fn shared() -> Option<Shared> {
+    dispatcher::get_default(LOOKUP.get()?.shared)
+}
+
+/// Has `write` add fields of an event to an output that is no line, such as a label. They pass
+/// through what the current subscriber's loggers would do to them on a line.
+pub(crate) fn with_rules(site: &Site, out: &mut AnyFields<'_>, write: &mut WriteFields<'_>) {
+    match LOOKUP.get().filter(|_| are_customised()) {
+        Some(it) => (it.with_rules)(&dispatcher::get_default(Dispatch::clone), site, out, write),
+        None => write(out),
+    }
+}

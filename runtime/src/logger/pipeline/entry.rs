@@ -1,0 +1,118 @@
+//! An event of any kind, as the pipeline takes it: typed, inline, plain or from the `log` crate.
+
+use super::plain;
+use crate::event::dispatch::Occurrence;
+use crate::event::site;
+use crate::format::{Caller, Draft, Encoder};
+use crate::value::fields::AnyFields;
+use crate::value::{Rank, Slot};
+use tracing::{Event, Metadata};
+
+pub(super) struct Entry<'a> {
+    pub(super) rank: Rank,
+    pub(super) metadata: &'a Metadata<'a>,
+    pub(super) caller: Option<Caller<'a>>,
+    /// Empty if the message is among the fields.
+    pub(super) message: &'a str,
+    /// Whether its message and its keys tell where it is from, so that its line needs no target.
+    pub(super) has_type: bool,
+    source: Source<'a>,
+}
+
+enum Source<'a> {
+    Typed(&'a Occurrence<'a>),
+    Plain(&'a Event<'a>),
+    /// Its fields are its message and its metadata, and its pairs travel beside it.
+    LogRecord(&'a Event<'a>),
+}
+
+impl<'a> Entry<'a> {
+    #[inline]
+    pub(super) fn typed(event: &'a Occurrence<'a>) -> Self {
+        let (site, (file, line)) = (event.site, event.caller());
+        Self {
+            rank: site.rank,
+            metadata: &site.metadata,
+            caller: Some(Caller { file, line }),
+            message: site.message,
+            has_type: !site.is_inline,
+            source: Source::Typed(event),
+        }
+    }
+
+    pub(super) fn with_plain<R>(event: &Event<'_>, read: impl FnOnce(&Entry<'_>) -> R) -> R {
+        let of_record = log_metadata(event);
+        let metadata = of_record.as_ref().unwrap_or(event.metadata());
+        read(&Entry {
+            rank: site::rank_of(metadata),
+            metadata,
+            caller: metadata.file().zip(metadata.line()).map(|(file, line)| Caller { file, line }),
+            message: "",
+            has_type: false,
+            source: if of_record.is_some() {
+                Source::LogRecord(event)
+            } else {
+                Source::Plain(event)
+            },
+        })
+    }
+
+    #[inline]
+    pub(super) fn write_fields(&self, encoder: &Encoder, out: &mut AnyFields<'_>) {
+        match self.source {
+            Source::Typed(event) => event.fields.write(out),
+            Source::Plain(event) => plain::event(event, self.metadata.target(), encoder, out),
+            Source::LogRecord(event) => {
+                plain::log_record(event, self.metadata.target(), encoder, out)
+            }
+        }
+    }
+
+    /// One of an event's keys always means the event's field. So if that wrote nothing, the line
+    /// does without the context's pair of the same key.
+    #[inline]
+    pub(super) fn hide_absent_keys(&self, encoder: &Encoder, draft: &mut Draft) {
+        let (pairs, inherited) = (&draft.state.pairs, draft.inherited());
+        let declared = match self.source {
+            Source::Typed(event) => event.site.fields.len(),
+            Source::Plain(event) => event.metadata().fields().len(),
+            Source::LogRecord(_) => return,
+        };
+        // Only a key that makes `may_repeat` true can stand in for a field's in this count.
+        if inherited > 0 && (pairs.may_repeat || pairs.len() - inherited != declared) {
+            self.hide_each_absent_key(encoder, draft);
+        }
+    }
+
+    fn hide_each_absent_key(&self, encoder: &Encoder, draft: &mut Draft) {
+        let mut hide_if_absent = |slot: &Slot<'_>| {
+            let own = &draft.state.pairs.notes[draft.inherited()..];
+            if !slot.is_message && own.iter().all(|note| note.tag.index != slot.tag.index) {
+                encoder.hide_inherited(draft, slot);
+            }
+        };
+        match self.source {
+            Source::Typed(event) => event.site.fields.iter().for_each(hide_if_absent),
+            Source::Plain(event) => {
+                let names = event.metadata().fields();
+                for field in names.iter().filter(|it| it.name() != "message") {
+                    hide_if_absent(&plain::slot(&field, names, encoder.error_key()));
+                }
+            }
+            Source::LogRecord(_) => {}
+        }
+    }
+}
+
+/// Every `log` record shares a callsite with the target `log`, and has its own in its fields.
+#[cfg(feature = "log")]
+fn log_metadata<'a>(event: &'a Event<'a>) -> Option<Metadata<'a>> {
+    use tracing_log::NormalizeEvent;
+
+    if event.metadata().target() == "log" { event.normalized_metadata() } else { None }
+}
+
+#[cfg(not(feature = "log"))]
+fn log_metadata<'a>(_: &'a Event<'a>) -> Option<Metadata<'a>> {
+    None
+}

@@ -1,0 +1,135 @@
+//! Recognises Secrets, so that the walk can hide them before any output sees a value.
+//!
+//! A value that serde describes is followed through its types and keys, by [`Secrecy`]. Any other
+//! value is text by now, and is searched. Each finder notes the ranges that have to go.
+
+mod decoding;
+#[cfg(feature = "logger")]
+pub(crate) mod kube;
+mod objects;
+mod quotes;
+#[cfg(feature = "serde")]
+pub(crate) mod redactions;
+mod refusals;
+mod secrecy;
+mod urls;
+mod yaml;
+
+pub(crate) use secrecy::{Object, Secrecy, Word};
+
+use super::fields::REDACTED;
+use super::pool;
+use crate::text::scan::{self, Unmarked};
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// The parts of a text that have to go, in any order. They may overlap.
+type Found = Vec<Range<usize>>;
+
+scan::clean! {
+    /// Any byte at which no finder starts.
+    Unremarkable: 0..=0xff except b":({";
+}
+
+/// False for most text, at a sixteenth of the cost of reading it.
+#[inline]
+pub(crate) fn may_be_in(text: &str) -> bool {
+    scan::first_suspect::<Unmarked>(text.as_bytes()).is_some()
+}
+
+/// Lends `read` the text without its Secrets, or `None` if it has none. `is_cut` says that the text
+/// lacks its end, which may be what tells a Secret from anything else.
+pub(crate) fn search<R>(text: &str, is_cut: bool, read: impl FnOnce(Option<&str>) -> R) -> R {
+    pool::with(|buffers: &mut SearchBuffers| read(buffers.search(text, is_cut)))
+}
+
+pub(crate) fn is_in(text: &str) -> bool {
+    may_be_in(text) && search(text, false, |clean| clean.is_some())
+}
+
+/// The text without its Secrets, for what is printed outside a walk.
+pub fn without_secrets(text: &str) -> Cow<'_, str> {
+    search(text, false, |clean| clean.map_or(text.into(), |it| it.to_owned().into()))
+}
+
+/// Makes what a thread's first search would have to allocate.
+pub(crate) fn warm() {
+    pool::with(|_: &mut SearchBuffers| ());
+    #[cfg(feature = "serde")]
+    redactions::Redacted::of_any_type();
+}
+
+struct SearchBuffers {
+    found: Found,
+    clean: String,
+}
+
+pool::pooled!(
+    SearchBuffers,
+    new: SearchBuffers { found: Vec::with_capacity(64), clean: String::with_capacity(4096) },
+    size: |it: &SearchBuffers| it.clean.capacity() + it.found.capacity() * size_of::<Range<usize>>()
+);
+
+impl SearchBuffers {
+    fn search(&mut self, text: &str, is_cut: bool) -> Option<&str> {
+        self.found.clear();
+        find(text, is_cut, &mut self.found);
+        if self.found.is_empty() {
+            return None;
+        }
+        self.clean.clear();
+        copy_without(text, &mut self.found, &mut self.clean);
+        Some(&self.clean)
+    }
+}
+
+fn find(text: &str, is_cut: bool, found: &mut Found) {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    // A finder of one kind never reads a stretch twice, which keeps the search linear.
+    let (mut urls_from, mut refusals_from, mut decoding_from) = (0, 0, 0);
+    let (mut has_objects, mut has_yaml) = (false, false);
+    while let Some(skipped) = scan::first_suspect::<Unremarkable>(&bytes[at..]) {
+        let mark = at + skipped;
+        let before = &bytes[..mark];
+        match bytes[mark..] {
+            [b'{', ..] => has_objects = true,
+            [b'(', ..] if before.ends_with(b"ByteString") => has_objects = true,
+            [b':', b'/', b'/', ..] if mark >= urls_from => {
+                urls_from = urls::find(bytes, mark, is_cut, found);
+            }
+            _ if decoding::starts_after(before) && mark >= decoding_from => {
+                decoding_from = decoding::find(text, mark, found);
+            }
+            [b':', b' ' | b'\n' | b'\r' | b'\\', ..] => {
+                has_yaml |= before.ends_with(b"data") || before.ends_with(b"Data");
+                has_yaml |= before.ends_with(b"annotations");
+                if mark >= refusals_from {
+                    refusals_from = refusals::find(text, mark, found);
+                }
+            }
+            _ => {}
+        }
+        at = mark + 1;
+    }
+    if has_objects {
+        objects::find(bytes, found);
+    }
+    if has_yaml {
+        yaml::find(text, is_cut, found);
+    }
+}
+
+fn copy_without(text: &str, found: &mut Found, clean: &mut String) {
+    found.sort_unstable_by_key(|range| range.start);
+    let mut copied = None;
+    for range in found {
+        // Finders stop at ASCII, so this only fails for a range inside the one before.
+        if let Some(kept) = text.get(copied.unwrap_or(0)..range.start)
+            && Some(range.start) != copied
+        {
+            clean.extend([kept, REDACTED]);
+        }
+        copied = copied.max(Some(range.end));
+    }
+    clean.push_str(text.get(copied.unwrap_or(0)..).unwrap_or_default());
+}

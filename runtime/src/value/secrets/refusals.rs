@@ -1,0 +1,159 @@
+//! Finds the values that an API server repeats when it refuses a request.
+//!
+//! The forms are those of apimachinery's `field.Error`, of the libraries that apply patches, and of
+//! the validation of fields that may not change.
+
+use super::Found;
+use super::quotes::{backslashes, line_break, quoted};
+
+/// The kinds of `field.Error` whose value follows them.
+const WITH_VALUE: [&str; 4] =
+    ["Invalid value", "Unsupported value", "Duplicate value", "Not found"];
+
+/// How Go starts to print a value of no known type.
+const GO_VALUES: [&str; 5] = ["&value.", "&{", "map[", "[map[", "[]interface {}"];
+
+/// How kube goes on after a server's message.
+const AFTER_MESSAGE: [&str; 3] = [" (Status {", " (ErrorResponse {", "\", reason: "];
+
+/// How far a reason is searched for the value that came before it.
+const LONGEST_REASON: usize = 512;
+
+/// Reads what follows the colon at `colon`, and gives how far it has read.
+#[inline]
+pub(super) fn find(text: &str, colon: usize, found: &mut Found) -> usize {
+    let before = &text[..colon];
+    let start = colon + 1 + line_break(&text.as_bytes()[colon + 1..]).unwrap_or(1);
+    let end = if let Some(field) = WITH_VALUE.iter().find_map(|kind| before.strip_suffix(kind)) {
+        field_value(text, field, start, found)
+    } else if before.ends_with("Forbidden") {
+        Some(diff(text, start, found))
+    } else {
+        go_value(text, start, found)
+    };
+    end.unwrap_or(colon)
+}
+
+/// `spec.password: Invalid value: "hunter2": too short`. `field` is all before the kind.
+fn field_value(text: &str, field: &str, start: usize, found: &mut Found) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let string = quoted(bytes, start);
+    let end = string.as_ref().map_or_else(|| end_of_bare(bytes, start), |it| it.end);
+    let (value, rest) = (text.get(start..end)?, &text[end..]);
+
+    // An ordinary error may use the same words, but not in all the same company.
+    let name = field.strip_suffix(": ").and_then(|it| it.rsplit(' ').next());
+    let is_cause = field.ends_with("message: \"") || field.ends_with("\"message\":\"");
+    let has_path = is_cause || name.is_some_and(|it| it.contains(['.', '[']));
+    let is_go = string.is_some() || value.contains(['{', '[']);
+    let is_whole = rest.is_empty() || rest.starts_with([':', ',', ']', '"', '\\', '\n']);
+    let is_refusal = match text[..start].ends_with("found: ") {
+        true => is_go && has_path,
+        false if is_go => {
+            name.is_some()
+                || is_cause
+                || rest.starts_with(": ")
+                || rest.is_empty() && !value.ends_with('"')
+        }
+        false => has_path && is_whole && !value.is_empty(),
+    };
+    if is_refusal {
+        found.push(start..end);
+        if let Some(string) = string {
+            repeats(text, &text[string.inside], end, found);
+        }
+    }
+    Some(end)
+}
+
+/// The end of a number, of JSON, or of a value as Go's `%#v` prints it.
+fn end_of_bare(text: &[u8], mut at: usize) -> usize {
+    let mut depth = 0_usize;
+    while let Some(&byte) = text.get(at) {
+        match byte {
+            b'{' | b'[' | b'(' => depth += 1,
+            b'}' | b']' | b')' if depth > 0 => depth -= 1,
+            b'"' | b'\\' if depth > 0 => {
+                let escapes = backslashes(&text[at..]);
+                at = quoted(text, at).map_or(at + escapes, |it| it.end);
+                continue;
+            }
+            _ if depth > 0 => {}
+            b' ' if text[..at].ends_with(b"interface") => {}
+            b' ' | b':' | b',' | b'}' | b']' | b')' | b'"' | b'\\' | b'\n' => break,
+            _ => {}
+        }
+        at += 1;
+    }
+    at
+}
+
+/// Some reasons quote the value again, as in `must be of type date: "hunter2"`.
+fn repeats(text: &str, value: &str, from: usize, found: &mut Found) {
+    let reason = crate::text::escape::clip(&text[from..], LONGEST_REASON + 2 * value.len());
+    for (at, _) in reason.match_indices(value).filter(|_| !value.is_empty()).take(8) {
+        let (before, after) = (&reason[..at], &reason[at + value.len()..]);
+        let is_quoted = before.ends_with(['"', '\'']) && after.starts_with(['"', '\'', '\\']);
+        // A short word may well be the reason's own.
+        let is_word = before.ends_with(' ') && !after.starts_with(char::is_alphanumeric);
+        if is_quoted || (is_word && value.len() >= 8) {
+            found.push(from + at..from + at + value.len());
+        }
+    }
+}
+
+/// `Forbidden: pod updates may not change fields other than …`, and then the lines of a diff.
+fn diff(text: &str, start: usize, found: &mut Found) -> usize {
+    let Some(rest) = text.get(start..) else { return start };
+    let Some(len) = rest.find(['\n', '\\']) else { return text.len() };
+    let (first, rest) = (start + len, &rest[len..]);
+    let Some(newline) = line_break(rest.as_bytes()).map(|len| &rest[..len]) else { return first };
+
+    // go-cmp, which older servers use, indents with no-break spaces at random.
+    let is_in_diff = |line: &&str| {
+        line.starts_with([' ', '+', '-', '@', '\u{a0}'])
+            || line.starts_with("\\u{a0}")
+            || line.starts_with("\\u00a0")
+    };
+    let body = &rest[newline.len()..];
+    let head = body.split(newline).next().unwrap_or_default();
+    if !head.starts_with("@@ ") && !(is_in_diff(&head) && head.contains('{')) {
+        return first;
+    }
+    let mut len = 0;
+    let mut is_continued = false;
+    for line in body.split_inclusive(newline) {
+        if !is_continued && !is_in_diff(&line) {
+            break;
+        }
+        len += line.len();
+        // A line break inside a value has more backslashes, and ends no line of the diff.
+        is_continued = line.strip_suffix(newline).is_some_and(|it| it.ends_with('\\'));
+    }
+    let start = first + newline.len();
+    let end = start + body[..len].strip_suffix(newline).map_or(len, str::len);
+    found.push(start..end);
+    end
+}
+
+/// `expected string, got &value.valueUnstructured{Value:1234}`, or `map: map[value:hunter2] …`.
+///
+/// Go quotes nothing in these, so the value goes on to the last bracket of the message.
+#[inline]
+fn go_value(text: &str, start: usize, found: &mut Found) -> Option<usize> {
+    let mut rest = text.get(start..)?;
+    if rest.starts_with("expected ") {
+        let got = crate::text::escape::clip(rest, 64).find(", got ")?;
+        rest = &rest[got + ", got ".len()..];
+    }
+    GO_VALUES.iter().find(|it| rest.starts_with(*it))?;
+    let ends_message = |at: &usize| {
+        AFTER_MESSAGE.iter().any(|it| rest.as_bytes()[*at..].starts_with(it.as_bytes()))
+    };
+    let message = &rest[..(0..rest.len()).find(ends_message).unwrap_or(rest.len())];
+    let is_closed = message.matches(['[', '{']).count() <= message.matches([']', '}']).count();
+    let len = message.rfind([']', '}']).filter(|_| is_closed).map_or(message.len(), |at| at + 1);
+    let start = text.len() - rest.len();
+    found.push(start..start + len);
+    Some(start + message.len())
+}

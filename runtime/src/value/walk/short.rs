@@ -1,0 +1,122 @@
+//! Writes the usual pair in one [`Burst`]: a key that the derive has spelt, and a short value that
+//! needs no escape. That takes no stack frame and one test for room. Any other pair is left to
+//! [`put`](super::put), which writes the same bytes.
+
+use super::{OpenContainer, WriteState};
+use crate::text::{BRIEF, Burst};
+use crate::value::pairs::{Note, Pairs};
+use crate::value::{Scalar, Slot};
+
+/// A syntax that writes whole numbers and booleans as JSON does. Each method gives `None` for what
+/// it cannot write in a burst.
+pub(crate) trait ShortPairs {
+    /// Whether it writes a line's own pairs, which are noted, and not the inside of a value.
+    const IS_LINE: bool;
+
+    fn try_write_key(
+        &self,
+        out: &mut Burst<'_>,
+        nest: &OpenContainer,
+        slot: &Slot<'_>,
+    ) -> Option<()>;
+
+    /// `text` is not empty.
+    fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()>;
+
+    fn try_write_scalar(&self, _: &mut Burst<'_>, _: &Scalar<'_>) -> Option<()> {
+        None
+    }
+}
+
+/// The `put_` methods of a [`Syntax`](super::Syntax) that has [`ShortPairs`].
+macro_rules! short_pairs {
+    () => {
+        fn put_text(&self, slot: &Slot<'_>, text: &str, state: &mut WriteState) {
+            if $crate::value::walk::short::text(self, slot, text, state).is_none() {
+                $crate::value::walk::put::text(self, slot, text, state);
+            }
+        }
+
+        fn put_scalar(&self, slot: &Slot<'_>, scalar: &Scalar<'_>, state: &mut WriteState) {
+            if $crate::value::walk::short::scalar(self, slot, scalar, state).is_none() {
+                $crate::value::walk::put::scalar(self, slot, scalar, state);
+            }
+        }
+
+        fn put_key(&self, slot: &Slot<'_>, state: &mut WriteState) {
+            if $crate::value::walk::short::key(self, slot, state).is_none() && slot.has_key() {
+                self.key(state, slot);
+            }
+        }
+    };
+}
+pub(crate) use short_pairs;
+
+#[inline]
+pub(crate) fn text<S: ShortPairs>(
+    syntax: &S,
+    slot: &Slot<'_>,
+    text: &str,
+    state: &mut WriteState,
+) -> Option<()> {
+    if !(1..=BRIEF).contains(&text.len()) {
+        return None;
+    }
+    pair(syntax, slot, 1, state, |out| syntax.try_write_text(out, text))
+}
+
+#[inline]
+pub(crate) fn scalar<S: ShortPairs>(
+    syntax: &S,
+    slot: &Slot<'_>,
+    scalar: &Scalar<'_>,
+    state: &mut WriteState,
+) -> Option<()> {
+    pair(syntax, slot, 1, state, |out| {
+        match *scalar {
+            Scalar::U64(n) => out.small(n)?,
+            Scalar::I64(n) => out.small(n.try_into().ok()?)?,
+            Scalar::Bool(true) => out.push(b"true"),
+            Scalar::Bool(false) => out.push(b"false"),
+            _ => syntax.try_write_scalar(out, scalar)?,
+        }
+        Some(())
+    })
+}
+
+#[inline]
+pub(crate) fn key<S: ShortPairs>(
+    syntax: &S,
+    slot: &Slot<'_>,
+    state: &mut WriteState,
+) -> Option<()> {
+    pair(syntax, slot, 0, state, |_| Some(()))
+}
+
+/// Writes a key and the `values` that `write` adds, or else nothing.
+#[inline]
+fn pair<S: ShortPairs>(
+    syntax: &S,
+    slot: &Slot<'_>,
+    values: usize,
+    state: &mut WriteState,
+    write: impl FnOnce(&mut Burst<'_>) -> Option<()>,
+) -> Option<()> {
+    let WriteState { pairs: Pairs { bytes, notes, may_repeat, .. }, nest, taken, .. } = state;
+    let (start, mut out) = (bytes.len(), bytes.try_burst()?);
+    syntax.try_write_key(&mut out, nest, slot)?;
+    let value = out.end();
+    write(&mut out)?;
+    if S::IS_LINE {
+        if taken.has(slot.tag.hash) {
+            *may_repeat = true;
+        }
+        // A list that could grow here would cost every pair a stack frame.
+        (notes.len() != notes.capacity())
+            .then(|| notes.push(Note { start, value, tag: slot.tag }))?;
+    } else {
+        nest.len += values;
+    }
+    out.keep();
+    Some(())
+}
