@@ -114,10 +114,10 @@ fn data_keys(variants: &mut [Alternative<'_>], errors: &mut Errors) {
         let has_data = record.fields.iter().any(|it| !matches!(it.capture(), Capture::Skip));
         let keys = Vec::from_iter([&*key].into_iter().chain(counts).filter(|_| has_data).cloned());
         let mistake = keys.iter().find_map(|key| {
-            let rival = taken.iter().find(|(other, _)| other == key);
-            key_text(key).err().or(rival.map(|(_, rival)| {
+            let earlier = taken.iter().find(|(other, _)| other == key);
+            key_text(key).err().or(earlier.map(|(_, earlier)| {
                 format!(
-                    "the key `{key}` is already used by {rival}; give this variant another name \
+                    "the key `{key}` is already used by {earlier}; give this variant another name \
                      with `#[log(rename = \"...\")]`"
                 )
             }))
@@ -136,12 +136,12 @@ fn data_keys(variants: &mut [Alternative<'_>], errors: &mut Errors) {
 fn severity(record: &mut Record<'_>, outer: &Options, errors: &mut Errors) {
     let own = if record.variant.is_some() { &record.options } else { outer };
     let fixed = own.written.iter().find(|it| matches!(it.name, Level | V));
-    let mut rival = fixed.map(|it| format!("`{}`", it.ident));
+    let mut earlier = fixed.map(|it| format!("`{}`", it.ident));
     for field in record.fields.iter_mut().filter(|field| !field.options.is_broken) {
         let Some(option) = &field.options.severity else { continue };
         let this = format!("the field `{}`", field.member.to_token_stream());
-        if let Some(rival) = rival.replace(this) {
-            errors.add(option, format!("a line has one level, and {rival} sets it; remove one"));
+        if let Some(earlier) = earlier.replace(this) {
+            errors.add(option, format!("a line has one level, and {earlier} sets it; remove one"));
             field.options.is_broken = true;
         }
     }

@@ -11,6 +11,7 @@ mod reconciles;
 mod streams;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod unions;
 mod usage;
 mod view;
 

@@ -48,8 +48,8 @@ pub(super) fn parse(text: &str) -> Result<Catalog, Cause> {
     let catalog = Catalog::try_from(serde_json::from_str::<Contract>(text).map_err(Cause::Json)?)?;
     for (entries, are_events) in [(&catalog.events, true), (&catalog.contexts, false)] {
         for entry in entries {
-            let blame = |problem| Cause::Inconsistent { path: entry.path.clone(), problem };
-            check_entry(entry, are_events).map_err(blame)?;
+            let in_entry = |problem| Cause::Inconsistent { path: entry.path.clone(), problem };
+            check_entry(entry, are_events).map_err(in_entry)?;
         }
     }
     Ok(catalog)

@@ -178,7 +178,7 @@ fn site_may_be_wanted(site: &'static Site) -> bool {
     dispatch::may_be_wanted(site) || log_fallback::admits(*site.metadata.level())
 }
 
-/// Does what each emit brings whether or not it becomes a line: its metrics and its Kubernetes Event.
+/// Records the metrics of `event` and announces its Kubernetes Event, which no filter affects.
 #[inline(always)]
 pub(crate) fn happened<E: LogEvent + ?Sized>(event: &E) {
     if E::__IS_COUNTED {

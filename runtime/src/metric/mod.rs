@@ -111,7 +111,7 @@ fn hash(values: &[Value<&str>]) -> u64 {
 }
 
 impl EventMetrics {
-    /// It asks nothing of a recorder until it is used.
+    /// Nothing is registered with a recorder until it is used.
     pub const fn new(site: &'static Site, label_defs: &'static [FieldDef]) -> Self {
         Self { site, label_defs, known: OnceLock::new(), has_overflowed: AtomicBool::new(false) }
     }
@@ -137,7 +137,7 @@ impl EventMetrics {
                     value.inspect(|&value| instrument.record(recorder, role, value));
                 }
                 if role == Role::Absent && recorder::await_global(catch_up) {
-                    // It came, and caught up, while this event was being put in the backlog.
+                    // A recorder was installed meanwhile, and may have missed this event's backlog.
                     metrics::with_recorder(|now| {
                         if Role::of(now, catch_up) == Role::Global {
                             series.flush(now);

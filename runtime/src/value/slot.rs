@@ -17,7 +17,7 @@ pub struct Slot<'a> {
     pub(crate) fragment: [u8; FRAGMENT],
     /// How much of the fragment is not spaces, or 0 unless the key is simple.
     pub(crate) fragment_len: u8,
-    /// What the field's pair is noted with.
+    /// The key's hash, the field's index and its levels, as kept with each written pair.
     pub(crate) tag: Tag,
     pub(crate) position: Position,
     /// The field, if a `Keyed` value has replaced its key.

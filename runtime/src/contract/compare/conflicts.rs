@@ -34,10 +34,10 @@ pub(super) fn introduced([old, new, builtin]: [&Catalog; 3], changes: &[Change])
     let retyped: HashSet<_> = retyped.map(|it| (it.path(), it.key())).collect();
     let report = |(_, [a, b]): (Conflict, [&Use<'_>; 2])| {
         // The one to change is the user's own, and one that the contract does not have yet.
-        let suspects = [b, a].into_iter().filter_map(|it| it.entry);
-        let culprit =
-            suspects.min_by_key(|it| (it.is_builtin(), known.contains(&file::compact(it))))?;
-        let change = describe(culprit, a, b);
+        let entries = [b, a].into_iter().filter_map(|it| it.entry);
+        let to_change =
+            entries.min_by_key(|it| (it.is_builtin(), known.contains(&file::compact(it))))?;
+        let change = describe(to_change, a, b);
         let is_count = [a, b].iter().any(|it| it.origin == Origin::Count);
         (!is_count || !retyped.contains(&(change.path(), change.key()))).then_some(change)
     };
@@ -118,7 +118,7 @@ fn class(item: &WireType) -> Option<&'static str> {
     })
 }
 
-fn describe(culprit: &Entry, a: &Use<'_>, b: &Use<'_>) -> Change {
+fn describe(to_change: &Entry, a: &Use<'_>, b: &Use<'_>) -> Change {
     let (a, b) = if a.origin == Origin::Count { (b, a) } else { (a, b) };
     let is_count = b.origin == Origin::Count;
     let (mut key, mut types) = (b.key.clone(), [a.declared, b.declared]);
@@ -129,7 +129,7 @@ fn describe(culprit: &Entry, a: &Use<'_>, b: &Use<'_>) -> Change {
 
     let (first, second) = (phrase(a, types[0]), phrase(b, types[1]));
     let summary = format!("`{key}` is {first}{} and {second}", if is_count { "," } else { "" });
-    let mut change = Change::new(Rule::TYPE_CONFLICT, culprit, summary);
+    let mut change = Change::new(Rule::TYPE_CONFLICT, to_change, summary);
     let remedy = match (&a.origin, &b.origin) {
         (_, Origin::Count) => super::COUNT_APART.to_owned(),
         (Origin::Dotted(dotted), _) | (_, Origin::Dotted(dotted)) => {
