@@ -108,6 +108,31 @@ fn no_earlier_hook_gets_what_a_rule_hides() {
 }
 
 #[test]
+fn a_panic_that_cannot_be_logged_is_printed_without_its_password() {
+    let mut command = child(|| {
+        let builder = match &*std::env::var("FAULT").unwrap() {
+            "filter" => logfmt().filter("off"),
+            "rule panics" => logfmt().rewrite("", |_| panic!("broken")),
+            "rule hangs" => logfmt().rewrite("", |_| {
+                loop {
+                    thread::park()
+                }
+            }),
+            _ => {
+                panic::set_hook(Box::new(|info| eprintln!("{info}")));
+                logfmt().writer(std::io::sink())
+            }
+        };
+        let _guard = builder.init().unwrap();
+        panic::catch_unwind(|| panic!("no route to postgres://app:hunter2@db/shop")).unwrap_err();
+    });
+    for fault in ["filter", "rule panics", "rule hangs", "none, with a reporter"] {
+        let stderr = stderr_of(command.env("FAULT", fault));
+        assert!(stderr.contains("@db/shop") && !stderr.contains("hunter2"), "{fault}: {stderr}");
+    }
+}
+
+#[test]
 fn after_a_rule_has_stalled_once_later_panics_go_through_it_again() {
     let stderr = isolated(|| {
         let (resume, stalled) = std::sync::mpsc::channel::<()>();

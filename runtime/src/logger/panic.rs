@@ -11,6 +11,7 @@ use crate::LogEvent;
 use crate::event::dispatch::{self, Audience, Occurrence, Outcome};
 use crate::event::emit::FieldsOf;
 use crate::sink::{self, FLUSH_TIMEOUT, STALL_TIMEOUT, StreamLock, Urgent};
+use crate::value::secrets;
 use std::backtrace::Backtrace;
 use std::panic::{self, Location, PanicHookInfo};
 use std::sync::{Arc, OnceLock};
@@ -128,7 +129,11 @@ impl Hook {
     /// The message without what the logger hides, if it hides any of it.
     fn redacted_message(&self, report: &Report) -> Option<String> {
         let message = report.rewritten.get().unwrap_or(&report.record.payload);
-        Some(message.clone()).filter(|it| *it != report.record.payload)
+        let message = match self.pipeline.core.composer.encoder.hides_secrets {
+            true => secrets::without_secrets(message),
+            false => message.into(),
+        };
+        (message != report.record.payload).then(|| message.into_owned())
     }
 
     /// Says whether the panic's message is out, in the log or on standard error.

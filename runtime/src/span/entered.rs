@@ -29,7 +29,7 @@ struct Entered {
 
 thread_local! {
     /// It has no destructor, so that contexts work in other thread-locals' destructors. The
-    /// [`Sweeper`] frees it.
+    /// [`FreeAtThreadEnd`] frees it.
     static ENTERED: Entered = const {
         Entered {
             last: Cell::new(None),
@@ -37,7 +37,7 @@ thread_local! {
             is_thread_ending: Cell::new(false),
         }
     };
-    static SWEEPER: Sweeper = const { Sweeper };
+    static FREE_AT_THREAD_END: FreeAtThreadEnd = const { FreeAtThreadEnd };
 }
 
 /// Not `LocalKey::with`, which is left out of line and then costs more than `work` does.
@@ -46,9 +46,9 @@ fn with<R>(work: impl FnOnce(&Entered) -> R) -> R {
     ENTERED.try_with(work).expect("it is never destroyed")
 }
 
-struct Sweeper;
+struct FreeAtThreadEnd;
 
-impl Drop for Sweeper {
+impl Drop for FreeAtThreadEnd {
     fn drop(&mut self) {
         with(|entered| {
             entered.is_thread_ending.set(true);
@@ -115,7 +115,7 @@ pub(super) fn push(name: Name, key: SpanKey, is_open: impl Fn(SpanKey) -> bool) 
 fn make_room(earlier: &mut Vec<Entry>, store: u64, is_open: impl Fn(SpanKey) -> bool) {
     earlier.retain(|(name, key)| name.store != store || is_open(*key));
     earlier.reserve(earlier.len().max(32));
-    _ = SWEEPER.try_with(|_| ());
+    _ = FREE_AT_THREAD_END.try_with(|_| ());
 }
 
 #[inline(always)]

@@ -9,9 +9,9 @@ use tracing::{Dispatch, Event, Metadata, Subscriber};
 /// While tracing knows of one dispatcher only, it asks whichever is current on the thread at hand.
 /// If the one is scoped to another thread, the answer is "never", and it is cached for all. With a
 /// second dispatcher registered, it asks every one that is alive.
-struct Bystander;
+struct Uninterested;
 
-impl Subscriber for Bystander {
+impl Subscriber for Uninterested {
     fn enabled(&self, _: &Metadata<'_>) -> bool {
         false
     }
@@ -33,7 +33,7 @@ impl Subscriber for Bystander {
 
 /// Makes a change of filter take effect, from any thread.
 pub(crate) fn rebuild() {
-    drop(Dispatch::new(Bystander));
+    drop(Dispatch::new(Uninterested));
     tracing_core::callsite::rebuild_interest_cache();
     #[cfg(feature = "log")]
     super::log_bridge::follow_level();
@@ -42,8 +42,8 @@ pub(crate) fn rebuild() {
 /// A dispatcher for one thread, which works whatever other threads log meanwhile.
 #[cfg(feature = "testing")]
 pub(crate) fn scoped_dispatch(subscriber: impl Subscriber + Send + Sync + 'static) -> Dispatch {
-    static BYSTANDER: std::sync::OnceLock<Dispatch> = std::sync::OnceLock::new();
-    BYSTANDER.get_or_init(|| Dispatch::new(Bystander));
+    static UNINTERESTED: std::sync::OnceLock<Dispatch> = std::sync::OnceLock::new();
+    UNINTERESTED.get_or_init(|| Dispatch::new(Uninterested));
     let dispatch = Dispatch::new(subscriber);
     #[cfg(feature = "log")]
     super::log_bridge::install();
