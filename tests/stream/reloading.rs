@@ -59,7 +59,8 @@ fn another_logger_writes_an_open_context_as_if_it_had_always_been_there() {
         };
         let ((old, _), (new, out)) = (built(Logger::builder(Format::klog())), built(builder()));
         swapping(&old, &new, program);
-        assert_eq!(out.text(), logged(builder, || program(&|| ())), "{name}");
+        let unswapped = logged(builder, || program(&|| ()));
+        assert_eq!(without_pid(&out.text()), without_pid(&unswapped), "{name}");
     }
 }
 
