@@ -144,9 +144,7 @@ impl Filter {
         pairs: &Pairs,
         values: impl Iterator<Item = Child<'a>> + Clone,
     ) -> Rank {
-        let Some(state) = (self.raises_to() != Rank::OFF).then(|| self.state()) else {
-            return Rank::OFF;
-        };
+        let state = self.state();
         state.directives.threshold_inside(Some(span), &|place, field| {
             let (key, value) = (&*field.key, field.value.as_deref());
             (value.is_none() && span.fields().field(key).is_some())

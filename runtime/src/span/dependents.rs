@@ -30,13 +30,17 @@ impl Links {
 
 impl Spans {
     /// Locks the parent of `span`, and has the next change to that parent reach `span`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn parent_for(
         &self,
         child: Scope<'_>,
         span: &Span,
     ) -> Option<(Scope<'_>, Locked<'_>)> {
-        let scope = self.scope(span.parent?)?;
+        self.depend_on(span.parent?, child)
+    }
+
+    fn depend_on(&self, parent: SpanKey, child: Scope<'_>) -> Option<(Scope<'_>, Locked<'_>)> {
+        let scope = self.scope(parent)?;
         let (mut parent, links) = (scope.lock()?, &child.cell.links);
         if !links.is_listed() {
             let (slot, first) = (child.key.slot(), parent.first_dependent);

@@ -67,9 +67,11 @@ impl Core {
 
     /// What one span changes for the events inside it.
     fn overrides_of(&self, span: &Span) -> SpanOverrides {
-        let inside = |filter: &Filter| {
-            let (pairs, values) = (&span.fields.pairs, span.fields.values());
-            span.metadata.map_or(Rank::OFF, |it| filter.threshold_inside(it, pairs, values))
+        let inside = |filter: &Filter| match span.metadata {
+            Some(metadata) if filter.raises_to() != Rank::OFF => {
+                filter.threshold_inside(metadata, &span.fields.pairs, span.fields.values())
+            }
+            _ => Rank::OFF,
         };
         SpanOverrides {
             written: inside(&self.filter).max(span.level),

@@ -36,7 +36,7 @@ impl Pipeline {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn open_encoded(
         &self,
         own: &mut SpanBuffers,
