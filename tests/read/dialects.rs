@@ -68,6 +68,7 @@ const LINES: &[(&str, &str)] = &[
     (r#"{"ts":1749283750,"msg":"m"}"#, "|TZ|||m|"),
     (r#"{"level":"audit","msg":"m"}"#, "||||m|level=audit"),
     (r#"{"level":"info","msg":"m","time":12}"#, "info||||m|time=12"),
+    (r#"{"levelname":"INFO","message":"m","ratio":NaN},"#, "info||||m|ratio=NaN"),
     // key=value
     ("t=2025-06-07T09:09:10+0100 lvl=eror msg=m", "error|TZ|||m|"),
     ("ts=@ caller=a.go:1 level=info event=joined", "info|TZ||a.go:1|joined|"),

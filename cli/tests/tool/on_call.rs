@@ -91,6 +91,8 @@ fn json_output_is_json_whatever_came_in() {
     let found = objects(&[], &format!("{many}\n{}", r#"{"level":"INFO","message":"\x41"}"#));
     assert_eq!(found[0], json!({ "level": "WARN", "message": many }));
     assert_eq!(found[1]["message"], "A");
+    let lax = "{\"level\":\"INFO\",\"message\":\"a\"},\n{\"level\":\"INFO\",\"message\":\"b\tc\"}";
+    assert_eq!(messages(&[], lax), "a b\tc");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::dialect;
 use super::physical::without_colour;
-use crate::format::parse::{Hints, Kind, Severity, Tree, level, stamp, time};
+use crate::format::parse::{Header, Hints, Kind, Severity, Tree, level, stamp, time};
 use crate::format::read;
 use foldhash::HashSet;
 use memchr::memmem::Finder;
@@ -109,11 +109,11 @@ impl Collectors {
     }
 
     fn is_line(&mut self, text: &[u8], is_likely: bool) -> bool {
-        let text = String::from_utf8_lossy(text);
-        dialect::line(&text, Hints::default(), &mut self.scratch).is_some_and(|header| {
-            let is_structured = header.dialect.is_none() || header.time.is_some();
-            is_likely || is_structured && header.severity != Severity::Unstated
-        })
+        let (text, mut header) = (String::from_utf8_lossy(text), Header::default());
+        let is_line =
+            dialect::line(&text, Hints::default(), &mut self.scratch, &mut header).is_some();
+        let is_structured = header.dialect.is_none() || header.time.is_some();
+        is_line && (is_likely || is_structured && header.severity != Severity::Unstated)
     }
 
     fn remember(&mut self, source: &[u8]) {
@@ -146,6 +146,9 @@ impl Collectors {
     /// A JSON object that has the line as a string: from Docker, Fluent Bit, or `stern -o json`.
     #[inline]
     fn wrapped<'a>(&'a mut self, line: &[u8]) -> Option<Piece<'a>> {
+        if line.starts_with(br#"{"level":"#) || line.starts_with(br#"{"ts":"#) {
+            return None;
+        }
         let is_sterns = line.starts_with(br#"{"message":"#);
         (is_sterns || self.log_key.find(line).is_some())
             .then(|| unwrapped(line, &mut self.scratch))?

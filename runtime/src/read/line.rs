@@ -53,7 +53,7 @@ impl Line {
 
     /// Says whether `text` is a log line. If it is not, only [`Line::text`] has a meaning.
     pub(super) fn refill(&mut self, text: &str, hints: Hints<'_>) -> bool {
-        dialect::line(text, hints, &mut self.tree).map(|header| self.header = header).is_some()
+        dialect::line(text, hints, &mut self.tree, &mut self.header).is_some()
     }
 
     /// Makes it a line that has `text` for its message, and no level.

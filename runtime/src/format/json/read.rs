@@ -11,6 +11,8 @@ pub(crate) fn document(cursor: &mut Cursor<'_>) -> Option<()> {
     cursor.expect("{")?;
     entries(cursor, 0)?;
     skip_space(cursor);
+    // A line that was copied out of an array has its comma.
+    cursor.tree.is_lax |= cursor.eat(",");
     cursor.peek().is_none().then_some(())
 }
 
@@ -33,7 +35,8 @@ fn unquoted(cursor: &mut Cursor<'_>, key: Span, depth: usize) -> Option<()> {
         b't' => cursor.expect("true").map(|()| Kind::Bool),
         b'f' => cursor.expect("false").map(|()| Kind::Bool),
         b'n' => cursor.expect("null").map(|()| Kind::Null),
-        _ => number_len(cursor.rest()).map(|len| cursor.at += len).map(|()| Kind::Number),
+        _ => (number_len(cursor.rest()).map(|len| cursor.at += len))
+            .map_or_else(|| not_finite(cursor), |()| Some(Kind::Number)),
     }?;
     let at = cursor.tree.push(key, kind, Span::default());
     match kind {
@@ -43,6 +46,13 @@ fn unquoted(cursor: &mut Cursor<'_>, key: Span, depth: usize) -> Option<()> {
     }
     cursor.tree.close(at, cursor.since(start));
     Some(())
+}
+
+/// Python writes these with no quotes.
+#[cold]
+fn not_finite(cursor: &mut Cursor<'_>) -> Option<Kind> {
+    cursor.tree.is_lax = true;
+    ["NaN", "Infinity", "-Infinity"].iter().any(|it| cursor.eat(it)).then_some(Kind::Text)
 }
 
 fn entries(cursor: &mut Cursor<'_>, depth: usize) -> Option<()> {

@@ -130,6 +130,7 @@ impl<'a> Cursor<'a> {
     fn escape(&mut self) -> Option<char> {
         let letter = self.peek()?;
         self.at += 1;
+        self.tree.is_lax |= matches!(letter, b'\'' | b'a' | b'v' | b'x' | b'U');
         let code = match letter {
             b'"' | b'\\' | b'/' | b'\'' => letter.into(),
             b'a' => 0x07,

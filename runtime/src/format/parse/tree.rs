@@ -81,6 +81,8 @@ pub(crate) struct Tree {
     pub(crate) text: String,
     record_len: usize,
     pub(crate) nodes: Vec<Node>,
+    /// Whether the record has something that a strict JSON parser would refuse.
+    pub(crate) is_lax: bool,
 }
 
 impl Tree {
@@ -89,6 +91,7 @@ impl Tree {
         self.text.push_str(record);
         self.record_len = record.len();
         self.nodes.clear();
+        self.is_lax = false;
     }
 
     pub(crate) fn record(&self) -> &str {
@@ -145,7 +148,7 @@ impl Tree {
 
     /// The place and the key of each pair of the line. As bytes, a key needs no check of its ends.
     #[inline]
-    pub(crate) fn pairs(&self) -> impl Iterator<Item = (usize, &[u8])> + Clone {
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (usize, &[u8])> {
         let mut next = 0;
         std::iter::from_fn(move || {
             let (at, node) = (next, self.nodes.get(next)?);

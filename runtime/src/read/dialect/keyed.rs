@@ -37,18 +37,16 @@ const ERROR: &[&str] = &["error", "err"];
 
 /// Adds what a format's reader left because the format has no such key or form.
 #[inline]
-pub(super) fn complete(mut found: Header, tree: &mut Tree, hints: Hints<'_>) -> Header {
+pub(super) fn complete(found: &mut Header, tree: &mut Tree, hints: Hints<'_>) {
     // An error of Kubernetes has no level, and so looks like a line with a level under another key.
     if (found.format, found.rank) == (Name::KubeJson, Rank::ERROR)
         && found.caller.is_none()
         && first(tree, LEVEL, |text, _| level::named(text)).is_some()
     {
-        return header(Name::Json, tree, hints).unwrap_or(found);
-    }
-    if found.time.is_none() {
+        *found = header(Name::Json, tree, hints).unwrap_or(*found);
+    } else if found.time.is_none() {
         found.time = take_time(tree, hints);
     }
-    found
 }
 
 /// The header among the pairs of `tree`, if they have a level, a message or a time.

@@ -9,14 +9,22 @@ mod tracing_fmt;
 use crate::format::parse::{Header, Hints, Tree};
 use crate::format::read::{self, Found};
 
-/// Fills `tree` from `text`, and gives the header if that is a line of any format or dialect.
+/// Fills `tree` and `header` from `text`, if that is a line of any format or dialect.
 #[inline]
-pub(super) fn line(text: &str, hints: Hints<'_>, tree: &mut Tree) -> Option<Header> {
-    let header = match read::line(text, hints, tree) {
-        Found::Line(header) if hints.custom.is_some() => header,
-        Found::Line(header) => keyed::complete(header, tree, hints),
-        Found::Pairs(syntax) => keyed::header(syntax, tree, hints)?,
-        Found::Nothing => console::line(text, hints, tree)?,
-    };
-    Some(Header { time: header.time.or(hints.collected), ..header })
+pub(super) fn line(
+    text: &str,
+    hints: Hints<'_>,
+    tree: &mut Tree,
+    header: &mut Header,
+) -> Option<()> {
+    match read::line(text, hints, tree) {
+        Found::Line(found) => *header = found,
+        Found::Pairs(syntax) => *header = keyed::header(syntax, tree, hints)?,
+        Found::Nothing => *header = console::line(text, hints, tree)?,
+    }
+    if header.dialect.is_none() && hints.custom.is_none() {
+        keyed::complete(header, tree, hints);
+    }
+    header.time = header.time.or(hints.collected);
+    Some(())
 }

@@ -44,22 +44,8 @@ pub(super) fn add(line: &mut Line, key: &str, text: &str) {
 }
 
 /// The program's own fields, with the place of each.
-fn fields(tree: &Tree) -> impl Iterator<Item = (usize, &[u8])> + Clone {
+fn fields(tree: &Tree) -> impl Iterator<Item = (usize, &[u8])> {
     tree.pairs().filter(|&(at, _)| tree.nodes[at].role == Role::Field)
-}
-
-/// The place of the first field whose key an earlier one has.
-#[inline]
-pub(super) fn first_repeat(tree: &Tree) -> Option<usize> {
-    let mut seen = [0_u64; 8];
-    let repeat = fields(tree).find(|&(at, key)| {
-        let [first, last] = [key.first(), key.last()].map(|it| usize::from(*it.unwrap_or(&0)));
-        let hash = first * 31 + last * 7 + key.len() * 67;
-        let (word, bit) = (&mut seen[hash / 64 % 8], 1 << (hash % 64));
-        std::mem::replace(word, *word | bit) & bit != 0
-            && fields(tree).take_while(|it| it.0 < at).any(|it| it.1 == key)
-    });
-    repeat.map(|(at, _)| at)
 }
 
 /// Gives `pod.uid` its dotted key again if it was read as an object beside another `pod`.

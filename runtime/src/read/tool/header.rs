@@ -4,7 +4,7 @@
 
 use crate::Format;
 use crate::format::Name;
-use crate::format::parse::{Header, Role, Severity};
+use crate::format::parse::{Header, Role, Severity, Span};
 use crate::read::Line;
 
 /// The settings under which a JSON format writes such a header.
@@ -56,31 +56,21 @@ pub(super) fn is_written_as(line: &Line, name: Name) -> bool {
         return true;
     }
     let (keys, mut has_time) = (name.keys(), false);
+    let bytes = |span: Span| &tree.text.as_bytes()[span.range()];
     let mut parts = tree.nodes.iter().filter(|node| node.role == Role::Header);
-    let has_its_header = parts.all(|node| match (Some(tree.str(node.key)), tree.str(node.text)) {
-        (key, text) if key == keys.time => {
-            has_time = true;
-            name != Name::Json || text.ends_with('Z') && text.as_bytes().get(10) == Some(&b'T')
+    let has_its_header = parts.all(|node| {
+        let is = |key: Option<&str>| key.is_some_and(|key| key.as_bytes() == bytes(node.key));
+        // `json` is what programs ask for, so its level and its time have one spelling too.
+        match bytes(node.text) {
+            b"INFO" | b"DEBUG" | b"ERROR" | b"WARN" | b"TRACE" if is(keys.level) => true,
+            _ if is(keys.message) || is(Some(keys.logger)) || is(keys.caller) => true,
+            time if is(keys.time) => {
+                has_time = true;
+                name != Name::Json || time.ends_with(b"Z") && time.get(10) == Some(&b'T')
+            }
+            _ => name != Name::Json && (is(keys.level) || is(keys.other)),
         }
-        (key, text) if key == keys.level => {
-            name != Name::Json || matches!(text, "INFO" | "DEBUG" | "ERROR" | "WARN" | "TRACE")
-        }
-        (key, _) => [keys.message, Some(keys.logger), keys.caller, keys.other].contains(&key),
     });
-    has_its_header && has_time == header.time.is_some() && is_strict_json(line.text().as_bytes())
-}
-
-/// The reader also takes Go's escapes and raw control characters, which a JSON parser does not.
-fn is_strict_json(text: &[u8]) -> bool {
-    let (least, has_escape) = text.iter().fold((u8::MAX, false), |(least, has_escape), &byte| {
-        (least.min(byte), has_escape | (byte == b'\\'))
-    });
-    let mut escaped = None;
-    let is_json_escape = |at: usize| {
-        escaped == Some(at) || {
-            escaped = Some(at + 1);
-            text.get(at + 1).is_some_and(|letter| b"\"\\/bfnrtu".contains(letter))
-        }
-    };
-    least >= b' ' && (!has_escape || memchr::memchr_iter(b'\\', text).all(is_json_escape))
+    let has_control = || line.text().bytes().fold(u8::MAX, u8::min) < b' ';
+    has_its_header && has_time == header.time.is_some() && !tree.is_lax && !has_control()
 }

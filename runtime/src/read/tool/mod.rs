@@ -7,6 +7,7 @@ mod edit;
 mod filter;
 mod header;
 mod print;
+mod survey;
 
 pub use filter::Filter;
 pub use print::Printer;

@@ -1,8 +1,9 @@
 //! Writes a line that was read in any format, through the logger's own encoder.
 
+use super::survey::{MOST_FIELDS, Survey};
 use super::{edit, header};
 use crate::Format;
-use crate::format::parse::{DEEPEST, Name, Role, Severity};
+use crate::format::parse::{DEEPEST, Name, Severity};
 use crate::format::{Caller, Draft, Encoder, Finished, Header, Inherited, Surroundings};
 use crate::read::{Kind, Line, MAX_RECORD_BYTES, Record, Value};
 use crate::value::pairs::Tag;
@@ -13,9 +14,6 @@ use std::time::UNIX_EPOCH;
 
 /// Escapes and logfmt's dotted keys make a line longer than the one that was read.
 const LONGEST: usize = 2 * MAX_RECORD_BYTES;
-/// The encoder compares keys with one another, which is quick only for as many as events have.
-const MOST_FIELDS: usize = 1024;
-
 /// The key under which a format other than `pretty` says where a line came from.
 const SOURCE_KEY: &str = "logSource";
 
@@ -59,29 +57,28 @@ impl Printer {
 
         let mut line = Cow::Borrowed(&record.line);
         self.hidden.iter().for_each(|key| edit::hide(line.to_mut(), key));
-        let is_too_large =
-            line.tree.nodes.len() > MOST_FIELDS && line.fields().count() > MOST_FIELDS;
-        if is_too_large {
-            self.name.is_json().then(|| edit::make_all_message(line.to_mut()))?;
-        }
         source.into_iter().for_each(|it| edit::add(line.to_mut(), SOURCE_KEY, it));
-        let mut repeat = edit::first_repeat(&line.tree);
-        if repeat.is_some() && line.header.format == Name::Logfmt {
+        let mut survey = Survey::of(&line);
+        if survey.fields > MOST_FIELDS {
+            self.name.is_json().then(|| edit::make_all_message(line.to_mut()))?;
+            survey = Survey::default();
+        }
+        if survey.has_repeat && line.header.format == Name::Logfmt {
             edit::restore_dotted_keys(&mut line.to_mut().tree);
+            survey = Survey::of(&line);
         }
         // A person can read a key twice.
-        if repeat.take_if(|_| self.name != Name::Pretty).is_some() {
+        if survey.has_repeat && self.name != Name::Pretty {
             edit::number_repeats(&mut line.to_mut().tree);
         }
-        self.encode(&line, repeat)
+        self.encode(&line, &survey)
     }
 
-    /// Keys from the place `repeat` on are written even if the line has had them.
-    fn encode(&mut self, line: &Line, repeat: Option<usize>) -> Option<&[u8]> {
+    fn encode(&mut self, line: &Line, survey: &Survey) -> Option<&[u8]> {
         let at = self.encoder_for(line);
         let Self { name, encoders, draft, context, corrected, .. } = self;
         let (_, encoder, no_context) = &encoders[at];
-        let (context_len, is_err_the_error) = survey(line, repeat);
+        let &Survey { context_len, is_err_the_error, has_repeat, .. } = survey;
 
         let mut fields = line.fields();
         let writer = Writer { draws_diffs: *name == Name::Pretty, is_err_the_error };
@@ -92,7 +89,10 @@ impl Printer {
         encoder.extend(context, &draft.state.pairs, None);
         encoder.inherit(draft, context, Rank::ALL);
         writer.fields(&mut encoder.more_fields(&mut draft.state), fields);
-        draft.state.pairs.may_repeat &= repeat.is_none();
+        if has_repeat && *name == Name::Pretty {
+            // The encoder would keep only the last value.
+            draft.state.pairs.may_repeat = false;
+        }
 
         let caller = line.caller().and_then(|caller| {
             let (file, line) = caller.rsplit_once(':')?;
@@ -128,22 +128,6 @@ impl Printer {
             self.encoders.len() - 1
         })
     }
-}
-
-/// How many fields are context, and whether `err` is the error, as logr has it in slog. A line does not say where its context
-/// ends, but controller-runtime's ends with `reconcileID`.
-fn survey(line: &Line, repeat: Option<usize>) -> (usize, bool) {
-    let (mut fields, mut context_len, mut has_error, mut errs) = (0, 0, false, 0);
-    for (at, key) in line.tree.pairs() {
-        let role = line.tree.nodes[at].role;
-        fields += usize::from(role != Role::Header);
-        has_error |= role == Role::Error;
-        errs += usize::from(key == b"err");
-        if context_len == 0 && key == b"reconcileID" && repeat.is_none_or(|it| at < it) {
-            context_len = fields;
-        }
-    }
-    (if line.header.format.sorts_keys() { 0 } else { context_len }, !has_error && errs == 1)
 }
 
 #[derive(Clone, Copy)]
