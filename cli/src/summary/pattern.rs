@@ -11,24 +11,17 @@ const LONGEST_MESSAGE: usize = 4096;
 /// Makes `pattern` that of `message`.
 pub fn mask(message: &str, pattern: &mut String) {
     pattern.clear();
-    // Most loggers keep values out of their messages.
-    if message.len() <= LONGEST
-        && message.bytes().all(|it| it.is_ascii_alphabetic() || it == b' ')
-        && !message.split(' ').any(is_hash)
-    {
-        return pattern.push_str(message);
-    }
     let mut rest = &message[..message.floor_char_boundary(LONGEST_MESSAGE)];
     while !rest.is_empty() && pattern.len() <= LONGEST {
         let (len, is_value) = next_part(rest, pattern.is_empty());
-        match rest.split_at(len) {
+        let (part, after) = rest.split_at(len);
+        rest = after;
+        match part {
             _ if is_value => push_mask(pattern),
-            (part, _) if part.trim_ascii().is_empty() => pattern.push(' '),
-            (part, _) => pattern.push_str(part),
+            "\n" | "\t" | "\r" => pattern.push(' '),
+            _ => pattern.push_str(part),
         }
-        let is_key = !is_value && rest[..len].ends_with('=');
-        rest = &rest[len..];
-        if is_key && !rest.is_empty() && !rest.starts_with(' ') {
+        if !is_value && part.ends_with('=') && !rest.is_empty() && !rest.starts_with(' ') {
             rest = &rest[enclosed_len(rest).unwrap_or_else(|| word_len(rest).max(1))..];
             push_mask(pattern);
         }
@@ -50,9 +43,13 @@ fn push_mask(pattern: &mut String) {
 
 /// The length of what `text` starts with, and whether that is a value.
 fn next_part(text: &str, is_first: bool) -> (usize, bool) {
-    let blanks = text.bytes().take_while(u8::is_ascii_whitespace).count();
-    if blanks > 0 {
-        return (blanks, false);
+    // Most of a message is plain words, which are taken in one step.
+    let is_plain = |byte: &u8| byte.is_ascii_alphabetic() || *byte == b' ';
+    let plain = text.bytes().take(LONGEST + 1).take_while(is_plain).count();
+    if plain == text.len() || plain > LONGEST {
+        return (plain, false);
+    } else if let Some(space) = text.as_bytes()[..plain].iter().rposition(|&byte| byte == b' ') {
+        return (space + 1, false);
     }
     if let Some(len) = enclosed_len(text) {
         // `[core]` at the start is a tag.
@@ -60,7 +57,7 @@ fn next_part(text: &str, is_first: bool) -> (usize, bool) {
         return (len, !is_tag);
     }
     let word = &text[..word_len(text)];
-    match word.find('=') {
+    match word.bytes().position(|byte| byte == b'=') {
         _ if word.is_empty() => (1, false),
         Some(at) if !is_value(&word[..at]) => (at + 1, false),
         // `plugin/errors:` at the start is a name.
@@ -76,7 +73,9 @@ fn next_part(text: &str, is_first: bool) -> (usize, bool) {
 
 /// Up to white space or a bracket, without the punctuation that ends a clause.
 fn word_len(text: &str) -> usize {
-    let is_end = |byte: u8| byte.is_ascii_whitespace() || b"\"()[]{},;".contains(&byte);
+    let is_end = |byte| {
+        matches!(byte, ..=b' ' | b'"' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';')
+    };
     let len = text.bytes().position(is_end).unwrap_or(text.len());
     text[..len].trim_end_matches(['.', ':', '!', '?']).len()
 }
@@ -105,12 +104,8 @@ fn enclosed_len(text: &str) -> Option<usize> {
     end.map(|at| at + 2).or((open == b'{').then_some(text.len()))
 }
 
-/// A word with a digit, a path, a host, an address or a hash.
+/// A word with a digit, a path, a host or an address.
 fn is_value(word: &str) -> bool {
-    let has_mark = word.bytes().any(|byte| byte.is_ascii_digit() || b"/.@".contains(&byte));
-    has_mark && !matches!(word, "i/o" | "I/O" | "e.g" | "i.e") || is_hash(word)
-}
-
-fn is_hash(word: &str) -> bool {
-    word.len() >= 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+    let has_mark = word.bytes().any(|byte| matches!(byte, b'0'..=b'9' | b'/' | b'.' | b'@'));
+    has_mark && !matches!(word, "i/o" | "I/O" | "e.g" | "i.e")
 }

@@ -189,7 +189,7 @@ fn values_in_a_message_are_masked() {
         ("synced shop/web (3 tries), next in 5m0s", "synced <*> (<*> tries), next in <*>"),
         ("dial db.example.com:53: i/o timeout", "dial <*>: i/o timeout"),
         ("[core] evict [a b] on node-1, node-2 why=full", "[core] evict <*> on <*> why=<*>"),
-        ("plugin/ready: at deadbeefcafe", "plugin/ready: at <*>"),
+        ("plugin/ready: at 0ddba11", "plugin/ready: at <*>"),
     ] {
         let log = json!({ "level": "info", "msg": message }).to_string();
         assert_eq!(patterns(&[], &log)[0]["pattern"], pattern);
