@@ -41,25 +41,27 @@ pub fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
 }
 
-/// A reader that has seen enough must not change the verdict, so a closed pipe is no error.
 pub fn print(text: impl Display) -> io::Result<()> {
-    let mut out = anstream::stdout().lock();
-    let result = out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush());
-    result.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+    write_report(anstream::stdout().lock(), &text.to_string())
 }
 
 /// JSON allows DEL and the C1 controls in a string, and terminals obey them.
 pub fn print_json(json: &str) -> io::Result<()> {
-    print(fmt::from_fn(|f| {
-        json.split_inclusive(|c| matches!(c, '\x7f'..='\u{9f}')).try_for_each(|run| {
-            match run.char_indices().next_back() {
-                Some((at, c @ '\x7f'..='\u{9f}')) => {
-                    write!(f, "{}\\u{:04x}", &run[..at], u32::from(c))
-                }
-                _ => f.write_str(run),
-            }
-        })
-    }))
+    let (mut escaped, mut rest) = (String::new(), json);
+    // In UTF-8, each of them starts with one of these bytes.
+    while let Some(at) = rest.bytes().position(|byte| matches!(byte, 0x7f | 0xc2)) {
+        let (before, after) = rest.split_at(at);
+        let (character, after) = after.split_at(after.ceil_char_boundary(1));
+        escaped.extend([before, &harmless(character).to_string()]);
+        rest = after;
+    }
+    [&escaped, rest].iter().try_for_each(|part| write_report(io::stdout().lock(), part))
+}
+
+/// A reader that has seen enough must not change the verdict, so a closed pipe is no error.
+fn write_report(mut out: impl io::Write, text: &str) -> io::Result<()> {
+    let result = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+    result.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
 }
 
 pub fn complain(error: &anyhow::Error) {

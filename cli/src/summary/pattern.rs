@@ -74,7 +74,7 @@ fn next_part(text: &str, is_first: bool) -> (usize, bool) {
 /// Up to white space or a bracket, without the punctuation that ends a clause.
 fn word_len(text: &str) -> usize {
     let is_end = |byte| {
-        matches!(byte, ..=b' ' | b'"' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';')
+        matches!(byte, 0..=b' ' | b'"' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';')
     };
     let len = text.bytes().position(is_end).unwrap_or(text.len());
     text[..len].trim_end_matches(['.', ':', '!', '?']).len()
