@@ -206,7 +206,7 @@ impl Meters {
         queue: &mut Queue<T>,
         starts: impl ExactSizeIterator<Item = Instant> + Clone,
     ) {
-        self.adds.increment(std::mem::take(&mut queue.joined));
+        self.adds.increment(std::mem::take(&mut queue.added));
         self.depth.set(queue.depth());
         self.active_workers.set(starts.len());
         while self.refresh.poll_tick(cx).is_ready() {

@@ -52,7 +52,7 @@ where
     /// Calls `hook` at the end of each reconcile, failed or not, whatever the log's filter says.
     ///
     /// It runs in the reconcile's context, after its last line, on the task that polls the
-    /// controller, so it should be quick. Several hooks run in the order in which they were added.
+    /// controller, so it should be quick. A cancelled reconcile calls none. Several hooks run in the order in which they were added.
     ///
     /// ```no_run
     /// # use k8s_openapi::api::core::v1::Pod;

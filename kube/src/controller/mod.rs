@@ -33,6 +33,9 @@ use std::sync::Arc;
 /// warning can name the paths that keep changing. That is the constructors' bound `Comparable`,
 /// whose `Marker` is always inferred.
 ///
+/// A request for a cluster-scoped object loses its namespace. In kube, a namespaced child passes its
+/// own on, and so gives its owner a second place in the queue.
+///
 /// ```no_run
 /// use futures::StreamExt;
 /// use k8s_openapi::api::apps::v1::Deployment;

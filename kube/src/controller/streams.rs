@@ -22,6 +22,9 @@ where
 {
     /// Makes a controller that reconciles each object of `trigger`, as `reader` then has it.
     ///
+    /// A stream does not say what happened to an object. So the cause of its first version has no
+    /// `generationChanged`, and a deleted object is forgotten within five seconds, not at once.
+    ///
     /// This is how to put a filter before the queue. Here a write to the status, which leaves the
     /// generation as it is, brings no reconcile:
     ///

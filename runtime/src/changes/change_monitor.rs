@@ -12,7 +12,10 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// Writes an event only when it differs from the last one under its key, or a day has passed.
 ///
 /// What is compared is the event's type and its fields as they would be written, without the
-/// context. An event that is filtered out does not count as seen.
+/// context, and up to the longest line of any logger or 1 MiB, whichever is more. The fields of an
+/// event that is written are read twice.
+///
+/// An event that is filtered out does not count as seen.
 ///
 /// ```
 /// use logevent::{ChangeMonitor, Format, LogEvent, Logger, testing};

@@ -22,7 +22,7 @@ const MAX_RESERVED: usize = 1024;
 pub struct Limit {
     /// This many events, two at least, within the window.
     pub events: usize,
-    /// It slides.
+    /// A sliding window.
     pub window: Duration,
     /// How long a loop that stays the same gets no further warning.
     pub quiet: Duration,
@@ -76,9 +76,9 @@ struct KnownLoop {
 struct Warning {
     at: Instant,
     within: Duration,
-    /// The loop's count of events from which news is heard.
+    /// How many events the loop must have had before a change in it brings an early warning.
     next_warning_at: usize,
-    /// How far off that was. It doubles, so that a loop which keeps changing gets few warnings.
+    /// The gap between early warnings, in events. It doubles, so that a loop which keeps changing gets few warnings.
     patience: usize,
     /// At how many events in a row the loop has been clearly faster.
     faster: usize,

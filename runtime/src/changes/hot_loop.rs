@@ -59,7 +59,8 @@ impl HotLoop {
 
     /// Sets how long a key gets no further warning after one: ten minutes by default.
     ///
-    /// A loop that changes a new path, or becomes five times as fast, does not wait for that.
+    /// A loop that changes a new path, or becomes five times as fast, does not wait for that. Such
+    /// a warning comes at least `threshold` writes after the last one, and that gap doubles each time.
     #[must_use]
     pub fn quiet_for(self, quiet_for: Duration) -> Self {
         Self { quiet_for, ..self }

@@ -53,7 +53,7 @@ impl<S: Eq + Hash> Signs<S> {
     }
 
     /// Notes the signs of an event that comes after a pause. Most such events start no loop, so
-    /// only a few signs are kept, unless a single event weighs too much to be taken on trust.
+    /// only a few signs are kept, unless the quorum is so small that one event could decide it.
     pub(super) fn note_first(&mut self, mut signs: impl Iterator<Item = S>, rule: Steadiness) {
         self.records.retain(|_, record| record.was_named);
         let most = if rule.of > rule.steady { RESERVED } else { usize::MAX };

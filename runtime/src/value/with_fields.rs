@@ -16,7 +16,8 @@ type BoxError = Box<dyn Error + Send + Sync>;
 /// Attaches fields to the error of a `Result`.
 ///
 /// Wherever that error ends up in the source chain of a `#[log(error)]` field, a
-/// [`Logger`](crate::Logger) writes the fields just before the error key.
+/// [`Logger`](crate::Logger) writes the fields just before the error key. They override a field of
+/// the context, or one that the event declares before its error.
 ///
 /// ```
 /// use logevent::{Format, LogEvent, LogValue, Logger, WithFields, testing};
@@ -67,7 +68,12 @@ impl<T, E: Into<BoxError>> WithFields<T> for Result<T, E> {
 
 /// An error and the fields attached to it by [`WithFields`].
 ///
-/// It displays as the original does, and has the original as its `source`.
+/// It displays as the original does, and has the original as its `source`. So anyhow's `{:#}` prints
+/// the text twice, which `#[log(error)]` does not, and `anyhow::Error::downcast_ref` does not find the
+/// original: search `chain()` for it.
+///
+/// An `anyhow::Error` that is wrapped loses the type of its outermost error. To keep it, attach the
+/// fields before the error becomes one.
 pub struct ErrorWithFields {
     error: BoxError,
     fields: Attached,

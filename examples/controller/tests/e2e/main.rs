@@ -3,6 +3,8 @@
 //! ```sh
 //! examples/controller/apiserver.sh run cargo test -p greeter --test e2e -- --ignored
 //! ```
+//!
+//! One also needs Prometheus, which `prometheus.sh` finds or installs.
 
 #![recursion_limit = "256"]
 
