@@ -83,3 +83,25 @@ async fn kube_s_own_controller_gives_flat_context() {
     );
     assert_eq!(context(&log), expected);
 }
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn a_helper_s_arguments_do_not_rename_the_reconciled_object() {
+    #[tracing::instrument]
+    async fn ensure_secret(namespace: &str, name: &str) -> io::Result<Action> {
+        tracing::info!("password written");
+        Ok(Action::await_change())
+    }
+
+    let cluster = Cluster::shared().await;
+    let log = Log::of(&cluster.namespace);
+    cluster.greeting("hello").await;
+    let reconcile = |_, _| async { ensure_secret("vault", "web-auth").await };
+    let mut results =
+        pin!(cluster.controller().run(reconcile, |_, _, _| unreachable!(), Arc::new(())));
+    results.next().await.unwrap().unwrap();
+
+    let line = log.first("password written").await;
+    assert_eq!([&line["namespace"], &line["name"]], [&cluster.namespace, "hello"]);
+    assert!(["vault", "web-auth"].iter().all(|it| line.to_string().contains(it)), "{line}");
+}
