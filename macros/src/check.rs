@@ -16,7 +16,7 @@ const CAPTURES: &[Name] = &[Display, Debug, Serde, Hex, With, Flatten];
 const ONE_CAPTURE: &str = "a field is captured in one way";
 
 /// Options, those that they cannot stand with, and why.
-const CONFLICTS: [(&[Name], &[Name], &str); 13] = [
+const CONFLICTS: [(&[Name], &[Name], &str); 15] = [
     (&[Level], &[V], "a verbosity already implies a level"),
     (
         &[Transparent],
@@ -32,6 +32,12 @@ const CONFLICTS: [(&[Name], &[Name], &str); 13] = [
     (&[Label], &[Serde, Flatten, Max, Error], "a label is one short text, from a small set"),
     (&[Histogram, Gauge], &[Redact], "a metric shows the value to whoever reads the metrics"),
     (&[Histogram, Gauge], &[Flatten, Max, Error], "a metric records one number"),
+    (&[Reason, Note], &[Flatten, Max, Related], "the reason and the note of an Event are texts"),
+    (
+        &[Related],
+        &[Display, Debug, Hex, Error, Flatten, Max],
+        "`related` is a reference to one object",
+    ),
     (&[Max], &[Display, Debug, Hex, Error, Flatten], "`max` counts the items of a list"),
     (
         &[Logger],
@@ -57,6 +63,7 @@ pub fn item(item: &mut Item<'_>, errors: &mut Errors) {
             records.iter_mut().for_each(|it| severity(it, &item.options, errors));
             records.iter().for_each(|it| metric_names(it, errors));
             records.iter_mut().for_each(|it| labels(it, &item.options, errors));
+            records.iter_mut().for_each(|it| announcement(it, &item.options, errors));
         }
         Body::Union(variants) => {
             variants.iter_mut().for_each(|it| record(&mut it.record, item.generics, false, errors));
@@ -189,6 +196,35 @@ fn labels(record: &mut Record<'_>, outer: &Options, errors: &mut Errors) {
         };
         errors.add(option, mistake);
         field.options.is_broken = true;
+    }
+}
+
+/// The fields that are parts of a Kubernetes Event.
+fn announcement(record: &mut Record<'_>, outer: &Options, errors: &mut Errors) {
+    let may_have_reason = record.reason.is_some()
+        || record.fields.iter().any(|it| it.options.is_broken || it.options.has_any(&[Reason]))
+        || record.options.is_broken
+        || outer.is_broken;
+    for name in [Reason, Note, Related] {
+        let mut first = None;
+        for field in record.fields.iter_mut().filter(|field| !field.options.is_broken) {
+            let Some(option) = field.options.find(name) else { continue };
+            let mistake = match &first {
+                _ if !may_have_reason => format!(
+                    "`{option}` belongs to a Kubernetes Event, which needs a reason; give the event \
+                     `#[log(reason = \"Name\")]`, or a field `#[log(reason)]`"
+                ),
+                Some(first) => {
+                    format!("an Event has one `{option}`, and that is `{first}`; remove one")
+                }
+                None => {
+                    first = Some(field.member.to_token_stream());
+                    continue;
+                }
+            };
+            errors.add(option, mistake);
+            field.options.is_broken = true;
+        }
     }
 }
 

@@ -73,6 +73,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `severity` | a `tracing::Level`, which is the line's level in place of being a field |
 /// | `label` | also a label of the event's metrics |
 /// | `histogram = "name"`, `gauge = "name"` | also records the number, under the feature `metrics` |
+/// | `reason`, `note`, `related` | also that part of the event's Kubernetes Event |
 /// | `redact` | writes `[redacted]` |
 /// | `max = 5` | the first items of a list, then `and 55 other(s)` if they are text, or else the number of the rest under `<key>_others` |
 /// | `max = 5, others = "key"` | the first items, with the number of the rest under `key` |

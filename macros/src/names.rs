@@ -38,10 +38,12 @@ names! {
     Logger = "logger",
     Max = "max",
     Message = "message",
+    Note = "note",
     Others = "others",
     Prefix = "prefix",
     Reason = "reason",
     Redact = "redact",
+    Related = "related",
     Rename = "rename",
     RenameAll = "rename_all",
     Serde = "serde",
@@ -69,12 +71,12 @@ pub enum Place {
     NewtypeField,
 }
 
-/// The first four are for an event alone, and the last is for a context alone.
+/// The first seven are for an event alone, and the last is for a context alone.
 pub const FIELD_OPTIONS: &[Name] = {
     use Name::*;
     &[
-        Severity, Label, Histogram, Gauge, Rename, Skip, KeepEmpty, Display, Debug, Serde, Hex,
-        Error, With, Flatten, Prefix, Level, Redact, Max, Others, Logger,
+        Severity, Label, Histogram, Gauge, Reason, Note, Related, Rename, Skip, KeepEmpty, Display,
+        Debug, Serde, Hex, Error, With, Flatten, Prefix, Level, Redact, Max, Others, Logger,
     ]
 };
 
@@ -102,9 +104,9 @@ impl Place {
             Self::Newtype => &[Crate],
             Self::Enum => &[RenameAll, KeepEmpty, Crate],
             Self::EnumVariant => &[Rename, RenameAll, KeepEmpty],
-            Self::Field => &FIELD_OPTIONS[4..FIELD_OPTIONS.len() - 1],
+            Self::Field => &FIELD_OPTIONS[7..FIELD_OPTIONS.len() - 1],
             Self::EventField => &FIELD_OPTIONS[..FIELD_OPTIONS.len() - 1],
-            Self::ContextField => &FIELD_OPTIONS[4..],
+            Self::ContextField => &FIELD_OPTIONS[7..],
             Self::NewtypeField => &[Display, Debug, Serde, Hex, With, Redact],
         }
     }
@@ -140,13 +142,17 @@ impl Place {
             Name::KeepEmpty => "a named field, or the type that has it",
             Name::Level => "an event, or a named field",
             Name::Target => "an event or a context",
-            Name::V | Name::Message | Name::Counter | Name::Reason | Name::Transparent => {
+            Name::Reason => "a type or variant with `#[derive(LogEvent)]`, or a field of one",
+            Name::V | Name::Message | Name::Counter | Name::Transparent => {
                 "a type or variant with `#[derive(LogEvent)]`"
             }
             Name::Hold => "a type with `#[derive(LogContext)]`",
-            Name::Severity | Name::Label | Name::Histogram | Name::Gauge => {
-                "a field of a `LogEvent`"
-            }
+            Name::Severity
+            | Name::Label
+            | Name::Histogram
+            | Name::Gauge
+            | Name::Note
+            | Name::Related => "a field of a `LogEvent`",
             Name::Logger => "a field of a `LogContext`",
             _ if self == Self::NewtypeField => "a named field",
             _ => "a field",

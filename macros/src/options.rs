@@ -115,6 +115,11 @@ impl Options {
         self.written.iter().any(|it| names.contains(&it.name))
     }
 
+    /// Where the option is written, if it is.
+    pub fn find(&self, name: Name) -> Option<&Ident> {
+        self.written.iter().find(|it| it.name == name).map(|it| &it.ident)
+    }
+
     fn one(&mut self, input: ParseStream<'_>, attribute: usize, place: Place, errors: &mut Errors) {
         let next = next_token(input);
         let Ok(ident) = Ident::parse_any(input) else {
@@ -137,6 +142,8 @@ impl Options {
             Name::Counter => self.counter = value.metric("\"lookups_total\""),
             Name::Histogram => self.histogram = value.metric("\"drain_seconds\""),
             Name::Gauge => self.gauge = value.metric("\"pods_left\""),
+            Name::Reason if place == Place::EventField => _ = value.none(),
+            Name::Note | Name::Related => _ = value.none(),
             Name::Reason => self.reason = value.reason(),
             Name::Label => self.label = Some(value.none()),
             Name::RenameAll => self.rename_all = value.choice("case", &Case::ALL, "\"kebab-case\""),

@@ -7,7 +7,7 @@ pub use crate::event::Site;
 pub use crate::event::dispatch::Parent;
 pub use crate::event::emit::{Gate, Severity, any_site, more_severe};
 pub use crate::event::inline::{Argument, AsArgument, Call, Pick, emit as emit_inline, is_wanted};
-pub use crate::event::site::{Definition, MetricDef, MetricKind};
+pub use crate::event::site::{AnnouncementDef, Definition, MetricDef, MetricKind};
 #[cfg(feature = "metrics")]
 pub use crate::metric::{EventMetrics, Labels, Registered, label};
 pub use crate::value::capture::find_error::{FindError, error};

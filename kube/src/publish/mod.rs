@@ -25,6 +25,8 @@ use tracing::{Instrument, Level};
 
 /// How many Events may wait to be sent.
 const QUEUE: usize = 1000;
+/// More than any reference to an object takes as JSON.
+const RELATED_BYTES: usize = 4096;
 /// How long a controller that ends waits for them.
 const PATIENCE_AT_END: Duration = Duration::from_secs(5);
 
@@ -47,6 +49,11 @@ fn announce(event: &Announcement<'_>) {
     {
         publisher.offer(&subject.object, event);
     }
+}
+
+/// Reads a `related` field. One that is hidden, or names no object, is left out of the Event.
+fn reference(json: &str) -> Option<ObjectReference> {
+    serde_json::from_str(json).ok().filter(|it: &ObjectReference| it.name.is_some())
 }
 
 struct Queued {
@@ -86,24 +93,26 @@ impl Publisher {
 
     /// Queues an Event, unless the object has had too many with this reason.
     fn offer(&self, regarding: &ObjectReference, announced: &Announcement<'_>) {
-        let (reason, note) = (valid::reason(announced.reason()), announced.note(valid::NOTE_BYTES));
+        let reason = announced.reason(valid::REASON_BYTES);
+        let note = announced.note_field(valid::NOTE_BYTES);
+        let note = note.unwrap_or_else(|| announced.note(valid::NOTE_BYTES));
         let is_warning = announced.level() <= Level::WARN;
         let topic = ledger::digest((
             &regarding.uid,
             &regarding.namespace,
             &regarding.name,
-            reason,
+            &reason,
             is_warning,
         ));
         let content = ledger::digest(&note);
         let event = Event {
             type_: if is_warning { EventType::Warning } else { EventType::Normal },
-            reason: reason.to_owned(),
+            reason,
             // kube takes an Event with another note for a repeat, and keeps the first note. One
             // with another action it does not.
             action: format!("Reconcile-{:08x}", content as u32),
             note: Some(note),
-            secondary: None,
+            secondary: announced.related(RELATED_BYTES).as_deref().and_then(reference),
         };
 
         let mut budget = self.budget.lock().unwrap_or_else(PoisonError::into_inner);

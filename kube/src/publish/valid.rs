@@ -1,15 +1,11 @@
 //! What the API server accepts in an Event of `events.k8s.io/v1`.
 
 pub(super) const NOTE_BYTES: usize = 1024;
-const REASON_BYTES: usize = 128;
+pub(super) const REASON_BYTES: usize = 128;
 /// An Event's name has 253 bytes at most, and ends in a dot and 16 digits.
 const STEM_BYTES: usize = 236;
 /// For the name of the reporting controller.
 const LABEL_BYTES: usize = 63;
-
-pub(super) fn reason(reason: &str) -> &str {
-    &reason[..reason.floor_char_boundary(REASON_BYTES)]
-}
 
 /// The start of an Event's name, for an object called `name`. It is `name` itself if that will do.
 ///

@@ -5,6 +5,7 @@ use super::record::{self, Expanded};
 use super::transparent::{forwarded, inner_events};
 use super::{impl_header, level_name, metrics};
 use crate::model::{Derive, Item, Record};
+use crate::names::Name;
 use crate::options::Level;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -41,7 +42,7 @@ pub fn event(item: &Item<'_>, records: &[Record<'_>]) -> TokenStream {
             }
         }
     });
-    let has_reason = records.iter().any(|it| it.reason.is_some() && !it.is_transparent);
+    let has_reason = records.iter().any(Record::has_reason);
     let has_reason = (has_reason || !inner.is_empty())
         .then(|| quote!(const __HAS_REASON: __log::bool = #has_reason #(| #inner::__HAS_REASON)*;));
     let counting = metrics::items(item, records);
@@ -128,7 +129,7 @@ fn sites(item: &Item<'_>, records: &[Record<'_>]) -> (TokenStream, TokenStream) 
         items.extend(quote!(#support const #name: &[__log::FieldDef] = #fields;));
         let holding = item.options.hold.is_some().then(|| quote!(.holding()));
         let severity = record.severity().map(|_| quote!(.with_severity()));
-        let reason = record.reason.as_ref().map(|reason| quote!(.with_reason(#reason)));
+        let reason = record.has_reason().then(|| announcement(record));
         let metrics = metrics::site_option(record);
         let options = quote!(#holding #severity #reason #metrics);
         items.extend(metrics::state(item, record, index, sites.len()));
@@ -144,6 +145,25 @@ fn sites(item: &Item<'_>, records: &[Record<'_>]) -> (TokenStream, TokenStream) 
         __log::register!(&__SITES);
     });
     (items, quote!(match *self { #(#arms)* }))
+}
+
+/// The call that tells a `Site` how to make its Kubernetes Event.
+fn announcement(record: &Record<'_>) -> TokenStream {
+    let optional = |text: Option<String>| match text {
+        Some(text) => quote!(__log::Some(#text)),
+        None => quote!(__log::None),
+    };
+    let reason = optional(record.reason.as_ref().map(syn::LitStr::value));
+    let [reason_key, note_key, related_key] = [Name::Reason, Name::Note, Name::Related]
+        .map(|option| optional(record.field_with(option).map(|field| field.key.clone())));
+    quote! {
+        .announced(&__log::AnnouncementDef {
+            reason: #reason,
+            reason_key: #reason_key,
+            note_key: #note_key,
+            related_key: #related_key,
+        })
+    }
 }
 
 fn definition(item: &Item<'_>, record: &Record<'_>, level: Level, fields: &Ident) -> TokenStream {

@@ -15,7 +15,8 @@ mod value;
 
 pub use field::{at, fragment};
 
-use crate::model::{Body, Derive, Item};
+use crate::model::{Body, Capture, Derive, Item};
+use crate::names::Name;
 use crate::options::Level;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -34,8 +35,11 @@ pub fn item(item: &Item<'_>) -> TokenStream {
 
 /// Puts impls where they can name `__log`.
 pub fn scoped(item: &Item<'_>, mut body: TokenStream) -> TokenStream {
-    if let Some(serde) = item.fields().iter().find_map(|field| field.options.serde.as_ref()) {
-        let missing = "`#[log(serde)]` needs logevent's `serde` feature";
+    let serialized = item.fields().into_iter().filter(|it| matches!(it.capture(), Capture::Serde));
+    let mut options =
+        serialized.flat_map(|it| [Name::Serde, Name::Related].map(|name| it.options.find(name)));
+    if let Some(serde) = options.find_map(|option| option) {
+        let missing = format!("`#[log({serde})]` needs logevent's `serde` feature");
         let error = syn::Error::new(serde.span(), missing).into_compile_error();
         body.extend(quote!(__log::without_serde! { #error }));
     }

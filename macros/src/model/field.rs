@@ -170,6 +170,8 @@ impl<'a> Field<'a> {
             _ if options.serde.is_some() => Capture::Serde,
             _ if options.hex.is_some() => Capture::Hex,
             _ if options.error.is_some() || self.is_source => Capture::Error,
+            // Kubernetes' `ObjectReference` is `Serialize`, and cannot be a `LogValue`.
+            _ if options.has_any(&[Name::Related]) => Capture::Serde,
             _ => Capture::Plain,
         }
     }

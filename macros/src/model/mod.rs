@@ -294,6 +294,15 @@ impl<'a> Record<'a> {
     }
 
     /// The field that chooses the level.
+    pub fn field_with(&self, option: Name) -> Option<&Field<'a>> {
+        self.fields.iter().find(|it| it.options.has_any(&[option]) && !it.options.is_broken)
+    }
+
+    /// Whether it is also a Kubernetes Event.
+    pub fn has_reason(&self) -> bool {
+        !self.is_transparent && (self.reason.is_some() || self.field_with(Name::Reason).is_some())
+    }
+
     pub fn severity(&self) -> Option<&Field<'a>> {
         self.fields.iter().find(|it| it.options.severity.is_some() && !it.options.is_broken)
     }

@@ -4,6 +4,7 @@ use super::entry::{Level, Presence, Role};
 use super::{Entry, Field, WireType};
 use crate::Shape;
 use crate::event::Site;
+use crate::event::site::AnnouncementDef;
 use crate::value::{FieldDef, Kind, Rank};
 
 /// A line nests no deeper, and at three JSON levels for each, the file stays readable for serde.
@@ -22,11 +23,17 @@ pub(super) fn entry(site: &Site) -> Entry {
         inline: false,
         counter,
         measures,
-        reason: site.reason.map(str::to_owned),
+        reason: site.announcement.map(reason),
         v: (site.rank != level.rank()).then(|| site.rank.verbosity()),
         doc: doc(site.doc),
         fields: written(site.fields).map(top_level_field).collect(),
     }
+}
+
+/// `NoBackend`, `{key}` if a field chooses it, or `{key} or NoBackend`.
+fn reason(def: &AnnouncementDef) -> String {
+    let chosen = def.reason_key.map(|key| format!("{{{key}}}"));
+    Vec::from_iter(chosen.as_deref().into_iter().chain(def.reason)).join(" or ")
 }
 
 /// The fields that can be on a line at all.

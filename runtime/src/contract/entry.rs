@@ -104,7 +104,8 @@ impl Entry {
         counter.into_iter().chain(self.measures.iter().cloned())
     }
 
-    /// The reason of its Kubernetes Event, if it has one.
+    /// The reason of its Kubernetes Event, if it has one. One that a field chooses is that field's
+    /// key in braces, and then ` or ` and the constant reason, if there is one too.
     pub fn reason(&self) -> Option<&str> {
         self.reason.as_deref()
     }

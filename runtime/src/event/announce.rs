@@ -4,6 +4,7 @@
 //! crate exactly.
 
 use super::Site;
+use super::site::AnnouncementDef;
 use crate::value::fields::Record;
 use std::sync::OnceLock;
 use tracing::Level;
@@ -12,7 +13,7 @@ static LISTENER: OnceLock<fn(&Announcement<'_>)> = OnceLock::new();
 
 /// An event with a reason, as it is being emitted.
 pub struct Announcement<'a> {
-    reason: &'static str,
+    pub(crate) def: &'static AnnouncementDef,
     pub(crate) site: &'static Site,
     pub(crate) fields: &'a dyn Record,
 }
@@ -21,11 +22,6 @@ impl Announcement<'_> {
     /// Has `listener` called on the thread of each emit from now on. A process has one.
     pub fn listen(listener: fn(&Announcement<'_>)) {
         LISTENER.get_or_init(|| listener);
-    }
-
-    /// As in `#[log(reason = "NoBackend")]`.
-    pub fn reason(&self) -> &'static str {
-        self.reason
     }
 
     /// That of its line.
@@ -40,7 +36,7 @@ pub(crate) fn has_listener() -> bool {
 }
 
 pub(crate) fn offer(site: &'static Site, fields: &dyn Record) {
-    if let (Some(reason), Some(listener)) = (site.reason, LISTENER.get()) {
-        listener(&Announcement { reason, site, fields });
+    if let (Some(def), Some(listener)) = (site.announcement, LISTENER.get()) {
+        listener(&Announcement { def, site, fields });
     }
 }

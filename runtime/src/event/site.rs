@@ -42,6 +42,14 @@ pub enum MetricKind {
     Gauge,
 }
 
+/// Where the parts of an event's Kubernetes Event come from: a constant, and the keys of fields.
+pub struct AnnouncementDef {
+    pub reason: Option<&'static str>,
+    pub reason_key: Option<&'static str>,
+    pub note_key: Option<&'static str>,
+    pub related_key: Option<&'static str>,
+}
+
 /// A [`Definition`] and its tracing callsite.
 pub struct Site {
     pub(crate) callsite: DefaultCallsite,
@@ -58,8 +66,7 @@ pub struct Site {
     pub(crate) metrics: &'static [MetricDef],
     /// The names of the labels that all of its metrics have.
     pub(crate) labels: &'static [&'static str],
-    /// That of its Kubernetes Event.
-    pub(crate) reason: Option<&'static str>,
+    pub(crate) announcement: Option<&'static AnnouncementDef>,
     /// For a filter to keep its threshold for this target in.
     pub(crate) threshold: AtomicU64,
     /// Whether it is an inline call, which has no type.
@@ -90,7 +97,7 @@ impl Site {
             has_severity: false,
             metrics: &[],
             labels: &[],
-            reason: None,
+            announcement: None,
             threshold: AtomicU64::new(0),
             is_inline: false,
         }
@@ -115,8 +122,8 @@ impl Site {
         self
     }
 
-    pub const fn with_reason(mut self, reason: &'static str) -> Self {
-        self.reason = Some(reason);
+    pub const fn announced(mut self, announcement: &'static AnnouncementDef) -> Self {
+        self.announcement = Some(announcement);
         self
     }
 

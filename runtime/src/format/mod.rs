@@ -12,6 +12,7 @@ mod line;
 mod logfmt;
 mod logrus;
 mod note;
+mod note_fields;
 #[cfg(feature = "read")]
 pub(crate) mod parse;
 mod pretty;

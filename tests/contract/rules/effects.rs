@@ -63,6 +63,17 @@ rule! {
 }
 
 #[test]
+fn a_reason_that_a_field_chooses_is_guarded_too() {
+    let (old, new) = releases!(chosen:
+        old { #[derive(LogEvent)] #[log(reason = "Up")] struct Up { #[log(reason)] why: String } }
+        new { #[derive(LogEvent)] #[log(reason = "Up")] struct Up { why: String } }
+    );
+    let read = Catalog::from_json(&old.to_json()).unwrap();
+    assert_eq!(read.events()[0].reason(), Some("{why} or Up"));
+    assert_eq!(crate::rules(&(read, new)), ["reason-changed"]);
+}
+
+#[test]
 fn they_are_in_the_file_and_on_the_page_and_a_label_goes_with_its_key() {
     let (old, new) = releases!(stated:
         old {

@@ -24,6 +24,15 @@ pub enum Lookup<'a, T> {
     /// It started.
     #[log(counter = "lookups_total")]
     Started,
+    /// It was refused.
+    Refused {
+        /// As a word.
+        #[log(reason)]
+        why: &'a str,
+        /// As a sentence.
+        #[log(note)]
+        advice: Option<String>,
+    },
     /// It ended.
     Ended,
 }

@@ -6,7 +6,7 @@ use crate::meters::{self, Page};
 use crate::scripted::Scripted;
 use futures::{StreamExt, stream};
 use greeter::Greeting;
-use k8s_openapi::api::core::v1::Namespace;
+use k8s_openapi::api::core::v1::{Namespace, ObjectReference};
 use k8s_openapi::api::events::v1::Event;
 use k8s_openapi::api::rbac::v1::Role;
 use kube::runtime::controller::Action;
@@ -362,4 +362,40 @@ async fn a_namespace_that_is_being_deleted_or_is_gone_brings_no_warning() {
     reconcile_all(&cluster, cluster.client.clone(), vec![object, homeless], body).await;
     assert!(log.all(LOST).is_empty(), "{}", log.text());
     assert!(published(&cluster).await.is_empty());
+}
+
+#[tokio::test]
+#[ignore = "needs an API server"]
+async fn fields_give_the_reason_the_note_and_the_related_object() {
+    #[derive(LogEvent)]
+    struct Blocked<'a> {
+        #[log(reason)]
+        reason: &'a str,
+        #[log(note)]
+        advice: String,
+        #[log(related)]
+        by: Option<ObjectReference>,
+    }
+
+    let cluster = Cluster::shared().await;
+    let (log, objects) = (Log::of(&cluster.namespace), vec![cluster.greeting("web").await]);
+    let body = || {
+        let by = Some(cluster::from_json(json!({"kind": "Node", "name": "node-1"})));
+        Blocked { reason: "Cordoned", advice: "Uncordon \"node-1\".".into(), by }.emit();
+        Blocked { reason: "", advice: String::new(), by: None }.emit();
+        Blocked { reason: &"é".repeat(100), advice: "é".repeat(1000), by: None }.emit();
+    };
+    reconcile_all(&cluster, cluster.client.clone(), objects, body).await;
+
+    let cut = |chars| "é".repeat(chars) + "...";
+    let expected = [
+        json!(["Blocked", "Normal", "blocked", 1]),
+        json!(["Cordoned", "Normal", "Uncordon \"node-1\".", 1]),
+        json!([cut(62), "Normal", cut(510), 1]),
+    ];
+    assert_eq!(published(&cluster).await, expected);
+    let events = cluster.api::<Event>().list(&Default::default()).await.unwrap();
+    let related = json!(Vec::from_iter(events.into_iter().filter_map(|it| it.related)));
+    assert_eq!(related, json!([{"kind": "Node", "name": "node-1"}]));
+    assert_eq!(log.all("blocked")[0]["by"], related[0]);
 }

@@ -63,7 +63,10 @@ impl Comparison<'_> {
         match (&old.reason, &new.reason) {
             (None, Some(now)) => _ = self.note(Rule::REASON_ADDED, "it has a reason").now(now),
             (Some(was), now) if old.reason != new.reason => {
-                let fix = self.keep("it", format_args!("reason = {was:?}"));
+                let fix = match was.starts_with('{') {
+                    true => format!("keep the reason {was}, with `#[log(reason)]` on that field"),
+                    false => self.keep("it", format_args!("reason = {was:?}")),
+                };
                 self.note(Rule::REASON_CHANGED, "the reason of its Kubernetes Event changed")
                     .was(was)
                     .now(now.as_deref().unwrap_or("none"))
