@@ -3,13 +3,13 @@
 use futures::future::BoxFuture;
 use futures::{FutureExt, StreamExt, future, stream};
 use http::{Request, Response};
-use k8s_openapi::api::core::v1::ConfigMap;
+use k8s_openapi::api::core::v1::{ConfigMap, ObjectReference};
 use kube::Client;
 use kube::client::Body;
 use kube::runtime::controller::Action;
 use kube::runtime::events::Recorder;
 use kube::runtime::{reflector, watcher};
-use logevent::{Format, LogEvent, Logger, testing};
+use logevent::{Format, LogEvent, Logger, Rewrite, testing};
 use logevent_kube::Controller;
 use serde_json::{Value, json};
 use std::io;
@@ -141,4 +141,42 @@ fn dropping_the_controller_ends_a_running_reconcile_with_a_line() {
     assert_eq!(json!([line["level"], line["name"], line["duration"]]), json!(["warn", "web", 600]));
     let done = || requests("web", accept, || future::ready(()).boxed());
     assert!(logged("Reconcile cancelled", done).1.is_empty());
+}
+
+#[test]
+fn the_parts_that_fields_give_are_hidden_as_on_a_line() {
+    #[derive(LogEvent)]
+    #[log(reason = "Blocked")]
+    enum Blocked {
+        Ruled {
+            #[log(reason)]
+            token: &'static str,
+            #[log(note)]
+            advice: &'static str,
+            #[log(related)]
+            by: ObjectReference,
+        },
+        Redacted(#[log(note, redact, rename = "text")] &'static str),
+        Detailed(#[log(note, level = "debug", rename = "text")] &'static str),
+        Dumped(#[log(note, serde, rename = "object")] Value),
+    }
+    fn work() -> BoxFuture<'static, ()> {
+        let by = ObjectReference { name: Some("swordfish".into()), ..Default::default() };
+        Blocked::Ruled { token: "swordfish", advice: "try swordfish", by }.emit();
+        Blocked::Redacted("swordfish").emit();
+        Blocked::Detailed("swordfish").emit();
+        Blocked::Dumped(json!({"kind": "Secret", "data": {"key": "swordfish"}})).emit();
+        future::ready(()).boxed()
+    }
+    let builder = Logger::builder(Format::zap()).rewrite("", |field| match field.key() {
+        "token" | "by" => Rewrite::Drop,
+        "advice" => Rewrite::Replace("try again".into()),
+        _ => Rewrite::Keep,
+    });
+    let mut sent = Value::Null;
+    testing::capture(builder, || sent = requests("web", accept, work).into());
+    assert!(!sent.to_string().contains("swordfish"), "{sent}");
+    let notes = [0, 1, 2].map(|n| &sent[n]["note"]);
+    assert_eq!(notes, ["try again", "[redacted]", "detailed"]);
+    assert!(sent[0]["reason"] == "Blocked" && sent[3].is_object(), "{sent}");
 }

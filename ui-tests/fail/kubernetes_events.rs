@@ -35,13 +35,6 @@ struct Conflicts {
     why: String,
 }
 
-#[derive(LogEvent)]
-#[log(reason = "Blocked")]
-struct WithoutTheFeature {
-    #[log(related)] //~
-    by: String,
-}
-
 #[derive(LogContext)]
 struct Job {
     #[log(reason)] //~
@@ -52,6 +45,13 @@ struct Job {
 struct Nested {
     #[log(note)] //~
     advice: String,
+}
+
+#[derive(LogEvent)]
+#[log(reason = "Blocked")]
+struct WithoutTheFeature {
+    #[log(related)] //~
+    by: String,
 }
 
 fn main() {}

@@ -1,6 +1,7 @@
 //! The fields that are parts of a Kubernetes Event. Each is read as the event's line would read it.
 
 use crate::event::announce::Announcement;
+use crate::event::loggers;
 use crate::text::escape;
 use crate::value::fields::AnyFields;
 use crate::value::walk::{Unquoted, Walk, WriteState};
@@ -31,7 +32,9 @@ impl Announcement<'_> {
         let key = key?;
         let text = pool::with(|state: &mut WriteState| {
             state.start(limit, Rank::INFO);
-            self.fields.write(&mut OneField { key, out: &mut Walk { state, syntax: &Unquoted } });
+            loggers::with_rules(self.site, &mut Walk { state, syntax: &Unquoted }, &mut |out| {
+                self.fields.write(&mut OneField { key, out });
+            });
             state.out().as_str().to_owned()
         });
         (!text.is_empty()).then(|| escape::shortened(text, limit))
