@@ -175,7 +175,7 @@ fn a_rule_cannot_bring_back_what_max_and_a_level_leave_out() {
     let copy = |field: &LoggedField<'_>| Rewrite::Replace(field.to_string());
     let sent = Sent { request: Request { body: 7 }, ports: [1, 2] };
     let lines = rewritten(|it| it.rewrite("", copy), || sent.emit());
-    assert_eq!(lines, [r#"level=info msg=sent request={} ports="[1,\"and 1 other(s)\"]""#]);
+    assert_eq!(lines, ["level=info msg=sent request={} ports=[1] ports_others=1"]);
 
     #[derive(logevent::LogContext)]
     struct Call {

@@ -29,7 +29,7 @@ pub const fn len(prefix: &str, mut fields: &[FieldDef]) -> usize {
 /// The new keys, one after the other.
 pub const fn keys<const LEN: usize>(prefix: &str, mut fields: &[FieldDef]) -> [u8; LEN] {
     let mut keys = [0; LEN];
-    let mut free = keys.as_mut_slice();
+    let mut free: &mut [u8] = &mut keys;
     while let [field, rest @ ..] = fields {
         (free, fields) = (push(push(free, prefix), field.key), rest);
     }
