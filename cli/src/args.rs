@@ -42,7 +42,7 @@ pub enum Command {
     ///
     /// Each line is written as soon as it is read, so this can follow `kubectl logs -f`. Text that
     /// is no log line, such as a stack trace, is shown and hidden with the line before it.
-    View(view::Args),
+    View(Box<view::Args>),
 
     /// Show which messages fill a log, or which are new
     ///
