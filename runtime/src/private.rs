@@ -74,7 +74,7 @@ pub mod kube {
     pub use crate::metric::start as start_metrics;
     pub use crate::sink::lost_lines;
     pub use crate::value::error_chain::unprinted;
-    pub use crate::value::secrets::kube::decode_message;
+    pub use crate::value::secrets::{kube::decode_message, without_secrets};
 }
 
 #[cfg(feature = "catalog")]

@@ -54,6 +54,11 @@ impl Encoder {
         &self.error_key
     }
 
+    #[cfg(feature = "opentelemetry_0_33")]
+    pub(crate) fn has_caller(&self) -> bool {
+        self.caller
+    }
+
     /// Starts the fields of a span, of which `threshold` is the most verbose.
     #[inline]
     pub(crate) fn fields<'a>(&'a self, state: &'a mut WriteState, threshold: Rank) -> Walk<'a> {

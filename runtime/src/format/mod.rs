@@ -23,6 +23,8 @@ mod repeats;
 mod vectors;
 
 pub(crate) use crate::value::walk::JsonStyle;
+#[cfg(feature = "opentelemetry_0_33")]
+pub(crate) use description::DISPLACED;
 pub(crate) use description::Name;
 pub(crate) use draft::{Draft, Inherited};
 pub(crate) use encoder::{Encoder, Finished};

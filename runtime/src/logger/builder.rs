@@ -224,6 +224,22 @@ impl Builder {
         self
     }
 
+    /// Also sends each line that is written to `provider`, as an OpenTelemetry log record.
+    ///
+    /// Give the provider a batch exporter, so that a collector which is down holds up no caller.
+    /// [`Logger::flush`] flushes the provider too, and so does dropping the guard. The lines of the
+    /// crates that exporters run on are not sent, since each export would bring more of them:
+    /// `opentelemetry*`, `h2`, `hyper`, `hyper_util`, `reqwest`, `rustls`, `tonic` and `tower`. Nor
+    /// are the logger's warnings about its filter and about dropped lines.
+    #[cfg(feature = "opentelemetry_0_33")]
+    pub fn opentelemetry_logs_0_33(
+        mut self,
+        provider: &opentelemetry_sdk::logs::SdkLoggerProvider,
+    ) -> Self {
+        self.additions.exporter = Some(super::pipeline::Exporter::new(provider));
+        self
+    }
+
     /// Sets whether a line says where `emit` was called. The default is on for `klog` and
     /// `kube_json`, and off for the rest.
     pub fn caller(self, caller: bool) -> Self {

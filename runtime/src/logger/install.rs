@@ -100,5 +100,6 @@ impl Drop for Guard {
     fn drop(&mut self) {
         crate::event::pending::flush();
         self.0.core.sink.wind_down();
+        self.0.core.composer.flush();
     }
 }

@@ -99,6 +99,7 @@ impl Logger {
     /// when this thread holds a lock that it needs. Standard error then says how many lines are
     /// left. Lines that a writer failed on are not an error here: [`Logger::stats`] counts them.
     pub fn flush(&self) -> Result<(), Error> {
+        self.core.composer.flush();
         self.core.sink.flush().map_err(|error| Cause::Flush(error).into())
     }
 

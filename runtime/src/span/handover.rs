@@ -30,8 +30,8 @@ impl Handover {
     /// write them. For another they count as dropped.
     pub(crate) fn pass_held(&self, old: SpanKey, to: &Spans, new: SpanKey, is_same_logger: bool) {
         let held = self.spans().get_mut(&old).and_then(|span| span.held.take());
-        let (lines, lost) = held.map(|mut held| held.release()).unwrap_or_default();
-        let (kept, dropped) = lines.split_at(if is_same_logger { lines.len() } else { 0 });
-        to.restore_held(new, kept, lost + dropped.len() as u64);
+        let (mut lines, lost) = held.map(|mut held| held.release()).unwrap_or_default();
+        let dropped = if is_same_logger { 0 } else { lines.drain(..).count() };
+        to.restore_held(new, lines, lost + dropped as u64);
     }
 }

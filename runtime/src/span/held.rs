@@ -15,10 +15,15 @@ const WARM_CAPACITY: usize = 4096;
 /// Before each line: its number, and its length above a bit that says whether it was cut.
 const HEAD: usize = 16;
 
+/// What is to happen as a held line is written, and not if it is discarded.
+pub(crate) type OnWrite = Box<dyn FnOnce() + Send>;
+
 /// The lines of one context, oldest first.
 #[derive(Default)]
 pub(super) struct Held {
     bytes: VecDeque<u8>,
+    /// Each with the number of its line.
+    on_write: VecDeque<(u64, OnWrite)>,
     /// How many have made room for later ones.
     lost: u64,
     /// Whether the context is in [`AllHeld::contexts`].
@@ -41,6 +46,7 @@ pub(crate) struct Released {
     number: u64,
     pub(crate) bytes: Vec<u8>,
     pub(crate) is_cut: bool,
+    pub(crate) on_write: Option<OnWrite>,
 }
 
 impl AllHeld {
@@ -62,6 +68,9 @@ impl AllHeld {
     pub(super) fn discard(&self, held: &mut Held, kept: usize) {
         self.count_removed(held.bytes.len());
         held.bytes.clear();
+        if held.on_write.capacity() > 0 {
+            held.on_write = VecDeque::new();
+        }
         (held.lost, held.is_listed) = (0, false);
         if held.bytes.capacity() > kept {
             held.bytes = VecDeque::new();
@@ -87,12 +96,18 @@ impl Held {
     fn keep_at_most(&mut self, most: usize) -> usize {
         let before = self.bytes.len();
         while self.bytes.len() > most
-            && let Some((_, len, _)) = self.oldest()
+            && let Some((number, len, _)) = self.oldest()
         {
             self.bytes.drain(..HEAD + len);
+            self.take_on_write(number);
             self.lost += 1;
         }
         before - self.bytes.len()
+    }
+
+    fn take_on_write(&mut self, number: u64) -> Option<OnWrite> {
+        self.on_write.front().filter(|(of, _)| *of == number)?;
+        self.on_write.pop_front().map(|(_, run)| run)
     }
 
     /// Frees room that is mostly empty, so that memory follows the bytes that are held.
@@ -107,7 +122,7 @@ impl Held {
         let mut lines = Vec::new();
         while let Some((number, len, is_cut)) = self.oldest() {
             let bytes = self.bytes.drain(..HEAD + len).skip(HEAD).collect();
-            lines.push(Released { number, bytes, is_cut });
+            lines.push(Released { number, bytes, is_cut, on_write: self.take_on_write(number) });
         }
         (lines, mem::take(&mut self.lost))
     }
@@ -119,7 +134,14 @@ fn least_capacity(key: SpanKey) -> usize {
 
 impl Spans {
     /// Keeps `line` in the innermost holding context around `scope`, which takes `limit` bytes.
-    pub(crate) fn hold(&self, scope: Scope<'_>, line: &[u8], is_cut: bool, limit: usize) {
+    pub(crate) fn hold(
+        &self,
+        scope: Scope<'_>,
+        line: &[u8],
+        is_cut: bool,
+        on_write: Option<OnWrite>,
+        limit: usize,
+    ) {
         let Some(mut span) = scope.lock() else { return };
         let key = span.holder.unwrap_or(scope.key);
         if key != scope.key {
@@ -139,7 +161,7 @@ impl Spans {
             held.bytes.reserve_exact(capacity - held.bytes.len());
         }
         let number = self.held.added.fetch_add((HEAD + line.len()) as u64, Relaxed);
-        self.push_held(key, span, number, line, is_cut);
+        self.push_held(key, span, number, line, is_cut, on_write);
         let most = MOST_BYTES.max(limit.saturating_mul(4)) as u64;
         if self.held.len() > most {
             self.drop_oldest(most);
@@ -154,11 +176,13 @@ impl Spans {
         number: u64,
         line: &[u8],
         is_cut: bool,
+        on_write: Option<OnWrite>,
     ) {
         let held = span.held.get_or_insert_default();
         let head = u128::from(number) << 64 | (line.len() as u128) << 1 | u128::from(is_cut);
         held.bytes.extend(&head.to_le_bytes());
         held.bytes.extend(line);
+        held.on_write.extend(on_write.map(|run| (number, run)));
         if !mem::replace(&mut held.is_listed, true) {
             drop(span);
             self.list_holder(number, key);
@@ -216,13 +240,13 @@ impl Spans {
 
     /// Puts in `key` what a span of another store held. The lines keep their numbers and so their
     /// order, and later lines are numbered after them.
-    pub(super) fn restore_held(&self, key: SpanKey, lines: &[Released], lost: u64) {
-        for Released { number, bytes, is_cut } in lines {
+    pub(super) fn restore_held(&self, key: SpanKey, lines: Vec<Released>, lost: u64) {
+        for Released { number, bytes, is_cut, on_write } in lines {
             let Some(span) = self.get(key) else { return };
             let behind = number.saturating_sub(self.held.added.load(Relaxed));
             self.held.added.fetch_add(behind + (HEAD + bytes.len()) as u64, Relaxed);
             self.held.removed.fetch_add(behind, Relaxed);
-            self.push_held(key, span, *number, bytes, *is_cut);
+            self.push_held(key, span, number, &bytes, is_cut, on_write);
         }
         if let Some(mut span) = self.get(key).filter(|_| lost > 0) {
             span.held.get_or_insert_default().lost += lost;

@@ -22,8 +22,8 @@ pub(super) struct Merged {
 pub(crate) struct Root(Box<[Inherited]>);
 
 impl Root {
-    pub(crate) fn new(encoder: &Encoder, name: &str, bound: &[SpanFields]) -> Self {
-        let steps = if bound.iter().any(SpanFields::has_levels) { Rank::ALL.step() } else { 0 };
+    pub(crate) fn new(encoder: &Encoder, name: &str, bound: &[&SpanFields]) -> Self {
+        let steps = if bound.iter().any(|it| it.has_levels()) { Rank::ALL.step() } else { 0 };
         let under = |step: u8| {
             let mut context = encoder.context();
             encoder.extend_name(&mut context, name);
@@ -127,5 +127,18 @@ impl Spans {
         merged.add(span, of);
         merged.is_current = true;
         span.merged = Some(merged);
+    }
+}
+
+#[cfg(feature = "opentelemetry_0_33")]
+impl Spans {
+    /// Shows `visit` the span of `scope` and those around it, the outermost first.
+    pub(crate) fn each_around(&self, scope: Option<Scope<'_>>, visit: &mut dyn FnMut(&Span)) {
+        let keys = std::iter::successors(scope.map(|it| it.key), |&key| self.get(key)?.parent);
+        Chain::from_iter(keys)
+            .iter()
+            .rev()
+            .filter_map(|&key| self.get(key))
+            .for_each(|span| visit(&span));
     }
 }

@@ -18,6 +18,7 @@ mod vacant;
 
 pub(crate) use fields::{SpanFields, SpanWriter};
 pub(crate) use handover::Handover;
+pub(crate) use held::OnWrite;
 pub(crate) use loaded::LoadedContext;
 pub(crate) use merged::{Inheritance, Root};
 pub(crate) use overrides::SpanOverrides;

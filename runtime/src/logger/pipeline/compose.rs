@@ -3,7 +3,7 @@
 use super::buffers::{SpanBuffers, ThreadBuffers};
 use super::entry::Entry;
 use super::rewrite::{self, Rewrite, Rule, Rules};
-use super::trace_ids::TraceSource;
+use super::trace_ids::{TraceIds, TraceSource};
 use crate::LogEvent;
 use crate::event::Site;
 use crate::event::dispatch::Occurrence;
@@ -14,7 +14,7 @@ use crate::span::{Inheritance, Root, SpanFields, SpanWriter};
 use crate::value::fields::{AnyFields, Record};
 use crate::value::pairs::Tag;
 use crate::value::recording::OwnedSnapshot;
-use crate::value::walk::Walk;
+use crate::value::walk::{Walk, WriteState};
 use crate::value::{FieldDef, Fields, Rank, Scalar, Slot, guarded, pool, secrets};
 use std::panic::Location;
 use std::time::SystemTime;
@@ -30,6 +30,8 @@ const HELD: FieldDef = FieldDef::spelt(Tag::LAST, "held");
 pub(crate) struct Composer {
     pub(crate) encoder: Encoder,
     root: Root,
+    /// The contexts that were given to the builder.
+    pub(super) bound: Vec<(&'static Site, SpanFields)>,
     pub(super) additions: Additions,
 }
 
@@ -42,6 +44,8 @@ pub(crate) struct Additions {
     pub(crate) shows_targets: bool,
     pub(crate) shows_secrets: bool,
     pub(crate) trace_ids: Option<TraceSource>,
+    #[cfg(feature = "opentelemetry_0_33")]
+    pub(crate) exporter: Option<super::opentelemetry::Exporter>,
 }
 
 impl Composer {
@@ -52,16 +56,19 @@ impl Composer {
         additions: Additions,
     ) -> Self {
         encoder.hides_secrets = !additions.shows_secrets;
-        let mut this = Self { root: Root::new(&encoder, name, &[]), encoder, additions };
-        let encode = |(site, context): &(&Site, OwnedSnapshot)| {
+        let root = Root::new(&encoder, name, &[]);
+        let mut this = Self { root, bound: Vec::new(), encoder, additions };
+        let encode = |&(site, ref context): &(&'static Site, OwnedSnapshot)| {
             pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
-                this.span_fields(own, &site.metadata, false, |out| context.get().write(out));
+                this.span_fields(own, &site.metadata, true, |out| context.get().write(out));
                 let mut fields = SpanFields::default();
                 fields.set(&own.state.pairs, &own.names);
-                fields
+                (site, fields)
             })
         };
-        this.root = Root::new(&this.encoder, name, &Vec::from_iter(bound.iter().map(encode)));
+        this.bound = bound.iter().map(encode).collect();
+        this.root =
+            Root::new(&this.encoder, name, &Vec::from_iter(this.bound.iter().map(|it| &it.1)));
         this
     }
 
@@ -73,6 +80,25 @@ impl Composer {
 
     pub(crate) fn has_trace_ids(&self) -> bool {
         self.additions.trace_ids.is_some()
+    }
+
+    #[inline]
+    pub(super) fn trace_ids(&self) -> Option<TraceIds> {
+        guarded::run(self.additions.trace_ids.as_ref()?).ok()?
+    }
+
+    /// Whether a span has to keep its values as they were given, for an output that is no line.
+    pub(super) fn needs_span_values(&self) -> bool {
+        #[cfg(feature = "opentelemetry_0_33")]
+        return self.additions.exporter.is_some();
+        #[cfg(not(feature = "opentelemetry_0_33"))]
+        false
+    }
+
+    /// Flushes the outputs that are no lines.
+    pub(crate) fn flush(&self) {
+        #[cfg(feature = "opentelemetry_0_33")]
+        self.additions.exporter.iter().for_each(super::opentelemetry::Exporter::flush);
     }
 
     /// Whether it treats a value otherwise than a logger with the default settings.
@@ -114,7 +140,8 @@ impl Composer {
         rewrite::through(self.rules(site.metadata.target(), site.rank), out, write);
     }
 
-    /// Makes the line of `entry`, in a draft that has its context.
+    /// Makes the line of `entry`, in a draft that has its context. Its message and its fields are
+    /// also recorded in `copy`.
     #[inline]
     pub(super) fn line<'r>(
         &self,
@@ -122,24 +149,33 @@ impl Composer {
         entry: &Entry<'_>,
         time: SystemTime,
         is_held: bool,
+        copy: Option<&mut WriteState>,
     ) -> Finished<'r> {
         let (draft, rules) = (&mut buffers.draft, self.rules(entry.metadata.target(), entry.rank));
         let inherited = draft.inherited();
-        rewrite::through(rules, &mut self.encoder.more_fields(&mut draft.state), |out| {
+        let write = |out: &mut AnyFields<'_>| {
             // Any other constant message would come out of the walk as it went in.
             let may_change = rules.is_some() || secrets::may_be_in(entry.message);
             if may_change && !entry.message.is_empty() {
                 out.message(&Slot::MESSAGE, &entry.message);
             }
             entry.write_fields(&self.encoder, out);
-        });
+        };
+        let mut walk = self.encoder.more_fields(&mut draft.state);
+        match copy {
+            #[cfg(feature = "opentelemetry_0_33")]
+            Some(copy) => {
+                rewrite::through(rules, &mut super::opentelemetry::Tee::new(walk, copy), write)
+            }
+            _ => rewrite::through(rules, &mut walk, write),
+        }
         entry.hide_absent_keys(&self.encoder, draft);
 
         let out = &mut self.encoder.more_fields(&mut draft.state);
         if self.additions.has_span_names {
             added(&SPAN, out, inherited).text(&SPAN, &buffers.loaded.span_names);
         }
-        if let Some(ids) = self.additions.trace_ids.as_ref().and_then(|it| guarded::run(it).ok()?) {
+        if let Some(ids) = self.trace_ids() {
             ids.write(|key, digits| added(key, out, inherited).text(key, digits));
         }
         if is_held {
@@ -185,7 +221,7 @@ impl Composer {
             buffers.loaded.forget();
             buffers.loaded.span_names.clear();
             self.encoder.inherit(&mut buffers.draft, self.root.under(Rank::INFO), Rank::INFO);
-            self.line(buffers, &Entry::typed(event), self.now(), false).line.to_vec()
+            self.line(buffers, &Entry::typed(event), self.now(), false, None).line.to_vec()
         })
     }
 }

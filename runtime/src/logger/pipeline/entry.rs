@@ -13,7 +13,7 @@ pub(super) struct Entry<'a> {
     pub(super) metadata: &'a Metadata<'a>,
     pub(super) caller: Option<Caller<'a>>,
     /// Empty if the message is among the fields.
-    pub(super) message: &'a str,
+    pub(super) message: &'static str,
     /// Whether its message and its keys tell where it is from, so that its line needs no target.
     pub(super) has_type: bool,
     source: Source<'a>,
@@ -55,6 +55,16 @@ impl<'a> Entry<'a> {
                 Source::Plain(event)
             },
         })
+    }
+
+    /// A `log` record has none of its own.
+    #[cfg(feature = "opentelemetry_0_33")]
+    pub(super) fn callsite(&self) -> Option<&'static Metadata<'static>> {
+        match self.source {
+            Source::Typed(event) => Some(&event.site.metadata),
+            Source::Plain(event) => Some(event.metadata()),
+            Source::LogRecord(_) => None,
+        }
     }
 
     #[inline]

@@ -6,12 +6,16 @@ mod decision;
 mod entry;
 #[cfg(feature = "log")]
 mod log_pairs;
+#[cfg(feature = "opentelemetry_0_33")]
+mod opentelemetry;
 mod plain;
 mod rewrite;
 mod spans;
 mod trace_ids;
 
 pub(crate) use compose::{Additions, Composer};
+#[cfg(feature = "opentelemetry_0_33")]
+pub(crate) use opentelemetry::Exporter;
 pub(crate) use rewrite::Rule;
 pub use rewrite::{LoggedField, Rewrite};
 pub use trace_ids::TraceIds;
@@ -32,6 +36,11 @@ use entry::Entry;
 use std::panic::Location;
 use std::sync::Arc;
 use tracing::Event;
+#[cfg(not(feature = "opentelemetry_0_33"))]
+use {
+    crate::span::OnWrite, crate::value::walk::WriteState, decision::FilterDecision,
+    std::time::SystemTime,
+};
 
 /// What the clones of a logger share, and all the subscribers made of them.
 pub(crate) struct Core {
@@ -103,7 +112,9 @@ pub(crate) struct Pipeline {
 
 impl Pipeline {
     pub(crate) fn new(core: &Arc<Core>) -> Self {
-        Self { core: Arc::clone(core), spans: Spans::new() }
+        let mut spans = Spans::new();
+        spans.keeps_values = core.composer.needs_span_values();
+        Self { core: Arc::clone(core), spans }
     }
 
     /// Takes an event from tracing, which is in `span`.
@@ -147,12 +158,17 @@ impl Pipeline {
         if let Some(span) = span.filter(|_| decision.releases) {
             self.release(span);
         }
+        let mut copy = self.copy_for(entry);
         pool::with(|buffers: &mut ThreadBuffers| {
             let draft = (&mut buffers.draft, &mut buffers.loaded);
             self.spans.start_line(span, decision.threshold, draft, |it| composer.inheritance(it));
-            let Finished { line, is_cut } = composer.line(buffers, entry, time, decision.is_held);
+            let Finished { line, is_cut } =
+                composer.line(buffers, entry, time, decision.is_held, copy.as_deref_mut());
+            let on_write = copy.and_then(|copy| self.export(entry, copy, time, decision, span));
             match (decision.is_held, span, &self.core.hold) {
-                (true, Some(span), Some(hold)) => self.spans.hold(span, line, is_cut, hold.bytes),
+                (true, Some(span), Some(hold)) => {
+                    self.spans.hold(span, line, is_cut, on_write, hold.bytes)
+                }
                 _ => self.core.sink.write(line, entry.rank, is_cut),
             }
         });
@@ -170,6 +186,29 @@ impl Pipeline {
             let threshold = self.core.threshold_of(warning.site).raised(Rank::INFO);
             self.write(&Entry::typed(&warning), threshold, Some(span));
         }
-        lines.iter().for_each(|line| self.core.sink.write(&line.bytes, Rank::ALL, line.is_cut));
+        for line in lines {
+            self.core.sink.write(&line.bytes, Rank::ALL, line.is_cut);
+            line.on_write.into_iter().for_each(|run| run());
+        }
+    }
+}
+
+/// Without OpenTelemetry, a line is an event's only output here.
+#[cfg(not(feature = "opentelemetry_0_33"))]
+impl Pipeline {
+    #[inline]
+    fn copy_for(&self, _: &Entry<'_>) -> Option<Box<WriteState>> {
+        None
+    }
+
+    fn export(
+        &self,
+        _: &Entry<'_>,
+        _: Box<WriteState>,
+        _: SystemTime,
+        _: FilterDecision,
+        _: Option<Scope<'_>>,
+    ) -> Option<OnWrite> {
+        None
     }
 }

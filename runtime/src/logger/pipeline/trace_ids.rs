@@ -9,8 +9,8 @@ const SPAN_ID: FieldDef = FieldDef::spelt(Tag::ADDED, "span_id");
 /// The trace and the span that a line belongs to, for [`Builder::trace_ids`](crate::Builder::trace_ids).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TraceIds {
-    trace: u128,
-    span: u64,
+    pub(super) trace: u128,
+    pub(super) span: u64,
 }
 
 pub(crate) type TraceSource = Box<dyn Fn() -> Option<TraceIds> + Send + Sync>;

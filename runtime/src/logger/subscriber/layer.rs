@@ -64,7 +64,7 @@ pub(super) struct Writing {
 impl Writing {
     fn new(core: &Arc<Core>, for_next: Option<Arc<ForNextLayer>>) -> Self {
         let mut pipeline = Pipeline::new(core);
-        pipeline.spans.keeps_values = for_next.is_some();
+        pipeline.spans.keeps_values |= for_next.is_some();
         let pipeline = super::span_level::register(pipeline);
         super::lookup::note_layer(core);
         Self {

@@ -37,6 +37,11 @@ pub(crate) fn limit_for_any_line() -> usize {
     LONGEST_LINE.load(Relaxed).max(DEFAULT_LIMIT)
 }
 
+/// Records for an output that reads the recording as it is, so Secrets are hidden already.
+pub(crate) fn final_walk(state: &mut WriteState) -> Walk<'_> {
+    Walk { state, syntax: &Recorder { keeps_secrets: false } }
+}
+
 impl WriteState {
     /// Adds a recording of one field's value, even an empty one, and says whether it was cut.
     pub(crate) fn record(&mut self, slot: &Slot<'_>, value: &dyn DynValue) -> bool {
@@ -48,7 +53,7 @@ impl WriteState {
 
     /// Records the fields that a line would have, and reads them back.
     pub(crate) fn record_fields(&mut self, record: &dyn Record) -> Children<'_> {
-        record.write(&mut Walk { state: self, syntax: &Recorder { keeps_secrets: false } });
+        record.write(&mut final_walk(self));
         Children::new(self.out().as_str())
     }
 }

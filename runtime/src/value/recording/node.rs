@@ -60,7 +60,7 @@ impl<'a> RecordedSlot<'a> {
 pub(crate) struct Children<'a>(&'a str);
 
 impl<'a> Children<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         Self(text)
     }
 }

@@ -1,0 +1,4 @@
+//! Beside OpenTelemetry, and into it.
+
+mod records;
+mod traces;
