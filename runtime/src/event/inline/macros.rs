@@ -2,9 +2,9 @@
 
 /// Logs a line at info level, from the arguments that `tracing::info!` takes.
 ///
-/// The event is the one that tracing's macro makes, so a program can change its import and nothing
+/// The line is the one that tracing's macro gives, so a program can change its import and nothing
 /// else. The call is then in the [contract](crate::assert_contract), and a field can also be any
-/// [`LogValue`](crate::LogValue).
+/// [`LogValue`](crate::LogValue) or any error.
 ///
 /// ```
 /// use logevent::{Format, KRef, Logger, info, testing};
@@ -27,6 +27,10 @@
 ///
 /// Nothing is evaluated if the call is filtered out. A call whose message has values in it is
 /// [not guarded](crate::Catalog::unguarded) by the contract.
+///
+/// With both `use logevent::*` and `use tracing::*` the name is ambiguous, so import it by name.
+/// With the `catalog` feature, a call's message and keys stay in the binary even if a `max_level`
+/// feature of tracing removes the call.
 #[macro_export]
 macro_rules! info {
     ($($argument:tt)*) => { $crate::__private::inline!($crate INFO $($argument)*) };
