@@ -197,7 +197,8 @@ pub fn check(logger: &Logger, steps: &[u8]) {
         whole += u64::from(line["message"] != "log lines were dropped");
         let Some(n) = line["n"].as_u64() else { continue };
         let expected = events.remove(&n).unwrap_or_else(|| panic!("a second time: {line}"));
-        assert_eq!(line["job"].as_u64(), expected.job, "{line}");
+        // A plain span does not hide a context's key, and an inner span has the higher number.
+        assert_eq!(line["job"].as_u64().max(line["fields.job"].as_u64()), expected.job, "{line}");
         assert_eq!(line["held"] == true, !expected.is_admitted, "{line}");
         assert!(line["value"].as_str().unwrap().starts_with(expected.value), "{line}");
     }

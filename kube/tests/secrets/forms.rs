@@ -67,6 +67,14 @@ fn text_keeps_all_but_the_value() {
             "spec: Forbidden: no\n@@ -1 +1 @@\n-x\n+y\n: Invalid",
             "spec: Forbidden: no\n[redacted]\n: Invalid",
         ),
+        (
+            "0: spec: Forbidden: no\n   @@ -1 +1 @@\n   -x\n   +y\n1: refused",
+            "0: spec: Forbidden: no\n[redacted]\n1: refused",
+        ),
+        (
+            "├─▶ spec: Forbidden: no\n│     core.PodSpec{\n│   - x\n╰─▶ refused",
+            "├─▶ spec: Forbidden: no\n[redacted]\n╰─▶ refused",
+        ),
         ("map: map[value:x] does not contain a key", "map: [redacted] does not contain a key"),
         ("(amqp://u:p@a:1/v, redis://:p@b)", "(amqp://u:[redacted]@a:1/v, redis://:[redacted]@b)"),
         (

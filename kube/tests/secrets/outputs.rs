@@ -28,7 +28,7 @@ pub enum Output {
 }
 
 /// Each file of the library that reads an event's fields for some output, and which that is.
-pub const READERS: [(&str, Option<Output>); 11] = [
+pub const READERS: [(&str, Option<Output>); 12] = [
     ("logger/pipeline/entry.rs", Some(Output::Lines)),
     ("logger/pipeline/opentelemetry/tee.rs", Some(Output::LogRecords)),
     ("logger/pipeline/spans.rs", Some(Output::HeldLines)),
@@ -37,6 +37,7 @@ pub const READERS: [(&str, Option<Output>); 11] = [
     ("format/note.rs", Some(Output::Notes)),
     ("metric/labels.rs", Some(Output::Labels)),
     // These are steps on the way to the others.
+    ("format/note_fields.rs", None),
     ("logger/pipeline/rewrite.rs", None),
     ("value/walk/mod.rs", None),
     // These give nothing to anyone: a hash, and the program's own serializer or assertion.

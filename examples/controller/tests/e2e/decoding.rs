@@ -49,7 +49,7 @@ async fn assert_named(cluster: &Cluster, scripted: &Scripted, name: &str) {
             "Greeting",
             cluster.namespace,
             "spec.message",
-            "unknown variant [redacted]"
+            "unknown variant [redacted], expected `Hello`"
         ])
     );
     assert!(!scripted.log.text().contains(VALUE));

@@ -4,6 +4,7 @@
 //! form that a later version adds loses detail and not secrets.
 
 use super::decoding::quoted_value;
+use super::quotes::quoted;
 use crate::value::fields::REDACTED;
 use crate::value::foreign::Visited;
 
@@ -98,10 +99,10 @@ fn status_in(text: &str) -> Option<String> {
         .split_once("Status { ")
         .filter(|it| !it.0.contains('"'))
         .or_else(|| text.split_once("ErrorResponse { "))?;
-    // The quotes inside the message are escaped, so the first bare ones are its end.
-    let (before, rest) = status.split_once("message: \"")?;
-    let (message, rest) = rest.split_once("\", reason: \"")?;
-    let (reason, after) = rest.split_once('"')?;
+    let start = status.find("message: \"")? + "message: ".len();
+    let string = quoted(status.as_bytes(), start)?;
+    let (before, message) = (&status[..start], status.get(string.inside)?);
+    let (reason, after) = status.get(string.end..)?.split_once("reason: \"")?.1.split_once('"')?;
     let (_, code) = before.split_once("code: ").or_else(|| after.split_once("code: "))?;
     let code: u16 = code.split([',', ' ']).next()?.parse().ok()?;
 

@@ -101,7 +101,9 @@ impl<'a> Scanner<'a> {
                 return revealed;
             }
         }
-        object.revealed_by_cut()
+        // This one says whose metadata it has in its last field.
+        let lacks_type = name == b"PartialObjectMeta";
+        if_secret(lacks_type).or_else(|| object.revealed_by_cut())
     }
 
     fn punctuation(&mut self, byte: u8, secrecy: Secrecy) {

@@ -169,7 +169,7 @@ fn a_typed_event_is_a_line_and_a_span_event_with_attributes() {
         assert_eq!(attributes(&span.attributes), "order=7");
         // tracing-opentelemetry makes text of any unsigned integer, from plain `tracing` too.
         let placed = concat!(
-            r#"order placed: level="INFO" target="opentelemetry::OrderPlaced" sku="tea" "#,
+            r#"order placed: level="INFO" target="otel::traces::OrderPlaced" sku="tea" "#,
             r#"items=2 stock="40" total=7.5 gift=false took="1.5s" ship_to="{\"city\":\"Oslo\"}""#,
         );
         assert_eq!(events(&span), [r#"accepted: level="INFO" target="shop" queued=1"#, placed]);
@@ -196,7 +196,7 @@ fn a_typed_context_is_a_span_that_follows_a_spawned_task() {
         assert_eq!(mail.parent_span_id, checkout.span_context.span_id());
         assert_eq!(
             events(&mail),
-            [r#"receipt sent: level="INFO" target="opentelemetry::ReceiptSent""#]
+            [r#"receipt sent: level="INFO" target="otel::traces::ReceiptSent""#]
         );
     });
 }
@@ -247,7 +247,7 @@ fn an_error_has_its_whole_chain_in_both_and_fails_the_span() {
         let [span] = service.spans(["charge"]);
         assert_eq!(span.status, Status::error(""));
         let event = concat!(
-            r#"charge failed: level="ERROR" target="opentelemetry::ChargeFailed" "#,
+            r#"charge failed: level="ERROR" target="otel::traces::ChargeFailed" "#,
             r#"error="calling the bank: refused""#
         );
         assert_eq!(events(&span), [event]);
@@ -274,7 +274,7 @@ fn a_quiet_logger_takes_nothing_from_the_traces() {
 
         let [span] = service.spans(["look_up"]);
         let expected = [
-            r#"cache missed: level="DEBUG" target="opentelemetry::CacheMissed""#,
+            r#"cache missed: level="DEBUG" target="otel::traces::CacheMissed""#,
             r#"connecting: level="DEBUG" target="pool""#,
             r#"slow after 3 tries: level="WARN" target="pool""#,
         ];
