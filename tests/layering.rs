@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// From the bottom up. Modules that share a row do not know each other.
 const LAYERS: &[&[&str]] = &[
-    &["text"],
+    &["sorting", "text"],
     &["value"],
     &["event"],
     &["error", "metric", "warnings"],

@@ -61,6 +61,8 @@
 extern crate self as logevent;
 
 mod event;
+#[cfg(any(feature = "logger", feature = "serde"))]
+mod sorting;
 mod text;
 mod value;
 

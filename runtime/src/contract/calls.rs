@@ -4,6 +4,7 @@ use super::change::one_line;
 use super::entry::Level;
 use super::{Entry, Field, WireType, describe};
 use crate::event::inline::Call;
+use crate::sorting;
 use crate::value::{FieldDef, Rank};
 use std::fmt::{self, Display};
 
@@ -60,7 +61,9 @@ pub(super) fn linked() -> (Vec<Entry>, Vec<Unguarded>) {
             }
         }
     }
-    unguarded.sort_by(|a, b| (a.file, a.line, a.message()).cmp(&(b.file, b.line, b.message())));
+    sorting::by(&mut unguarded, |a, b| {
+        (a.file, a.line, a.message()).cmp(&(b.file, b.line, b.message()))
+    });
     (events, unguarded)
 }
 

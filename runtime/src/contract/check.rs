@@ -2,7 +2,7 @@
 
 use super::change::Rule;
 use super::{Catalog, Change, Entry, built_in, file};
-use std::collections::BTreeSet;
+use crate::sorting;
 use std::env;
 use std::io::{self, Write};
 use std::path::Path;
@@ -164,7 +164,10 @@ fn report(path: &Path, file_exists: bool, mut changes: Vec<Change>) -> String {
     };
     let next_step = if breaking > 0 {
         let rules = changes.iter().filter(|it| it.is_breaking()).map(Change::rule);
-        let rules = Vec::from_iter(BTreeSet::from_iter(rules)).join(",");
+        let mut rules = Vec::from_iter(rules);
+        sorting::by(&mut rules, Ord::cmp);
+        rules.dedup();
+        let rules = rules.join(",");
         format!(
             "A breaking change can break the parsers, alerts and indexes that read these lines. \
              Fix it as shown, or, if it is meant, run this test with \

@@ -5,6 +5,7 @@ use super::{Entry, Field, WireType};
 use crate::Shape;
 use crate::event::Site;
 use crate::event::site::AnnouncementDef;
+use crate::sorting;
 use crate::value::{FieldDef, Kind, Rank};
 
 /// A line nests no deeper, and at three JSON levels for each, the file stays readable for serde.
@@ -122,7 +123,7 @@ impl Walk {
             Kind::Reference => WireType::Reference,
             Kind::Enum(values) => {
                 let mut values: Vec<_> = values.iter().map(|&value| value.to_owned()).collect();
-                values.sort();
+                sorting::by(&mut values, Ord::cmp);
                 values.dedup();
                 WireType::Enum(values)
             }

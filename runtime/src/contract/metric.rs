@@ -1,6 +1,7 @@
 //! The metrics of an event, spelled as in the contract file.
 
 use crate::event::site::{self, Site};
+use crate::sorting;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -45,7 +46,7 @@ pub(super) fn of(site: &Site) -> (Option<Counter>, Vec<Metric>) {
             }
         }
     }
-    others.sort_by(|a, b| a.name.cmp(&b.name));
+    sorting::by(&mut others, |a, b| a.name.cmp(&b.name));
     (counter, others)
 }
 
@@ -53,7 +54,7 @@ impl Metric {
     /// Its labels as a set, since their order means nothing to a query.
     pub(super) fn label_set(&self) -> Vec<String> {
         let mut labels = self.labels.clone();
-        labels.sort();
+        sorting::by(&mut labels, Ord::cmp);
         labels
     }
 }

@@ -33,6 +33,7 @@ pub use setup::Setup;
 pub use wire_type::WireType;
 
 use crate::event::Site;
+use crate::sorting;
 use crate::value::Rank;
 use crate::{Builder, Format};
 use std::path::Path;
@@ -106,8 +107,8 @@ impl Catalog {
 
     /// Sorts by more than the path, which types that are declared in functions can share.
     fn sorted(mut events: Vec<Entry>, mut contexts: Vec<Entry>) -> Self {
-        events.sort_by_cached_key(|entry| (entry.path.clone(), file::compact(entry)));
-        contexts.sort_by_cached_key(|entry| (entry.path.clone(), file::compact(entry)));
+        sorting::by_cached_key(&mut events, |entry| (entry.path.clone(), file::compact(entry)));
+        sorting::by_cached_key(&mut contexts, |entry| (entry.path.clone(), file::compact(entry)));
         Self { events, contexts, ..Self::default() }
     }
 

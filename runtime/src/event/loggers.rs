@@ -8,14 +8,6 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use tracing::{Dispatch, dispatcher};
 
-/// A logger that is the whole subscriber, and so takes typed events as they are.
-pub(crate) trait Receiver {
-    fn event(&self, event: &Occurrence<'_>) -> Outcome;
-
-    /// The most verbose field that this event would get here, unless it would be dropped.
-    fn threshold(&self, site: &Site) -> Option<Rank>;
-}
-
 /// What the other layers of a subscriber may see of a typed event.
 #[derive(Clone, Copy)]
 pub(crate) struct Shared {
@@ -26,9 +18,12 @@ pub(crate) struct Shared {
 
 pub(crate) type WriteFields<'a> = dyn FnMut(&mut AnyFields<'_>) + 'a;
 
-/// How to find the loggers of a subscriber.
+/// How to reach the loggers of a subscriber. The first three are about a logger that is the whole
+/// current subscriber, and so takes typed events as they are.
 pub(crate) struct Lookup {
-    pub(crate) receiver: fn(&Dispatch) -> Option<&dyn Receiver>,
+    pub(crate) is_alone: fn() -> bool,
+    pub(crate) event: fn(&Occurrence<'_>) -> Option<Outcome>,
+    pub(crate) threshold: fn(&Site) -> Option<Option<Rank>>,
     pub(crate) shared: fn(&Dispatch) -> Option<Shared>,
     pub(crate) with_rules: fn(&Dispatch, &Site, &mut AnyFields<'_>, &mut WriteFields<'_>),
 }
@@ -49,12 +44,22 @@ pub(crate) fn are_customised() -> bool {
     IS_CUSTOMISED.load(Relaxed)
 }
 
-/// Asks the current subscriber, if it is a [`Receiver`].
+/// Whether a logger is the whole current subscriber.
 #[inline]
-pub(crate) fn with_receiver<R>(ask: impl FnOnce(&dyn Receiver) -> R) -> Option<R> {
-    let find = LOOKUP.get()?.receiver;
-    // Inside `get_default`, tracing may drop what a value's own code logs.
-    find(&dispatcher::get_default(Dispatch::clone)).map(ask)
+pub(crate) fn is_alone() -> bool {
+    LOOKUP.get().is_some_and(|it| (it.is_alone)())
+}
+
+/// Gives `event` to that logger, if there is one.
+#[inline]
+pub(crate) fn send_directly(event: &Occurrence<'_>) -> Option<Outcome> {
+    (LOOKUP.get()?.event)(event)
+}
+
+/// The most verbose field that such a logger would write for `site`, unless it would drop the event.
+#[inline]
+pub(crate) fn threshold(site: &Site) -> Option<Option<Rank>> {
+    (LOOKUP.get()?.threshold)(site)
 }
 
 pub(crate) fn shared() -> Option<Shared> {

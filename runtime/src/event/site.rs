@@ -1,13 +1,14 @@
 //! The static description of an event or a context, as the derives write it.
 
-use crate::value::FieldDef;
-use crate::value::Rank;
+use crate::value::{FieldDef, Rank, secrets};
 use std::sync::atomic::AtomicU64;
 use tracing::Metadata;
 use tracing::field::FieldSet;
 use tracing::metadata::Kind;
 use tracing_core::callsite::DefaultCallsite;
 use tracing_core::identify_callsite;
+#[cfg(feature = "logger")]
+use {crate::text::HeaderPart, std::panic::Location, std::sync::OnceLock};
 
 /// Everything about an event or a context that is fixed at compile time.
 pub struct Definition {
@@ -71,6 +72,19 @@ pub struct Site {
     pub(crate) threshold: AtomicU64,
     /// Whether it is an inline call, which has no type.
     pub(crate) is_inline: bool,
+    /// Whether `message` has to be searched for Secrets.
+    pub(crate) may_quote_secret: bool,
+    #[cfg(feature = "logger")]
+    pub(crate) encoded: OnceLock<EncodedOrigin>,
+}
+
+/// The caller and the message of a site's lines, as one encoder wrote them for one `location`.
+#[cfg(feature = "logger")]
+pub(crate) struct EncodedOrigin {
+    pub(crate) encoder: usize,
+    pub(crate) location: &'static Location<'static>,
+    pub(crate) caller: HeaderPart,
+    pub(crate) message: HeaderPart,
 }
 
 impl Site {
@@ -100,6 +114,9 @@ impl Site {
             announcement: None,
             threshold: AtomicU64::new(0),
             is_inline: false,
+            may_quote_secret: secrets::may_be_in_constant(message),
+            #[cfg(feature = "logger")]
+            encoded: OnceLock::new(),
         }
     }
 

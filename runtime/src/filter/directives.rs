@@ -6,6 +6,7 @@
 use super::span_directive::{Field, SpanDirective};
 use super::syntax::{Path, is_above_error, is_within, split, threshold};
 use crate::error::{Cause, Error};
+use crate::sorting;
 use crate::value::Rank;
 use crate::warnings::{DirectiveMissed, DirectivesSkipped};
 use std::cmp::Reverse;
@@ -161,7 +162,7 @@ impl Directives {
         }
         // They were taken once, so none is refused.
         other.written.iter().for_each(|directive| _ = self.add(directive));
-        self.written.sort_by_key(|directive| !is_bare(directive));
+        sorting::by_key(&mut self.written, |directive| !is_bare(directive));
     }
 
     /// These as the filter for held lines, beside `written`. A target that `written` turns down

@@ -1,8 +1,8 @@
 //! The buffers in which a line is made, and the context that it starts from.
 
-use super::line::{HeaderPart, LineBuf};
-use crate::text::Buf;
+use super::line::LineBuf;
 use crate::text::time::Calendar;
+use crate::text::{Buf, HeaderPart};
 use crate::value::pairs::{KeySet, Pairs};
 use crate::value::walk::WriteState;
 
@@ -57,7 +57,10 @@ impl Inherited {
 /// It has room for any ordinary line from the start, so that only a thread's first event allocates.
 pub(crate) struct Draft {
     pub(crate) state: WriteState,
+    pub(super) caller: HeaderPart,
     pub(super) message: HeaderPart,
+    /// The message, if the walk wrote it.
+    pub(super) formatted: HeaderPart,
     pub(super) context: ContextEnd,
     pub(super) name: Name,
     /// That name and the event's target, for a line that has it.
@@ -82,7 +85,9 @@ impl Draft {
         super::fit::warm();
         Self {
             state: WriteState::warm(),
-            message: HeaderPart::with_capacity(4096),
+            caller: HeaderPart::with_capacity(512),
+            message: HeaderPart::with_capacity(1024),
+            formatted: HeaderPart::with_capacity(4096),
             context: ContextEnd::default(),
             name: Name::with_capacity(512),
             name_and_target: Name::with_capacity(512),
@@ -120,7 +125,7 @@ impl Draft {
     }
 
     /// Takes back all but the context, to start a line.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn rewind(&mut self) {
         let pairs = &mut self.state.pairs;
         pairs.bytes.set_len(self.context.bytes);

@@ -12,15 +12,18 @@ use crate::text::escape::clip;
 use crate::value::pairs::Pairs;
 use crate::value::walk::{Walk, WriteState};
 use crate::value::{Rank, Slot};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// A format and the settings that shape its lines.
 pub(crate) struct Encoder {
+    /// No other encoder of this process has it, even once this one is gone.
+    pub(super) id: usize,
     pub(super) layout: Box<dyn Layout>,
     rules: KeyRules,
     error_key: String,
     error_block: Block<48>,
     pub(super) limit: usize,
-    caller: bool,
+    pub(super) caller: bool,
     pub(crate) hides_secrets: bool,
 }
 
@@ -38,8 +41,11 @@ impl Encoder {
         limit: usize,
         caller: bool,
     ) -> Self {
+        static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
+
         let error_block = Block::new(error_key.as_bytes()).unwrap_or(Block::EMPTY);
         Self {
+            id: NEXT_ID.fetch_add(1, Relaxed),
             rules,
             error_key: error_key.into(),
             error_block,
@@ -125,35 +131,48 @@ impl Encoder {
         self.join_name(&mut context.name, part);
     }
 
+    #[inline]
     fn join_name(&self, Name { text, encoded }: &mut Name, part: &str) {
         if !part.is_empty() && text.len() <= self.limit {
-            text.extend((!text.is_empty()).then_some('.'));
+            if !text.is_empty() {
+                text.push('.');
+            }
             text.push_str(clip(part, self.limit));
-            self.layout.name(encoded, clip(text, self.limit));
+            encoded.set(|it| self.layout.name(it, clip(text, self.limit)));
         }
     }
 
+    /// Encodes `name` with `target` as its last part.
+    #[inline(never)]
+    fn name_with<'a>(&self, name: &'a Name, target: &str, both: &'a mut Name) -> &'a Name {
+        if name.text.len() > self.limit {
+            return name;
+        }
+        both.text.clear();
+        both.text.push_str(&name.text);
+        self.join_name(both, target);
+        both
+    }
+
     /// Makes the line of `header` and the fields in `draft`. Every line is finished here.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn finish<'a>(&self, draft: &'a mut Draft, header: &Header<'_>) -> Finished<'a> {
-        let Draft { state, message, context, name, name_and_target, hidden, repaired, line: out } =
-            draft;
-        let name = if header.target.is_empty() {
-            name
-        } else {
-            name_and_target.copy_from(name);
-            self.join_name(name_and_target, header.target);
-            name_and_target
+        let Draft { state, caller, message, context, hidden, repaired, line: out, .. } = draft;
+        let name = match header.target {
+            "" => &draft.name,
+            target => self.name_with(&draft.name, target, &mut draft.name_and_target),
         };
-        let text = if state.has_message { state.message.as_str() } else { header.message };
-        self.layout.message(message, clip(text, self.limit));
+        let (caller, mut message) = self.origin(header.origin, caller, message);
+        if state.has_message {
+            self.encode_message(&mut draft.formatted, state.message.as_str());
+            message = &draft.formatted;
+        }
         let (pairs, inherited) = match state.pairs.may_repeat {
             true => self.settle(state, context.pairs, hidden, repaired),
             false => (&state.pairs, context.pairs),
         };
 
-        let (rank, time, caller) =
-            (header.rank, header.time, header.caller.filter(|_| self.caller));
+        let (rank, time) = (header.rank, header.time);
         let line = Line { rank, time, caller, name: &name.encoded, message, pairs, inherited };
         out.bytes.clear();
         self.layout.line(out, &line);
@@ -167,6 +186,7 @@ impl Encoder {
     /// The line's pairs with each key once and without those that are `hidden`, and how many of
     /// them are `inherited` then. A repair is made in `copy`, since the next line needs the context
     /// as it was.
+    #[inline(never)]
     fn settle<'a>(
         &self,
         state: &'a WriteState,

@@ -3,8 +3,8 @@
 use super::cut::LONGEST_WHOLE;
 use super::description::TRUNCATED;
 use super::encoder::Encoder;
-use super::line::{HeaderPart, Line, LineBuf};
-use crate::text::Buf;
+use super::line::{Line, LineBuf};
+use crate::text::{Buf, HeaderPart};
 use crate::value::pairs::{Note, Tag};
 use crate::value::walk::WriteState;
 use crate::value::{Rank, Scalar, Slot, pool};
@@ -69,6 +69,7 @@ impl Encoder {
 
     fn fit_in(&self, buffers: &mut CutBuffers, out: &mut LineBuf, whole: &Line<'_>) {
         let CutBuffers { cuts, short } = buffers;
+        let no_caller = HeaderPart::with_capacity(0);
         let (mut budget, mut caller) = (self.limit, whole.caller);
         loop {
             self.choose_cuts(cuts, whole, budget);
@@ -77,14 +78,14 @@ impl Encoder {
             out.bytes.clear();
             self.layout
                 .line(out, &Line { caller, name, message, pairs, inherited: *inherited, ..*whole });
-            if out.bytes.len() <= self.limit || (budget == 0 && caller.is_none()) {
+            if out.bytes.len() <= self.limit || (budget == 0 && caller.is_empty()) {
                 return;
             }
-            let used = [&name.bytes, &message.bytes, &pairs.bytes].map(Buf::len);
-            let used = budget.min(used.iter().sum());
+            let used =
+                budget.min(name.as_bytes().len() + message.as_bytes().len() + pairs.bytes.len());
             let excess = out.bytes.len() - self.limit;
             if budget == 0 {
-                (caller, budget) = (None, self.limit);
+                (caller, budget) = (&no_caller, self.limit);
             } else {
                 // Some of the excess goes with the bytes that are cut, so never take it all at once.
                 budget = used.saturating_sub(excess.min(used / 2 + 1));
@@ -100,7 +101,8 @@ impl Encoder {
         };
         let header_cap = |cap: usize| cap.max((self.limit / 8).min(budget / 2));
         let header = |cap| {
-            [whole.name, whole.message].map(|it| it.bytes.len().min(it.value + header_cap(cap)))
+            [whole.name, whole.message]
+                .map(|it| it.as_bytes().len().min(it.value + header_cap(cap)))
         };
         let total = |cap, dropped: &[bool]| {
             let kept = (0..len).filter(|&at| !dropped[at]);
@@ -132,10 +134,10 @@ impl Encoder {
     fn apply(&self, cuts: &Cuts, whole: &Line<'_>, short: &mut Shortened) {
         let Shortened { name, message, state, .. } = short;
         if !self.cut_part(whole.name, name, cuts.header_cap) {
-            name.start();
+            name.set(|_| ());
         }
         if !self.cut_part(whole.message, message, cuts.header_cap) {
-            self.layout.message(message, "");
+            self.encode_message(message, "");
         }
 
         state.start(self.limit, Rank::ALL);
@@ -157,7 +159,7 @@ impl Encoder {
     }
 
     fn cut_part(&self, whole: &HeaderPart, short: &mut HeaderPart, cap: usize) -> bool {
-        let fits = self.cut(short.start(), whole.bytes.as_bytes(), whole.value, cap);
+        let fits = short.set(|it| self.cut(it.key(), whole.as_bytes(), whole.value, cap));
         short.value = whole.value;
         fits
     }

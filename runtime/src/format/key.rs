@@ -7,13 +7,13 @@ use crate::value::slot::FRAGMENT;
 use crate::value::walk::{JsonStyle, WriteState};
 
 /// `,"key":`, for a key that the derive has spelt.
-#[inline]
+#[inline(always)]
 pub(super) fn try_write_json(out: &mut Burst<'_>, slot: &Slot<'_>) -> Option<()> {
     slot.is_simple().then(|| out.push_prefix(&slot.fragment, slot.fragment_len.into()))
 }
 
 /// ` key=`, for a key that the derive has spelt.
-#[inline]
+#[inline(always)]
 pub(super) fn try_write_word(out: &mut Burst<'_>, slot: &Slot<'_>) -> Option<()> {
     let key = slot.fragment[2..].first_chunk::<{ FRAGMENT - 2 }>().filter(|_| slot.is_simple())?;
     out.push(b" ");

@@ -1,7 +1,8 @@
 //! What a format has to provide, and the parts of a line that it is given.
 
+use super::Origin;
 use crate::text::time::Calendar;
-use crate::text::{Buf, number, scan};
+use crate::text::{Buf, HeaderPart, number, scan};
 use crate::value::Rank;
 use crate::value::pairs::Pairs;
 use crate::value::walk::Syntax;
@@ -13,6 +14,9 @@ pub(crate) trait Layout: Syntax + Send {
     /// Writes the logger's name, which is not empty, with its key.
     fn name(&self, part: &mut HeaderPart, name: &str);
 
+    /// Writes the file and the line, in the form that [`Layout::line`] needs.
+    fn caller(&self, out: &mut Buf, caller: Caller<'_>);
+
     /// Writes the message, with its key if it has one.
     fn message(&self, part: &mut HeaderPart, text: &str);
 
@@ -22,55 +26,6 @@ pub(crate) trait Layout: Syntax + Send {
     /// Writes a valid value of at most `room` bytes that `encoded` starts with, if there is one.
     /// `separator` is the byte that came before it.
     fn cut(&self, out: &mut Buf, separator: u8, encoded: &[u8], room: usize) -> bool;
-}
-
-/// One part of the header: the message, or the logger's name.
-#[derive(Default)]
-pub(crate) struct HeaderPart {
-    pub(super) bytes: Buf,
-    /// Where its key and punctuation end.
-    pub(super) value: usize,
-}
-
-impl HeaderPart {
-    pub(crate) fn with_capacity(capacity: usize) -> Self {
-        Self { bytes: Buf::with_capacity(capacity), value: 0 }
-    }
-
-    #[inline]
-    pub(crate) fn capacity(&self) -> usize {
-        self.bytes.capacity()
-    }
-
-    /// Empties the part, to write what comes before the value.
-    #[inline]
-    pub(super) fn start(&mut self) -> &mut Buf {
-        self.bytes.clear();
-        self.value = 0;
-        &mut self.bytes
-    }
-
-    #[inline]
-    pub(super) fn value(&mut self) -> &mut Buf {
-        self.value = self.bytes.len();
-        &mut self.bytes
-    }
-
-    #[inline]
-    pub(super) fn as_bytes(&self) -> &[u8] {
-        self.bytes.as_bytes()
-    }
-
-    #[inline]
-    pub(super) fn write(&self, out: &mut Buf) {
-        out.push_short::<64>(&self.bytes);
-    }
-
-    #[inline]
-    pub(super) fn copy_from(&mut self, other: &Self) {
-        other.write(self.start());
-        self.value = other.value;
-    }
 }
 
 /// Where a line is put together.
@@ -86,9 +41,7 @@ pub(crate) struct LineBuf {
 pub(crate) struct Header<'a> {
     pub(crate) rank: Rank,
     pub(crate) time: SystemTime,
-    pub(crate) caller: Option<Caller<'a>>,
-    /// The message, unless one was written with the fields.
-    pub(crate) message: &'a str,
+    pub(crate) origin: Origin<'a>,
     /// What ends the logger's name, unless it is empty.
     pub(crate) target: &'a str,
 }
@@ -98,8 +51,7 @@ pub(crate) struct Header<'a> {
 pub(crate) struct Line<'a> {
     pub(super) rank: Rank,
     pub(super) time: SystemTime,
-    pub(super) caller: Option<Caller<'a>>,
-    /// Empty if there is none.
+    pub(super) caller: &'a HeaderPart,
     pub(super) name: &'a HeaderPart,
     pub(super) message: &'a HeaderPart,
     pub(super) pairs: &'a Pairs,
@@ -138,7 +90,7 @@ impl<'a> Caller<'a> {
 /// Picks from one thing a level, listed from error to trace.
 #[inline]
 pub(super) fn by_level<T>(rank: Rank, choices: &[T; 5]) -> &T {
-    // Three bits each: from off, through the verbosities 0 to 4, to trace.
-    const PLACES: usize = 0o433_332_100;
-    &choices[(PLACES >> (3 * rank.step()) & 7).min(4)]
+    // From off, through the verbosities 0 to 4, to trace.
+    const PLACES: [u8; 9] = [0, 0, 1, 2, 3, 3, 3, 3, 4];
+    &choices[usize::from(PLACES[usize::from(rank.step())]).min(4)]
 }

@@ -13,6 +13,7 @@ mod logfmt;
 mod logrus;
 mod note;
 mod note_fields;
+mod origin;
 #[cfg(feature = "read")]
 pub(crate) mod parse;
 mod pretty;
@@ -30,6 +31,7 @@ pub(crate) use draft::{Draft, Inherited};
 pub(crate) use encoder::{Encoder, Finished};
 pub(crate) use json::{Dialect, JsonSettings};
 pub(crate) use line::{Caller, Header};
+pub(crate) use origin::Origin;
 pub(crate) use repeats::{declared_place, mark_plain};
 
 use crate::error::Cause;

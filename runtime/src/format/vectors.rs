@@ -2,7 +2,7 @@
 //!
 //! These are unit tests because a vector sets its own caller and process id.
 
-use super::{Caller, Draft, Header, Surroundings};
+use super::{Caller, Draft, Header, Origin, Surroundings};
 use crate::value::walk::{DEFAULT_LIMIT, Walk};
 use crate::value::{FieldDef, Fields, Rank, Slot};
 use crate::{Format, KRef, LogValue, Shape, ValueWriter};
@@ -112,8 +112,10 @@ fn line(vector: &'static Json, format: &str) -> String {
     let header = Header {
         rank: Rank::of(text(&vector["level"]).parse().unwrap()),
         time: time(&vector["time"]),
-        caller: caller.map(|(file, line)| Caller { file, line: line.parse().unwrap() }),
-        message: text(&vector["message"]),
+        origin: Origin::Other {
+            caller: caller.map(|(file, line)| Caller { file, line: line.parse().unwrap() }),
+            message: text(&vector["message"]),
+        },
         target: "",
     };
     let line = encoder.finish(&mut draft, &header).line;

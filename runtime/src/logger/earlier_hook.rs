@@ -10,7 +10,7 @@ type Hook = Box<dyn Fn(&PanicHookInfo<'_>) + Send + Sync>;
 
 thread_local! {
     /// Set on a thread that panics in place of another. Dropping it lets that one go on.
-    static SUBSTITUTE: Cell<Option<Sender<()>>> = const { Cell::new(None) };
+    static SUBSTITUTE: Cell<Option<Sender<sink::Answer>>> = const { Cell::new(None) };
 }
 
 pub(super) struct EarlierHook {

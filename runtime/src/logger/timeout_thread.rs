@@ -4,8 +4,9 @@
 //! never released. On another thread the first is an ordinary panic, and the second a wait that
 //! can be given up.
 
+use crate::sink::Answer;
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::mpsc::{self, RecvTimeoutError, SendError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -37,10 +38,10 @@ pub(super) struct TimeoutThread {
 /// For each place of a panic whose job stalled: when it was given up, and for how long after that
 /// later panics there wait only briefly.
 #[derive(Default)]
-struct Stalls(Mutex<BTreeMap<String, (Instant, Duration)>>);
+struct Stalls(Mutex<HashMap<String, (Instant, Duration)>>);
 
 impl Stalls {
-    fn lock(&self) -> MutexGuard<'_, BTreeMap<String, (Instant, Duration)>> {
+    fn lock(&self) -> MutexGuard<'_, HashMap<String, (Instant, Duration)>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -67,11 +68,12 @@ impl TimeoutThread {
         job: impl FnOnce() -> R + Send + 'static,
         late: fn(R),
     ) -> Option<R> {
-        let (send, result) = mpsc::sync_channel(0);
-        let is_stalled = self.start(
-            place,
-            Box::new(move || send.send(job()).map_err(|SendError(result)| late(result)).is_ok()),
-        )?;
+        let (send, result) = mpsc::sync_channel::<Answer>(0);
+        let answer = move || {
+            let too_late = |SendError(it): SendError<Answer>| it.downcast().map(|it| late(*it));
+            send.send(Box::new(job())).map_err(too_late).is_ok()
+        };
+        let is_stalled = self.start(place, Box::new(answer))?;
         let (mut seen, mut limit) = (progress(), if is_stalled { BRIEFLY } else { self.limit });
         loop {
             match result.recv_timeout(limit) {
@@ -79,7 +81,7 @@ impl TimeoutThread {
                 Err(RecvTimeoutError::Timeout) => (seen, limit) = (progress(), self.limit),
                 result => {
                     self.stalls.lock().remove(place);
-                    return result.ok();
+                    return result.ok()?.downcast().ok().map(|it| *it);
                 }
             }
         }

@@ -30,6 +30,7 @@ use gate::{Admitted, Gate};
 use output::Outputs;
 use queue::Queue;
 use reentry::Stage;
+use std::any::Any;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -37,6 +38,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 use stream::Stream;
+
+/// What another thread sends back. A channel of each further type would take a second to compile.
+pub(crate) type Answer = Box<dyn Any + Send>;
 
 /// How long a flush waits for a writer that makes no progress.
 pub(crate) const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
@@ -259,16 +263,16 @@ impl Sink {
         limit: Duration,
         job: impl FnOnce() -> R + Clone + Send + 'static,
     ) -> Option<R> {
-        let ((send, result), theirs) = (mpsc::channel(), job.clone());
+        let ((send, result), theirs) = (mpsc::channel::<Answer>(), job.clone());
         let thread = thread::Builder::new().name("logevent-flush".into());
-        if thread.spawn(move || _ = send.send(theirs())).is_err() {
+        if thread.spawn(move || _ = send.send(Box::new(theirs()))).is_err() {
             return Some(job());
         }
         let mut timeout = self.counters.timeout(limit);
         loop {
             match result.recv_timeout(Timeout::POLL) {
                 Err(RecvTimeoutError::Timeout) if !timeout.is_over() => {}
-                result => return result.ok(),
+                result => return result.ok()?.downcast().ok().map(|it| *it),
             }
         }
     }

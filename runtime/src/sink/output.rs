@@ -3,6 +3,7 @@
 use super::STALL_TIMEOUT;
 use super::counters::Counters;
 use super::destination::{Destination, Kind};
+use crate::sorting;
 use crate::value::guarded;
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
@@ -152,7 +153,7 @@ impl Outputs {
                 start = ends[hit];
             }
         }
-        failed.sort_unstable();
+        sorting::by(&mut failed, Ord::cmp);
         failed.dedup();
         failed.len() as u64
     }

@@ -1,19 +1,19 @@
 //! Passes open spans from a layer that `reload` dropped to the layer that took its place.
 
 use super::{Span, SpanKey, Spans};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The spans that were open when their layer was dropped. It is empty until then.
 #[derive(Default)]
-pub(crate) struct Handover(Mutex<BTreeMap<SpanKey, Box<Span>>>);
+pub(crate) struct Handover(Mutex<HashMap<SpanKey, Box<Span>>>);
 
 impl Handover {
     pub(crate) fn fill(&self, from: &Spans) {
         from.take_open(&mut |key, span| _ = self.spans().insert(key, span));
     }
 
-    fn spans(&self) -> MutexGuard<'_, BTreeMap<SpanKey, Box<Span>>> {
+    fn spans(&self) -> MutexGuard<'_, HashMap<SpanKey, Box<Span>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

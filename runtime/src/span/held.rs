@@ -2,6 +2,7 @@
 
 use super::store::Locked;
 use super::{Scope, SpanKey, Spans};
+use crate::sorting;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::mem;
@@ -234,7 +235,7 @@ impl Spans {
             }
             next = holder_of(span.parent);
         }
-        lines.sort_unstable_by_key(|line| line.number);
+        sorting::by_key(&mut lines, |line| line.number);
         (lines, lost)
     }
 

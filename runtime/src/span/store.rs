@@ -24,7 +24,7 @@ const LARGEST_BUSY: usize = 64 << 10;
 
 /// Names one span: its slot, and how many spans had that slot before it. So once the span has
 /// closed, its key names nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SpanKey(NonZero<u64>);
 
 impl SpanKey {

@@ -29,6 +29,12 @@ impl<const N: usize> Block<N> {
         &self.bytes[..self.len()]
     }
 
+    /// The first `len` of `bytes`, unless there are not so many.
+    #[inline]
+    pub(super) fn prefix_of(bytes: [u8; N], len: usize) -> Option<Self> {
+        Some(Self { bytes, len: u8::try_from(len).ok().filter(|_| len <= N)? })
+    }
+
     #[inline(always)]
     pub(crate) fn write(&self, out: &mut Buf) {
         self.copy(out.window::<N>());

@@ -1,6 +1,6 @@
 //! A byte buffer for building lines.
 
-use super::Burst;
+use super::{Block, Burst};
 use std::ops::Range;
 
 /// A cursor over initialised bytes.
@@ -139,6 +139,14 @@ impl Buf {
             Some(block) if other.len <= N => self.push_prefix(block, other.len),
             _ => self.push(other.as_bytes()),
         }
+    }
+
+    /// Moves the contents into a block, if they fit.
+    #[inline]
+    pub(crate) fn take_block<const N: usize>(&mut self) -> Option<Block<N>> {
+        let block = Block::prefix_of(*self.bytes.first_chunk()?, self.len)?;
+        self.clear();
+        Some(block)
     }
 
     #[inline]

@@ -1,10 +1,12 @@
 //! Several short writes behind one test for room.
 
 use super::number;
-use super::scan::{self, BRIEF, Both, Clean, Unmarked};
+use super::scan::{self, Both, Clean, Plain, Unmarked};
 
 /// The longest piece that a burst takes.
 const PIECE: usize = 128;
+/// The longest text that is one piece with its quotes.
+pub(crate) const BRIEF: usize = PIECE - 2;
 
 /// Room for a few brief pieces. The compiler can see that they fit, and no method calls anything,
 /// so a whole pair takes no bounds check and no stack frame. Only [`Burst::keep`] adds to the buffer.
@@ -61,18 +63,17 @@ impl<'a> Burst<'a> {
     /// Appends `text`, if it is brief and clean, and need not be searched for Secrets.
     #[inline(always)]
     pub(crate) fn clean<C: Clean>(&mut self, text: &str) -> Option<()> {
-        let is_clean = text.len() <= BRIEF
-            && scan::copy_brief::<Both<C, Unmarked>>(self.room(), text.as_bytes());
+        let is_clean =
+            text.len() <= BRIEF && scan::copy::<Both<C, Unmarked>>(self.room(), text.as_bytes());
         is_clean.then(|| self.advance(text.len()))
     }
 
-    /// The same, between quotes.
+    /// Appends `text` between quotes, if it is brief and plain.
     #[inline(always)]
-    pub(crate) fn quoted<C: Clean>(&mut self, text: &str) -> Option<()> {
+    pub(crate) fn quoted(&mut self, text: &str) -> Option<()> {
         let (len, to) = (Some(text.len()).filter(|&len| len <= BRIEF)?, self.room());
         (to[0], to[len + 1]) = (b'"', b'"');
-        scan::copy_brief::<Both<C, Unmarked>>(&mut to[1..], text.as_bytes())
-            .then(|| self.len += len + 2)
+        scan::copy::<Plain>(&mut to[1..], text.as_bytes()).then(|| self.len += len + 2)
     }
 
     /// Appends a number, if it has no more than eight digits.

@@ -112,15 +112,16 @@ fn minutes_and_seconds(to: &mut [u8], seconds: u32, has_minutes: bool) -> usize 
         }
         numbers
     };
-    let mut part = |at: usize, count: u32, unit: u8| {
+    #[inline(always)]
+    fn part(to: &mut [u8], at: usize, count: u32, unit: u8) -> usize {
         let [digits @ .., len] = NUMBERS[count as usize % NUMBERS.len()];
         let end = at + usize::from(len % 4);
         to[at..at + 2].copy_from_slice(&digits);
         to[end] = unit;
         end + 1
-    };
-    let at = if has_minutes { part(0, seconds / 60, b'm') } else { 0 };
-    part(at, seconds % 60, b's')
+    }
+    let at = if has_minutes { part(to, 0, seconds / 60, b'm') } else { 0 };
+    part(to, at, seconds % 60, b's')
 }
 
 #[inline(never)]

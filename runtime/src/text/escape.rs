@@ -1,7 +1,7 @@
 //! Quoted strings, in each style that the formats use.
 
 use super::scan::{self, Bare, Clean, Quoted};
-use super::{Buf, Burst, printable};
+use super::{Buf, printable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Quoting {
@@ -37,15 +37,6 @@ pub(crate) fn quoted(out: &mut Buf, text: &str, quoting: Quoting) {
     };
     if !is_done {
         quoted_with_escapes(out, text, quoting);
-    }
-}
-
-/// [`quoted`], for text that is brief and needs no escape.
-#[inline(always)]
-pub(crate) fn brief(out: &mut Burst<'_>, text: &str, quoting: Quoting) -> Option<()> {
-    match quoting {
-        Quoting::GoJsonHtml => out.quoted::<AsciiInHtml>(text),
-        _ => out.quoted::<Quoted>(text),
     }
 }
 

@@ -5,6 +5,8 @@ mod buf;
 mod burst;
 pub(crate) mod duration;
 pub(crate) mod escape;
+#[cfg(feature = "logger")]
+mod header_part;
 pub(crate) mod number;
 mod printable;
 pub(crate) mod scan;
@@ -12,5 +14,6 @@ pub(crate) mod time;
 
 pub(crate) use block::Block;
 pub(crate) use buf::Buf;
-pub(crate) use burst::Burst;
-pub(crate) use scan::BRIEF;
+pub(crate) use burst::{BRIEF, Burst};
+#[cfg(feature = "logger")]
+pub(crate) use header_part::HeaderPart;

@@ -4,7 +4,6 @@
 //! than this takes to finish.
 
 use super::Buf;
-use std::num::NonZero;
 
 /// The bytes that can be copied as they are. Every other byte is a *suspect*.
 pub(crate) trait Clean {
@@ -57,6 +56,9 @@ clean! {
     Quoted: b' '..=b'~' except b"\"\\";
     /// What needs no quotes in a key or a value of logfmt.
     Bare: b'!'..=b'~' except b"\"\\=";
+    /// What no format escapes between quotes, less the marks of a Secret and some rare punctuation, without
+    /// which it takes a third fewer instructions to check.
+    Plain: b' '..=b' ', b')'..=b'9', b'?'..=b'~' except b"\\";
     /// Text of only these bytes holds no Secret that could be recognised.
     Unmarked: 0..=0xff except b":(";
 }
@@ -79,16 +81,16 @@ pub(crate) fn is_suspect<C: Clean>(byte: u8) -> bool {
 #[cfg(feature = "logger")]
 #[inline(always)]
 pub(crate) fn suspects<C: Clean>(block: [u8; 16]) -> u32 {
-    use wide::{CmpEq, CmpLt, i8x16};
+    use wide::{CmpEq, CmpGt, i8x16};
 
     // A cast of each byte would make the compiler build the vector byte by byte.
     let block: i8x16 = bytemuck::cast(block);
     let all = |byte: u8| i8x16::splat(byte.cast_signed());
     let mut found = all(0xff);
     for &(first, last) in C::RANGES {
-        // Moved to the top of the signed bytes, a range takes one comparison to rule out.
-        let shift = 0x7f_u8.wrapping_sub(last);
-        found &= (block + all(shift)).cmp_lt(all(first.wrapping_add(shift)));
+        // Moved to the bottom of the signed bytes, a range takes one comparison to rule out.
+        let shift = 0x80_u8.wrapping_sub(first);
+        found &= (block + all(shift)).cmp_gt(all(last.wrapping_add(shift)));
     }
     for &byte in C::EXCEPT {
         found |= block.cmp_eq(all(byte));
@@ -101,7 +103,12 @@ pub(crate) fn suspects<C: Clean>(block: [u8; 16]) -> u32 {
 
 #[cfg(not(feature = "logger"))]
 pub(crate) fn suspects<C: Clean>(block: [u8; 16]) -> u32 {
-    block.into_iter().rfold(0, |bits, byte| bits << 1 | u32::from(is_suspect::<C>(byte)))
+    suspects_one_by_one::<C>(&block)
+}
+
+#[inline]
+fn suspects_one_by_one<C: Clean>(block: &[u8]) -> u32 {
+    block.iter().rfold(0, |bits, &byte| bits << 1 | u32::from(is_suspect::<C>(byte)))
 }
 
 #[inline(always)]
@@ -116,27 +123,13 @@ fn of_words(low: u64, high: u64) -> [u8; 16] {
     (u128::from(high) << 64 | u128::from(low)).to_le_bytes()
 }
 
-/// The longest text that is copied without a loop.
-pub(crate) const BRIEF: usize = 64;
+/// The longest text that [`copy`] takes without a loop.
+pub(crate) const WITHOUT_LOOP: usize = 48;
 
-/// Copies `from` to the start of `to`, and says whether it was clean.
+/// Copies `from` to the start of `to`, and says whether it was clean. The loads overlap, so that no
+/// byte is left to copy by itself.
 #[inline(always)]
 pub(crate) fn copy<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
-    if from.len() <= BRIEF {
-        return copy_brief::<C>(to, from);
-    }
-    let to = &mut to[..from.len()];
-    let mut found = suspects::<C>(copy_at(to, from, from.len() - 16));
-    for (to, block) in to.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
-        *to = *block;
-        found |= suspects::<C>(*block);
-    }
-    found == 0
-}
-
-/// [`copy`] of no more than [`BRIEF`] bytes, with loads that overlap.
-#[inline(always)]
-pub(crate) fn copy_brief<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
     let len = from.len();
     let to = &mut to[..len];
     let found = if (8..=16).contains(&len) {
@@ -145,7 +138,11 @@ pub(crate) fn copy_brief<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
     } else if len > 16 {
         let mut block = |at| suspects::<C>(copy_at(to, from, at));
         let ends = block(0) | block(len - 16);
-        if len > 32 { ends | block(16) | block(len - 32) } else { ends }
+        match len {
+            ..=32 => ends,
+            33..=WITHOUT_LOOP => ends | block(16),
+            _ => ends | copy_blocks::<C>(&mut to[16..], &from[16..len - 1]),
+        }
     } else if len >= 4 {
         let mut half = |at| u64::from(u32::from_le_bytes(copy_at(to, from, at)));
         suspects::<C>(of_words(half(0) | half(len - 4) << 32, 0)) & 0xff
@@ -159,19 +156,48 @@ pub(crate) fn copy_brief<C: Clean>(to: &mut [u8], from: &[u8]) -> bool {
     found == 0
 }
 
-/// Where the first suspect is.
-#[inline]
-pub(crate) fn first_suspect<C: Clean>(text: &[u8]) -> Option<usize> {
-    let Some(last) = text.last_chunk() else {
-        return text.iter().position(|&byte| is_suspect::<C>(byte));
+/// Copies the whole blocks of `from`, and gives their suspects.
+#[inline(always)]
+fn copy_blocks<C: Clean>(to: &mut [u8], from: &[u8]) -> u32 {
+    let mut found = 0;
+    for (to, block) in to.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
+        *to = *block;
+        found |= suspects::<C>(*block);
+    }
+    found
+}
+
+/// Whether `text` has no suspect.
+#[inline(always)]
+pub(crate) fn is_clean<C: Clean>(text: &[u8]) -> bool {
+    match text.len() {
+        // The compiler drops the copy.
+        ..=16 => copy::<C>(&mut [0; 16], text),
+        _ => !any_suspect::<C>(text, |_| true),
+    }
+}
+
+/// Gives `test` the place of each suspect, in order, until it says yes.
+#[inline(always)]
+pub(crate) fn any_suspect<C: Clean>(text: &[u8], mut test: impl FnMut(usize) -> bool) -> bool {
+    let mut any_in = |start: usize, mut found: u32| {
+        while found != 0 {
+            if test(start + found.trailing_zeros() as usize) {
+                return true;
+            }
+            found &= found - 1;
+        }
+        false
     };
-    let first_in = |start: usize, block: &[u8; 16]| {
-        NonZero::new(suspects::<C>(*block)).map(|found| start + found.trailing_zeros() as usize)
-    };
-    let mut blocks = text.as_chunks().0.iter().enumerate();
-    blocks
-        .find_map(|(index, block)| first_in(16 * index, block))
-        .or_else(|| first_in(text.len() - 16, last))
+    let (blocks, rest) = text.as_chunks();
+    blocks.iter().enumerate().any(|(index, block)| any_in(16 * index, suspects::<C>(*block)))
+        || any_in(
+            text.len() - rest.len(),
+            match text.last_chunk() {
+                Some(last) => suspects::<C>(*last) >> (16 - rest.len()),
+                None => suspects_one_by_one::<C>(rest),
+            },
+        )
 }
 
 /// Where what follows the last suspect but `skipped` starts, or 0 if there are not so many.
@@ -188,9 +214,7 @@ pub(crate) fn after_last<C: Clean>(mut text: &[u8], mut skipped: usize) -> usize
                     ));
                     (0, both & 0xff | both >> 8 << (text.len() - 8))
                 }
-                (None, None) => {
-                    (0, text.iter().rfold(0, |all, &it| all << 1 | u32::from(is_suspect::<C>(it))))
-                }
+                (None, None) => (0, suspects_one_by_one::<C>(text)),
             };
         while let Some(at) = found.checked_ilog2() {
             if skipped == 0 {
@@ -254,9 +278,23 @@ mod tests {
         let mut to = vec![0; text.len()];
         assert_eq!(copy::<C>(&mut to, text), run == text.len(), "{text:?}");
         assert_eq!(to, text);
+        assert_eq!(is_clean::<C>(text), run == text.len(), "{text:?}");
+        let mut places = Vec::new();
+        assert!(!any_suspect::<C>(text, |at| (places.push(at), false).1));
+        assert_eq!(places, Vec::from_iter((0..text.len()).filter(|&at| is_suspect::<C>(text[at]))));
         let mut ends = (1..=text.len()).rev().filter(|end| is_suspect::<C>(text[end - 1]));
         for skipped in 0..3 {
             assert_eq!(after_last::<C>(text, skipped), ends.next().unwrap_or(0), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn plain_text_has_no_escape_and_no_mark() {
+        for byte in (0..=u8::MAX).filter(|&byte| !is_suspect::<Plain>(byte)) {
+            assert!(
+                !is_suspect::<Both<Quoted, Unmarked>>(byte) && !b"<>&".contains(&byte),
+                "{byte}"
+            );
         }
     }
 
@@ -271,6 +309,7 @@ mod tests {
                     text[at] = byte;
                     check::<Quoted>(&text);
                     check::<Bare>(&text);
+                    check::<Plain>(&text);
                     check::<Scattered>(&text);
                 }
             }

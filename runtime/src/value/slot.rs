@@ -164,10 +164,10 @@ impl<'a> Slot<'a> {
         self.is_error && self.fragment[0] == b','
     }
 
-    /// This field as the error, if it [may be](Slot::may_be_error) that under `error_key`.
+    /// Whether this field, which [may be](Slot::may_be_error) the error, is that under `error_key`.
     #[inline]
-    pub(crate) fn as_error_under(&self, error_key: &[u8]) -> Option<Self> {
-        (self.may_be_error && self.key.as_bytes() == error_key).then(|| self.error())
+    pub(crate) fn is_error_under(&self, error_key: &[u8]) -> bool {
+        self.may_be_error && self.key.as_bytes() == error_key
     }
 
     /// The rule of emptiness: `""`, `[]` and `{}` are left out, unless the field keeps them.

@@ -4,6 +4,7 @@ use super::part::{Entry, Part, field};
 use super::path::Step;
 use super::rules::Treatment;
 use super::schema::Place;
+use crate::sorting;
 use crate::value::recording::Node;
 use crate::{LogValue, ValueWriter};
 use std::borrow::Cow;
@@ -196,8 +197,8 @@ impl<'a> Walk<'_, '_> {
         keep_shared(lists[0], &mut old, &new);
         keep_shared(lists[1], &mut new, &old);
         old.retain(|item| new.binary_search_by(|other| other.key.cmp(&item.key)).is_ok());
-        old.sort_unstable_by_key(|item| item.index);
-        new.sort_unstable_by_key(|item| item.index);
+        sorting::by_key(&mut old, |item| item.index);
+        sorting::by_key(&mut new, |item| item.index);
         if old.iter().zip(&new).all(|(old, new)| old.key == new.key) {
             return Continue(());
         }

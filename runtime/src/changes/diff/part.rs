@@ -5,6 +5,7 @@
 //! value for one bad part.
 
 use super::rules::{Rule, Treatment};
+use crate::sorting;
 use crate::value::Scalar;
 use crate::value::fields::REDACTED;
 use crate::value::recording::{Child, Children, Node};
@@ -141,7 +142,7 @@ impl<'a> Part<'a> {
     pub(super) fn entries(&self) -> Vec<Entry<'a>> {
         let mut entries = Vec::with_capacity(self.cursors().count());
         entries.extend(self.cursors().map(|(_, entry)| entry));
-        entries.sort_unstable_by(|a, b| a.key.cmp(b.key).then(b.index.cmp(&a.index)));
+        sorting::by(&mut entries, |a, b| a.key.cmp(b.key).then(b.index.cmp(&a.index)));
         entries.dedup_by_key(|entry| entry.key);
         entries
     }
@@ -155,7 +156,7 @@ impl<'a> Part<'a> {
             Some(Entry { key: key_of(&self.child(index, item))?, index, rest })
         };
         let mut entries = self.cursors().map(identified).collect::<Option<Vec<_>>>()?;
-        entries.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+        sorting::by(&mut entries, |a, b| a.key.cmp(&b.key));
         entries.is_sorted_by(|a, b| a.key < b.key).then_some(entries)
     }
 

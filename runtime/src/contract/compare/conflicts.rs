@@ -6,6 +6,7 @@ use crate::Format;
 use crate::contract::change::Rule;
 use crate::contract::index::{Node, Origin, Use};
 use crate::contract::{Catalog, Change, Entry, WireType, file};
+use crate::sorting;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 
@@ -85,7 +86,7 @@ impl<'n> Conflicts<'n> {
     fn judge(&mut self, path: &str, a: &'n Use<'n>, b: &'n Use<'n>) {
         if clash(a, b) {
             let mut types = [a, b].map(|it| (class(it.item).unwrap_or("any"), it.lists));
-            types.sort_unstable();
+            sorting::by(&mut types, Ord::cmp);
             self.0.entry((path.to_owned(), types)).or_insert([a, b]);
         }
     }

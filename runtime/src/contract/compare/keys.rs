@@ -4,6 +4,7 @@ use super::{Comparison, Scope};
 use crate::contract::change::Rule;
 use crate::contract::entry::{Presence, Role};
 use crate::contract::{Field, WireType};
+use crate::sorting;
 use std::mem::discriminant;
 
 /// A key, marked if the line does not show it as it stands.
@@ -148,7 +149,7 @@ impl<'a> Comparison<'a> {
 fn keep_order_of_variants(old: &[&Field], new: &mut [&Field]) {
     let is_variant = |field: &Field| field.present == Presence::ForVariant;
     for variants in new.chunk_by_mut(|a, b| is_variant(a) && is_variant(b)) {
-        variants.sort_by_key(|now| old.iter().take_while(|was| !was.has_key_of(now)).count());
+        sorting::by_key(variants, |now| old.iter().take_while(|was| !was.has_key_of(now)).count());
     }
 }
 

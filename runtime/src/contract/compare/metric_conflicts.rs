@@ -6,6 +6,7 @@
 use crate::contract::change::Rule;
 use crate::contract::metric::{Metric, MetricKind};
 use crate::contract::{Catalog, Change, Entry};
+use crate::sorting;
 use std::collections::BTreeMap;
 
 /// The forms that each name has, with the first event that gives it each.
@@ -29,7 +30,7 @@ pub(super) fn introduced(old: &Catalog, new: &Catalog) -> Vec<Change> {
         let is_fresh = |form| accepted.get(name).is_none_or(|it| !it.contains_key(form));
         // A form that the contract has goes first, so that the new ones are held against it.
         let mut forms = Vec::from_iter(forms.iter().map(|(form, it)| (is_fresh(form), it)));
-        forms.sort_by_key(|(is_fresh, _)| *is_fresh);
+        sorting::by_key(&mut forms, |(is_fresh, _)| *is_fresh);
         let (first_event, first) = forms[0].1;
         for (_, (event, metric)) in forms[1..].iter().filter(|(is_fresh, _)| *is_fresh) {
             let summary = format!(

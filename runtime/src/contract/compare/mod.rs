@@ -12,6 +12,7 @@ mod values;
 use super::change::Rule;
 use super::wire_type::Nested;
 use super::{Catalog, Change, Entry, Setup, WireType, file};
+use crate::sorting;
 use crate::value::Rank;
 use hidden::Inherited;
 use std::collections::HashSet;
@@ -41,7 +42,7 @@ pub(super) fn catalogs(old: &Catalog, new: &Catalog) -> Vec<Change> {
     }
     changes.extend(conflicts::introduced([old, new, builtin], &changes));
     changes.extend(metric_conflicts::introduced(old, new));
-    changes.sort_by_key(|change| !change.is_breaking());
+    sorting::by_key(&mut changes, |change| !change.is_breaking());
     changes
 }
 

@@ -5,6 +5,7 @@
 
 use super::{Comparison, keys};
 use crate::contract::{Entry, Field, file};
+use crate::sorting;
 use std::collections::HashMap;
 use std::hash::Hash;
 
@@ -88,10 +89,10 @@ impl Pairing<'_> {
         if is_mixed(old) || is_mixed(new) {
             let mut candidates = neighbours(old, new, type_name);
             candidates.extend(neighbours(old, new, |entry| keys::list(&entry.fields)));
-            candidates.sort_by_key(|[was, now]| (was.at, now.at));
+            sorting::by_key(&mut candidates, |[was, now]| (was.at, now.at));
             candidates.dedup_by_key(|[was, now]| (was.at, now.at));
             candidates.retain(|[was, now]| fits(was.entry, now.entry));
-            candidates.sort_by_cached_key(|[was, now]| cost(was.entry, now.entry));
+            sorting::by_cached_key(&mut candidates, |[was, now]| cost(was.entry, now.entry));
             candidates.into_iter().for_each(|[was, now]| self.pair(was, now));
         }
         old.retain(|it| self.successors[it.at].is_none());
@@ -123,7 +124,7 @@ fn neighbours<'u>(
     order: impl Fn(&Entry) -> String,
 ) -> Vec<[&'u Unpaired<'u>; 2]> {
     let sorted = |side: &mut [&'u Unpaired<'u>]| -> Vec<String> {
-        side.sort_by_cached_key(|&it| (order(it.entry), &it.content));
+        sorting::by_cached_key(side, |&it| (order(it.entry), &it.content));
         side.iter().map(|it| order(it.entry)).collect()
     };
     let (old_order, new_order) = (sorted(old), sorted(new));

@@ -1,5 +1,6 @@
 //! A format in the contract file: the name of one, and the settings that make it this one.
 
+use crate::sorting;
 use crate::{DurationStyle, Format, LevelCase, TimeLayout};
 use serde::{Deserialize, Serialize};
 
@@ -96,7 +97,7 @@ pub(in crate::contract) fn nearest_named(format: &Format) -> Option<(&'static st
         let [own, wanted] = [&JsonSettings::of(&named), &settings].map(|it| serde_json::json!(it));
         let changed = wanted.as_object().into_iter().flatten().filter(|(key, it)| own[key] != **it);
         let mut changed: Vec<_> = changed.map(|(key, value)| format!("{key} {value}")).collect();
-        changed.sort();
+        sorting::by(&mut changed, Ord::cmp);
         let made = settings.clone().into_iter().fold(named, |named, it| it.applied_to(named));
         (made == *format).then_some((name, changed))
     };

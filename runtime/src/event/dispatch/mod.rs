@@ -11,8 +11,7 @@ pub(crate) use bridge::BridgeBuffers;
 #[cfg(feature = "logger")]
 pub(crate) use bridge::with_copy_of;
 
-use super::Site;
-use super::loggers::with_receiver;
+use super::{Site, loggers};
 use crate::value::fields::Record;
 use crate::value::{Rank, recording};
 use std::cell::Cell;
@@ -26,7 +25,7 @@ use tracing::{Event, Id, Span, dispatcher};
 pub(crate) struct Occurrence<'a> {
     pub(crate) site: &'static Site,
     pub(crate) fields: &'a dyn Record,
-    location: &'static Location<'static>,
+    pub(crate) location: &'static Location<'static>,
     pub(crate) parent: &'a Parent,
     pub(crate) audience: &'a Audience,
 }
@@ -127,7 +126,7 @@ pub(crate) fn may_be_wanted(site: &'static Site) -> bool {
 
 #[inline(never)]
 fn current_may_want(site: &'static Site) -> bool {
-    with_receiver(|receiver| receiver.threshold(site).is_some()).unwrap_or_else(|| {
+    loggers::threshold(site).map(|it| it.is_some()).unwrap_or_else(|| {
         let was_asking = THREAD.with(|thread| thread.is_asking.replace(true));
         let interest = dispatcher::get_default(|current| current.register_callsite(&site.metadata));
         THREAD.with(|thread| thread.is_asking.set(was_asking));
@@ -144,7 +143,7 @@ pub(crate) fn is_wanted(site: &'static Site) -> bool {
 
 #[inline(never)]
 fn current_wants(site: &'static Site) -> bool {
-    with_receiver(|receiver| receiver.threshold(site).is_some()).unwrap_or_else(|| {
+    loggers::threshold(site).map(|it| it.is_some()).unwrap_or_else(|| {
         current_may_want(site) && dispatcher::get_default(|current| current.enabled(&site.metadata))
     })
 }
@@ -157,15 +156,13 @@ pub(crate) fn is_asking_for_now() -> bool {
 
 /// The most verbose field of this event that the current subscriber may write.
 pub(crate) fn threshold(site: &Site) -> Rank {
-    with_receiver(|receiver| receiver.threshold(site)).flatten().unwrap_or_else(Rank::wanted)
+    loggers::threshold(site).flatten().unwrap_or_else(Rank::wanted)
 }
 
 pub(crate) fn event(event: &Occurrence<'_>) -> Outcome {
     let level = *event.site.metadata.level();
     let outcome = match level <= STATIC_MAX_LEVEL {
-        true => {
-            with_receiver(|receiver| receiver.event(event)).unwrap_or_else(|| tracing_event(event))
-        }
+        true => loggers::send_directly(event).unwrap_or_else(|| tracing_event(event)),
         false => Outcome::Dropped,
     };
     let is_logged = log_fallback::admits(level) && log_fallback::send(event);
@@ -199,10 +196,10 @@ fn tracing_event(event: &Occurrence<'_>) -> Outcome {
 }
 
 pub(crate) fn span(context: &Occurrence<'_>) -> Span {
-    match with_receiver(|_| ()) {
+    match loggers::is_alone() {
         _ if context.site.callsite.interest().is_never() => Span::none(),
-        Some(()) => bridge::with_no_values(context, |values| context.open(values)),
-        None => tracing_span(context),
+        true => bridge::with_no_values(context, |values| context.open(values)),
+        false => tracing_span(context),
     }
 }
 

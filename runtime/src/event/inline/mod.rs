@@ -37,6 +37,7 @@ pub type CallField = (&'static str, fn() -> Shape);
 
 /// The value of one field.
 pub enum Argument<'a> {
+    Text(&'a str),
     Foreign(&'a dyn Value),
     Typed(&'a dyn DynField),
     Error(Option<Failure<'a>>),
@@ -73,33 +74,53 @@ struct Arguments<'a> {
 
 impl Record for Arguments<'_> {
     fn write<'v>(&'v self, out: &mut dyn Fields<'v>) {
-        let (names, error_key) = (self.site.metadata.fields(), out.state().error_key);
-        // A constant message has a name too, which comes first.
-        let mut names = names.iter();
-        if !self.site.message.is_empty() {
-            names.next();
-        }
-        for ((def, argument), field) in self.site.fields.iter().zip(self.arguments).zip(names) {
-            let as_error = def.as_error_under(error_key.as_bytes());
-            let slot = as_error.as_ref().unwrap_or(def);
+        let error_key = out.state().error_key;
+        for (def, argument) in self.site.fields.iter().zip(self.arguments) {
             match *argument {
-                Argument::Foreign(value) => out.foreign(slot, &ForeignValue { field, value }),
-                Argument::Typed(value) if slot.is_message => out.message(slot, value),
-                // An error is text, whatever its type.
-                Argument::Typed(value) if slot.is_error => {
-                    let WriteState { limit, threshold, .. } = *out.state();
-                    with_text_hiding(false, &Slot::named(""), value, (limit, threshold), |text| {
-                        write_error(
-                            Some(Failure::Text(&text)).filter(|_| !text.is_empty()),
-                            slot,
-                            out,
-                        );
-                    });
+                _ if def.is_error_under(error_key.as_bytes()) => {
+                    self.write_as_error(def, argument, out)
                 }
-                Argument::Typed(value) => value.write_field(slot, out),
-                Argument::Error(error) if slot.is_message => out.message(slot, &error),
-                Argument::Error(error) => write_error(error, slot, out),
+                Argument::Text(text) if !def.is_message && !text.is_empty() => out.text(def, text),
+                _ => self.write_one(def, argument, out),
             }
+        }
+    }
+}
+
+impl Arguments<'_> {
+    #[cold]
+    fn write_as_error<'v>(
+        &self,
+        def: &Slot<'_>,
+        argument: &'v Argument<'v>,
+        out: &mut dyn Fields<'v>,
+    ) {
+        self.write_one(&def.error(), argument, out);
+    }
+
+    /// Any field of the callsite serves to visit a value.
+    fn write_foreign<'v>(&self, slot: &Slot<'_>, value: &'v dyn Value, out: &mut dyn Fields<'v>) {
+        if let Some(field) = self.site.metadata.fields().iter().next() {
+            out.foreign(slot, &ForeignValue { field, value });
+        }
+    }
+
+    fn write_one<'v>(&self, slot: &Slot<'_>, argument: &'v Argument<'v>, out: &mut dyn Fields<'v>) {
+        match *argument {
+            // Other layers get even empty text, as from tracing's macros.
+            Argument::Text(ref text) => self.write_foreign(slot, text, out),
+            Argument::Foreign(value) => self.write_foreign(slot, value, out),
+            Argument::Typed(value) if slot.is_message => out.message(slot, value),
+            // An error is text, whatever its type.
+            Argument::Typed(value) if slot.is_error => {
+                let WriteState { limit, threshold, .. } = *out.state();
+                with_text_hiding(false, &Slot::named(""), value, (limit, threshold), |text| {
+                    write_error(Some(Failure::Text(&text)).filter(|_| !text.is_empty()), slot, out);
+                });
+            }
+            Argument::Typed(value) => value.write_field(slot, out),
+            Argument::Error(error) if slot.is_message => out.message(slot, &error),
+            Argument::Error(error) => write_error(error, slot, out),
         }
     }
 }

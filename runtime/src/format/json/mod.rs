@@ -9,10 +9,10 @@ mod sorted;
 
 pub(crate) use settings::{Dialect, JsonSettings};
 
-use super::line::{Caller, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::line::{Caller, Layout, Line, LineBuf, by_level};
 use super::{cut, key};
 use crate::text::time::Calendar;
-use crate::text::{Block, Buf, Burst, duration, number};
+use crate::text::{Block, Buf, Burst, HeaderPart, duration, number};
 use crate::value::walk::{
     Container, JsonStyle, OpenContainer, ShortPairs, Syntax, WriteState, short_pairs,
 };
@@ -76,13 +76,13 @@ struct Items {
 impl ShortPairs for Items {
     const IS_LINE: bool = false;
 
-    #[inline]
+    #[inline(always)]
     fn try_write_key(&self, out: &mut Burst<'_>, nest: &OpenContainer, _: &Slot<'_>) -> Option<()> {
         out.push_prefix(b",", usize::from(nest.len > 0));
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
         self.style.try_write_text(out, text)
     }
@@ -118,18 +118,18 @@ impl Syntax for Items {
 impl ShortPairs for Json {
     const IS_LINE: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn try_write_key(&self, out: &mut Burst<'_>, _: &OpenContainer, slot: &Slot<'_>) -> Option<()> {
         key::try_write_json(out, slot)
             .or_else(|| slot.is_declared_error().then(|| self.error_key.put(out)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
         self.top.try_write_text(out, text)
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_write_scalar(&self, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
         match *scalar {
             Scalar::Duration(it) if self.top.durations == DurationStyle::Text => {
@@ -166,12 +166,21 @@ impl Syntax for Json {
 
 impl Layout for Json {
     fn name(&self, part: &mut HeaderPart, name: &str) {
-        self.logger_key.write(part.start());
+        self.logger_key.write(part.key());
         self.top.string(part.value(), name);
     }
 
+    fn caller(&self, out: &mut Buf, caller: Caller<'_>) {
+        self.caller_key.write(out);
+        match self.settings.dialect {
+            Dialect::Own | Dialect::Zap => self.file_and_line(out, caller.tail(1), caller),
+            Dialect::Logrus => self.file_and_line(out, caller.file, caller),
+            Dialect::Slog => self.source(out, caller),
+        }
+    }
+
     fn message(&self, part: &mut HeaderPart, text: &str) {
-        self.message_key.write(part.start());
+        self.message_key.write(part.key());
         self.top.string(part.value(), text);
     }
 
@@ -179,23 +188,14 @@ impl Layout for Json {
         let LineBuf { bytes: out, calendar, .. } = buffers;
         match self.settings.dialect {
             Dialect::Own | Dialect::Zap => {
-                by_level(line.rank, &self.levels).write(out);
-                self.time(out, calendar, line.time);
-                line.name.write(out);
-                if let Some(caller) = line.caller {
-                    self.caller(out, caller.tail(1), caller);
-                }
-                line.message.write(out);
+                self.time_after(by_level(line.rank, &self.levels), out, calendar, line.time);
+                HeaderPart::write_all([line.name, line.caller, line.message], out);
                 self.pairs(out, line);
             }
             Dialect::Slog => {
                 self.time(out, calendar, line.time);
                 by_level(line.rank, &self.levels).write(out);
-                if let Some(caller) = line.caller {
-                    self.source(out, caller);
-                }
-                line.message.write(out);
-                line.name.write(out);
+                HeaderPart::write_all([line.caller, line.message, line.name], out);
                 self.pairs(out, line);
             }
             Dialect::Logrus => self.sorted_parts(buffers, line),
@@ -212,7 +212,7 @@ impl Layout for Json {
 
 impl Json {
     /// Kubernetes' `v` stands between the context's pairs and the event's.
-    #[inline]
+    #[inline(always)]
     fn pairs(&self, out: &mut Buf, Line { rank, pairs, inherited, .. }: &Line<'_>) {
         match self.verbosities.get(usize::from(rank.verbosity())) {
             Some(verbosity) if *rank != Rank::ERROR => {
@@ -225,19 +225,36 @@ impl Json {
         }
     }
 
-    #[inline]
     fn time(&self, out: &mut Buf, calendar: &mut Calendar, time: SystemTime) {
-        self.time_key.write(out);
+        self.time_after(&Block::EMPTY, out, calendar, time);
+    }
+
+    /// Writes `earlier` and the time with one test for room.
+    #[inline(always)]
+    fn time_after(
+        &self,
+        earlier: &Block<128>,
+        out: &mut Buf,
+        calendar: &mut Calendar,
+        time: SystemTime,
+    ) {
+        let mut burst = out.burst();
+        earlier.put(&mut burst);
+        self.time_key.put(&mut burst);
         match self.settings.time_layout {
-            _ if !self.settings.has_time => {}
-            TimeLayout::Rfc3339Millis => out.push(calendar.quoted_millisecond(time)),
-            layout => calendar.json(out, time.into(), layout),
+            _ if !self.settings.has_time => burst.keep(),
+            TimeLayout::Rfc3339Millis => {
+                burst.push(calendar.quoted_millisecond(time));
+                burst.keep();
+            }
+            layout => {
+                burst.keep();
+                calendar.json(out, time.into(), layout);
+            }
         }
     }
 
-    #[inline]
-    fn caller(&self, out: &mut Buf, file: &str, caller: Caller<'_>) {
-        self.caller_key.write(out);
+    fn file_and_line(&self, out: &mut Buf, file: &str, caller: Caller<'_>) {
         self.top.string(out, file);
         out.truncate(out.len() - 1);
         caller.write_line(out);
@@ -246,7 +263,6 @@ impl Json {
 
     /// The caller as slog writes it.
     fn source(&self, out: &mut Buf, caller: Caller<'_>) {
-        self.caller_key.write(out);
         out.push(b"{\"file\":");
         self.top.string(out, caller.file);
         out.push(b",\"line\":");

@@ -33,9 +33,7 @@ impl Json {
         for &(_, index) in &*order {
             match part(index) {
                 None => out.push(line.pairs.get(index).bytes),
-                Some(Part::Caller) => {
-                    line.caller.into_iter().for_each(|it| self.caller(out, it.file, it))
-                }
+                Some(Part::Caller) => line.caller.write(out),
                 Some(Part::Level) => by_level(line.rank, &self.levels).write(out),
                 Some(Part::Logger) => line.name.write(out),
                 Some(Part::Message) => line.message.write(out),

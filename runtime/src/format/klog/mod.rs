@@ -3,12 +3,12 @@
 #[cfg(feature = "read")]
 pub(super) mod read;
 
-use super::line::{Caller, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::line::{Caller, Layout, Line, LineBuf, by_level};
 use super::{Surroundings, cut, key};
 use crate::text::escape::{self, Quoting};
 use crate::text::scan::Quoted;
 use crate::text::time::{self, Timestamp};
-use crate::text::{Block, Buf, Burst, duration, number};
+use crate::text::{Block, Buf, Burst, HeaderPart, duration, number};
 use crate::value::walk::{
     Container, JsonStyle, OpenContainer, ShortPairs, Syntax, WriteState, short_pairs,
 };
@@ -55,14 +55,14 @@ fn unusual_string(out: &mut Buf, text: &str) {
 impl ShortPairs for Klog {
     const IS_LINE: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn try_write_key(&self, out: &mut Burst<'_>, _: &OpenContainer, slot: &Slot<'_>) -> Option<()> {
         key::try_write_word(out, slot)
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
-        out.quoted::<Quoted>(text)
+        out.quoted(text)
     }
 }
 
@@ -109,12 +109,17 @@ impl Syntax for Klog {
 
 impl Layout for Klog {
     fn name(&self, part: &mut HeaderPart, name: &str) {
-        part.start().push(b" logger=");
+        part.key().push(b" logger=");
         string(part.value(), name);
     }
 
+    fn caller(&self, out: &mut Buf, caller: Caller<'_>) {
+        escape::word(out, caller.tail(0), usize::MAX);
+        caller.write_line(out);
+    }
+
     fn message(&self, part: &mut HeaderPart, text: &str) {
-        part.start().byte(b' ');
+        part.key().byte(b' ');
         escape::quoted(part.value(), text, Quoting::Go);
     }
 
@@ -128,9 +133,10 @@ impl Layout for Klog {
         self.pid.put(&mut start);
         start.keep();
 
-        let caller = line.caller.unwrap_or(Caller { file: "???", line: 1 });
-        escape::word(out, caller.tail(0), usize::MAX);
-        caller.write_line(out);
+        match line.caller.is_empty() {
+            true => out.push(b"???:1"),
+            false => line.caller.write(out),
+        }
         out.byte(b']');
         line.message.write(out);
 

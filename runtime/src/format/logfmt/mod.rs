@@ -3,13 +3,13 @@
 #[cfg(feature = "read")]
 pub(super) mod read;
 
-use super::line::{Caller, HeaderPart, Layout, Line, LineBuf, by_level};
+use super::line::{Caller, Layout, Line, LineBuf, by_level};
 use super::{cut, key};
 use crate::TimeLayout;
 use crate::text::escape::{self, Quoting};
 use crate::text::scan::{self, Bare};
 use crate::text::time::Calendar;
-use crate::text::{Buf, Burst, number};
+use crate::text::{Buf, Burst, HeaderPart, number};
 use crate::value::walk::{
     Container, OpenContainer, ShortPairs, Syntax, WriteState, short_pairs, unquoted,
 };
@@ -70,7 +70,7 @@ pub(super) fn caller(out: &mut Buf, caller: Caller<'_>) {
 }
 
 pub(super) fn name(part: &mut HeaderPart, name: &str) {
-    part.start().push(b" logger=");
+    part.key().push(b" logger=");
     string(part.value(), name);
 }
 
@@ -118,12 +118,12 @@ impl Syntax for Dotted {
 impl ShortPairs for Logfmt {
     const IS_LINE: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn try_write_key(&self, out: &mut Burst<'_>, _: &OpenContainer, slot: &Slot<'_>) -> Option<()> {
         key::try_write_word(out, slot)
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
         if escape::opens_quote(text) { None } else { out.clean::<Bare>(text) }
     }
@@ -187,8 +187,13 @@ impl Layout for Logfmt {
         name(part, text);
     }
 
+    fn caller(&self, out: &mut Buf, known: Caller<'_>) {
+        out.push(b" caller=");
+        caller(out, known);
+    }
+
     fn message(&self, part: &mut HeaderPart, text: &str) {
-        part.start().push(b" msg=");
+        part.key().push(b" msg=");
         string(part.value(), text);
     }
 
@@ -197,12 +202,7 @@ impl Layout for Logfmt {
         out.push(calendar.millisecond(line.time));
         out.push(b" level=");
         out.push_str(by_level::<&str>(line.rank, &["error", "warn", "info", "debug", "trace"]));
-        line.name.write(out);
-        if let Some(known) = line.caller {
-            out.push(b" caller=");
-            caller(out, known);
-        }
-        line.message.write(out);
+        HeaderPart::write_all([line.name, line.caller, line.message], out);
         out.push(line.pairs.as_bytes());
         out.byte(b'\n');
     }

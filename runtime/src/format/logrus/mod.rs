@@ -3,12 +3,12 @@
 #[cfg(feature = "read")]
 pub(super) mod read;
 
-use super::line::{HeaderPart, Layout, Line, LineBuf, by_level};
+use super::line::{Caller, Layout, Line, LineBuf, by_level};
 use super::{cut, key};
 use crate::TimeLayout;
 use crate::text::escape::{self, Quoting};
 use crate::text::number::{self, Notation};
-use crate::text::{Buf, Burst, scan, time};
+use crate::text::{Buf, Burst, HeaderPart, scan, time};
 use crate::value::pairs::{Note, Tag};
 use crate::value::walk::{
     Container, OpenContainer, ShortPairs, Syntax, WriteState, short_pairs, unquoted,
@@ -123,12 +123,12 @@ impl Syntax for GoValue {
 impl ShortPairs for Logrus {
     const IS_LINE: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn try_write_key(&self, out: &mut Burst<'_>, _: &OpenContainer, slot: &Slot<'_>) -> Option<()> {
         key::try_write_word(out, slot)
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
         out.clean::<Unquoted>(text)
     }
@@ -163,12 +163,19 @@ impl Syntax for Logrus {
 
 impl Layout for Logrus {
     fn name(&self, part: &mut HeaderPart, name: &str) {
-        part.start().push(b" logger=");
+        part.key().push(b" logger=");
         string(part.value(), name);
     }
 
+    fn caller(&self, out: &mut Buf, caller: Caller<'_>) {
+        out.byte(b'"');
+        escape::escaped(out, caller.tail(1), Quoting::Go);
+        caller.write_line(out);
+        out.byte(b'"');
+    }
+
     fn message(&self, part: &mut HeaderPart, text: &str) {
-        part.start().push_str(if text.is_empty() { "" } else { " msg=" });
+        part.key().push_str(if text.is_empty() { "" } else { " msg=" });
         string(part.value(), text);
     }
 
@@ -194,14 +201,12 @@ impl Layout for Logrus {
                 close_empty(out, pair.value());
                 out.push(pair.bytes);
             } else if index == name {
-                close_empty(out, &line.name.bytes.as_bytes()[line.name.value..]);
+                close_empty(out, &line.name.as_bytes()[line.name.value..]);
                 line.name.write(out);
-            } else if let Some(caller) = line.caller {
-                close_empty(out, caller.tail(1).as_bytes());
-                out.push(b" caller=\"");
-                escape::escaped(out, caller.tail(1), Quoting::Go);
-                caller.write_line(out);
-                out.byte(b'"');
+            } else if !line.caller.is_empty() {
+                close_empty(out, line.caller.as_bytes());
+                out.push(b" caller=");
+                line.caller.write(out);
             }
         }
         out.byte(b'\n');

@@ -2,12 +2,12 @@
 
 mod values;
 
-use super::line::{HeaderPart, Layout, Line, LineBuf, by_level};
+use super::line::{Caller, Layout, Line, LineBuf, by_level};
 use super::logfmt;
 use super::{Surroundings, cut};
 use crate::text::escape::{self, Quoting};
 use crate::text::scan::{self, Quoted};
-use crate::text::{Block, Buf};
+use crate::text::{Block, Buf, HeaderPart};
 use anstyle::{AnsiColor, Style};
 
 /// The column at which fields start, counted from the start of the message.
@@ -28,6 +28,7 @@ impl Ink {
         Self { on, off }
     }
 
+    #[inline]
     fn paint(&self, out: &mut Buf, text: &[u8]) {
         self.on.write(out);
         out.push(text);
@@ -124,15 +125,20 @@ impl Layout for Pretty {
         if !name.contains('\n') {
             return logfmt::name(part, name);
         }
-        part.start().push(b" logger=");
+        part.key().push(b" logger=");
         further_lines(part.value(), name);
+    }
+
+    fn caller(&self, out: &mut Buf, caller: Caller<'_>) {
+        logfmt::caller(out, caller);
     }
 
     fn message(&self, part: &mut HeaderPart, text: &str) {
         let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-        part.start().byte(b' ');
-        harmless(part.value(), first);
-        further_lines(&mut part.bytes, rest);
+        part.key().byte(b' ');
+        let out = part.value();
+        harmless(out, first);
+        further_lines(out, rest);
     }
 
     fn line(&self, LineBuf { bytes: out, calendar, .. }: &mut LineBuf, line: &Line<'_>) {
@@ -146,9 +152,10 @@ impl Layout for Pretty {
         self.paint_lines(out, &self.bold, message);
 
         let after_block = &mut message.contains(&b'\n');
-        let name = line.name.bytes.as_bytes().strip_prefix(b" logger=");
+        let name = line.name.as_bytes().strip_prefix(b" logger=");
         let first = name.or(line.pairs.iter().next().map(|pair| pair.value()));
-        if !*after_block && (line.caller.is_some() || first.is_some_and(|v| !v.starts_with(b"\n")))
+        if !*after_block
+            && (!line.caller.is_empty() || first.is_some_and(|v| !v.starts_with(b"\n")))
         {
             let width = message.iter().filter(|&&byte| cut::starts_character(byte)).count();
             out.push_prefix(&[b' '; MESSAGE_WIDTH + 1], (MESSAGE_WIDTH + 1).saturating_sub(width));
@@ -156,10 +163,10 @@ impl Layout for Pretty {
         if let Some(name) = name {
             self.pair(out, after_block, [&self.faint; 2], [b"logger", name]);
         }
-        if let Some(caller) = line.caller {
+        if !line.caller.is_empty() {
             self.pair(out, after_block, [&self.faint, &self.plain], [b"caller", b""]);
             self.faint.on.write(out);
-            logfmt::caller(out, caller);
+            line.caller.write(out);
             self.faint.off.write(out);
         }
         for (index, pair) in line.pairs.iter().enumerate() {

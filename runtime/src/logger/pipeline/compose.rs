@@ -9,13 +9,13 @@ use crate::event::Site;
 use crate::event::dispatch::Occurrence;
 use crate::event::emit::FieldsOf;
 use crate::event::loggers::WriteFields;
-use crate::format::{Encoder, Finished, Header};
+use crate::format::{Draft, Encoder, Finished, Header};
 use crate::span::{Inheritance, Root, SpanFields, SpanWriter};
 use crate::value::fields::{AnyFields, Record};
 use crate::value::pairs::Tag;
 use crate::value::recording::OwnedSnapshot;
 use crate::value::walk::{Walk, WriteState};
-use crate::value::{FieldDef, Fields, Rank, Scalar, Slot, guarded, pool, secrets};
+use crate::value::{FieldDef, Fields, Rank, Scalar, guarded, pool};
 use std::panic::Location;
 use std::time::SystemTime;
 use tracing::Metadata;
@@ -106,7 +106,7 @@ impl Composer {
         !self.additions.rules.is_empty() || self.additions.shows_secrets
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn now(&self) -> SystemTime {
         let asked = self.additions.clock.as_ref().and_then(|clock| guarded::run(clock).ok());
         asked.unwrap_or_else(SystemTime::now)
@@ -125,7 +125,7 @@ impl Composer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn rules<'a>(&'a self, target: &'a str, rank: Rank) -> Option<Rules<'a>> {
         Rules::covering(&self.additions.rules, target, rank)
     }
@@ -142,7 +142,7 @@ impl Composer {
 
     /// Makes the line of `entry`, in a draft that has its context. Its message and its fields are
     /// also recorded in `copy`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn line<'r>(
         &self,
         buffers: &'r mut ThreadBuffers,
@@ -152,16 +152,33 @@ impl Composer {
         copy: Option<&mut WriteState>,
     ) -> Finished<'r> {
         let (draft, rules) = (&mut buffers.draft, self.rules(entry.metadata.target(), entry.rank));
-        let inherited = draft.inherited();
-        let write = |out: &mut AnyFields<'_>| {
-            // Any other constant message would come out of the walk as it went in.
-            let may_change = rules.is_some() || secrets::may_be_in(entry.message);
-            if may_change && !entry.message.is_empty() {
-                out.message(&Slot::MESSAGE, &entry.message);
-            }
-            entry.write_fields(&self.encoder, out);
-        };
         let mut walk = self.encoder.more_fields(&mut draft.state);
+        match (rules, copy) {
+            (None, None) => entry.write_fields(&self.encoder, false, &mut walk),
+            (rules, copy) => self.write_through(rules, copy, *entry, walk),
+        }
+        entry.hide_absent_keys(&self.encoder, draft);
+        if is_held || self.additions.has_span_names || self.has_trace_ids() {
+            self.add_own_keys(draft, &buffers.loaded.span_names, is_held);
+        }
+
+        let has_target = !entry.has_type() || self.additions.shows_targets;
+        let target = if has_target { entry.metadata.target() } else { "" };
+        let header = Header { rank: entry.rank, time, origin: entry.origin(), target };
+        self.encoder.finish(draft, &header)
+    }
+
+    /// Passes the fields of `entry` through `rules`, and from there to `walk` and `copy`.
+    #[inline(never)]
+    fn write_through(
+        &self,
+        rules: Option<Rules<'_>>,
+        copy: Option<&mut WriteState>,
+        entry: Entry<'_>,
+        mut walk: Walk<'_>,
+    ) {
+        let write =
+            |out: &mut AnyFields<'_>| entry.write_fields(&self.encoder, rules.is_some(), out);
         match copy {
             #[cfg(feature = "opentelemetry_0_33")]
             Some(copy) => {
@@ -169,11 +186,14 @@ impl Composer {
             }
             _ => rewrite::through(rules, &mut walk, write),
         }
-        entry.hide_absent_keys(&self.encoder, draft);
+    }
 
+    #[inline(never)]
+    fn add_own_keys(&self, draft: &mut Draft, span_names: &str, is_held: bool) {
+        let inherited = draft.inherited();
         let out = &mut self.encoder.more_fields(&mut draft.state);
         if self.additions.has_span_names {
-            added(&SPAN, out, inherited).text(&SPAN, &buffers.loaded.span_names);
+            added(&SPAN, out, inherited).text(&SPAN, span_names);
         }
         if let Some(ids) = self.trace_ids() {
             ids.write(|key, digits| added(key, out, inherited).text(key, digits));
@@ -181,14 +201,6 @@ impl Composer {
         if is_held {
             added(&HELD, out, inherited).scalar(&HELD, Scalar::Bool(true));
         }
-
-        let Entry { rank, caller, message, .. } = *entry;
-        let target = if entry.has_type && !self.additions.shows_targets {
-            ""
-        } else {
-            entry.metadata.target()
-        };
-        self.encoder.finish(draft, &Header { rank, time, caller, message, target })
     }
 
     /// Leaves the fields that `write` adds in `buffers`.

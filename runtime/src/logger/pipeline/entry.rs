@@ -3,22 +3,19 @@
 use super::plain;
 use crate::event::dispatch::Occurrence;
 use crate::event::site;
-use crate::format::{Caller, Draft, Encoder};
+use crate::format::{Caller, Draft, Encoder, Origin};
 use crate::value::fields::AnyFields;
 use crate::value::{Rank, Slot};
 use tracing::{Event, Metadata};
 
+#[derive(Clone, Copy)]
 pub(super) struct Entry<'a> {
     pub(super) rank: Rank,
     pub(super) metadata: &'a Metadata<'a>,
-    pub(super) caller: Option<Caller<'a>>,
-    /// Empty if the message is among the fields.
-    pub(super) message: &'static str,
-    /// Whether its message and its keys tell where it is from, so that its line needs no target.
-    pub(super) has_type: bool,
     source: Source<'a>,
 }
 
+#[derive(Clone, Copy)]
 enum Source<'a> {
     Typed(&'a Occurrence<'a>),
     Plain(&'a Event<'a>),
@@ -29,15 +26,7 @@ enum Source<'a> {
 impl<'a> Entry<'a> {
     #[inline]
     pub(super) fn typed(event: &'a Occurrence<'a>) -> Self {
-        let (site, (file, line)) = (event.site, event.caller());
-        Self {
-            rank: site.rank,
-            metadata: &site.metadata,
-            caller: Some(Caller { file, line }),
-            message: site.message,
-            has_type: !site.is_inline,
-            source: Source::Typed(event),
-        }
+        Self { rank: event.site.rank, metadata: &event.site.metadata, source: Source::Typed(event) }
     }
 
     pub(super) fn with_plain<R>(event: &Event<'_>, read: impl FnOnce(&Entry<'_>) -> R) -> R {
@@ -46,15 +35,32 @@ impl<'a> Entry<'a> {
         read(&Entry {
             rank: site::rank_of(metadata),
             metadata,
-            caller: metadata.file().zip(metadata.line()).map(|(file, line)| Caller { file, line }),
-            message: "",
-            has_type: false,
             source: if of_record.is_some() {
                 Source::LogRecord(event)
             } else {
                 Source::Plain(event)
             },
         })
+    }
+
+    #[inline(always)]
+    pub(super) fn origin(&self) -> Origin<'a> {
+        if let Source::Typed(event) = self.source {
+            return Origin::Typed(event);
+        }
+        let place = self.metadata.file().zip(self.metadata.line());
+        Origin::Other { caller: place.map(|(file, line)| Caller { file, line }), message: "" }
+    }
+
+    /// Whether its message and its keys tell where it is from, so that its line needs no target.
+    #[inline(always)]
+    pub(super) fn has_type(&self) -> bool {
+        matches!(self.source, Source::Typed(event) if !event.site.is_inline)
+    }
+
+    #[cfg(feature = "opentelemetry_0_33")]
+    pub(super) fn constant_message(&self) -> &'static str {
+        if let Source::Typed(event) = self.source { event.site.message } else { "" }
     }
 
     /// A `log` record has none of its own.
@@ -67,10 +73,16 @@ impl<'a> Entry<'a> {
         }
     }
 
-    #[inline]
-    pub(super) fn write_fields(&self, encoder: &Encoder, out: &mut AnyFields<'_>) {
+    /// A constant message is among them only if a rule or the walk might change it.
+    #[inline(always)]
+    pub(super) fn write_fields(&self, encoder: &Encoder, has_rules: bool, out: &mut AnyFields<'_>) {
         match self.source {
-            Source::Typed(event) => event.fields.write(out),
+            Source::Typed(Occurrence { site, fields, .. }) => {
+                if (has_rules || site.may_quote_secret) && !site.message.is_empty() {
+                    out.message(&Slot::MESSAGE, &site.message);
+                }
+                fields.write(out);
+            }
             Source::Plain(event) => plain::event(event, self.metadata.target(), encoder, out),
             Source::LogRecord(event) => {
                 plain::log_record(event, self.metadata.target(), encoder, out)
@@ -80,7 +92,7 @@ impl<'a> Entry<'a> {
 
     /// One of an event's keys always means the event's field. So if that wrote nothing, the line
     /// does without the context's pair of the same key.
-    #[inline]
+    #[inline(always)]
     pub(super) fn hide_absent_keys(&self, encoder: &Encoder, draft: &mut Draft) {
         let (pairs, inherited) = (&draft.state.pairs, draft.inherited());
         let declared = match self.source {
@@ -94,7 +106,8 @@ impl<'a> Entry<'a> {
         }
     }
 
-    fn hide_each_absent_key(&self, encoder: &Encoder, draft: &mut Draft) {
+    #[inline(never)]
+    fn hide_each_absent_key(self, encoder: &Encoder, draft: &mut Draft) {
         let mut hide_if_absent = |slot: &Slot<'_>| {
             let own = &draft.state.pairs.notes[draft.inherited()..];
             if !slot.is_message && own.iter().all(|note| note.tag.index != slot.tag.index) {

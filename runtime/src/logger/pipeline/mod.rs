@@ -145,10 +145,21 @@ impl Pipeline {
 
     #[inline]
     pub(crate) fn typed_event(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>) -> Outcome {
-        self.write(&Entry::typed(event), self.core.threshold_of(event.site), span)
+        self.write_typed(event, self.core.threshold_of(event.site), span)
+    }
+
+    #[inline(never)]
+    fn write_typed(
+        &self,
+        event: &Occurrence<'_>,
+        threshold: Threshold,
+        span: Option<Scope<'_>>,
+    ) -> Outcome {
+        self.write(&Entry::typed(event), threshold, span)
     }
 
     /// The one way from the filter to the sink. `threshold` is the filter's for the entry's target.
+    #[inline(always)]
     fn write(&self, entry: &Entry<'_>, threshold: Threshold, span: Option<Scope<'_>>) -> Outcome {
         let Some(decision) = self.decide(entry.rank, entry.metadata, threshold, span) else {
             return Outcome::Dropped;
@@ -159,19 +170,23 @@ impl Pipeline {
             self.release(span);
         }
         let mut copy = self.copy_for(entry);
-        pool::with(|buffers: &mut ThreadBuffers| {
-            let draft = (&mut buffers.draft, &mut buffers.loaded);
-            self.spans.start_line(span, decision.threshold, draft, |it| composer.inheritance(it));
-            let Finished { line, is_cut } =
-                composer.line(buffers, entry, time, decision.is_held, copy.as_deref_mut());
-            let on_write = copy.and_then(|copy| self.export(entry, copy, time, decision, span));
-            match (decision.is_held, span, &self.core.hold) {
-                (true, Some(span), Some(hold)) => {
-                    self.spans.hold(span, line, is_cut, on_write, hold.bytes)
+        pool::with(
+            #[inline(always)]
+            |buffers: &mut ThreadBuffers| {
+                let draft = (&mut buffers.draft, &mut buffers.loaded);
+                self.spans
+                    .start_line(span, decision.threshold, draft, |it| composer.inheritance(it));
+                let Finished { line, is_cut } =
+                    composer.line(buffers, entry, time, decision.is_held, copy.as_deref_mut());
+                let on_write = copy.and_then(|copy| self.export(entry, copy, time, decision, span));
+                match (decision.is_held, span, &self.core.hold) {
+                    (true, Some(span), Some(hold)) => {
+                        self.spans.hold(span, line, is_cut, on_write, hold.bytes)
+                    }
+                    _ => self.core.sink.write(line, entry.rank, is_cut),
                 }
-                _ => self.core.sink.write(line, entry.rank, is_cut),
-            }
-        });
+            },
+        );
         if decision.is_held { Outcome::Held } else { Outcome::Written }
     }
 
@@ -184,7 +199,7 @@ impl Pipeline {
             let fields = &FieldsOf(warning);
             let warning = Occurrence::new(warning.__site(), fields, Location::caller());
             let threshold = self.core.threshold_of(warning.site).raised(Rank::INFO);
-            self.write(&Entry::typed(&warning), threshold, Some(span));
+            self.write_typed(&warning, threshold, Some(span));
         }
         for line in lines {
             self.core.sink.write(&line.bytes, Rank::ALL, line.is_cut);

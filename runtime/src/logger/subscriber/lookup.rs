@@ -7,7 +7,7 @@ use crate::event::loggers::{self, Lookup, WriteFields};
 use crate::logger::pipeline::Core;
 use crate::value::fields::AnyFields;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
-use tracing::Dispatch;
+use tracing::{Dispatch, dispatcher};
 
 /// Every logger that is a layer. A downcast would find one at most, and none behind `reload`, and a
 /// rule that is missed is a leak.
@@ -15,11 +15,19 @@ static LAYERS: Mutex<Vec<Weak<Core>>> = Mutex::new(Vec::new());
 
 pub(super) fn note_logger(core: &Core) {
     let lookup = Lookup {
-        receiver: |current| Some(current.downcast_ref::<Standalone>()?),
+        is_alone: || dispatcher::get_default(Dispatch::is::<Standalone>),
+        event: |event| with_standalone(|logger| logger.typed_event(event)),
+        threshold: |site| with_standalone(|logger| logger.threshold(site)),
         shared: |current| current.downcast_ref().map(Writing::shared),
         with_rules,
     };
     loggers::note(lookup, core.composer.is_customised());
+}
+
+#[inline]
+fn with_standalone<R>(ask: impl FnOnce(&Standalone) -> R) -> Option<R> {
+    // Inside `get_default`, tracing may drop what a value's own code logs.
+    dispatcher::get_default(Dispatch::clone).downcast_ref().map(ask)
 }
 
 pub(super) fn note_layer(core: &Arc<Core>) {

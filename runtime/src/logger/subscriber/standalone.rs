@@ -4,7 +4,6 @@
 
 use crate::event::Site;
 use crate::event::dispatch::{Occurrence, Outcome, Parent};
-use crate::event::loggers::Receiver;
 use crate::logger::pipeline::{Core, Pipeline};
 use crate::span::SpanKey;
 use crate::value::Rank;
@@ -34,10 +33,9 @@ impl Standalone {
     pub(crate) fn pipeline(&self) -> &Arc<Pipeline> {
         &self.0
     }
-}
 
-impl Receiver for Standalone {
-    fn event(&self, event: &Occurrence<'_>) -> Outcome {
+    #[inline]
+    pub(super) fn typed_event(&self, event: &Occurrence<'_>) -> Outcome {
         let span = match event.parent {
             Parent::Current => self.0.spans.current(),
             Parent::Explicit(parent) => {
@@ -47,7 +45,7 @@ impl Receiver for Standalone {
         self.0.typed_event(event, span)
     }
 
-    fn threshold(&self, site: &Site) -> Option<Rank> {
+    pub(super) fn threshold(&self, site: &Site) -> Option<Rank> {
         Some(self.0.decide_for(site, self.0.spans.current())?.threshold)
     }
 }

@@ -58,8 +58,8 @@ impl Record for Snapshot<'_> {
     fn write<'v>(&'v self, out: &mut dyn Fields<'v>) {
         let error_key = out.state().error_key;
         for (index, kept) in self.fields {
-            let as_error = self.defs[*index].as_error_under(error_key.as_bytes());
-            let def = as_error.as_ref().unwrap_or(&self.defs[*index]);
+            let def = &self.defs[*index];
+            let def = if def.is_error_under(error_key.as_bytes()) { &def.error() } else { def };
             if def.tag.has_level() && !out.state().wants(def.rank) {
                 continue;
             }

@@ -19,7 +19,7 @@ pub(crate) use secrecy::{Object, Secrecy, Word};
 
 use super::fields::REDACTED;
 use super::pool;
-use crate::text::scan::{self, Unmarked};
+use crate::text::scan::{self, Clean, Unmarked};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -31,10 +31,49 @@ scan::clean! {
     Unremarkable: 0..=0xff except b":({";
 }
 
-/// False for most text, at a sixteenth of the cost of reading it.
+/// False for nearly all text that has no Secret, at a fraction of the cost of a search.
 #[inline]
 pub(crate) fn may_be_in(text: &str) -> bool {
-    scan::first_suspect::<Unmarked>(text.as_bytes()).is_some()
+    let is_short_and_clean = text.len() <= 16 && scan::is_clean::<Unmarked>(text.as_bytes());
+    !is_short_and_clean && has_lead(text.as_bytes())
+}
+
+#[inline(never)]
+fn has_lead(text: &[u8]) -> bool {
+    scan::any_suspect::<Unremarkable>(text, |mark| is_lead(text, mark))
+}
+
+/// Whether some finder might start at this `:`, `(` or `{`. Most are those of ordinary sentences.
+#[inline(never)]
+fn is_lead(text: &[u8], mark: usize) -> bool {
+    let (before, rest) = text.split_at(mark);
+    let ends_like = |words: &[&str]| {
+        before
+            .last_chunk::<4>()
+            .is_some_and(|end| words.iter().any(|it| it.as_bytes().ends_with(end)))
+    };
+    match rest {
+        [b'{', ..] | [b':', b'/', b'/', ..] => true,
+        [b'(', ..] => before.ends_with(b"ByteString") || decoding::starts_after(before),
+        _ => {
+            ends_like(&yaml::KEYS)
+                || ends_like(&refusals::KINDS)
+                || decoding::starts_after(before)
+                || refusals::may_start_go_value(rest)
+        }
+    }
+}
+
+/// A coarser [`may_be_in`], for compile time.
+pub(crate) const fn may_be_in_constant(text: &str) -> bool {
+    let mut rest = text.as_bytes();
+    while let [byte, later @ ..] = rest {
+        if Unmarked::SUSPECTS[*byte as usize] {
+            return true;
+        }
+        rest = later;
+    }
+    false
 }
 
 /// Lends `read` the text without its Secrets, or `None` if it has none. `is_cut` says that the text
@@ -43,12 +82,21 @@ pub(crate) fn search<R>(text: &str, is_cut: bool, read: impl FnOnce(Option<&str>
     pool::with(|buffers: &mut SearchBuffers| read(buffers.search(text, is_cut)))
 }
 
+#[inline]
 pub(crate) fn is_in(text: &str) -> bool {
-    may_be_in(text) && search(text, false, |clean| clean.is_some())
+    may_be_in(text) && is_found_in(text)
+}
+
+#[inline(never)]
+fn is_found_in(text: &str) -> bool {
+    search(text, false, |clean| clean.is_some())
 }
 
 /// The text without its Secrets, for what is printed outside a walk.
 pub fn without_secrets(text: &str) -> Cow<'_, str> {
+    if !may_be_in(text) {
+        return text.into();
+    }
     search(text, false, |clean| clean.map_or(text.into(), |it| it.to_owned().into()))
 }
 
@@ -84,12 +132,11 @@ impl SearchBuffers {
 }
 
 fn find(text: &str, is_cut: bool, found: &mut Found) {
-    let (bytes, mut at) = (text.as_bytes(), 0);
+    let bytes = text.as_bytes();
     // A finder of one kind never reads a stretch twice, which keeps the search linear.
     let (mut urls_from, mut refusals_from, mut decoding_from) = (0, 0, 0);
     let (mut has_objects, mut has_yaml) = (false, false);
-    while let Some(skipped) = scan::first_suspect::<Unremarkable>(&bytes[at..]) {
-        let mark = at + skipped;
+    scan::any_suspect::<Unremarkable>(bytes, |mark| {
         let before = &bytes[..mark];
         match bytes[mark..] {
             [b'{', ..] => has_objects = true,
@@ -101,16 +148,15 @@ fn find(text: &str, is_cut: bool, found: &mut Found) {
                 decoding_from = decoding::find(text, mark, found);
             }
             [b':', b' ' | b'\n' | b'\r' | b'\\', ..] => {
-                has_yaml |= before.ends_with(b"data") || before.ends_with(b"Data");
-                has_yaml |= before.ends_with(b"annotations");
+                has_yaml |= yaml::KEYS.iter().any(|key| before.ends_with(key.as_bytes()));
                 if mark >= refusals_from {
                     refusals_from = refusals::find(text, mark, found);
                 }
             }
             _ => {}
         }
-        at = mark + 1;
-    }
+        false
+    });
     if has_objects {
         objects::find(bytes, found);
     }

@@ -3,6 +3,7 @@
 //! serde says no more of a value than the name of its type. So each derive with such a field
 //! registers it here, under that name.
 
+use crate::sorting;
 use std::sync::LazyLock;
 
 pub struct Redactions {
@@ -19,7 +20,7 @@ inventory::collect!(Redactions);
 /// In the order of their names.
 static ALL: LazyLock<Vec<&Redactions>> = LazyLock::new(|| {
     let mut all = Vec::from_iter(inventory::iter::<Redactions>);
-    all.sort_unstable_by_key(|it| it.name);
+    sorting::by_key(&mut all, |it| it.name);
     all
 });
 

@@ -6,15 +6,19 @@
 use super::Found;
 use super::quotes::{backslashes, line_break, quoted};
 
-/// The kinds of `field.Error` whose value follows them.
-const WITH_VALUE: [&str; 4] =
-    ["Invalid value", "Unsupported value", "Duplicate value", "Not found"];
+/// The kinds of `field.Error` that repeat something. A value follows all but the last.
+pub(super) const KINDS: [&str; 5] =
+    ["Invalid value", "Unsupported value", "Duplicate value", "Not found", "Forbidden"];
+
+/// How a library that applies patches starts to say what it got.
+const EXPECTED: &str = "expected ";
 
 /// How Go starts to print a value of no known type.
 const GO_VALUES: [&str; 5] = ["&value.", "&{", "map[", "[map[", "[]interface {}"];
 
 /// How kube goes on after a server's message.
-const AFTER_MESSAGE: [&str; 3] = [" (Status {", " (ErrorResponse {", "\", reason: "];
+const AFTER_MESSAGE: [&str; 4] =
+    [" (Status {", " (ErrorResponse {", "\", metadata: ", "\", reason: "];
 
 /// How far a reason is searched for the value that came before it.
 const LONGEST_REASON: usize = 512;
@@ -24,14 +28,28 @@ const LONGEST_REASON: usize = 512;
 pub(super) fn find(text: &str, colon: usize, found: &mut Found) -> usize {
     let before = &text[..colon];
     let start = colon + 1 + line_break(&text.as_bytes()[colon + 1..]).unwrap_or(1);
-    let end = if let Some(field) = WITH_VALUE.iter().find_map(|kind| before.strip_suffix(kind)) {
+    let [with_value @ .., with_diff] = KINDS;
+    let end = if let Some(field) = with_value.iter().find_map(|kind| before.strip_suffix(kind)) {
         field_value(text, field, start, found)
-    } else if before.ends_with("Forbidden") {
+    } else if before.ends_with(with_diff) {
         Some(diff(text, start, found))
     } else {
         go_value(text, start, found)
     };
     end.unwrap_or(colon)
+}
+
+/// Whether [`go_value`] might find something after the colon that `text` starts with.
+#[inline]
+pub(super) fn may_start_go_value(text: &[u8]) -> bool {
+    match *text {
+        [_, b' ', first, second, ..] => {
+            let starts_alike = |it: &str| it.as_bytes().first_chunk() == Some(&[first, second]);
+            GO_VALUES.iter().any(|it| starts_alike(it)) || starts_alike(EXPECTED)
+        }
+        [_, b'\n' | b'\r' | b'\\', ..] => true,
+        _ => false,
+    }
 }
 
 /// `spec.password: Invalid value: "hunter2": too short`. `field` is all before the kind.
@@ -117,13 +135,19 @@ fn diff(text: &str, start: usize, found: &mut Found) -> usize {
     };
     let body = &rest[newline.len()..];
     let head = body.split(newline).next().unwrap_or_default();
-    if !head.starts_with("@@ ") && !(is_in_diff(&head) && head.contains('{')) {
+    // A report such as anyhow's or error-stack's puts a margin before each line of a cause.
+    let unindented = head.trim_start_matches([' ', '│']);
+    let indent = &head[..head.len() - unindented.len()];
+    let margin = if unindented.starts_with("@@ ") { indent } else { indent.trim_end() };
+    let head = &head[margin.len()..];
+    let starts_diff = head.starts_with("@@ ") || (is_in_diff(&head) && head.contains('{'));
+    if !starts_diff {
         return first;
     }
     let mut len = 0;
     let mut is_continued = false;
     for line in body.split_inclusive(newline) {
-        if !is_continued && !is_in_diff(&line) {
+        if !is_continued && !line.strip_prefix(margin).is_some_and(|it| is_in_diff(&it)) {
             break;
         }
         len += line.len();
@@ -142,7 +166,7 @@ fn diff(text: &str, start: usize, found: &mut Found) -> usize {
 #[inline]
 fn go_value(text: &str, start: usize, found: &mut Found) -> Option<usize> {
     let mut rest = text.get(start..)?;
-    if rest.starts_with("expected ") {
+    if rest.starts_with(EXPECTED) {
         let got = crate::text::escape::clip(rest, 64).find(", got ")?;
         rest = &rest[got + ", got ".len()..];
     }

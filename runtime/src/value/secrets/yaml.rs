@@ -2,6 +2,9 @@
 
 use super::Found;
 
+/// How the keys end under which a Secret has its values.
+pub(super) const KEYS: [&str; 3] = ["data", "Data", "annotations"];
+
 pub(super) fn find(text: &str, is_cut: bool, found: &mut Found) {
     // The YAML may be inside a quoted string.
     let newline = if text.contains('\n') { "\n" } else { "\\n" };

@@ -71,7 +71,7 @@ impl JsonStyle {
 impl ShortPairs for JsonStyle {
     const IS_LINE: bool = false;
 
-    #[inline]
+    #[inline(always)]
     fn try_write_key(
         &self,
         out: &mut Burst<'_>,
@@ -91,12 +91,12 @@ impl ShortPairs for JsonStyle {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()> {
-        escape::brief(out, text, self.quoting)
+        out.quoted(text)
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_write_scalar(&self, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
         let Scalar::Ref(reference) = scalar else { return None };
         out.push(b"{\"name\":");

@@ -89,7 +89,8 @@ impl<'v> Fields<'v> for Walk<'_> {
         if !attached.is_empty() && self.state.nest.depth == 0 {
             with_fields::write(attached, slot, self);
         }
-        self.text(slot, text);
+        // An error is seldom plain enough for a short pair.
+        put::text(self.syntax, slot, text, self.state);
     }
 
     /// A message is kept apart from the pairs, as text without quotes.

@@ -8,11 +8,11 @@ impl WriteState {
     /// Whether a line would have `data` in `slot`. It reads little more than the first value inside.
     pub(crate) fn would_write(&mut self, slot: &Slot<'_>, data: &dyn DynValue) -> bool {
         let (mark, limit) = (self.mark(), mem::take(&mut self.limit));
-        let before = self.out().len();
+        let (before, hides_secrets) = (self.out().len(), mem::take(&mut self.hides_secrets));
         Walk { state: self, syntax: &Probe }.data(slot, data);
         let is_written = self.out().len() > before;
         self.undo(&mark);
-        self.limit = limit;
+        (self.limit, self.hides_secrets) = (limit, hides_secrets);
         is_written
     }
 }

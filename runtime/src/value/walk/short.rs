@@ -2,14 +2,15 @@
 //! needs no escape. That takes no stack frame and one test for room. Any other pair is left to
 //! [`put`](super::put), which writes the same bytes.
 
-use super::{OpenContainer, WriteState};
+use super::{OpenContainer, Syntax, WriteState, put};
+use crate::text::scan::WITHOUT_LOOP;
 use crate::text::{BRIEF, Burst};
 use crate::value::pairs::{Note, Pairs};
 use crate::value::{Scalar, Slot};
 
 /// A syntax that writes whole numbers and booleans as JSON does. Each method gives `None` for what
 /// it cannot write in a burst.
-pub(crate) trait ShortPairs {
+pub(crate) trait ShortPairs: Syntax + Sized {
     /// Whether it writes a line's own pairs, which are noted, and not the inside of a value.
     const IS_LINE: bool;
 
@@ -32,15 +33,11 @@ pub(crate) trait ShortPairs {
 macro_rules! short_pairs {
     () => {
         fn put_text(&self, slot: &Slot<'_>, text: &str, state: &mut WriteState) {
-            if $crate::value::walk::short::text(self, slot, text, state).is_none() {
-                $crate::value::walk::put::text(self, slot, text, state);
-            }
+            $crate::value::walk::short::text(self, slot, text, state);
         }
 
         fn put_scalar(&self, slot: &Slot<'_>, scalar: &Scalar<'_>, state: &mut WriteState) {
-            if $crate::value::walk::short::scalar(self, slot, scalar, state).is_none() {
-                $crate::value::walk::put::scalar(self, slot, scalar, state);
-            }
+            $crate::value::walk::short::scalar(self, slot, scalar, state);
         }
 
         fn put_key(&self, slot: &Slot<'_>, state: &mut WriteState) {
@@ -52,9 +49,26 @@ macro_rules! short_pairs {
 }
 pub(crate) use short_pairs;
 
-#[inline]
-pub(crate) fn text<S: ShortPairs>(
-    syntax: &S,
+// Long text takes a loop, and a reference takes two texts. They are tried in functions of their own,
+// since otherwise every pair would save their registers.
+
+#[inline(always)]
+pub(crate) fn text(syntax: &impl ShortPairs, slot: &Slot<'_>, text: &str, state: &mut WriteState) {
+    if text.len() > WITHOUT_LOOP || try_text(syntax, slot, text, state).is_none() {
+        other_text(syntax, slot, text, state);
+    }
+}
+
+#[inline(never)]
+fn other_text(syntax: &impl ShortPairs, slot: &Slot<'_>, text: &str, state: &mut WriteState) {
+    if text.len() <= WITHOUT_LOOP || try_text(syntax, slot, text, state).is_none() {
+        put::text(syntax, slot, text, state);
+    }
+}
+
+#[inline(always)]
+fn try_text(
+    syntax: &impl ShortPairs,
     slot: &Slot<'_>,
     text: &str,
     state: &mut WriteState,
@@ -62,29 +76,67 @@ pub(crate) fn text<S: ShortPairs>(
     if !(1..=BRIEF).contains(&text.len()) {
         return None;
     }
-    pair(syntax, slot, 1, state, |out| syntax.try_write_text(out, text))
+    pair(
+        syntax,
+        slot,
+        1,
+        state,
+        #[inline(always)]
+        |out| syntax.try_write_text(out, text),
+    )
 }
 
-#[inline]
-pub(crate) fn scalar<S: ShortPairs>(
-    syntax: &S,
+#[inline(always)]
+pub(crate) fn scalar(
+    syntax: &impl ShortPairs,
+    slot: &Slot<'_>,
+    scalar: &Scalar<'_>,
+    state: &mut WriteState,
+) {
+    if matches!(scalar, Scalar::Ref(_)) || try_scalar(syntax, slot, scalar, state).is_none() {
+        other_scalar(syntax, slot, scalar, state);
+    }
+}
+
+#[inline(never)]
+fn other_scalar(
+    syntax: &impl ShortPairs,
+    slot: &Slot<'_>,
+    scalar: &Scalar<'_>,
+    state: &mut WriteState,
+) {
+    if !matches!(scalar, Scalar::Ref(_)) || try_scalar(syntax, slot, scalar, state).is_none() {
+        put::scalar(syntax, slot, scalar, state);
+    }
+}
+
+#[inline(always)]
+fn try_scalar(
+    syntax: &impl ShortPairs,
     slot: &Slot<'_>,
     scalar: &Scalar<'_>,
     state: &mut WriteState,
 ) -> Option<()> {
-    pair(syntax, slot, 1, state, |out| {
-        match *scalar {
-            Scalar::U64(n) => out.small(n)?,
-            Scalar::I64(n) => out.small(n.try_into().ok()?)?,
-            Scalar::Bool(true) => out.push(b"true"),
-            Scalar::Bool(false) => out.push(b"false"),
-            _ => syntax.try_write_scalar(out, scalar)?,
-        }
-        Some(())
-    })
+    pair(
+        syntax,
+        slot,
+        1,
+        state,
+        #[inline(always)]
+        |out| {
+            match *scalar {
+                Scalar::U64(n) => out.small(n)?,
+                Scalar::I64(n) => out.small(n.try_into().ok()?)?,
+                Scalar::Bool(true) => out.push(b"true"),
+                Scalar::Bool(false) => out.push(b"false"),
+                _ => syntax.try_write_scalar(out, scalar)?,
+            }
+            Some(())
+        },
+    )
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn key<S: ShortPairs>(
     syntax: &S,
     slot: &Slot<'_>,
@@ -94,7 +146,7 @@ pub(crate) fn key<S: ShortPairs>(
 }
 
 /// Writes a key and the `values` that `write` adds, or else nothing.
-#[inline]
+#[inline(always)]
 fn pair<S: ShortPairs>(
     syntax: &S,
     slot: &Slot<'_>,

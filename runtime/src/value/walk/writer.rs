@@ -217,7 +217,7 @@ impl<'a> ValueWriter<'a> {
     #[inline]
     pub(crate) fn nested(self, container: Container, write: impl FnOnce(&mut Walk<'_>)) {
         let Self { state, syntax, slot } = self;
-        if let Some(opened) = Opened::new(state, syntax, slot, container) {
+        if let Some(opened) = &Opened::new(state, syntax, slot, container) {
             write(&mut Walk { state, syntax: opened.inside });
             opened.close(state);
         }

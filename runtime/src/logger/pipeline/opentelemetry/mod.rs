@@ -26,8 +26,19 @@ use std::time::SystemTime;
 
 /// The crates that an exporter runs on. They log on threads of their own, where the SDK cannot tell
 /// that a line comes of an export, so each export would bring the next.
-const EXPORTERS_CRATES: [&str; 7] =
-    ["h2", "hyper", "hyper_util", "reqwest", "rustls", "tonic", "tower"];
+const EXPORTERS_CRATES: [&str; 11] = [
+    "h2",
+    "hyper",
+    "hyper_util",
+    "opentelemetry",
+    "opentelemetry-http",
+    "opentelemetry-otlp",
+    "opentelemetry_sdk",
+    "reqwest",
+    "rustls",
+    "tonic",
+    "tower",
+];
 
 #[derive(Clone)]
 pub(crate) struct Exporter(Arc<(SdkLoggerProvider, SdkLogger)>);
@@ -38,8 +49,7 @@ impl Pipeline {
     pub(super) fn copy_for(&self, entry: &Entry<'_>) -> Option<Box<WriteState>> {
         self.core.composer.additions.exporter.as_ref()?;
         let krate = entry.metadata.target().split("::").next().unwrap_or_default();
-        let is_exporters = krate.starts_with("opentelemetry") || EXPORTERS_CRATES.contains(&krate);
-        (!is_exporters).then(WriteState::take)
+        (!EXPORTERS_CRATES.contains(&krate)).then(WriteState::take)
     }
 
     /// Sends the record of a line that is written. For one that is held, gives what sends it.
@@ -67,7 +77,7 @@ impl Pipeline {
         attributes.add_event(entry.callsite(), fields.pairs.bytes.as_str());
         fields.give_back();
         record.add_attributes(attributes.into_pairs());
-        if let Some(caller) = entry.caller.filter(|_| composer.encoder.has_caller()) {
+        if let Some(caller) = entry.origin().caller().filter(|_| composer.encoder.has_caller()) {
             record.add_attribute("code.file.path", caller.file.to_owned());
             record.add_attribute("code.line.number", caller.line);
         }
@@ -95,7 +105,7 @@ impl Exporter {
         record.set_severity_text(entry.rank.level().as_str());
         record.set_body(match fields.has_message {
             true => AnyValue::from(fields.message.as_str().to_owned()),
-            false => AnyValue::from(entry.message),
+            false => AnyValue::from(entry.constant_message()),
         });
         match entry.callsite() {
             Some(callsite) => {
