@@ -2,8 +2,8 @@
 
 use crate::reconcile;
 use crate::setup::Setup::{
-    self, Appender, BesideLayer, Buffered, Holding, Layer, Logevent, Nothing, Scoped, Slog,
-    TracingSubscriber, TracingSubscriberBesideLayer,
+    self, Appender, BesideLayer, Buffered, Controller, Holding, Layer, Logevent, Nothing, Scoped,
+    Slog, TracingSubscriber, TracingSubscriberBesideLayer,
 };
 use crate::setup::{APPENDED, Installed};
 use crate::shapes::{self, Shape};
@@ -42,7 +42,7 @@ pub fn all() -> impl Iterator<Item = &'static Case> {
 }
 
 const CASES: &[Case] = &[
-    case("reconcile/logevent", JSON, |_, n| time(n, reconcile::logevent)),
+    case("reconcile/logevent", Controller, |_, n| time(n, reconcile::logevent)),
     case("reconcile/logevent-beside-layer", BesideLayer, |_, n| time(n, reconcile::logevent)),
     case("reconcile/logevent-plain", JSON, |_, n| time(n, reconcile::tracing)),
     case("reconcile/slog-json", Slog, |it, n| {

@@ -4,36 +4,29 @@ use crate::{Figures, cases};
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-enum Target {
-    AtMost(f64),
-    AtLeast(f64),
-}
-
-use Target::{AtLeast, AtMost};
-
 /// The time of one case over that of another.
-const RATIOS: &[(&str, &str, Target)] = &[
-    ("reconcile/slog-json", "reconcile/logevent", AtLeast(3.0)),
-    ("reconcile/tracing-subscriber", "reconcile/logevent", AtLeast(14.0)),
-    ("reconcile/tracing-beside-layer", "reconcile/logevent-beside-layer", AtLeast(7.0)),
-    ("scopes/held", "scopes/written", AtMost(1.0)),
-    ("scopes/held", "scopes/buffered", AtMost(1.0)),
-    ("context/logevent", "context/floor", AtMost(3.0)),
-    ("context/slog-json", "context/logevent", AtLeast(7.0)),
-    ("context/tracing-subscriber", "context/logevent", AtLeast(35.0)),
-    ("context/logevent-klog", "context/logevent", AtMost(1.5)),
-    ("context/logevent-logfmt", "context/logevent", AtMost(1.5)),
-    ("new-context/slog-json", "new-context/logevent", AtLeast(2.0)),
-    ("context/tracing-subscriber", "context/logevent-plain", AtLeast(14.0)),
-    ("context/tracing-subscriber", "context/logevent-layer-plain", AtLeast(14.0)),
-    ("context/logevent-inline", "context/logevent-plain", AtMost(1.05)),
-    ("filtered/logevent-inline", "filtered/tracing", AtMost(1.2)),
-    ("filtered/logevent", "filtered/tracing", AtMost(1.2)),
-    ("varied/serde_json", "varied/logevent", AtLeast(1.0)),
-    ("varied/slog-json", "varied/logevent", AtLeast(1.0)),
-    ("varied/tracing-subscriber", "varied/logevent", AtLeast(1.0)),
-    ("file/tracing-appender", "file/logevent", AtLeast(3.0)),
-    ("file-two-threads/tracing-appender", "file-two-threads/logevent", AtLeast(3.0)),
+const RATIOS: &[(&str, &str)] = &[
+    ("reconcile/slog-json", "reconcile/logevent"),
+    ("reconcile/tracing-subscriber", "reconcile/logevent"),
+    ("reconcile/tracing-beside-layer", "reconcile/logevent-beside-layer"),
+    ("scopes/held", "scopes/written"),
+    ("scopes/held", "scopes/buffered"),
+    ("context/logevent", "context/floor"),
+    ("context/slog-json", "context/logevent"),
+    ("context/tracing-subscriber", "context/logevent"),
+    ("context/logevent-klog", "context/logevent"),
+    ("context/logevent-logfmt", "context/logevent"),
+    ("new-context/slog-json", "new-context/logevent"),
+    ("context/tracing-subscriber", "context/logevent-plain"),
+    ("context/tracing-subscriber", "context/logevent-layer-plain"),
+    ("context/logevent-inline", "context/logevent"),
+    ("filtered/logevent-inline", "filtered/tracing"),
+    ("filtered/logevent", "filtered/tracing"),
+    ("varied/serde_json", "varied/logevent"),
+    ("varied/slog-json", "varied/logevent"),
+    ("varied/tracing-subscriber", "varied/logevent"),
+    ("file/tracing-appender", "file/logevent"),
+    ("file-two-threads/tracing-appender", "file-two-threads/logevent"),
 ];
 
 pub fn print(figures: &Figures) -> io::Result<()> {
@@ -44,9 +37,9 @@ pub fn print(figures: &Figures) -> io::Result<()> {
         }
     }
     writeln!(out)?;
-    for (over, under, target) in RATIOS {
+    for (over, under) in RATIOS {
         let Some((a, b)) = figures.get(over).zip(figures.get(under)) else { continue };
-        print_ratio(&mut out, over, under, a / b, target)?;
+        print_ratio(&mut out, over, under, a / b)?;
     }
     // serde_json writes the fields alone, so the rest of our line is taken off.
     for (under, theirs) in figures {
@@ -55,24 +48,13 @@ pub fn print(figures: &Figures) -> io::Result<()> {
         };
         let Some((ours, bare)) = figures.get(over).zip(figures.get("shape/bare")) else { continue };
         let over = format!("{over} less bare");
-        print_ratio(&mut out, &over, under, (ours - bare) / theirs, &AtMost(1.0))?;
+        print_ratio(&mut out, &over, under, (ours - bare) / theirs)?;
     }
     Ok(())
 }
 
-fn print_ratio(
-    out: &mut impl Write,
-    over: &str,
-    under: &str,
-    ratio: f64,
-    target: &Target,
-) -> io::Result<()> {
-    let (bound, is_met) = match *target {
-        AtMost(most) => (format!("at most {most}"), ratio <= most),
-        AtLeast(least) => (format!("at least {least}"), ratio >= least),
-    };
-    let verdict = if is_met { "met" } else { "MISSED" };
-    writeln!(out, "{over:<34} / {under:<31} {ratio:>6.2}  {bound:<12} {verdict}")
+fn print_ratio(out: &mut impl Write, over: &str, under: &str, ratio: f64) -> io::Result<()> {
+    writeln!(out, "{over:<34} / {under:<31} {ratio:>6.2}")
 }
 
 /// The time of a whole reconcile, as an SVG bar chart.

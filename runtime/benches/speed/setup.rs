@@ -1,7 +1,7 @@
 //! How each contender is set up: the same header, a real clock, the caller, and one write a line.
 
 use crate::workload::{Build, COMMIT};
-use logevent::{Builder, Format, Guard, Logger, Overflow};
+use logevent::{Builder, Format, Guard, Logger, Overflow, Rewrite};
 use slog::Drain;
 use std::fs::File;
 use std::hint::black_box;
@@ -16,6 +16,8 @@ pub enum Setup {
     Nothing,
     /// `init` with this format.
     Logevent(&'static str),
+    /// `init` as a controller has it: with a rule for another crate, and holding lines.
+    Controller,
     /// A registry with our layer.
     Layer,
     /// The same, beside a layer that takes everything and does nothing.
@@ -95,6 +97,10 @@ impl Setup {
             Self::Nothing => {}
             Self::Logevent(format) => {
                 installed.guard = builder(format.parse().unwrap()).init().ok()
+            }
+            Self::Controller => {
+                let builder = karpenter().rewrite("aws_smithy_runtime", |_| Rewrite::Drop);
+                installed.guard = builder.hold("trace").init().ok();
             }
             Self::Layer => {
                 let registry =
