@@ -151,3 +151,11 @@ mod readme {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/on-call.md")]
 mod on_call {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/outputs.md")]
+mod outputs {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/secrets.md")]
+mod secrets {}

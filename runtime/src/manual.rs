@@ -2,7 +2,7 @@
 //!
 //! | If you | Read |
 //! |---|---|
-//! | write a controller | [`attributes`], [`inline`], [`migrating`], [`controllers`], [`changes`], [`metrics`], [`serving_metrics`], [`testing`], [`contract`], [`opentelemetry`], [`reading`] |
+//! | write a controller | [`attributes`], [`inline`], [`migrating`], [`secrets`], [`outputs`], [`controllers`], [`changes`], [`metrics`], [`serving_metrics`], [`testing`], [`contract`], [`opentelemetry`], [`reading`] |
 //! | run one | [`on_call`], [`configuration`], [`formats`], [`tool`], [`faults`] |
 //! | are choosing a logger | [`comparison`], [`performance`], [`stability`] |
 //! | contribute | [`architecture`] |
@@ -15,6 +15,7 @@ macro_rules! pages {
 }
 
 pages! {
-    architecture attributes changes comparison configuration contract controllers metrics faults
-    formats inline migrating on_call opentelemetry performance reading serving_metrics stability testing tool tutorial
+    architecture attributes changes comparison configuration contract controllers faults formats
+    inline metrics migrating on_call opentelemetry outputs performance reading secrets
+    serving_metrics stability testing tool tutorial
 }
