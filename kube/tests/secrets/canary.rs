@@ -6,15 +6,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Looks for even the start of the canary: as text, as base64, and as a list of byte values.
-#[track_caller]
-fn assert_clean(text: &str, output: Output) {
+fn leak_in(text: &str) -> Option<String> {
     let dense: String = text.replace("\\n", "").split_whitespace().collect();
-    for form in [&CANARY[..4], &CANARY[7..], &ENCODED[..6], "67,65,78"] {
-        if let Some(at) = dense.find(form) {
-            let before = dense.get(at.saturating_sub(400)..at + form.len());
-            panic!("{form} reached {output:?}: {}", before.unwrap_or(form));
-        }
-    }
+    [&CANARY[..4], &CANARY[7..], &ENCODED[..6], "67,65,78"].into_iter().find_map(|form| {
+        let at = dense.find(form)?;
+        Some(dense.get(at.saturating_sub(400)..at + form.len()).unwrap_or(form).to_owned())
+    })
 }
 
 #[test]
@@ -28,7 +25,8 @@ fn no_source_gets_a_secret_into_any_output() {
             sources.push(sources::in_a_panic);
         }
         let texts = Vec::from_iter(sources.into_iter().map(|source| output.of(source)));
-        texts.iter().for_each(|text| assert_clean(text, output));
+        let leaks = Vec::from_iter(texts.iter().filter_map(|text| leak_in(text)));
+        assert!(leaks.is_empty(), "these reached {output:?}:\n{}", leaks.join("\n"));
 
         // Labels and notes come only of typed events, which not every source has.
         let has_all = !matches!(output, Output::Labels | Output::Notes);

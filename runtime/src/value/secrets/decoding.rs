@@ -3,7 +3,7 @@
 //! A program's own decode errors have neither of kube's prefaces, and stay as they are.
 
 use super::Found;
-use super::quotes::quoted;
+use super::quotes::{line_break, quoted};
 use std::ops::Range;
 
 /// How serde starts to describe a value, before it quotes it.
@@ -39,7 +39,11 @@ pub(super) fn starts_after(before: &[u8]) -> bool {
 
 /// Reads the error after the `:` or the `(` at `mark`, and gives how far it has read.
 pub(super) fn find(text: &str, mark: usize, found: &mut Found) -> usize {
-    let rest = text[mark + 1..].trim_start();
+    let mut rest = text[mark + 1..].trim_start();
+    // `{:#?}` breaks the line here, and the text may have been quoted since.
+    if let Some(len) = line_break(rest.as_bytes()) {
+        rest = rest[len..].trim_start();
+    }
     let start = text.len() - rest.len();
     let message = match text.as_bytes()[mark] {
         // A report may print the error again as its own cause, so the last place counts.

@@ -101,9 +101,10 @@ impl<'a> Scanner<'a> {
                 return revealed;
             }
         }
-        // This one says whose metadata it has in its last field.
-        let lacks_type = name == b"PartialObjectMeta";
-        if_secret(lacks_type).or_else(|| object.revealed_by_cut())
+        // The text is cut. These two say whose metadata they are only near their ends.
+        let lacks_owner =
+            name == b"PartialObjectMeta" || (self.depth == 1 && key == b"annotations");
+        if_secret(lacks_owner).or_else(|| object.revealed_by_cut())
     }
 
     fn punctuation(&mut self, byte: u8, secrecy: Secrecy) {

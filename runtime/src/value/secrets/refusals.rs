@@ -129,9 +129,10 @@ fn diff(text: &str, start: usize, found: &mut Found) -> usize {
 
     // go-cmp, which older servers use, indents with no-break spaces at random.
     let is_in_diff = |line: &&str| {
+        let escaped = line.strip_prefix('\\').unwrap_or_default().trim_start_matches('\\');
         line.starts_with([' ', '+', '-', '@', '\u{a0}'])
-            || line.starts_with("\\u{a0}")
-            || line.starts_with("\\u00a0")
+            || escaped.starts_with("u{a0}")
+            || escaped.starts_with("u00a0")
     };
     let body = &rest[newline.len()..];
     let head = body.split(newline).next().unwrap_or_default();
