@@ -117,7 +117,7 @@ fn a_report_of_error_stack_keeps_its_causes() {
 
 #[test]
 fn no_blanket_trait_takes_over_a_call_of_the_derives() {
-    #[expect(dead_code)]
+    #[expect(dead_code, clippy::wrong_self_convention)]
     trait Anything: Sized {
         fn found(self) {}
         fn peeled(self) {}

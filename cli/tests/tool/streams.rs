@@ -96,7 +96,8 @@ fn files_are_read_in_order_and_a_dash_is_standard_input() {
 fn a_compressed_log_an_array_and_a_folder_read_as_the_plain_one() {
     let expected = run(&["view"], SAMPLE).passed();
     let (start, end) = SAMPLE.as_bytes().split_at(SAMPLE.len() / 2);
-    let packers: [fn(&[u8]) -> Vec<u8>; 3] = [
+    type Pack = fn(&[u8]) -> Vec<u8>;
+    let packers: [Pack; 3] = [
         |text| read_all(flate2::read::GzEncoder::new(text, Default::default())),
         |text| read_all(bzip2::read::BzEncoder::new(text, Default::default())),
         |text| compress_to_vec(text, CompressionLevel::Fastest),

@@ -110,7 +110,7 @@ pub fn as_a_value() {
 
     let (secret, untyped) = (secret(), untyped());
     value(&secret);
-    value(&(Some(Box::new(&secret)), vec![Arc::new(secret.clone())].first().map(|it| &**it)));
+    value(&(Some(Box::new(&secret)), [&secret]));
     value(&ObjectList {
         types: Default::default(),
         metadata: Default::default(),
@@ -245,7 +245,7 @@ pub fn in_a_plain_span() {
 }
 
 pub fn in_a_panic() {
-    _ = panic::catch_unwind(|| Err::<(), _>(secret()).unwrap());
+    _ = panic::catch_unwind(|| std::hint::black_box(Err::<(), _>(secret())).unwrap());
     _ = panic::catch_unwind(|| panic!("cannot reach postgres://shop:{CANARY}@db"));
 }
 
