@@ -77,8 +77,13 @@ impl ShortPairs for Items {
     const IS_LINE: bool = false;
 
     #[inline(always)]
-    fn try_write_key(&self, out: &mut Burst<'_>, nest: &OpenContainer, _: &Slot<'_>) -> Option<()> {
-        out.push_prefix(b",", usize::from(nest.len > 0));
+    fn try_write_key(
+        &self,
+        out: &mut Burst<'_>,
+        innermost: &OpenContainer,
+        _: &Slot<'_>,
+    ) -> Option<()> {
+        out.push_prefix(b",", usize::from(innermost.len > 0));
         Some(())
     }
 
@@ -92,7 +97,7 @@ impl Syntax for Items {
     short_pairs!();
 
     fn key(&self, state: &mut WriteState, _: &Slot<'_>) {
-        let comma = usize::from(state.nest.len > 0);
+        let comma = usize::from(state.innermost.len > 0);
         state.out().push_prefix(b",", comma);
     }
 
@@ -107,7 +112,7 @@ impl Syntax for Items {
 
     fn open(&self, state: &mut WriteState, container: Container) -> &dyn Syntax {
         let inside = self.nested.open(state, container);
-        if state.nest.depth == 0 && container != Container::Object { self } else { inside }
+        if state.innermost.depth == 0 && container != Container::Object { self } else { inside }
     }
 
     fn close(&self, state: &mut WriteState, inner: &OpenContainer) {

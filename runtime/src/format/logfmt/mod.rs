@@ -87,11 +87,11 @@ impl Dotted {
 
 impl Syntax for Dotted {
     fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
-        state.path.truncate(state.nest.path);
+        state.path.truncate(state.innermost.path);
         state.path.byte(b'.');
-        match state.nest.container {
+        match state.innermost.container {
             Container::Object => escape::word(&mut state.path, slot.key, state.limit),
-            _ => number::integer(&mut state.path, state.nest.len),
+            _ => number::integer(&mut state.path, state.innermost.len),
         }
     }
 

@@ -38,7 +38,7 @@ pub(crate) fn header(tree: &mut Tree) -> Option<Header> {
     if is_logrus {
         flat.into_iter().for_each(|pair| logrus::expand(tree, pair));
     } else {
-        nest(tree, &flat, 0, 0);
+        innermost(tree, &flat, 0, 0);
     }
     Some(header)
 }
@@ -68,7 +68,7 @@ pub(crate) fn pairs(cursor: &mut Cursor<'_>) -> Option<()> {
 
 /// Gathers `spec.zone=a spec.size=2` into one object, and `pods.0=a pods.1=b` into a list. All of
 /// `pairs` share the first `skip` bytes of their keys.
-fn nest(tree: &mut Tree, mut pairs: &[Node], skip: usize, depth: usize) {
+fn innermost(tree: &mut Tree, mut pairs: &[Node], skip: usize, depth: usize) {
     while let [first, ..] = pairs {
         let key = first.key.skip(skip);
         let parent = |pair: &Node| {
@@ -90,7 +90,7 @@ fn nest(tree: &mut Tree, mut pairs: &[Node], skip: usize, depth: usize) {
         let (group, len) =
             (pairs.iter().take_while(|it| parent(it) == Some(name)).count(), name.len());
         let at = tree.push(key.part(0..len), Kind::Object, Span::default());
-        nest(tree, &pairs[..group], skip + len + 1, depth + 1);
+        innermost(tree, &pairs[..group], skip + len + 1, depth + 1);
         tree.close(at, Span::default());
         if is_numbered(tree, at) {
             tree.nodes[at].kind = Kind::List;

@@ -75,8 +75,8 @@ struct GoValue;
 impl Syntax for GoValue {
     fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
         let (start, limit) = (state.out().len(), state.limit);
-        if state.nest.container != Container::Object {
-            let space = usize::from(state.nest.len > 0);
+        if state.innermost.container != Container::Object {
+            let space = usize::from(state.innermost.len > 0);
             return state.out().push_prefix(b" ", space);
         }
         // An entry is noted as a pair until its map closes, so that it can be sorted.

@@ -45,10 +45,10 @@ fn is_ambiguous(text: &str) -> bool {
 
 impl Syntax for Inline {
     fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
-        if state.nest.len > 0 {
+        if state.innermost.len > 0 {
             state.out().push(b", ");
         }
-        if state.nest.container == Container::Object {
+        if state.innermost.container == Container::Object {
             self.text(state, escape::clip(slot.key, state.limit));
             state.out().push(b": ");
         }
@@ -118,7 +118,7 @@ struct Change;
 
 impl Syntax for Change {
     fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
-        if state.nest.len > 0 {
+        if state.innermost.len > 0 {
             state.out().push_str(GUTTER);
             state.out().push(if slot.key == "old" { b"- " } else { b"+ " });
             state.pairs.bytes.push(state.path.as_bytes());
@@ -126,7 +126,7 @@ impl Syntax for Change {
     }
 
     fn text(&self, state: &mut WriteState, text: &str) {
-        if state.nest.len > 0 {
+        if state.innermost.len > 0 {
             JsonStyle::READABLE.text(state, text);
         } else if !text.is_empty() {
             harmless(&mut state.path, text);

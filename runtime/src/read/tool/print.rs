@@ -169,7 +169,7 @@ impl Writer {
             Some(Scalar::Null) => {
                 walk.syntax.put_key(slot, walk.state);
                 walk.syntax.scalar(walk.state, &Scalar::Null);
-                walk.state.nest.len += 1;
+                walk.state.innermost.len += 1;
             }
             Some(scalar) => walk.writer(slot).scalar(scalar),
             None => walk.writer(slot).text(value.text()),
@@ -179,7 +179,7 @@ impl Writer {
     fn container(self, walk: &mut Walk<'_>, slot: &Slot<'_>, value: Value<'_>) {
         let container = match value.kind() {
             Kind::Object => Container::Object,
-            _ if self.draws_diffs && walk.state.nest.depth == 0 && is_diff(value) => {
+            _ if self.draws_diffs && walk.state.innermost.depth == 0 && is_diff(value) => {
                 Container::Changes
             }
             _ => Container::List,

@@ -75,10 +75,10 @@ impl ShortPairs for JsonStyle {
     fn try_write_key(
         &self,
         out: &mut Burst<'_>,
-        nest: &OpenContainer,
+        innermost: &OpenContainer,
         slot: &Slot<'_>,
     ) -> Option<()> {
-        let comma = usize::from(nest.len > 0);
+        let comma = usize::from(innermost.len > 0);
         match slot.position {
             _ if slot.is_simple() => {
                 let fragment = slot.fragment[1 - comma..].first_chunk::<{ FRAGMENT - 1 }>()?;
@@ -114,9 +114,9 @@ impl Syntax for JsonStyle {
     short_pairs!();
 
     fn key(&self, state: &mut WriteState, slot: &Slot<'_>) {
-        let (out, nest) = (&mut state.pairs.bytes, &state.nest);
-        out.push_prefix(b",", usize::from(nest.len > 0));
-        if nest.container == Container::Object {
+        let (out, innermost) = (&mut state.pairs.bytes, &state.innermost);
+        out.push_prefix(b",", usize::from(innermost.len > 0));
+        if innermost.container == Container::Object {
             self.string(out, escape::clip(slot.key, state.limit));
             out.byte(b':');
         }

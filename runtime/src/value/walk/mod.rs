@@ -48,9 +48,9 @@ impl Walk<'_> {
     /// Has `write` add exactly one value, which is null if it adds none.
     #[inline(always)]
     fn fill(&mut self, slot: &Slot<'_>, write: impl FnOnce(ValueWriter<'_>)) {
-        let before = self.state.nest.len;
+        let before = self.state.innermost.len;
         write(self.writer(slot));
-        if self.state.nest.len == before {
+        if self.state.innermost.len == before {
             self.writer(slot).scalar(Scalar::Null);
         }
     }
@@ -60,7 +60,7 @@ impl Walk<'_> {
     fn entry_key(&mut self, write: impl FnOnce(ValueWriter<'_>)) {
         let syntax: &dyn Syntax = &unquoted::AsKey(self.syntax);
         Walk { state: self.state, syntax }.fill(&Slot::KEY, write);
-        self.state.nest.len -= 1;
+        self.state.innermost.len -= 1;
     }
 }
 
@@ -86,7 +86,7 @@ impl<'v> Fields<'v> for Walk<'_> {
     }
 
     fn error(&mut self, slot: &Slot<'_>, text: &str, attached: &[Attached]) {
-        if !attached.is_empty() && self.state.nest.depth == 0 {
+        if !attached.is_empty() && self.state.innermost.depth == 0 {
             with_fields::write(attached, slot, self);
         }
         // An error is seldom plain enough for a short pair.

@@ -32,7 +32,7 @@ fn spell(syntax: &dyn Syntax, slot: &Slot<'_>, text: &str, state: &mut WriteStat
     state.is_cut |= text.len() > state.limit;
     syntax.put_key(slot, state);
     syntax.text(state, clip(text, state.limit));
-    state.nest.len += 1;
+    state.innermost.len += 1;
 }
 
 #[inline(never)]
@@ -52,5 +52,5 @@ pub(crate) fn scalar(
     };
     syntax.put_key(slot, state);
     syntax.scalar(state, scalar);
-    state.nest.len += 1;
+    state.innermost.len += 1;
 }

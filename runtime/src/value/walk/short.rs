@@ -17,7 +17,7 @@ pub(crate) trait ShortPairs: Syntax + Sized {
     fn try_write_key(
         &self,
         out: &mut Burst<'_>,
-        nest: &OpenContainer,
+        innermost: &OpenContainer,
         slot: &Slot<'_>,
     ) -> Option<()>;
 
@@ -154,9 +154,9 @@ fn pair<S: ShortPairs>(
     state: &mut WriteState,
     write: impl FnOnce(&mut Burst<'_>) -> Option<()>,
 ) -> Option<()> {
-    let WriteState { pairs: Pairs { bytes, notes, may_repeat, .. }, nest, taken, .. } = state;
+    let WriteState { pairs: Pairs { bytes, notes, may_repeat, .. }, innermost, taken, .. } = state;
     let (start, mut out) = (bytes.len(), bytes.try_burst()?);
-    syntax.try_write_key(&mut out, nest, slot)?;
+    syntax.try_write_key(&mut out, innermost, slot)?;
     let value = out.end();
     write(&mut out)?;
     if S::IS_LINE {
@@ -167,7 +167,7 @@ fn pair<S: ShortPairs>(
         (notes.len() != notes.capacity())
             .then(|| notes.push(Note { start, value, tag: slot.tag }))?;
     } else {
-        nest.len += values;
+        innermost.len += values;
     }
     out.keep();
     Some(())

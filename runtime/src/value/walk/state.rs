@@ -62,14 +62,14 @@ pub(super) struct Mark {
     path: usize,
     full_at: usize,
     hops: usize,
-    nest: OpenContainer,
+    innermost: OpenContainer,
 }
 
 pub(crate) struct WriteState {
     pub(crate) pairs: Pairs,
     /// The keys that the line has before this walk adds any.
     pub(crate) taken: KeySet,
-    pub(crate) nest: OpenContainer,
+    pub(crate) innermost: OpenContainer,
     /// The bytes that each top-level field may take.
     pub(crate) limit: usize,
     /// The most verbose field that is wanted.
@@ -112,7 +112,7 @@ impl WriteState {
         Self {
             pairs: Pairs::default(),
             taken: KeySet::EMPTY,
-            nest: OpenContainer::LINE,
+            innermost: OpenContainer::LINE,
             limit,
             threshold,
             hides_secrets: true,
@@ -158,7 +158,7 @@ impl WriteState {
     #[inline]
     pub(crate) fn start(&mut self, limit: usize, threshold: Rank) {
         self.pairs.clear();
-        (self.limit, self.threshold, self.nest.depth, self.full_at) =
+        (self.limit, self.threshold, self.innermost.depth, self.full_at) =
             (limit, threshold, 0, usize::MAX);
         (self.hides_secrets, self.has_message) = (true, false);
     }
@@ -188,17 +188,22 @@ impl WriteState {
     pub(super) fn mark(&self) -> Mark {
         let (bytes, notes, hops) = (self.pairs.bytes.len(), self.pairs.len(), self.hops);
         // Between the line's own fields, the rest is known without reading it.
-        match self.nest.depth {
-            0 => {
-                Mark { bytes, notes, hops, path: 0, full_at: usize::MAX, nest: OpenContainer::LINE }
-            }
+        match self.innermost.depth {
+            0 => Mark {
+                bytes,
+                notes,
+                hops,
+                path: 0,
+                full_at: usize::MAX,
+                innermost: OpenContainer::LINE,
+            },
             _ => Mark {
                 bytes,
                 notes,
                 hops,
                 path: self.path.len(),
                 full_at: self.full_at,
-                nest: self.nest,
+                innermost: self.innermost,
             },
         }
     }
@@ -207,16 +212,16 @@ impl WriteState {
         self.pairs.bytes.truncate(mark.bytes);
         self.pairs.notes.truncate(mark.notes);
         self.path.truncate(mark.path);
-        (self.full_at, self.hops, self.nest) = (mark.full_at, mark.hops, mark.nest);
+        (self.full_at, self.hops, self.innermost) = (mark.full_at, mark.hops, mark.innermost);
     }
 
     /// Goes back out to the container that was open at `mark`.
     #[inline(always)]
     pub(super) fn leave(&mut self, mark: &Mark) -> OpenContainer {
-        if mark.nest.depth == 0 {
+        if mark.innermost.depth == 0 {
             self.full_at = usize::MAX;
         }
-        mem::replace(&mut self.nest, mark.nest)
+        mem::replace(&mut self.innermost, mark.innermost)
     }
 
     /// Lends `read` the text of `value`, as far as the limit, or else a placeholder.

@@ -150,7 +150,7 @@ impl<'a> ValueWriter<'a> {
             return;
         }
         let mark = self.state.mark();
-        let outcome = match self.state.nest.depth == 0 && self.state.hops == 0 {
+        let outcome = match self.state.innermost.depth == 0 && self.state.hops == 0 {
             true => guarded::run(|| value.write(self.reborrow())),
             false => guarded::catching(|| value.write(self.reborrow())),
         };
@@ -240,31 +240,31 @@ impl<'a> Opened<'a> {
         slot: &'a Slot<'a>,
         container: Container,
     ) -> Option<Self> {
-        if state.nest.depth >= state.max_depth {
+        if state.innermost.depth >= state.max_depth {
             ValueWriter { state, syntax, slot }.failed(TOO_DEEP);
             return None;
         }
         let before = state.mark();
         syntax.put_key(slot, state);
-        let (start, depth) = (state.out().len(), state.nest.depth);
+        let (start, depth) = (state.out().len(), state.innermost.depth);
         if depth == 0 {
             state.full_at = start.saturating_add(state.limit);
         }
         let inside = syntax.open(state, container);
         let (notes, path) = (state.pairs.len(), state.path.len());
-        state.nest = OpenContainer { container, depth: depth + 1, len: 0, start, notes, path };
+        state.innermost = OpenContainer { container, depth: depth + 1, len: 0, start, notes, path };
         state.is_inner_cut = false;
         Some(Self { inside, outside: syntax, slot, before })
     }
 
     pub(super) fn close(&self, state: &mut WriteState) {
         // One that is empty for lack of room stays, or nothing would show that it was cut.
-        if self.slot.leaves_out(state.nest.len == 0) && !state.is_inner_cut {
+        if self.slot.leaves_out(state.innermost.len == 0) && !state.is_inner_cut {
             return state.undo(&self.before);
         }
         let inner = state.leave(&self.before);
         self.outside.close(state, &inner);
-        state.nest.len += 1;
+        state.innermost.len += 1;
     }
 }
 
