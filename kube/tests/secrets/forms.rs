@@ -75,6 +75,32 @@ fn text_keeps_all_but_the_value() {
             "├─▶ spec: Forbidden: no\n│     core.PodSpec{\n│   - x\n╰─▶ refused",
             "├─▶ spec: Forbidden: no\n[redacted]\n╰─▶ refused",
         ),
+        (
+            "kind: Secret # db\ndata:\n# old: x\n  p: y\n",
+            "kind: Secret # db\ndata:\n#[redacted]\n  p: [redacted]\n",
+        ),
+        ("applying kind: Secret\ndata:\n  p: x", "applying kind: Secret\ndata:\n  p: [redacted]"),
+        ("applying data:\n  p: x\nkind: Secret", "applying data:\n  p: [redacted]\nkind: Secret"),
+        (
+            " kind: Secret\n data:\n-  p: x\n+  p: y\n",
+            " kind: Secret\n data:\n-  p: [redacted]\n+  p: [redacted]\n",
+        ),
+        (
+            "{kind: Secret, data: {p: eA+/==, q: 1}}",
+            "{kind: Secret, data: {p: [redacted], q: [redacted]}}",
+        ),
+        (
+            r#"ConfigMap "k3y-k3y!" is invalid: data[k3y-k3y!]: Invalid value: "k3y-k3y!": bad"#,
+            r#"ConfigMap "[redacted]" is invalid: data[[redacted]]: Invalid value: [redacted]: bad"#,
+        ),
+        (
+            r#"spec.schedule: Invalid value: "k3y-k3y! *": no int in k3y-k3y!: parsing "k3y-k3y!""#,
+            r#"spec.schedule: Invalid value: [redacted]: no int in [redacted]: parsing "[redacted]""#,
+        ),
+        (
+            r#"InvalidObject { error: "Invalid type string \"x\". Expected a map" }"#,
+            r#"InvalidObject { error: "Invalid type [redacted]. Expected a map" }"#,
+        ),
         ("map: map[value:x] does not contain a key", "map: [redacted] does not contain a key"),
         ("(amqp://u:p@a:1/v, redis://:p@b)", "(amqp://u:[redacted]@a:1/v, redis://:[redacted]@b)"),
         (
@@ -121,6 +147,8 @@ fn what_is_no_secret_comes_out_whole() {
         r#"secrets "db" not found"#,
         r#"reading config: Not found: "/etc/app""#,
         "parsing the port: Invalid value: 70000",
+        r#"config error: Invalid value: "fast" for --mode"#,
+        r#"{"data":{"x":1},"type":"click"}"#,
         r#"invalid type: string "x", expected u8 at line 1 column 3"#,
         "https://example.com:8443/a?to=ops@example.com ssh://git@host:org/repo@v1",
         "docker://nginx:1.27@sha256:ab http://[::1]:80/a@b s3://bucket/a:b@c",
@@ -130,6 +158,22 @@ fn what_is_no_secret_comes_out_whole() {
     for text in made.iter().map(String::as_str).chain(written) {
         assert_eq!(logged(text), text);
     }
+}
+
+#[test]
+fn what_is_past_the_limit_still_tells_whether_it_is_a_secret() {
+    let cut = |kind: &str| {
+        let long = "k3y".repeat(10_000);
+        let json = format!(r#"{{"metadata":{{"annotations":{{"a":"{long}"}}}},"kind":"{kind}"}}"#);
+        let yaml = format!("data:\n  a: {long}\nkind: {kind}\n");
+        testing::capture(Logger::builder(Format::json()).max_line_bytes(1024), || {
+            tracing::info!("{json}");
+            tracing::info!(%yaml);
+            tracing::info!(error = %yaml);
+        })
+    };
+    assert!(!cut("Secret").contains("k3y"));
+    assert_eq!(cut("ConfigMap").lines().filter(|it| it.contains("k3y")).count(), 3);
 }
 
 #[test]

@@ -130,6 +130,9 @@ pub fn as_a_value() {
     value(&untyped);
     value(&serde_json::from_value::<DynamicObject>(untyped.clone()).unwrap());
     value(&json!({"items": [{"data": {"password": ENCODED}}], "kind": "SecretList"}));
+    // An item of a list has no `kind`.
+    let item = json!({"metadata": {"annotations": {"a": CANARY}}, "data": {"password": ENCODED}, "type": "Opaque"});
+    value(&serde_json::from_value::<DynamicObject>(item).unwrap());
     value(&json!({"stringData": {"password": CANARY}}));
     text(&untyped.to_string());
     text(&format!("{untyped:#}"));

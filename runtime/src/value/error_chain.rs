@@ -34,7 +34,7 @@ pub fn write_error(failure: Option<Failure<'_>>, slot: &Slot<'_>, out: &mut dyn 
     let WriteState { text, order: pieces, attached, limit, .. } = out.state();
     text.clear();
     pieces.clear();
-    let mut chain = Chain { text: Bounded { text, limit: *limit }, pieces };
+    let mut chain = Chain { text: Bounded::new(text, *limit), pieces };
     let outcome = with_fields::collect(attached, || {
         guarded::run(|| match failure {
             Failure::Chain(error) => chain.add_all(error),
@@ -59,8 +59,8 @@ pub fn write_error(failure: Option<Failure<'_>>, slot: &Slot<'_>, out: &mut dyn 
 
 /// The text of each error of a chain, which is empty for one that an outer error has printed.
 pub fn unprinted<'a>(errors: impl Iterator<Item = &'a (dyn Error + 'static)>) -> Vec<String> {
-    let text = Bounded { text: &mut String::new(), limit: LARGEST_READ };
-    let mut chain = Chain { text, pieces: &mut Vec::new() };
+    let text = &mut String::new();
+    let mut chain = Chain { text: Bounded::new(text, LARGEST_READ), pieces: &mut Vec::new() };
     let added = |error| {
         let before = chain.text.text.len();
         chain.add_text(&error);

@@ -78,3 +78,13 @@ pub(super) fn quoted_value(message: &str) -> Option<Range<usize>> {
             .map_or(0..message.len(), |at| at..end.max(at)),
     )
 }
+
+/// The same for the error of kube's `DeserializeGuard`, which has other wording.
+pub(super) fn value_in_guard(message: &[u8]) -> Option<Range<usize>> {
+    const EXPECTED: &[u8] = b". Expected ";
+    let starts: [&[u8]; 4] =
+        [b"Invalid type ", b"Invalid value ", b"Unknown variant ", b"Unknown field "];
+    let start = starts.iter().find(|it| message.starts_with(it))?.len();
+    let len = message[start..].windows(EXPECTED.len()).rposition(|it| it == EXPECTED);
+    Some(start..len.map_or(message.len(), |len| start + len))
+}

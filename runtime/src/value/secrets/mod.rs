@@ -23,6 +23,9 @@ use crate::text::scan::{self, Clean, Unmarked};
 use std::borrow::Cow;
 use std::ops::Range;
 
+/// How far past a line's limit a text is searched. It is more than a Secret can be, even in base64.
+pub(crate) const SEARCH_MARGIN: usize = 2 << 20;
+
 /// The parts of a text that have to go, in any order. They may overlap.
 type Found = Vec<Range<usize>>;
 

@@ -1,7 +1,7 @@
 //! Finds a Secret's values in `Debug` text and in JSON, which differ little once they are tokens.
 
 use super::quotes::{backslashes, quoted};
-use super::{Found, Object, Secrecy, Word};
+use super::{Found, Object, Secrecy, Word, decoding};
 
 /// How deep objects and strings are followed, which keeps the stack small.
 const MAX_DEPTH: usize = 48;
@@ -74,6 +74,13 @@ impl<'a> Scanner<'a> {
                     object.note_key(Word::of(key));
                     continue;
                 }
+                if (name, key) == (b"InvalidObject", b"error") {
+                    let value = decoding::value_in_guard(content);
+                    self.found
+                        .extend(value.map(|it| {
+                            string.inside.start + it.start..string.inside.start + it.end
+                        }));
+                }
                 self.string(string.inside, inside);
                 object.revealed_by(Word::of(content))
             } else if is_in_word(byte) {
@@ -81,16 +88,19 @@ impl<'a> Scanner<'a> {
                 if self.take_colon() {
                     key = word;
                     object.note_key(Word::of(key));
-                } else if inside >= Secrecy::Hidden && byte.is_ascii_digit() {
-                    self.found.push(start..self.at);
+                } else if inside >= Secrecy::Hidden {
+                    self.bare_value(start);
                 }
-                if_secret(key == b"_phantom" && word == b"Secret")
+                if_secret(matches!(key, b"_phantom" | b"kind") && word == b"Secret")
             } else {
                 self.at += 1;
                 match byte {
                     b'}' => return None,
-                    b'{' => if_secret(self.object(inside) == Secrecy::Secret && key == b"types")
-                        .or_else(|| object.revealed_by(Word::Other)),
+                    b'{' => {
+                        let tells = key == b"types" || (name, key) == (b"DynamicObject", b"data");
+                        if_secret(self.object(inside) == Secrecy::Secret && tells)
+                            .or_else(|| object.revealed_by(Word::Other))
+                    }
                     _ => {
                         self.punctuation(byte, inside);
                         None
@@ -105,6 +115,19 @@ impl<'a> Scanner<'a> {
         let lacks_owner =
             name == b"PartialObjectMeta" || (self.depth == 1 && key == b"annotations");
         if_secret(lacks_owner).or_else(|| object.revealed_by_cut())
+    }
+
+    /// Hides a number, or a value of YAML's flow style, whose first word has been read from `start`.
+    /// The name of a type or of a variant stays.
+    fn bare_value(&mut self, start: usize) {
+        let (word, rest) = (&self.text[start..self.at], &self.text[self.at..]);
+        let is_name = matches!(word, b"None" | b"Null" | b"null")
+            || matches!(rest, [b'(' | b'<', ..] | [b' ', b'{' | b'[', ..] | [b':', b':', ..]);
+        if !is_name {
+            self.at += rest.iter().take_while(|byte| !b",)]}\"\\\n".contains(byte)).count();
+            self.at = start + self.text[start..self.at].trim_ascii_end().len();
+            self.found.push(start..self.at);
+        }
     }
 
     fn punctuation(&mut self, byte: u8, secrecy: Secrecy) {

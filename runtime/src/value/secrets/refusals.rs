@@ -5,6 +5,8 @@
 
 use super::Found;
 use super::quotes::{backslashes, line_break, quoted};
+use crate::text::escape::clip;
+use std::ops::Range;
 
 /// The kinds of `field.Error` that repeat something. A value follows all but the last.
 pub(super) const KINDS: [&str; 5] =
@@ -22,6 +24,9 @@ const AFTER_MESSAGE: [&str; 4] =
 
 /// How far a reason is searched for the value that came before it.
 const LONGEST_REASON: usize = 512;
+
+/// A shorter word may well be the reason's own.
+const SHORTEST_WORD: usize = 8;
 
 /// Reads what follows the colon at `colon`, and gives how far it has read.
 #[inline]
@@ -68,7 +73,7 @@ fn field_value(text: &str, field: &str, start: usize, found: &mut Found) -> Opti
     let is_refusal = match text[..start].ends_with("found: ") {
         true => is_go && has_path,
         false if is_go => {
-            name.is_some()
+            (name.is_some() && (is_whole || has_path))
                 || is_cause
                 || rest.starts_with(": ")
                 || rest.is_empty() && !value.ends_with('"')
@@ -78,7 +83,7 @@ fn field_value(text: &str, field: &str, start: usize, found: &mut Found) -> Opti
     if is_refusal {
         found.push(start..end);
         if let Some(string) = string {
-            repeats(text, &text[string.inside], end, found);
+            repeats(text, &text[string.inside], start..end, found);
         }
     }
     Some(end)
@@ -106,16 +111,29 @@ fn end_of_bare(text: &[u8], mut at: usize) -> usize {
     at
 }
 
-/// Some reasons quote the value again, as in `must be of type date: "hunter2"`.
-fn repeats(text: &str, value: &str, from: usize, found: &mut Found) {
-    let reason = crate::text::escape::clip(&text[from..], LONGEST_REASON + 2 * value.len());
-    for (at, _) in reason.match_indices(value).filter(|_| !value.is_empty()).take(8) {
-        let (before, after) = (&reason[..at], &reason[at + value.len()..]);
-        let is_quoted = before.ends_with(['"', '\'']) && after.starts_with(['"', '\'', '\\']);
-        // A short word may well be the reason's own.
-        let is_word = before.ends_with(' ') && !after.starts_with(char::is_alphanumeric);
-        if is_quoted || (is_word && value.len() >= 8) {
-            found.push(from + at..from + at + value.len());
+/// A refusal may have the value again, or a word of it: in the reason, as in `must be of type date:
+/// "hunter2"`, and before it as a name or a key. `place` is where the value was found.
+fn repeats(text: &str, value: &str, place: Range<usize>, found: &mut Found) {
+    let reach = LONGEST_REASON + 2 * value.len();
+    let earliest =
+        (place.start.saturating_sub(reach)..place.start).find(|&at| text.is_char_boundary(at));
+    let earliest = earliest.unwrap_or(place.start);
+    let (subject, reason) = (&text[earliest..place.start], clip(&text[place.end..], reach));
+    let words = value.split(' ').filter(|word| word.len() >= SHORTEST_WORD && *word != value);
+    for part in words.take(8).chain([value]).filter(|part| !part.is_empty()) {
+        let is_long = part.len() >= SHORTEST_WORD;
+        let sides = [(place.end, reason), (earliest, if is_long { subject } else { "" })];
+        for (start, side) in sides {
+            for (at, _) in side.match_indices(part).take(8) {
+                let (before, after) = (&side[..at], &side[at + part.len()..]);
+                let is_quoted =
+                    before.ends_with(['"', '\'']) && after.starts_with(['"', '\'', '\\']);
+                let is_word =
+                    before.ends_with([' ', '[']) && !after.starts_with(char::is_alphanumeric);
+                if is_quoted || (is_word && is_long) {
+                    found.push(start + at..start + at + part.len());
+                }
+            }
         }
     }
 }
@@ -168,7 +186,7 @@ fn diff(text: &str, start: usize, found: &mut Found) -> usize {
 fn go_value(text: &str, start: usize, found: &mut Found) -> Option<usize> {
     let mut rest = text.get(start..)?;
     if rest.starts_with(EXPECTED) {
-        let got = crate::text::escape::clip(rest, 64).find(", got ")?;
+        let got = clip(rest, 64).find(", got ")?;
         rest = &rest[got + ", got ".len()..];
     }
     GO_VALUES.iter().find(|it| rest.starts_with(*it))?;

@@ -61,6 +61,9 @@ pub(crate) enum Word {
     /// The kind `Secret` or `SecretList`.
     Secret,
     Data,
+    Type,
+    /// Such as `Opaque`. It is all that tells a Secret in a list, whose items have no `kind`.
+    TypeOfSecret,
     /// A key that only a Secret has.
     StringData,
     Annotations,
@@ -77,6 +80,12 @@ impl Word {
             b"kind" => Self::Kind,
             b"Secret" | b"SecretList" => Self::Secret,
             b"data" => Self::Data,
+            b"type" => Self::Type,
+            b"Opaque" | b"helm.sh/release.v1" | b"bootstrap.kubernetes.io/token" => {
+                Self::TypeOfSecret
+            }
+            [b'k', ..] if text.starts_with(b"kubernetes.io/") => Self::TypeOfSecret,
+            [.., b't'] if text.ends_with(b".io/secret") => Self::TypeOfSecret,
             b"stringData" | b"string_data" => Self::StringData,
             b"annotations" => Self::Annotations,
             b"kubectl.kubernetes.io/last-applied-configuration" => Self::LastApplied,
@@ -135,6 +144,7 @@ impl Object {
     pub(crate) fn revealed_by(&self, value: Word) -> Option<Secrecy> {
         let secrecy = match (self.key, value) {
             (Word::Kind, Word::Secret) | (Word::StringData, _) => Secrecy::Secret,
+            (Word::Type, Word::TypeOfSecret) if self.has_data => Secrecy::Secret,
             (Word::LastApplied, Word::CopyOfSecret) => Secrecy::Hidden,
             _ => return None,
         };

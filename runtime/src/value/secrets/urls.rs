@@ -3,7 +3,7 @@
 use super::Found;
 
 /// The names under which database drivers take a password in the query.
-const PARAMETERS: [&[u8]; 4] = [b"password=", b"passwd=", b"pwd=", b"pass="];
+const PARAMETERS: [&[u8]; 5] = [b"password=", b"sslpassword=", b"passwd=", b"pwd=", b"pass="];
 
 /// Reads the URLs from the `://` at `at` to the end of that word, and gives that end.
 pub(super) fn find(text: &[u8], at: usize, is_cut: bool, found: &mut Found) -> usize {

@@ -8,23 +8,27 @@ pub(super) const KEYS: [&str; 3] = ["data", "Data", "annotations"];
 pub(super) fn find(text: &str, is_cut: bool, found: &mut Found) {
     // The YAML may be inside a quoted string.
     let newline = if text.contains('\n') { "\n" } else { "\\n" };
+    let is_diff = text.split(newline).skip(1).any(|line| line.starts_with('+'));
     let (mut object, mut start) = (None::<Object>, 0);
-    for line in text.split(newline) {
-        let content = line.trim_start_matches([' ', '-']);
-        let indent = line.len() - content.len();
-        let line = Line {
-            start: start + indent,
-            indent,
-            is_item: line[..indent].contains('-'),
-            content: content.trim_end(),
-        };
-        start += indent + content.len() + newline.len();
+    for whole in text.split(newline) {
+        let mut line = Line::new(whole, start, is_diff);
+        start += whole.len() + newline.len();
 
+        if object.is_none() && line.indent == 0 {
+            line.skip_preface();
+        }
+        if line.content.starts_with('#') && object.as_ref().is_none_or(|it| !it.is_in_value(&line))
+        {
+            // What is commented out among a Secret's values was one of them.
+            let is_hiding = object.as_ref().is_some_and(|it| it.hiding.is_some());
+            found.extend(is_hiding.then(|| line.start + 1..line.end()));
+            continue;
+        }
         if let Some(ended) = object.take_if(|it| it.ends_before(&line)) {
             ended.end(false, found);
         }
         if object.is_none() && matches!(line.key(), "data" | "stringData" | "kind" | "metadata") {
-            object = Some(Object::new(indent, found.len()));
+            object = Some(Object::new(line.indent, found.len()));
         }
         if let Some(object) = object.as_mut().filter(|_| !line.content.is_empty()) {
             object.read(&line, found);
@@ -44,7 +48,26 @@ struct Line<'a> {
     content: &'a str,
 }
 
-impl Line<'_> {
+impl<'a> Line<'a> {
+    /// In a diff, each line's first column is a mark.
+    fn new(whole: &'a str, start: usize, is_diff: bool) -> Self {
+        let marked = whole.strip_prefix(['+', '-']).filter(|_| is_diff && whole != "---");
+        let content = marked.unwrap_or(whole).trim_start_matches([' ', '-']);
+        let indent = whole.len() - content.len();
+        let is_item = whole[usize::from(marked.is_some())..indent].contains('-');
+        Self { start: start + indent, indent, is_item, content: content.trim_end() }
+    }
+
+    /// The first line may follow other text, as in `applying kind: Secret`.
+    fn skip_preface(&mut self) {
+        let firsts = ["kind: Secret", "data:", "stringData:", "metadata:"];
+        let mut prefaces = firsts.iter().filter_map(|first| self.content.strip_suffix(first));
+        if let Some(preface) = prefaces.find(|it| it.ends_with([' ', '"', '=', '`', '\''])) {
+            (self.start, self.content) =
+                (self.start + preface.len(), &self.content[preface.len()..]);
+        }
+    }
+
     fn key(&self) -> &str {
         self.content.split_once(':').map_or("", |(key, _)| key)
     }
@@ -72,6 +95,11 @@ struct Object {
 impl Object {
     fn new(indent: usize, earlier: usize) -> Self {
         Self { indent, earlier, is_secret: None, is_in_metadata: false, hiding: None }
+    }
+
+    /// Whether `line` goes on with a value of several lines.
+    fn is_in_value(&self, line: &Line<'_>) -> bool {
+        self.hiding.and_then(|(_, entries)| entries).is_some_and(|entries| line.indent > entries)
     }
 
     fn ends_before(&self, line: &Line<'_>) -> bool {
@@ -105,11 +133,12 @@ impl Object {
         self.is_in_metadata = if is_own { line.key() == "metadata" } else { self.is_in_metadata };
         match (line.key(), is_own) {
             ("kind", true) => {
-                self.is_secret = Some(line.value().trim_matches(['"', '\'', '\\']) == "Secret");
+                let mut words = line.value().split(|c: char| !c.is_alphanumeric());
+                self.is_secret = Some(words.find(|it| !it.is_empty()) == Some("Secret"));
             }
             ("data" | "stringData", true) | ("annotations", false) => {
                 self.hiding = Some((line.indent, None));
-                if !matches!(line.value(), "" | "{}" | "null") {
+                if !matches!(line.value(), "" | "{}" | "null") && !line.value().starts_with('#') {
                     found.push(line.end() - line.value().len()..line.end());
                 }
             }

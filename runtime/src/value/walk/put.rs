@@ -6,23 +6,21 @@ use crate::text::escape::clip;
 use crate::value::slot::Position;
 use crate::value::{Scalar, Slot, secrets};
 
-/// How far past the limit a text is searched. It is more than a Secret can be, even in base64.
-const SEARCH_MARGIN: usize = 2 << 20;
-
 #[inline(never)]
 pub(crate) fn text(syntax: &dyn Syntax, slot: &Slot<'_>, text: &str, state: &mut WriteState) {
     if slot.leaves_out(text.is_empty()) {
         return;
     }
-    let searched = clip(text, state.limit.saturating_add(SEARCH_MARGIN));
+    let reach = state.limit.saturating_add(secrets::SEARCH_MARGIN);
+    let searched = clip(text, reach);
     if !state.hides_secrets || !secrets::may_be_in(searched) || syntax.keeps_secrets() {
         return spell(syntax, slot, text, state);
     }
-    let is_long = text.len() > state.limit;
-    secrets::search(searched, is_long, |clean| {
-        // Text that was read only as far as the limit may fit now, and still lacks its end.
-        let lacks_end = searched.len() < text.len() || text.len() <= state.limit.saturating_add(4);
-        state.pairs.is_incomplete |= is_long && lacks_end && clean.is_some();
+    // Formatted text stops within a character of the limit, or else of the margin's end.
+    let lacks_end = text.len() > reach || (1..=4).contains(&text.len().saturating_sub(state.limit));
+    secrets::search(searched, lacks_end, |clean| {
+        // Without its Secrets it may fit, and must still be marked as cut.
+        state.pairs.is_incomplete |= lacks_end && clean.is_some();
         spell(syntax, slot, clean.unwrap_or(text), state);
     });
 }

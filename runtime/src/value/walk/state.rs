@@ -1,8 +1,9 @@
 //! The state of a walk: what it has written, and how much more it may.
 
+use crate::text::escape::clip;
 use crate::text::{Block, Buf};
 use crate::value::pairs::{KeySet, Pairs};
-use crate::value::secrets::{Secrecy, Word};
+use crate::value::secrets::{self, Secrecy, Word};
 use crate::value::with_fields::Attached;
 use crate::value::{Rank, pool};
 use std::fmt::{self, Write};
@@ -233,7 +234,7 @@ impl WriteState {
     ) -> R {
         let mut text = mem::take(&mut self.text);
         text.clear();
-        let is_whole = Bounded { text: &mut text, limit: self.limit }.put(value);
+        let is_whole = Bounded::new(&mut text, self.limit).put(value);
         self.has_failed |= !is_whole;
         let result = read(self, if is_whole { &text } else { FORMATTING_FAILED });
         self.text = text;
@@ -251,13 +252,31 @@ impl WriteState {
     }
 }
 
-/// Takes text until it has more than `limit` bytes, and fails from then on.
+/// Takes text until it has more than `limit` bytes, and fails from then on. Text that may hold a
+/// Secret gets a margin, since its end can be what tells.
 pub(crate) struct Bounded<'a> {
     pub(crate) text: &'a mut String,
-    pub(crate) limit: usize,
+    limit: usize,
+    margin: usize,
 }
 
-impl Bounded<'_> {
+impl<'a> Bounded<'a> {
+    #[inline]
+    pub(crate) fn new(text: &'a mut String, limit: usize) -> Self {
+        Self { text, limit, margin: secrets::SEARCH_MARGIN }
+    }
+
+    #[cold]
+    fn write_past_limit(&mut self, text: &str, room: usize) {
+        let (start, rest) = text.split_at(clip(text, room).len());
+        self.text.push_str(start);
+        let margin = mem::take(&mut self.margin);
+        if margin > 0 && secrets::may_be_in(self.text) {
+            self.limit = self.limit.saturating_add(margin);
+            _ = self.write_str(rest);
+        }
+    }
+
     /// False if the value failed. Running out of room is no failure.
     #[inline]
     fn put(&mut self, value: fmt::Arguments<'_>) -> bool {
@@ -274,7 +293,10 @@ impl Write for Bounded<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         // Only a later write fails, so that a value that ends here is none the wiser.
         let room = self.limit.checked_sub(self.text.len()).ok_or(fmt::Error)?;
-        self.text.push_str(crate::text::escape::clip(text, room));
+        match text.len() <= room {
+            true => self.text.push_str(text),
+            false => self.write_past_limit(text, room),
+        }
         Ok(())
     }
 }
