@@ -16,11 +16,13 @@ const MODULES: [(&str, &str); 9] = [
     ("TooManyLabelSets", "counter"),
 ];
 
+#[inline]
 pub(super) fn is_builtin(path: &str) -> bool {
     matches!(path.split_once("::"), Some(("logevent" | "logevent_kube", _)))
 }
 
 /// The path under which a contract has `site`.
+#[inline]
 pub(super) fn stored_path(site: &Site) -> String {
     if !site.path.starts_with("logevent::") {
         return site.path.to_owned();
@@ -38,6 +40,7 @@ const AT_ANY_LEVEL: [&str; 2] =
     ["logevent_kube::events::Reconciled", "logevent_kube::events::ReconcilerError"];
 
 /// `catalog` with each of those as the one event with `severity` that writes the same lines.
+#[inline]
 pub(super) fn with_levels_joined(catalog: &Catalog) -> Catalog {
     let mut catalog = catalog.clone();
     let is_copy =

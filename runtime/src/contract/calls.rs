@@ -21,28 +21,33 @@ pub struct Unguarded {
 
 impl Unguarded {
     /// The source file, as `file!()` gives it.
+    #[inline]
     pub fn file(&self) -> &str {
         self.file
     }
 
     /// The line on which the call starts.
+    #[inline]
     pub fn line(&self) -> u32 {
         self.line
     }
 
     /// The format string, or `{message}` or `{msg}` if a field of that name has the text.
+    #[inline]
     pub fn message(&self) -> &str {
         self.entry.message().unwrap_or_default()
     }
 }
 
 impl Display for Unguarded {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}: {:?}", one_line(self.file), self.line, self.message())
     }
 }
 
 /// The calls that are linked into this program. Those not guarded are in the order of their places.
+#[inline]
 pub(super) fn linked() -> (Vec<Entry>, Vec<Unguarded>) {
     let (mut events, mut unguarded) = (Vec::new(), Vec::new());
     for call in inventory::iter::<Call> {
@@ -68,11 +73,13 @@ pub(super) fn linked() -> (Vec<Entry>, Vec<Unguarded>) {
 }
 
 /// What a format string prints, unless it has a placeholder.
+#[inline]
 fn constant_text(template: &str) -> Option<String> {
     let has_placeholder = template.replace("{{", "").contains('{');
     (!has_placeholder).then(|| template.replace("{{", "{").replace("}}", "}"))
 }
 
+#[inline]
 fn entry(call: &Call, message: String) -> Entry {
     // Of a repeated key, a line has the last.
     let is_last = |at: usize, key| call.fields[at + 1..].iter().all(|(later, _)| *later != key);

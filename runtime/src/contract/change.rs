@@ -98,43 +98,51 @@ enum Subject {
 
 impl Change {
     /// The rule's stable id, such as `key-inserted`.
+    #[inline]
     pub fn rule(&self) -> &'static str {
         self.rule.id
     }
 
     /// Whether it can break something that reads the lines.
+    #[inline]
     pub fn is_breaking(&self) -> bool {
         self.rule.is_breaking
     }
 
     /// The path of the event or context: the new one, unless it was removed. For a change to the
     /// logger's set-up it is `Logger`.
+    #[inline]
     pub fn path(&self) -> &str {
         &self.path
     }
 
     /// The key, if the change is to one. A nested one reads `spec.zone`, `pods[].name` or
     /// `labels.*`.
+    #[inline]
     pub fn key(&self) -> Option<&str> {
         self.key.as_deref()
     }
 
     /// What happened, in one line.
+    #[inline]
     pub fn summary(&self) -> &str {
         &self.summary
     }
 
     /// What there was, for a person to read.
+    #[inline]
     pub fn before(&self) -> Option<&str> {
         self.before.as_deref()
     }
 
     /// What there is now, for a person to read.
+    #[inline]
     pub fn after(&self) -> Option<&str> {
         self.after.as_deref()
     }
 
     /// How to avoid a breaking change.
+    #[inline]
     pub fn fix(&self) -> Option<&str> {
         self.fix.as_deref()
     }
@@ -150,16 +158,19 @@ impl Change {
         Self { rule, path, subject, key: None, summary, before: None, after: None, fix: None }
     }
 
+    #[inline]
     pub(super) fn is(&self, rule: Rule) -> bool {
         self.rule == rule
     }
 
     /// Puts it at the end of `changes`, where more can be said about it.
+    #[inline]
     pub(super) fn add_to(self, changes: &mut Vec<Self>) -> &mut Self {
         changes.push(self);
         changes.last_mut().expect("it was just added")
     }
 
+    #[inline]
     pub(super) fn at(&mut self, key: &str) -> &mut Self {
         self.key = Some(key.to_owned());
         self
@@ -190,6 +201,7 @@ pub(super) fn one_line(text: impl Display) -> String {
 }
 
 impl Display for Change {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verdict = if self.is_breaking() { "breaking" } else { "compatible" };
         writeln!(f, "{verdict} [{}]: {}", self.rule.id, self.summary)?;

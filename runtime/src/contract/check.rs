@@ -51,6 +51,7 @@ enum Mode {
 }
 
 impl Mode {
+    #[inline]
     fn from_env() -> Result<Self, String> {
         let value = env::var_os(VARIABLE).unwrap_or_default();
         let rule = |id: &str| {
@@ -74,6 +75,7 @@ impl Mode {
         }
     }
 
+    #[inline]
     fn allows(&self, change: &Change) -> bool {
         match self {
             Self::Check => false,
@@ -84,6 +86,7 @@ impl Mode {
 }
 
 /// Gives the report, if the test fails.
+#[inline]
 pub(super) fn run(current: &Catalog, path: &Path) -> Result<(), String> {
     let mode = Mode::from_env()?;
     if current.entries().next().is_none() && current.unguarded().is_empty() {
@@ -129,6 +132,7 @@ pub(super) fn run(current: &Catalog, path: &Path) -> Result<(), String> {
     Ok(())
 }
 
+#[inline]
 fn list_unguarded(catalog: &Catalog) {
     for call in catalog.unguarded() {
         eprintln!("not guarded, since its message has values in it: {call}");
@@ -136,6 +140,7 @@ fn list_unguarded(catalog: &Catalog) {
 }
 
 /// What the file holds, unless there is no file.
+#[inline]
 fn committed(current: &Catalog, path: &Path) -> Result<Option<Catalog>, String> {
     let covers_builtin = current.entries().any(Entry::is_builtin);
     match Catalog::read(path) {
@@ -149,6 +154,7 @@ fn committed(current: &Catalog, path: &Path) -> Result<Option<Catalog>, String> 
     }
 }
 
+#[inline]
 fn report(path: &Path, file_exists: bool, mut changes: Vec<Change>) -> String {
     let breaking = changes.iter().filter(|change| change.is_breaking()).count();
     let (path, compatible) = (path.display(), changes.len() - breaking);

@@ -11,6 +11,7 @@ use crate::value::{FieldDef, Kind, Rank};
 /// A line nests no deeper, and at three JSON levels for each, the file stays readable for serde.
 const MAX_DEPTH: usize = 32;
 
+#[inline]
 pub(super) fn entry(site: &Site) -> Entry {
     let is_event = site.metadata.is_event();
     let (level, target) = (Level::of(site.rank), site.metadata.target());
@@ -32,12 +33,14 @@ pub(super) fn entry(site: &Site) -> Entry {
 }
 
 /// `NoBackend`, `{key}` if a field chooses it, or `{key} or NoBackend`.
+#[inline]
 fn reason(def: &AnnouncementDef) -> String {
     let chosen = def.reason_key.map(|key| format!("{{{key}}}"));
     Vec::from_iter(chosen.as_deref().into_iter().chain(def.reason)).join(" or ")
 }
 
 /// The fields that can be on a line at all.
+#[inline]
 fn written(fields: &[FieldDef]) -> impl Iterator<Item = &FieldDef> {
     let is_unused_count = |at: usize| {
         let list = fields[..at].last();
@@ -48,6 +51,7 @@ fn written(fields: &[FieldDef]) -> impl Iterator<Item = &FieldDef> {
 }
 
 /// Whether the next field counts what `max` leaves out of this one, unless only a value can tell.
+#[inline]
 fn counts_apart(def: &FieldDef) -> Option<bool> {
     match (def.shape)().kind {
         Kind::List(item) => Some(def.counts_apart((item.shape)().is_text())),
@@ -56,6 +60,7 @@ fn counts_apart(def: &FieldDef) -> Option<bool> {
     }
 }
 
+#[inline]
 pub(super) fn top_level_field(def: &FieldDef) -> Field {
     let field = Walk::default().field(def);
     match def {
@@ -68,6 +73,7 @@ pub(super) fn top_level_field(def: &FieldDef) -> Field {
 }
 
 /// The same text on every platform.
+#[inline]
 fn doc(text: &str) -> String {
     text.trim().lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
 }
@@ -85,6 +91,7 @@ enum Identity {
 }
 
 impl Identity {
+    #[inline]
     fn object(type_name: &'static str, fields: &[FieldDef]) -> Self {
         Self::Object(type_name, fields.iter().map(|def| def.key).collect())
     }
@@ -95,6 +102,7 @@ impl Identity {
 struct Walk(Vec<Identity>);
 
 impl Walk {
+    #[inline]
     fn field(&mut self, def: &FieldDef) -> Field {
         let shape = (def.shape)();
         Field {
@@ -109,6 +117,7 @@ impl Walk {
         }
     }
 
+    #[inline]
     fn value(&mut self, shape: Shape) -> WireType {
         match shape.kind {
             Kind::Any | Kind::Nothing => WireType::Any,
@@ -145,6 +154,7 @@ impl Walk {
     }
 
     /// Every key is written as text, and only an enum says which.
+    #[inline]
     fn map_key(&mut self, shape: Shape) -> WireType {
         match shape {
             Shape { kind: Kind::Enum(_), optional: false, keyed: false, .. } => self.value(shape),
@@ -153,6 +163,7 @@ impl Walk {
     }
 
     /// Unlike a field, an item is never left out and has no key to replace.
+    #[inline]
     fn item(&mut self, shape: Shape) -> WireType {
         let ty = if shape.keyed {
             let value = Shape { keyed: false, ..shape };
@@ -182,6 +193,7 @@ impl Walk {
         result
     }
 
+    #[inline]
     fn presence(&mut self, def: &FieldDef) -> Presence {
         let shape = (def.shape)();
         if def.is_variant {
@@ -195,6 +207,7 @@ impl Walk {
         }
     }
 
+    #[inline]
     fn may_be_empty(&mut self, shape: Shape) -> bool {
         match shape.kind {
             Kind::Enum(values) => values.contains(&""),

@@ -43,12 +43,14 @@ pub(super) enum Cause {
 }
 
 impl Cause {
+    #[inline]
     pub(super) fn in_file(self, path: &Path) -> Error {
         Self::InFile { path: path.to_owned(), cause: self.into() }.into()
     }
 }
 
 impl Error {
+    #[inline]
     pub(super) fn is_missing_file(&self) -> bool {
         let Cause::InFile { cause, .. } = &*self.0 else { return false };
         matches!(&**cause, Cause::Io(error) if error.kind() == io::ErrorKind::NotFound)
@@ -56,6 +58,7 @@ impl Error {
 }
 
 impl From<Cause> for Error {
+    #[inline]
     fn from(cause: Cause) -> Self {
         Self(Box::new(cause))
     }
@@ -63,6 +66,7 @@ impl From<Cause> for Error {
 
 /// The same as `Display`, because this is what `unwrap` and `main` show.
 impl fmt::Debug for Error {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }

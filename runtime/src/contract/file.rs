@@ -14,17 +14,20 @@ use std::{fs, process};
 /// The newest that can be read.
 pub(super) const FORMAT_VERSION: u64 = 3;
 
+#[inline]
 pub(super) fn read(path: &Path) -> Result<Catalog, Error> {
     let text = fs::read(path).map_err(Cause::Io).and_then(decode);
     text.and_then(|text| parse(&text)).map_err(|cause| cause.in_file(path))
 }
 
 /// Follows a byte order mark, since Windows PowerShell saves UTF-16.
+#[inline]
 fn decode(bytes: Vec<u8>) -> Result<String, Cause> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     if is_malformed { Err(Cause::Encoding) } else { Ok(text.into_owned()) }
 }
 
+#[inline]
 pub(super) fn parse(text: &str) -> Result<Catalog, Cause> {
     let text = text.trim_start_matches('\u{feff}');
     if text.trim().is_empty() {
@@ -55,6 +58,7 @@ pub(super) fn parse(text: &str) -> Result<Catalog, Cause> {
     Ok(catalog)
 }
 
+#[inline]
 fn check_entry(entry: &Entry, is_event: bool) -> Result<(), String> {
     let has_level = entry.level.is_some() || entry.severity;
     for (name, is_there) in [("message", entry.message.is_some()), ("level", has_level)] {
@@ -82,6 +86,7 @@ fn check_entry(entry: &Entry, is_event: bool) -> Result<(), String> {
     check_fields(&entry.fields, 0)
 }
 
+#[inline]
 fn check_fields(fields: &[Field], depth: usize) -> Result<(), String> {
     fields.iter().enumerate().try_for_each(|(at, field)| {
         if !field.is_logger() && fields[..at].iter().any(|earlier| earlier.has_key_of(field)) {
@@ -91,6 +96,7 @@ fn check_fields(fields: &[Field], depth: usize) -> Result<(), String> {
     })
 }
 
+#[inline]
 fn check_type(ty: &WireType, depth: usize) -> Result<(), String> {
     match ty.without_null() {
         WireType::Map { key, .. } if !matches!(**key, WireType::String | WireType::Enum(_)) => {
@@ -105,6 +111,7 @@ fn check_type(ty: &WireType, depth: usize) -> Result<(), String> {
     }
 }
 
+#[inline]
 pub(super) fn print(catalog: &Catalog) -> String {
     let mut text = Vec::new();
     Contract::from(catalog.clone())
@@ -113,6 +120,7 @@ pub(super) fn print(catalog: &Catalog) -> String {
     String::from_utf8_lossy(&text).into_owned() + "\n"
 }
 
+#[inline]
 pub(super) fn compact(entry: &Entry) -> String {
     let entry = stored::Entry::from(entry.clone());
     serde_json::to_string(&entry).expect("an entry has only string keys")
@@ -128,6 +136,7 @@ struct OneFieldALine {
 }
 
 impl OneFieldALine {
+    #[inline]
     fn is_in_field(&self) -> bool {
         self.objects > 2 && self.arrays > 0
     }
@@ -191,6 +200,7 @@ impl Formatter for OneFieldALine {
 }
 
 /// Replaces the file in one step, so that a reader or a crash never finds half of it.
+#[inline]
 pub(super) fn write(path: &Path, catalog: &Catalog) -> io::Result<()> {
     static WRITES: AtomicU32 = AtomicU32::new(0);
 

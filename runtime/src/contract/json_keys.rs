@@ -7,6 +7,7 @@ use crate::format::description::DISPLACED;
 
 /// Each field with its key, other than those whose key is not known before run time or that have
 /// none.
+#[inline]
 pub(super) fn keyed_fields<'e>(
     entry: &'e Entry,
     settings: &JsonSettings,

@@ -8,6 +8,7 @@ const INTRODUCTION: &str = "# The events this program logs\n\n\
     A line has its header, then the fields of the contexts that it is in, then the fields of its \
     event, in the order shown. A filter such as `target=off` picks an event by its target.\n";
 
+#[inline]
 pub(super) fn page(catalog: &Catalog) -> String {
     let mut page = INTRODUCTION.to_owned();
     page.extend(catalog.setup().map(every_line));
@@ -27,6 +28,7 @@ pub(super) fn page(catalog: &Catalog) -> String {
     page
 }
 
+#[inline]
 fn every_line(setup: &Setup) -> String {
     let mut facts = vec![format!("The format is {}.", code(&setup.format_text()))];
     if setup.has_caller {
@@ -50,6 +52,7 @@ fn every_line(setup: &Setup) -> String {
     format!("\n## Every line\n\n{}\n", facts.join(" "))
 }
 
+#[inline]
 fn section(entry: &Entry) -> String {
     let title = entry.message().filter(|it| !it.trim().is_empty()).unwrap_or(&entry.path);
     let mut blocks = vec![format!("### {}", code(title))];
@@ -77,6 +80,7 @@ fn section(entry: &Entry) -> String {
 }
 
 /// `around` has the key of each container that the fields are in.
+#[inline]
 fn rows(table: &mut Vec<String>, fields: &[Field], around: &mut Vec<String>) {
     for field in fields {
         let name = if field.is_keyed() { format!("<{}>", field.key) } else { field.key.clone() };
@@ -104,6 +108,7 @@ fn rows(table: &mut Vec<String>, fields: &[Field], around: &mut Vec<String>) {
 }
 
 /// Adds a row for each field that is nested in `ty`.
+#[inline]
 fn type_text(
     table: &mut Vec<String>,
     ty: &WireType,
@@ -142,6 +147,7 @@ fn type_text(
 }
 
 /// A code span, in which no character of `text` means anything.
+#[inline]
 fn code(text: &str) -> String {
     let text = if text.is_empty() { "\"\"".to_owned() } else { one_line(text) };
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
@@ -151,6 +157,7 @@ fn code(text: &str) -> String {
 }
 
 /// A doc comment is Markdown already, but its headings must stay below the entry's.
+#[inline]
 fn under_heading(doc: &str) -> String {
     let mut is_code = false;
     let lines = doc.lines().map(|line| {

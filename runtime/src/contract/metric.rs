@@ -32,6 +32,7 @@ pub(super) enum MetricKind {
 }
 
 /// The counter of `site`, and its other metrics in the order of their names.
+#[inline]
 pub(super) fn of(site: &Site) -> (Option<Counter>, Vec<Metric>) {
     let (mut counter, mut others) = (None, Vec::new());
     for def in site.metrics {
@@ -52,6 +53,7 @@ pub(super) fn of(site: &Site) -> (Option<Counter>, Vec<Metric>) {
 
 impl Metric {
     /// Its labels as a set, since their order means nothing to a query.
+    #[inline]
     pub(super) fn label_set(&self) -> Vec<String> {
         let mut labels = self.labels.clone();
         sorting::by(&mut labels, Ord::cmp);
@@ -60,12 +62,14 @@ impl Metric {
 }
 
 impl From<Counter> for Metric {
+    #[inline]
     fn from(Counter { name, labels }: Counter) -> Self {
         Self { kind: MetricKind::Counter, name, labels }
     }
 }
 
 impl fmt::Display for Metric {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.labels[..] {
             [] => f.write_str(&self.name),
@@ -75,6 +79,7 @@ impl fmt::Display for Metric {
 }
 
 impl fmt::Display for MetricKind {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Counter => "counter",

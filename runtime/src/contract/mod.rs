@@ -1,5 +1,8 @@
 //! The contract: a catalog of what a program can log, its stored form, how two are compared, and
 //! its exports.
+//!
+//! Only a test runs this code, yet it would be a third of the library's build. So each function that is not
+//! generic is `#[inline]`, which makes rustc compile it only in a crate that calls it.
 
 mod built_in;
 mod calls;
@@ -77,6 +80,7 @@ pub struct Catalog {
 
 /// Two catalogs are equal if their contract files are.
 impl PartialEq for Catalog {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         (&self.setup, &self.events, &self.contexts)
             == (&other.setup, &other.events, &other.contexts)
@@ -85,6 +89,7 @@ impl PartialEq for Catalog {
 
 impl Catalog {
     /// Everything that is linked into this program, logevent's own events included.
+    #[inline]
     pub fn current() -> Self {
         let (types, (mut events, unguarded)) = (Self::types(|_| true), calls::linked());
         events.extend(types.events);
@@ -92,6 +97,7 @@ impl Catalog {
     }
 
     /// The lines of `logevent` and `logevent-kube` that this program can write.
+    #[inline]
     fn builtin() -> Self {
         Self::types(built_in::is_builtin)
     }
@@ -106,6 +112,7 @@ impl Catalog {
     }
 
     /// Sorts by more than the path, which types that are declared in functions can share.
+    #[inline]
     fn sorted(mut events: Vec<Entry>, mut contexts: Vec<Entry>) -> Self {
         sorting::by_cached_key(&mut events, |entry| (entry.path.clone(), file::compact(entry)));
         sorting::by_cached_key(&mut contexts, |entry| (entry.path.clone(), file::compact(entry)));
@@ -126,16 +133,19 @@ impl Catalog {
     /// # Errors
     ///
     /// If the text is damaged, has merge markers or has a newer format version.
+    #[inline]
     pub fn from_json(text: &str) -> Result<Self, Error> {
         Ok(file::parse(text)?)
     }
 
     /// The events, in the order of their paths. Each variant of an enum is one.
+    #[inline]
     pub fn events(&self) -> &[Entry] {
         &self.events
     }
 
     /// The contexts, in the order of their paths.
+    #[inline]
     pub fn contexts(&self) -> &[Entry] {
         &self.contexts
     }
@@ -151,15 +161,18 @@ impl Catalog {
     ///
     /// assert_eq!(logevent::Catalog::current().unguarded()[0].message(), "drained {node}");
     /// ```
+    #[inline]
     pub fn unguarded(&self) -> &[Unguarded] {
         &self.unguarded
     }
 
     /// The logger's settings, if [`logged_by`](Self::logged_by) recorded them.
+    #[inline]
     pub fn setup(&self) -> Option<&Setup> {
         self.setup.as_ref()
     }
 
+    #[inline]
     fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.events.iter().chain(&self.contexts)
     }
@@ -202,6 +215,7 @@ impl Catalog {
     /// If a text format was given a JSON setting, so that the builder makes no logger.
     #[must_use]
     #[track_caller]
+    #[inline]
     pub fn logged_by(mut self, builder: &Builder) -> Self {
         let outline = builder.outline();
         let format = outline.format;
@@ -274,11 +288,13 @@ impl Catalog {
     /// | `{"recursive": n}` | the same type as the *n*th list, map or object around it |
     /// | `"open"` | a field whose type has a generic parameter |
     /// | `"any"` | a value whose type is known only at run time |
+    #[inline]
     pub fn to_json(&self) -> String {
         file::print(self)
     }
 
     /// A reference page for operators, in GitHub's Markdown.
+    #[inline]
     pub fn to_markdown(&self) -> String {
         markdown::page(self)
     }
@@ -305,6 +321,7 @@ impl Catalog {
     /// # Errors
     ///
     /// If `format` writes text.
+    #[inline]
     pub fn to_json_schema(&self, format: &Format) -> Result<String, Error> {
         schema::document(self, format)
     }
@@ -358,6 +375,7 @@ impl Catalog {
     /// # Errors
     ///
     /// If `format` writes text.
+    #[inline]
     pub fn to_index_mapping(&self, format: &Format) -> Result<String, Error> {
         index::mapping::document(self, format)
     }
@@ -382,6 +400,7 @@ impl Catalog {
     /// assert!(!changes[0].is_breaking());
     /// # Ok::<(), logevent::catalog::Error>(())
     /// ```
+    #[inline]
     pub fn changes_since(&self, old: &Self) -> Vec<Change> {
         compare::catalogs(old, self)
     }

@@ -49,29 +49,35 @@ pub enum WireType {
 }
 
 impl WireType {
+    #[inline]
     pub(super) fn without_null(&self) -> &Self {
         if let Self::Nullable(inner) = self { inner.without_null() } else { self }
     }
 
+    #[inline]
     pub(super) fn is_nullable(&self) -> bool {
         matches!(self, Self::Nullable(_))
     }
 
+    #[inline]
     pub(super) fn is_text(&self) -> bool {
         matches!(self, Self::String | Self::Redacted | Self::Enum(_))
     }
 
+    #[inline]
     pub(super) fn is_unknown(&self) -> bool {
         matches!(self, Self::Open | Self::Any)
     }
 
     /// Whether it is a list in which a string would be the odd one out.
+    #[inline]
     pub(super) fn is_list_of_no_text(&self) -> bool {
         matches!(self, Self::List(item) if !item.without_null().is_text() && !item.is_unknown())
     }
 }
 
 impl fmt::Display for WireType {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::String => "string",
@@ -103,11 +109,13 @@ pub(super) struct Nested<'a> {
 }
 
 impl<'a> Nested<'a> {
+    #[inline]
     pub(super) fn top(ty: &'a WireType) -> Self {
         Self { ty: ty.without_null(), around: Vec::new() }
     }
 
     /// Steps into an item, a value or a field of this container.
+    #[inline]
     pub(super) fn enter(&self, inner: &'a WireType) -> Self {
         let mut around = [&self.around[..], &[self.ty]].concat();
         let mut ty = inner.without_null();

@@ -16,6 +16,7 @@ type Conflict = (String, [(&'static str, usize); 2]);
 /// The conflicts that `new` has and `old` has not, other than those that `changes` tell of.
 ///
 /// The `builtin` lines are on both sides, so that an upgrade of logevent brings no conflict.
+#[inline]
 pub(super) fn introduced([old, new, builtin]: [&Catalog; 3], changes: &[Change]) -> Vec<Change> {
     // The header's keys are those of `json`, unless the program is known to write another JSON.
     let (json, setup) = (Format::json(), new.setup.as_ref());
@@ -50,12 +51,14 @@ pub(super) fn introduced([old, new, builtin]: [&Catalog; 3], changes: &[Change])
 struct Conflicts<'n>(BTreeMap<Conflict, [&'n Use<'n>; 2]>);
 
 impl<'n> Conflicts<'n> {
+    #[inline]
     fn of(line: &'n Node<'n>) -> Self {
         let mut this = Self::default();
         this.within("", line);
         this
     }
 
+    #[inline]
     fn within(&mut self, path: &str, node: &'n Node<'n>) {
         for (at, later) in node.uses.iter().enumerate() {
             node.uses[..at].iter().for_each(|earlier| self.judge(path, earlier, later));
@@ -69,6 +72,7 @@ impl<'n> Conflicts<'n> {
     }
 
     /// Holds two nodes that can be the same key against each other.
+    #[inline]
     fn between(&mut self, path: &str, a: &'n Node<'n>, b: &'n Node<'n>) {
         for earlier in &a.uses {
             b.uses.iter().for_each(|later| self.judge(path, earlier, later));
@@ -83,6 +87,7 @@ impl<'n> Conflicts<'n> {
         }
     }
 
+    #[inline]
     fn judge(&mut self, path: &str, a: &'n Use<'n>, b: &'n Use<'n>) {
         if clash(a, b) {
             let mut types = [a, b].map(|it| (class(it.item).unwrap_or("any"), it.lists));
@@ -92,6 +97,7 @@ impl<'n> Conflicts<'n> {
     }
 }
 
+#[inline]
 fn clash(a: &Use<'_>, b: &Use<'_>) -> bool {
     let holds_no_keys =
         |it: &Use<'_>| !matches!(class(it.item), None | Some("object" | "reference" | "map"));
@@ -105,6 +111,7 @@ fn clash(a: &Use<'_>, b: &Use<'_>) -> bool {
 }
 
 /// The types that an index takes for one another have one name here. One that is not known has none.
+#[inline]
 fn class(item: &WireType) -> Option<&'static str> {
     Some(match item {
         WireType::String | WireType::Redacted | WireType::Enum(_) => "string",
@@ -119,6 +126,7 @@ fn class(item: &WireType) -> Option<&'static str> {
     })
 }
 
+#[inline]
 fn describe(to_change: &Entry, a: &Use<'_>, b: &Use<'_>) -> Change {
     let (a, b) = if a.origin == Origin::Count { (b, a) } else { (a, b) };
     let is_count = b.origin == Origin::Count;
@@ -147,6 +155,7 @@ fn describe(to_change: &Entry, a: &Use<'_>, b: &Use<'_>) -> Change {
     change
 }
 
+#[inline]
 fn phrase(usage: &Use<'_>, ty: &WireType) -> String {
     let place = usage.entry.map_or_else(|| "the header".to_owned(), Entry::name);
     match &usage.origin {

@@ -6,6 +6,7 @@ use crate::contract::change::Rule;
 use crate::contract::metric::{Metric, MetricKind};
 
 impl Comparison<'_> {
+    #[inline]
     pub(super) fn metrics(&mut self, old: &Entry, new: &Entry) {
         let mut added = Vec::from_iter(new.metrics());
         for was in old.metrics() {
@@ -34,10 +35,12 @@ impl Comparison<'_> {
         }
     }
 
+    #[inline]
     fn keep_metric(&self, metric: &Metric) -> String {
         self.keep("it", format_args!("{} = {:?}", metric.kind, metric.name))
     }
 
+    #[inline]
     fn metric(&mut self, was: &Metric, now: &Metric) {
         let (kind, fix) = (was.kind, self.keep_metric(was));
         if kind != now.kind {
@@ -59,6 +62,7 @@ impl Comparison<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn reason(&mut self, old: &Entry, new: &Entry) {
         match (&old.reason, &new.reason) {
             (None, Some(now)) => _ = self.note(Rule::REASON_ADDED, "it has a reason").now(now),

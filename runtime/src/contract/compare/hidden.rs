@@ -12,6 +12,7 @@ use std::collections::HashMap;
 pub(super) struct Inherited<'a>(HashMap<(Option<Role>, &'a str), &'a Entry>);
 
 impl<'a> Inherited<'a> {
+    #[inline]
     pub(super) fn of(catalog: &'a Catalog, builtin: &'a Catalog) -> Self {
         let mut keys = HashMap::new();
         for context in catalog.contexts.iter().chain(&builtin.contexts) {
@@ -22,12 +23,14 @@ impl<'a> Inherited<'a> {
         Self(keys)
     }
 
+    #[inline]
     fn context_with(&self, field: &Field) -> Option<&'a Entry> {
         self.0.get(&(field.role, &field.key)).copied()
     }
 }
 
 /// Adds to the `changes` of the event `new`, given what lines inherited before and inherit now.
+#[inline]
 pub(super) fn note(
     [was, now]: &[Inherited<'_>; 2],
     old: Option<&Entry>,

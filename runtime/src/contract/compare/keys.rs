@@ -8,6 +8,7 @@ use crate::sorting;
 use std::mem::discriminant;
 
 /// A key, marked if the line does not show it as it stands.
+#[inline]
 fn label(field: &Field) -> String {
     match field.role {
         None => field.key.clone(),
@@ -23,11 +24,13 @@ pub(super) fn list<'a>(fields: impl IntoIterator<Item = &'a Field>) -> String {
 }
 
 /// Whether neither field has its name on the line.
+#[inline]
 pub(super) fn differ_in_rust_only(old: &Field, new: &Field) -> bool {
     old.role == new.role && (old.is_keyed() || old.is_logger())
 }
 
 impl<'a> Comparison<'a> {
+    #[inline]
     pub(super) fn logger_name(
         &mut self,
         scope: &Scope<'_, 'a>,
@@ -46,6 +49,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn keys(&mut self, scope: &Scope<'_, 'a>, old: &'a [Field], new: &'a [Field]) {
         let [old, mut new] =
             [old, new].map(|it| Vec::from_iter(it.iter().filter(|it| !it.is_logger())));
@@ -117,6 +121,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    #[inline]
     fn renamed_or_kept(&mut self, scope: &Scope<'_, 'a>, old: &'a Field, new: &'a Field) {
         if !old.has_key_of(new) {
             self.renamed(&format!("{}{}", scope.prefix, old.key), old, new);
@@ -124,6 +129,7 @@ impl<'a> Comparison<'a> {
         self.field(scope, old, new);
     }
 
+    #[inline]
     fn renamed(&mut self, key: &str, old: &Field, new: &Field) {
         if differ_in_rust_only(old, new) {
             self.note_key(Rule::RUST_NAME_CHANGED, key, "has another name, which no line shows")
@@ -146,6 +152,7 @@ impl<'a> Comparison<'a> {
 }
 
 /// No line has the data of two variants, so their order means nothing, and a new one is appended.
+#[inline]
 fn keep_order_of_variants(old: &[&Field], new: &mut [&Field]) {
     let is_variant = |field: &Field| field.present == Presence::ForVariant;
     for variants in new.chunk_by_mut(|a, b| is_variant(a) && is_variant(b)) {
@@ -155,6 +162,7 @@ fn keep_order_of_variants(old: &[&Field], new: &mut [&Field]) {
 
 /// For each new field, the index that it had. A new key counts as renamed if it has the place and
 /// the kind of value of one that is gone.
+#[inline]
 fn origins(old: &[&Field], new: &[&Field]) -> Vec<Option<usize>> {
     let mut origins = vec![None; new.len()];
     for (from, was) in old.iter().enumerate() {

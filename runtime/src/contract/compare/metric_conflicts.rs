@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 /// The forms that each name has, with the first event that gives it each.
 type Forms<'a> = BTreeMap<String, BTreeMap<(MetricKind, Vec<String>), (&'a Entry, Metric)>>;
 
+#[inline]
 fn forms(catalog: &Catalog) -> Forms<'_> {
     let mut forms = Forms::new();
     for event in &catalog.events {
@@ -24,6 +25,7 @@ fn forms(catalog: &Catalog) -> Forms<'_> {
 }
 
 /// The conflicts that `new` has and `old` has not.
+#[inline]
 pub(super) fn introduced(old: &Catalog, new: &Catalog) -> Vec<Change> {
     let (accepted, mut changes) = (forms(old), Vec::new());
     for (name, forms) in &forms(new) {

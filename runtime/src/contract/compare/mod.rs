@@ -18,6 +18,7 @@ use hidden::Inherited;
 use std::collections::HashSet;
 use std::fmt::Display;
 
+#[inline]
 pub(super) fn catalogs(old: &Catalog, new: &Catalog) -> Vec<Change> {
     let [old, new] = &[old, new].map(super::built_in::with_levels_joined);
     // These lines share the log with the program's own, whether or not a catalog lists them.
@@ -49,6 +50,7 @@ pub(super) fn catalogs(old: &Catalog, new: &Catalog) -> Vec<Change> {
 /// An entry as it was and as it is. One that is gone or new lacks a side.
 type Pair<'a> = [Option<&'a Entry>; 2];
 
+#[inline]
 fn pairs<'a>(old: &'a [Entry], new: &'a [Entry]) -> impl Iterator<Item = Pair<'a>> {
     let mut unpaired: Vec<_> = new.iter().map(Some).collect();
     let successors = old.iter().zip(pairing::successors(old, new));
@@ -57,6 +59,7 @@ fn pairs<'a>(old: &'a [Entry], new: &'a [Entry]) -> impl Iterator<Item = Pair<'a
     kept.into_iter().chain(unpaired.into_iter().flatten().map(|now| [None, Some(now)]))
 }
 
+#[inline]
 fn entry([old, new]: Pair<'_>, inherited: &[Inherited<'_>; 2], shows_targets: bool) -> Vec<Change> {
     let Some(new) = new else { return old.map(removed).into_iter().collect() };
     if old == Some(new) {
@@ -72,6 +75,7 @@ fn entry([old, new]: Pair<'_>, inherited: &[Inherited<'_>; 2], shows_targets: bo
 }
 
 /// An inline call's target ends the logger's name, and so does a typed event's if it is shown.
+#[inline]
 fn target_on_line([old, new]: [&Entry; 2], shows_targets: bool) -> Option<Change> {
     let is_shown = |entry: &Entry| entry.inline || (shows_targets && entry.is_event());
     let [was, now] = [old, new].map(|entry| if is_shown(entry) { entry.target() } else { "" });
@@ -95,6 +99,7 @@ fn target_on_line([old, new]: [&Entry; 2], shows_targets: bool) -> Option<Change
 const COUNT_APART: &str =
     "count the rest under a key of its own, with `others = \"<key>\"` beside `max`";
 
+#[inline]
 fn removed(entry: &Entry) -> Change {
     let (rule, summary, fix) = if entry.is_event() {
         (Rule::EVENT_REMOVED, "the event is gone", "keep an event with this message")
@@ -109,12 +114,14 @@ fn removed(entry: &Entry) -> Change {
 }
 
 /// Whether a new context can change lines that `old` has.
+#[inline]
 fn inserts_keys(context: &Entry, old: &Catalog) -> bool {
     // logevent's own come with an upgrade or a feature, which asks nothing of the user.
     let has_lines = old.events.iter().any(|event| !event.is_builtin());
     has_lines && !context.fields.is_empty() && !context.is_builtin()
 }
 
+#[inline]
 fn context_inserted(context: &Entry) -> Change {
     let summary = "the context is new, and inserts its keys into every line inside it";
     let mut change = Change::new(Rule::CONTEXT_INSERTED, context, summary);
@@ -124,6 +131,7 @@ fn context_inserted(context: &Entry) -> Change {
     change
 }
 
+#[inline]
 fn added(entry: &Entry) -> Change {
     let mut change = if entry.is_event() {
         Change::new(Rule::EVENT_ADDED, entry, "the event is new")
@@ -153,6 +161,7 @@ struct Scope<'s, 'a> {
 }
 
 impl<'a> Comparison<'a> {
+    #[inline]
     fn of(old: &'a Entry, new: &'a Entry) -> Vec<Change> {
         let mut this = Self { entry: new, changes: Vec::new(), compared: Vec::new() };
         this.header(old, new);
@@ -181,6 +190,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    #[inline]
     fn header(&mut self, old: &Entry, new: &Entry) {
         if let (Some(was), Some(now)) = (&old.message, &new.message)
             && was != now

@@ -13,6 +13,7 @@ use std::hash::Hash;
 const NEIGHBOURS: usize = 16;
 
 /// For each old entry, the index of its new one.
+#[inline]
 pub(super) fn successors(old: &[Entry], new: &[Entry]) -> Vec<Option<usize>> {
     let mut successors = vec![None; old.len()];
     let (old, new) = (Unpaired::all(old), Unpaired::all(new));
@@ -44,6 +45,7 @@ struct Unpaired<'a> {
 }
 
 impl<'a> Unpaired<'a> {
+    #[inline]
     fn all(entries: &'a [Entry]) -> Vec<Self> {
         let content =
             |entry: &Entry| file::compact(&Entry { path: String::new(), ..entry.clone() });
@@ -56,6 +58,7 @@ impl<'a> Unpaired<'a> {
         entries.iter().enumerate().map(unpaired).collect()
     }
 
+    #[inline]
     fn message(&self) -> &str {
         self.entry.message().unwrap_or_default()
     }
@@ -67,6 +70,7 @@ struct Pairing<'a> {
 }
 
 impl Pairing<'_> {
+    #[inline]
     fn round(&mut self, old: &[Unpaired<'_>], new: &[Unpaired<'_>], group: Grouping, fits: Fits) {
         let old = grouped(old.iter().filter(|it| self.successors[it.at].is_none()), group);
         let mut new = grouped(new.iter().filter(|it| !self.is_taken[it.at]), group);
@@ -77,6 +81,7 @@ impl Pairing<'_> {
         }
     }
 
+    #[inline]
     fn pair_group<'u>(
         &mut self,
         old: &mut Vec<&'u Unpaired<'u>>,
@@ -101,6 +106,7 @@ impl Pairing<'_> {
         rest.for_each(|(was, now)| self.pair(was, now));
     }
 
+    #[inline]
     fn pair(&mut self, old: &Unpaired<'_>, new: &Unpaired<'_>) {
         if self.successors[old.at].is_none() && !self.is_taken[new.at] {
             (self.successors[old.at], self.is_taken[new.at]) = (Some(new.at), true);
@@ -140,17 +146,20 @@ fn neighbours<'u>(
 }
 
 /// The path from its last part to its first.
+#[inline]
 fn type_name(entry: &Entry) -> String {
     entry.path.rsplit("::").collect::<Vec<_>>().join(" ")
 }
 
 /// How many breaking changes, and how many in all, it means to take `new` for `old`.
+#[inline]
 fn cost(old: &Entry, new: &Entry) -> (usize, usize) {
     let changes = Comparison::of(old, new);
     (changes.iter().filter(|change| change.is_breaking()).count(), changes.len())
 }
 
 /// An event is known by its message, and a context by its keys.
+#[inline]
 fn is_same_line(old: &Entry, new: &Entry) -> bool {
     let is_kept = |was: &Field| {
         new.fields.iter().any(|now| now.has_key_of(was) || keys::differ_in_rust_only(was, now))

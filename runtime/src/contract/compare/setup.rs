@@ -5,6 +5,7 @@ use crate::contract::change::Rule;
 use crate::contract::{Catalog, Change, Entry, Setup};
 
 /// `contexts` says which new context each old one has become.
+#[inline]
 pub(super) fn changes(old: &Catalog, new: &Catalog, contexts: &[Pair<'_>]) -> Vec<Change> {
     let mut changes = Changes(Vec::new());
     match (&old.setup, &new.setup) {
@@ -30,10 +31,12 @@ pub(super) fn changes(old: &Catalog, new: &Catalog, contexts: &[Pair<'_>]) -> Ve
 struct Changes(Vec<Change>);
 
 impl Changes {
+    #[inline]
     fn note(&mut self, rule: Rule, summary: &str) -> &mut Change {
         Change::to_setup(rule, summary).add_to(&mut self.0)
     }
 
+    #[inline]
     fn header(&mut self, old: &Setup, new: &Setup) {
         if old.format != new.format {
             self.note(Rule::FORMAT_CHANGED, "the format changed")
@@ -62,6 +65,7 @@ impl Changes {
         }
     }
 
+    #[inline]
     fn last_keys(&mut self, released: &Catalog, old: &Setup, new: &Setup) {
         for (key, setting) in old.last_keys().filter(|&key| new.last_keys().all(|it| it != key)) {
             self.note(Rule::KEY_REMOVED, &format!("the logger no longer writes `{key}`"))
@@ -85,6 +89,7 @@ impl Changes {
         }
     }
 
+    #[inline]
     fn bound_contexts(&mut self, sides: [(&Catalog, &Setup); 2], pairs: &[Pair<'_>]) {
         let [old, new] = sides.map(|(catalog, setup)| {
             let entry = |path| catalog.contexts.iter().find(|it| it.path == path);
@@ -110,6 +115,7 @@ impl Changes {
 /// The path of a context that was given to `with`, and its entry unless a filter took that out.
 type Bound<'a> = (&'a str, Option<&'a Entry>);
 
+#[inline]
 fn list(contexts: &[Bound<'_>]) -> String {
     let text = |&(path, entry): &Bound<'_>| {
         entry.map_or(path.to_owned(), |entry| format!("{path} ({})", keys::list(&entry.fields)))

@@ -11,6 +11,7 @@ use std::ptr;
 const KEEP_THE_TYPE: &str = "keep the old type, and append the new value under another key";
 
 impl<'a> Comparison<'a> {
+    #[inline]
     pub(super) fn field(&mut self, scope: &Scope<'_, 'a>, old: &'a Field, new: &'a Field) {
         let key = format!("{}{}", scope.prefix, new.key);
         let types = match scope.objects {
@@ -28,6 +29,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    #[inline]
     fn presence(&mut self, key: &str, old: &Field, new: &Field) {
         if old.present == new.present {
             return;
@@ -51,6 +53,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    #[inline]
     fn level(&mut self, key: &str, around: Rank, old: &Field, new: &Field) {
         let text = |level: Option<Level>| {
             level.map_or("no level of its own".to_owned(), |level| format!("needs {level}"))
@@ -70,6 +73,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    #[inline]
     fn max(&mut self, key: &str, old: &Field, new: &Field, ty: &WireType) {
         if (old.max, old.has_others) == (new.max, new.has_others) {
             return;
@@ -91,6 +95,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    #[inline]
     fn value(&mut self, key: &str, rank: Rank, [old, new]: &[Nested<'a>; 2]) {
         if self.compared.iter().any(|&[was, now]| ptr::eq(was, old.ty) && ptr::eq(now, new.ty)) {
             return;
@@ -138,6 +143,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    #[inline]
     fn type_changed(&mut self, key: &str, was: &WireType, now: &WireType) {
         let happened = if was.is_unknown() || now.is_unknown() {
             "may have another type: only its values can tell"
@@ -147,6 +153,7 @@ impl<'a> Comparison<'a> {
         self.note_key(Rule::TYPE_CHANGED, key, happened).was(was).now(now).advise(KEEP_THE_TYPE);
     }
 
+    #[inline]
     fn item(
         &mut self,
         key: &str,
@@ -158,6 +165,7 @@ impl<'a> Comparison<'a> {
         self.value(key, rank, &[old.enter(was), new.enter(now)]);
     }
 
+    #[inline]
     fn null(&mut self, key: &str, old: &WireType, new: &WireType) {
         match (old.is_nullable(), new.is_nullable()) {
             (false, true) => self
@@ -172,6 +180,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    #[inline]
     fn enum_values(&mut self, key: &str, old: &[String], new: &[String]) {
         let (before, after) = (format!("{old:?}"), format!("{new:?}"));
         for value in old.iter().filter(|value| !new.contains(value)) {
@@ -190,6 +199,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
+#[inline]
 fn has_redacted(ty: &WireType) -> bool {
     match ty.without_null() {
         WireType::Redacted => true,

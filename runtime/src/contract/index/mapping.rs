@@ -14,6 +14,7 @@ const USUAL_FIELD_LIMIT: usize = 1000;
 /// The most UTF-16 units that are sure to fit Lucene's limit on a term.
 const LONGEST_KEYWORD: usize = 8191;
 
+#[inline]
 pub(in crate::contract) fn document(catalog: &Catalog, format: &Format) -> Result<String, Error> {
     let settings = format.json_settings().ok_or(Cause::TextFormat("an index mapping"))?;
     let builtin = Catalog::builtin();
@@ -58,6 +59,7 @@ enum FieldType {
 
 impl FieldType {
     /// A type that takes the values of both.
+    #[inline]
     fn or(self, other: Self) -> Self {
         match (self, other) {
             _ if self == other => self,
@@ -77,12 +79,14 @@ struct Mapper<'a> {
 }
 
 impl Mapper<'_> {
+    #[inline]
     fn properties(&mut self, node: &Node<'_>, depth: usize) -> Map<String, Value> {
         // An index refuses a whole mapping for one blank name.
         let named = node.children.iter().filter(|(key, _)| !key.trim().is_empty());
         named.map(|(key, child)| (key.clone(), self.field(child, depth))).collect()
     }
 
+    #[inline]
     fn field(&mut self, node: &Node<'_>, depth: usize) -> Value {
         self.fields += 1;
         // An index can pass over a stray value, so that the key keeps its type. In place of an
@@ -108,6 +112,7 @@ impl Mapper<'_> {
         }
     }
 
+    #[inline]
     fn field_type(&self, usage: &Use<'_>) -> FieldType {
         let style =
             if usage.is_nested { self.settings.nested_style() } else { self.settings.top_style() };
@@ -128,6 +133,7 @@ impl Mapper<'_> {
     }
 }
 
+#[inline]
 fn duration(style: DurationStyle) -> FieldType {
     match style {
         DurationStyle::Text => FieldType::Keyword,
@@ -136,6 +142,7 @@ fn duration(style: DurationStyle) -> FieldType {
     }
 }
 
+#[inline]
 fn time(layout: TimeLayout) -> FieldType {
     match layout {
         TimeLayout::Rfc3339

@@ -77,6 +77,7 @@ impl<'a> Node<'a> {
         self.add_header(settings, has_caller);
     }
 
+    #[inline]
     fn add_header(&mut self, settings: &JsonSettings, has_caller: bool) {
         let walk = Walk { entry: None, around: Vec::new() };
         for key in settings.keys().reserved(has_caller) {
@@ -100,6 +101,7 @@ impl<'a> Node<'a> {
     }
 
     /// Adds the keys that a logger can put last, unless only the program has a use for them.
+    #[inline]
     pub(super) fn add_last_keys(&mut self, setup: Option<&Setup>) {
         let (walk, text) = (Walk { entry: None, around: Vec::new() }, &WireType::String);
         for (key, ty) in
@@ -112,6 +114,7 @@ impl<'a> Node<'a> {
         }
     }
 
+    #[inline]
     fn add(&mut self, new: Use<'a>) {
         let kind = |it: &Use<'_>| {
             (it.lists, discriminant(it.item), discriminant(&it.origin), it.is_nested)
@@ -130,6 +133,7 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
+    #[inline]
     fn usage(&self, key: &str, ty: &'a WireType, origin: Origin) -> Use<'a> {
         let is_nested = !matches!(self.around[..], [] | [WireType::List(_)]);
         let (entry, key) = (self.entry, key.to_owned());
@@ -137,6 +141,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Goes to the node of `key`, through an object for each dot in it.
+    #[inline]
     fn descend<'n>(&self, mut node: &'n mut Node<'a>, prefix: &str, key: &str) -> &'n mut Node<'a> {
         let parts: Vec<&str> = key.split('.').collect();
         for (at, &part) in parts.iter().enumerate() {
@@ -149,6 +154,7 @@ impl<'a> Walk<'a> {
         node
     }
 
+    #[inline]
     fn value(&mut self, node: &mut Node<'a>, key: String, ty: &'a WireType, ends_in_count: bool) {
         let (declared, outside) = (ty.without_null(), self.around.len());
         let mut item = declared;
@@ -173,6 +179,7 @@ impl<'a> Walk<'a> {
         self.around.truncate(outside);
     }
 
+    #[inline]
     fn inside(&mut self, node: &mut Node<'a>, prefix: &str, ty: &'a WireType) {
         let mut child = |key: &str, ty, ends_in_count| {
             let node = self.descend(node, prefix, key);

@@ -13,6 +13,7 @@ use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 use values::{Values, any_of};
 
+#[inline]
 pub(super) fn document(catalog: &Catalog, format: &Format) -> Result<String, Error> {
     let settings = format.json_settings().ok_or(Cause::TextFormat("a JSON Schema"))?;
     let mut lines = Lines { settings, values: Values::new(settings), inherited: BTreeMap::new() };
@@ -53,6 +54,7 @@ struct Lines<'a> {
 }
 
 impl Lines<'_> {
+    #[inline]
     fn header(&self) -> Value {
         let JsonSettings { time_key, message_key, logger_key, caller_key, .. } = self.settings;
         let mut required = Vec::from_iter(self.settings.has_time.then_some(time_key));
@@ -82,6 +84,7 @@ impl Lines<'_> {
     }
 
     /// Defines the keys that contexts can put on any line, and gives a reference to that.
+    #[inline]
     fn contexts(&mut self, catalog: &Catalog) -> Value {
         for context in catalog.contexts() {
             for (key, field) in self.keyed_fields(context) {
@@ -103,6 +106,7 @@ impl Lines<'_> {
         self.values.define("contexts", json!({ "properties": properties }))
     }
 
+    #[inline]
     fn event(&mut self, event: &Entry, contexts: &Value) -> Value {
         let (settings, rank) = (self.settings, event.rank());
         let mut properties = json!({ &settings.message_key: { "const": event.message } });
@@ -134,6 +138,7 @@ impl Lines<'_> {
     }
 
     /// The fields whose key in this format is known, with that key.
+    #[inline]
     fn keyed_fields<'e>(&self, entry: &'e Entry) -> Vec<(String, &'e Field)> {
         let all: Vec<_> = keyed_fields(entry, self.settings, true).collect();
         // Of `msg` and a real `fields.msg`, whichever is written second moves further aside.
@@ -143,10 +148,12 @@ impl Lines<'_> {
 }
 
 /// Whether the field is there whenever something that needs `around` is.
+#[inline]
 fn is_required(field: &Field, around: Rank) -> bool {
     field.present == Presence::Always && field.rank_in(around) == around
 }
 
+#[inline]
 fn described(mut schema: Value, doc: &str) -> Value {
     if !doc.is_empty() {
         schema["description"] = json!(doc);

@@ -17,6 +17,7 @@ pub(super) struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
+    #[inline]
     pub(super) fn new(settings: &'a JsonSettings) -> Self {
         let mut this =
             Self { settings, definitions: Map::new(), around: Vec::new(), placeholder: json!({}) };
@@ -29,11 +30,13 @@ impl<'a> Values<'a> {
         this
     }
 
+    #[inline]
     pub(super) fn into_definitions(self) -> Value {
         self.definitions.into()
     }
 
     /// Adds a definition, and gives a reference to it.
+    #[inline]
     pub(super) fn define(&mut self, name: &str, schema: Value) -> Value {
         let name = self.reserve(name);
         self.definitions[&name] = schema;
@@ -41,6 +44,7 @@ impl<'a> Values<'a> {
     }
 
     /// Takes a name like `wanted` that is free, and that needs no escaping in a URI.
+    #[inline]
     fn reserve(&mut self, wanted: &str) -> String {
         let stem = wanted.replace(|c: char| !c.is_ascii_alphanumeric() && c != ':', "_");
         let (mut name, mut count) = (stem.clone(), 1);
@@ -53,6 +57,7 @@ impl<'a> Values<'a> {
     }
 
     /// The schema of a field of something that needs the threshold `rank`.
+    #[inline]
     pub(super) fn field(&mut self, field: &Field, rank: Rank) -> Value {
         let style = self.style(self.around.is_empty());
         let max = field.max.filter(|_| field.ends_in_count());
@@ -63,10 +68,12 @@ impl<'a> Values<'a> {
         schema
     }
 
+    #[inline]
     fn style(&self, is_top: bool) -> JsonStyle {
         if is_top { self.settings.top_style() } else { self.settings.nested_style() }
     }
 
+    #[inline]
     fn value(&mut self, ty: &WireType, style: JsonStyle, rank: Rank, max: Option<u64>) -> Value {
         let schema = match ty {
             WireType::Any | WireType::Open => return json!({}),
@@ -109,6 +116,7 @@ impl<'a> Values<'a> {
         any_of([schema, self.placeholder.clone()])
     }
 
+    #[inline]
     fn list(&mut self, item: &WireType, rank: Rank, max: Option<u64>) -> Value {
         // The items of a top-level list are written as fields are.
         let style = self.style(self.around.is_empty());
@@ -122,6 +130,7 @@ impl<'a> Values<'a> {
         json!({ "type": "array", "items": items, "maxItems": max.saturating_add(1) })
     }
 
+    #[inline]
     fn object(&mut self, fields: &[Field], rank: Rank) -> Value {
         let (mut properties, mut required) = (Map::new(), Vec::new());
         for field in fields.iter().filter(|field| !field.is_keyed()) {
@@ -141,6 +150,7 @@ impl<'a> Values<'a> {
     }
 }
 
+#[inline]
 fn reference(name: &str) -> Value {
     json!({ "$ref": format!("#/$defs/{name}") })
 }
@@ -160,10 +170,12 @@ pub(super) fn any_of(schemas: impl IntoIterator<Item = Value>) -> Value {
 }
 
 /// The last item of a list that `max` shortened.
+#[inline]
 fn others() -> Value {
     json!({ "type": "string", "pattern": r"^and [0-9]+ other\(s\)$" })
 }
 
+#[inline]
 fn duration(style: DurationStyle) -> Value {
     match style {
         DurationStyle::Text => json!({
@@ -175,6 +187,7 @@ fn duration(style: DurationStyle) -> Value {
     }
 }
 
+#[inline]
 pub(super) fn time(layout: TimeLayout) -> Value {
     let fraction = match layout {
         TimeLayout::EpochSeconds | TimeLayout::EpochMillis => return json!({ "type": "number" }),

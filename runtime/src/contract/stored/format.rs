@@ -56,6 +56,7 @@ enum StoredDurationStyle {
 }
 
 impl JsonSettings {
+    #[inline]
     pub(super) fn of(format: &Format) -> Option<Self> {
         format.json_settings().map(|json| Self {
             level_key: json.level_key.clone(),
@@ -72,6 +73,7 @@ impl JsonSettings {
         })
     }
 
+    #[inline]
     pub(super) fn applied_to(self, format: Format) -> Format {
         let format = if self.without_time { format.without_time() } else { format };
         let format = self.level_names.into_iter().fold(format, Format::level_names);
@@ -90,6 +92,7 @@ impl JsonSettings {
 /// The named format that takes the fewest settings to become `format`, and those settings as text.
 ///
 /// There is none for a text format that was given a JSON setting.
+#[inline]
 pub(in crate::contract) fn nearest_named(format: &Format) -> Option<(&'static str, Vec<String>)> {
     let settings = JsonSettings::of(format);
     let candidate = |name: &'static str| {

@@ -27,6 +27,7 @@ pub(super) struct Contract {
 
 impl Contract {
     /// A file is written in the oldest version that can hold it, so that older releases read it.
+    #[inline]
     fn version_needed(&self) -> u64 {
         let entries = self.events.iter().chain(&self.contexts).map(Entry::version_needed);
         entries.fold(if self.setup.is_some() { 2 } else { 1 }, u64::max)
@@ -34,6 +35,7 @@ impl Contract {
 }
 
 impl Entry {
+    #[inline]
     fn version_needed(&self) -> u64 {
         let has_effects = self.counter.is_some() || self.reason.is_some();
         let own = match self.measures[..] {
@@ -46,6 +48,7 @@ impl Entry {
 }
 
 impl Field {
+    #[inline]
     fn version_needed(&self) -> u64 {
         let mut ty = &self.wire_type;
         while let WireType::List(inner)
@@ -149,6 +152,7 @@ enum WireType {
 }
 
 impl From<Catalog> for Contract {
+    #[inline]
     fn from(Catalog { setup, events, contexts, .. }: Catalog) -> Self {
         let (setup, events, contexts) =
             (setup.map(Setup::from), converted(events), converted(contexts));
@@ -160,6 +164,7 @@ impl From<Catalog> for Contract {
 impl TryFrom<Contract> for Catalog {
     type Error = Cause;
 
+    #[inline]
     fn try_from(contract: Contract) -> Result<Self, Cause> {
         let (stated, needed) = (contract.format_version, contract.version_needed());
         if stated < needed {
@@ -171,6 +176,7 @@ impl TryFrom<Contract> for Catalog {
 }
 
 impl From<super::Setup> for Setup {
+    #[inline]
     fn from(setup: super::Setup) -> Self {
         let (name, _) = format::nearest_named(&setup.format).unwrap_or_default();
         Self {
@@ -189,6 +195,7 @@ impl From<super::Setup> for Setup {
 impl TryFrom<Setup> for super::Setup {
     type Error = Cause;
 
+    #[inline]
     fn try_from(setup: Setup) -> Result<Self, Cause> {
         let name = setup.format;
         let named: Format = name.parse().map_err(|_| Cause::UnknownFormat(name.clone()))?;
@@ -216,6 +223,7 @@ fn converted<A, B: From<A>>(items: Vec<A>) -> Vec<B> {
 macro_rules! conversions {
     ($from:ident => $to:ident) => {
         impl From<$from::Entry> for $to::Entry {
+            #[inline]
             fn from(entry: $from::Entry) -> Self {
                 let $from::Entry {
                     path,
@@ -250,6 +258,7 @@ macro_rules! conversions {
         }
 
         impl From<$from::Field> for $to::Field {
+            #[inline]
             fn from(field: $from::Field) -> Self {
                 let $from::Field { key, role, wire_type, present, level, max, has_others, doc } =
                     field;
@@ -267,6 +276,7 @@ macro_rules! conversions {
         }
 
         impl From<$from::WireType> for $to::WireType {
+            #[inline]
             fn from(wire_type: $from::WireType) -> Self {
                 use $from::WireType as Other;
                 let boxed = |inner: Box<Other>| Box::new(Self::from(*inner));
