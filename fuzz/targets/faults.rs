@@ -11,8 +11,9 @@ mod any_program;
 use logevent::{Format, Guard, Logger};
 use std::sync::LazyLock;
 
-/// It replaces the fuzzer's panic hook.
 static GUARD: LazyLock<Guard> = LazyLock::new(|| {
+    // The logger would run the fuzzer's hook too, which aborts at the panics that are meant.
+    drop(std::panic::take_hook());
     let builder = any_program::set_up(Logger::builder(Format::json()).from_env());
     match std::env::var_os("LAYERED") {
         Some(_) => builder.init_with(tracing_subscriber::registry()).unwrap(),
