@@ -24,7 +24,7 @@ pub(crate) struct Lookup {
     pub(crate) is_alone: fn() -> bool,
     pub(crate) event: fn(&Occurrence<'_>) -> Option<Outcome>,
     pub(crate) threshold: fn(&Site) -> Option<Option<Rank>>,
-    pub(crate) shared: fn(&Dispatch) -> Option<Shared>,
+    pub(crate) shared: fn() -> Option<Shared>,
     pub(crate) with_rules: fn(&Dispatch, &Site, &mut AnyFields<'_>, &mut WriteFields<'_>),
 }
 
@@ -63,7 +63,7 @@ pub(crate) fn threshold(site: &Site) -> Option<Option<Rank>> {
 }
 
 pub(crate) fn shared() -> Option<Shared> {
-    dispatcher::get_default(LOOKUP.get()?.shared)
+    (LOOKUP.get()?.shared)()
 }
 
 /// Has `write` add fields of an event to an output that is no line, such as a label. They pass

@@ -154,8 +154,9 @@ impl Site {
 pub(crate) fn rank_of(metadata: &Metadata<'_>) -> Rank {
     let plain = Rank::of(*metadata.level());
     let name = metadata.name();
-    // The second test only saves time: it is how tracing's macros name their events.
-    if plain < Rank::DEBUG || name.starts_with("event ") {
+    // The other tests only save time. The last is how tracing's macros name their events.
+    let has_number = name.as_bytes().last().is_some_and(u8::is_ascii_digit);
+    if plain < Rank::DEBUG || !has_number || name.starts_with("event ") {
         return plain;
     }
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());

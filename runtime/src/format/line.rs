@@ -72,12 +72,12 @@ scan::clean! {
 
 impl<'a> Caller<'a> {
     /// The file's name, after up to `directories` of its directories.
-    #[inline]
+    #[inline(always)]
     pub(super) fn tail(&self, directories: usize) -> &'a str {
         &self.file[scan::after_last::<InName>(self.file.as_bytes(), directories)..]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_line(&self, out: &mut Buf) {
         out.byte(b':');
         match number::small(self.line.into()) {

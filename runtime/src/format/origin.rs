@@ -62,13 +62,19 @@ impl Encoder {
         self.encode_message(message, of.message());
         if let Origin::Typed(event) = of
             && event.site.encoded.get().is_none()
-            && let Some((caller, message)) = caller.short_copy().zip(message.short_copy())
+            && caller.is_short()
+            && message.is_short()
         {
-            let (encoder, location) = (self.id, event.location);
-            _ = event.site.encoded.set(EncodedOrigin { encoder, location, caller, message });
+            event.site.encoded.get_or_init(|| EncodedOrigin {
+                encoder: self.id,
+                location: event.location,
+                caller: caller.short_copy(),
+                message: message.short_copy(),
+            });
         }
     }
 
+    #[inline]
     pub(super) fn encode_message(&self, part: &mut HeaderPart, text: &str) {
         part.set(|part| self.layout.message(part, clip(text, self.limit)));
     }

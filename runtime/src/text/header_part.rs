@@ -46,7 +46,7 @@ impl HeaderPart {
 
     #[inline]
     pub(crate) fn as_bytes(&self) -> &[u8] {
-        if self.long.len() > 0 { self.long.as_bytes() } else { self.short.as_bytes() }
+        if self.is_short() { self.short.as_bytes() } else { self.long.as_bytes() }
     }
 
     #[inline]
@@ -61,7 +61,7 @@ impl HeaderPart {
     #[inline(always)]
     pub(crate) fn write_all<const N: usize>(parts: [&Self; N], out: &mut Buf) {
         match out.try_burst() {
-            Some(mut burst) if parts.iter().all(|part| part.long.len() == 0) => {
+            Some(mut burst) if parts.iter().all(|part| part.is_short()) => {
                 parts.iter().for_each(|part| part.short.put(&mut burst));
                 burst.keep();
             }
@@ -78,13 +78,19 @@ impl HeaderPart {
     pub(crate) fn copy_from(&mut self, other: &Self) {
         (self.short, self.value) = (other.short, other.value);
         self.long.clear();
-        if other.long.len() > 0 {
+        if !other.is_short() {
             other.write_slowly(&mut self.long);
         }
     }
 
-    /// A copy, if that takes no allocation.
-    pub(crate) fn short_copy(&self) -> Option<Self> {
-        (self.long.len() == 0).then(|| Self { long: Buf::default(), ..*self })
+    #[inline]
+    pub(crate) fn is_short(&self) -> bool {
+        self.long.len() == 0
+    }
+
+    /// A copy of a part that is short, which takes no allocation.
+    #[inline]
+    pub(crate) fn short_copy(&self) -> Self {
+        Self { long: Buf::default(), ..*self }
     }
 }

@@ -172,7 +172,7 @@ fn copy_blocks<C: Clean>(to: &mut [u8], from: &[u8]) -> u32 {
 pub(crate) fn is_clean<C: Clean>(text: &[u8]) -> bool {
     match text.len() {
         // The compiler drops the copy.
-        ..=16 => copy::<C>(&mut [0; 16], text),
+        ..=WITHOUT_LOOP => copy::<C>(&mut [0; WITHOUT_LOOP], text),
         _ => !any_suspect::<C>(text, |_| true),
     }
 }

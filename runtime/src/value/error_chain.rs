@@ -139,7 +139,7 @@ impl Chain<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn is_a_clause_of(outer: &[u8], cause: &[u8], last: usize, first_byte: u8) -> bool {
     let (mut starts, mut compared) = (&outer[..=last], 0);
     while compared < MAX_COMPARED

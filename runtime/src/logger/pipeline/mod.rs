@@ -143,7 +143,7 @@ impl Pipeline {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn typed_event(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>) -> Outcome {
         self.write_typed(event, self.core.threshold_of(event.site), span)
     }

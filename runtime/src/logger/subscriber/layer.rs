@@ -47,6 +47,7 @@ where
     }
     dispatcher::set_global_default(stack.clone())?;
     WantedOnTop::<S>::note_installed(stack);
+    super::lookup::note_global(stack);
     Ok(pipeline)
 }
 
@@ -92,7 +93,7 @@ impl Writing {
         Entry { store: self.pipeline.spans.id(), key, for_next: self.for_next.clone() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn known_key<S>(&self, id: &Id, context: &Context<'_, S>) -> Option<SpanKey>
     where
         S: Subscriber + for<'span> LookupSpan<'span>,
@@ -102,7 +103,7 @@ impl Writing {
         self.keys.get(id, spans).or_else(in_registry)
     }
 
-    #[inline]
+    #[inline(always)]
     fn key<S>(&self, id: &Id, context: &Context<'_, S>) -> Option<SpanKey>
     where
         S: Subscriber + for<'span> LookupSpan<'span>,

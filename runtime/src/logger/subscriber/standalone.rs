@@ -8,11 +8,11 @@ use crate::logger::pipeline::{Core, Pipeline};
 use crate::span::SpanKey;
 use crate::value::Rank;
 use std::sync::Arc;
-use tracing::dispatcher::SetGlobalDefaultError;
+use tracing::dispatcher::{self, SetGlobalDefaultError};
 use tracing::level_filters::LevelFilter;
 use tracing::span::{Attributes, Id, Record};
 use tracing::subscriber::Interest;
-use tracing::{Event, Metadata, Subscriber};
+use tracing::{Dispatch, Event, Metadata, Subscriber};
 use tracing_core::span::Current;
 
 pub(crate) struct Standalone(Arc<Pipeline>);
@@ -27,14 +27,18 @@ impl Standalone {
     pub(crate) fn install(core: &Arc<Core>) -> Result<Arc<Pipeline>, SetGlobalDefaultError> {
         let this = Self::new(core);
         let pipeline = Arc::clone(&this.0);
-        tracing::subscriber::set_global_default(this).map(|()| pipeline)
+        let dispatch = Dispatch::new(this);
+        dispatcher::set_global_default(dispatch.clone())?;
+        // tracing never drops its global subscriber either.
+        super::lookup::note_global(Box::leak(Box::new(dispatch)));
+        Ok(pipeline)
     }
 
     pub(crate) fn pipeline(&self) -> &Arc<Pipeline> {
         &self.0
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn typed_event(&self, event: &Occurrence<'_>) -> Outcome {
         let span = match event.parent {
             Parent::Current => self.0.spans.current(),

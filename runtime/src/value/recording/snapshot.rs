@@ -92,13 +92,20 @@ impl<'v> Keeper<'_, 'v> {
     fn keep(&mut self, slot: &Slot<'_>, kept: Kept<'v>) {
         self.fields.push((slot.tag.index.into(), kept));
     }
+
+    /// A value under a key of its own is recorded with that key.
+    #[cold]
+    #[inline(never)]
+    fn keyed(&mut self, slot: &Slot<'_>, value: impl DynValue) {
+        self.lazy(slot, &value);
+    }
 }
 
 impl<'v> Fields<'v> for Keeper<'_, 'v> {
     fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
         match slot.declared {
             None => self.keep(slot, Kept::Text(text)),
-            Some(_) => self.lazy(slot, &{ text }),
+            Some(_) => self.keyed(slot, text),
         }
     }
 
@@ -106,7 +113,7 @@ impl<'v> Fields<'v> for Keeper<'_, 'v> {
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
         match slot.declared {
             None => self.keep(slot, Kept::Scalar(scalar)),
-            Some(_) => self.lazy(slot, &{ scalar }),
+            Some(_) => self.keyed(slot, scalar),
         }
     }
 

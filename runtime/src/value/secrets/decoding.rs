@@ -31,10 +31,12 @@ const HARMLESS: [&str; 13] = [
     "recursion limit exceeded",
 ];
 
-/// Whether `before` ends as `kube::Error` starts a decode error, in `Display` or in `Debug`.
+/// How `kube::Error` starts a decode error, in `Display` and in `Debug`.
+pub(super) const PREFACES: [&str; 2] = ["Error deserializing response", "SerdeError"];
+
 #[inline]
 pub(super) fn starts_after(before: &[u8]) -> bool {
-    before.ends_with(b"Error deserializing response") || before.ends_with(b"SerdeError")
+    PREFACES.iter().any(|it| before.ends_with(it.as_bytes()))
 }
 
 /// Reads the error after the `:` or the `(` at `mark`, and gives how far it has read.

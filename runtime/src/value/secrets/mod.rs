@@ -37,17 +37,22 @@ scan::clean! {
 /// False for nearly all text that has no Secret, at a fraction of the cost of a search.
 #[inline]
 pub(crate) fn may_be_in(text: &str) -> bool {
-    let is_short_and_clean = text.len() <= 16 && scan::is_clean::<Unmarked>(text.as_bytes());
+    let is_short_and_clean =
+        text.len() <= scan::WITHOUT_LOOP && scan::is_clean::<Unmarked>(text.as_bytes());
     !is_short_and_clean && has_lead(text.as_bytes())
 }
 
 #[inline(never)]
 fn has_lead(text: &[u8]) -> bool {
-    scan::any_suspect::<Unremarkable>(text, |mark| is_lead(text, mark))
+    scan::any_suspect::<Unremarkable>(
+        text,
+        #[inline(always)]
+        |mark| is_lead(text, mark),
+    )
 }
 
 /// Whether some finder might start at this `:`, `(` or `{`. Most are those of ordinary sentences.
-#[inline(never)]
+#[inline(always)]
 fn is_lead(text: &[u8], mark: usize) -> bool {
     let (before, rest) = text.split_at(mark);
     let ends_like = |words: &[&str]| {
@@ -61,7 +66,7 @@ fn is_lead(text: &[u8], mark: usize) -> bool {
         _ => {
             ends_like(&yaml::KEYS)
                 || ends_like(&refusals::KINDS)
-                || decoding::starts_after(before)
+                || (ends_like(&decoding::PREFACES) && decoding::starts_after(before))
                 || refusals::may_start_go_value(rest)
         }
     }

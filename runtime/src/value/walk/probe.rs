@@ -8,11 +8,11 @@ impl WriteState {
     /// Whether a line would have `data` in `slot`. It reads little more than the first value inside.
     pub(crate) fn would_write(&mut self, slot: &Slot<'_>, data: &dyn DynValue) -> bool {
         let (mark, limit) = (self.mark(), mem::take(&mut self.limit));
-        let (before, hides_secrets) = (self.out().len(), mem::take(&mut self.hides_secrets));
+        let before = self.out().len();
         Walk { state: self, syntax: &Probe }.data(slot, data);
         let is_written = self.out().len() > before;
         self.undo(&mark);
-        (self.limit, self.hides_secrets) = (limit, hides_secrets);
+        self.limit = limit;
         is_written
     }
 }
@@ -21,6 +21,14 @@ impl WriteState {
 struct Probe;
 
 impl Syntax for Probe {
+    /// No text is searched or cut, since none is kept.
+    fn put_text(&self, slot: &Slot<'_>, text: &str, state: &mut WriteState) {
+        if !slot.leaves_out(text.is_empty()) {
+            self.text(state, text);
+            state.innermost.len += 1;
+        }
+    }
+
     fn key(&self, _: &mut WriteState, _: &Slot<'_>) {}
 
     fn text(&self, state: &mut WriteState, _: &str) {
