@@ -1,4 +1,4 @@
-//! A stable sort for code that is not hot.
+//! A stable sort for code that is not hot, and may allocate.
 //!
 //! Each call of one of std's sorts adds about 10 kB of code, which every user has to compile. These
 //! share one, which sorts indices.
