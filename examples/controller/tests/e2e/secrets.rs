@@ -128,7 +128,7 @@ async fn a_refusal_keeps_its_reason_and_loses_the_value() {
     let accounts = cluster.api::<k8s_openapi::api::core::v1::ServiceAccount>();
     _ = accounts.create(&Default::default(), &serde_json::from_value(account).unwrap()).await;
     let pod = json!({"metadata": named, "spec": spec(VALUE)});
-    let job = json!({"metadata": named, "spec": {"template": {"spec": spec(VALUE)}}});
+    let job = json!({"metadata": named, "spec": {"template": {"spec": spec("other")}}});
     pods.create(&Default::default(), &serde_json::from_value(pod).unwrap()).await.unwrap();
     jobs.create(&Default::default(), &serde_json::from_value(job).unwrap()).await.unwrap();
     cluster.secret("refused", VALUE).await;
@@ -136,7 +136,7 @@ async fn a_refusal_keeps_its_reason_and_loses_the_value() {
     let (usual, apply) = (&PatchParams::default(), &PatchParams::apply("test"));
     let pod = async |patch| pods.patch("refused", usual, &patch).await.unwrap_err();
     let secret = async |params, patch| secrets.patch("refused", params, &patch).await.unwrap_err();
-    let template = Patch::Merge(json!({"spec": {"template": {"spec": spec("other")}}}));
+    let template = Patch::Merge(json!({"spec": {"template": {"spec": spec(VALUE)}}}));
     let nameless = json!({"spec": {"containers": [{"name": "a", "env": [{"value": VALUE}]}]}});
     let applied =
         |data| Patch::Apply(json!({"apiVersion": "v1", "kind": "Secret", "stringData": data}));
