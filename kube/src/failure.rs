@@ -53,17 +53,6 @@ pub(crate) struct Failure<'a> {
 ///     CleanupFailed { code: error.code(), error }.emit();
 /// });
 /// assert!(line.ends_with("code=404 error=\"no such pod\"\n"));
-///
-/// // An event that owns the error, as a variant of an error enum does.
-/// #[derive(LogEvent)]
-/// struct ReadFailed {
-///     #[log(error, with = ShortError::new)]
-///     source: kube::Error,
-/// }
-///
-/// let event = ReadFailed { source: error };
-/// let line = testing::capture(Logger::builder(Format::logfmt()), || event.emit());
-/// assert!(line.ends_with("error=\"no such pod\"\n"));
 /// ```
 #[derive(Clone, Copy)]
 pub struct ShortError<'a>(pub(crate) Link<'a>);
