@@ -2,6 +2,7 @@
 
 use super::error_chain::{Failure, write_error};
 use super::fields::AnyFields;
+use super::recording::limit_for_any_line;
 use super::walk::{LARGEST_READ, with_text_hiding};
 use super::{LogValue, Rank, Scalar, Slot, ValueWriter, secrets};
 use std::error::Error;
@@ -38,11 +39,23 @@ impl Visited<'_> {
         with_text_hiding(false, &Slot::ITEM, &self, (LARGEST_READ, Rank::ALL), read)
     }
 
+    /// Its text without Secrets, as far as any line could hold it.
+    #[cfg(feature = "logger")]
+    pub(crate) fn clean_text(self) -> String {
+        let bounds = (limit_for_any_line(), Rank::ALL);
+        with_text_hiding(true, &Slot::ITEM, &self, bounds, str::to_owned)
+    }
+
+    /// Formatted text that no line could hold is not read to its end, and so may have one.
     pub(crate) fn has_secret(self) -> bool {
         match self {
             Self::Text(text) => secrets::is_in(text),
             Self::Scalar(_) => false,
-            Self::Debug(_) | Self::Error(_) => self.with_text(secrets::is_in),
+            Self::Debug(_) | Self::Error(_) => {
+                let limit = limit_for_any_line();
+                let may_have = |text: &str| text.len() > limit || secrets::is_in(text);
+                with_text_hiding(false, &Slot::ITEM, &self, (limit, Rank::ALL), may_have)
+            }
         }
     }
 }

@@ -26,11 +26,10 @@ pub(super) fn send_cleaned(event: &Event<'_>, others: &dyn Subscriber) {
     let (metadata, kube) = (event.metadata(), Module::of(event.metadata().target()));
     let mut copies = Vec::from_iter(metadata.fields().iter().map(|_| None));
     event.record(&mut Visitor(|field: &Field, value: Visited<'_>| {
-        let text = || {
-            kube.and_then(|it| it.cleaned(field.name(), value))
-                .unwrap_or_else(|| value.with_text(str::to_owned))
+        let clean = || match kube.and_then(|it| it.cleaned(field.name(), value)) {
+            Some(text) => secrets::without_secrets(&text).into_owned(),
+            None => value.clean_text(),
         };
-        let clean = || secrets::without_secrets(&text()).into_owned();
         let copy: Box<dyn Value> = match value {
             Visited::Scalar(scalar) => owned(scalar),
             Visited::Text(_) => Box::new(clean()),
