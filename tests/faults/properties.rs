@@ -53,7 +53,7 @@ fn any_program_of_spans_and_faults_accounts_for_every_line() {
     process::each_way(|way| {
         let guard = way.init_alone(any_program::set_up(way.builder()));
         // Without shrinking, since a program that failed leaves the logger in any state.
-        let config = ProptestConfig { max_shrink_iters: 0, ..seeded(12) };
+        let config = ProptestConfig { max_shrink_iters: 0, ..seeded(40) };
         proptest!(config, |(steps in vec(any::<u8>(), 0..200))| any_program::check(&guard, &steps));
     });
 }
