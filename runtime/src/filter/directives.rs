@@ -18,11 +18,16 @@ use tracing::Metadata;
 #[derive(Clone, Copy)]
 pub(crate) struct Threshold {
     pub(crate) rank: Rank,
-    /// Whether debug itself is admitted too, without the verbosities that lie before it.
-    pub(crate) adds_debug: bool,
+    /// Debug, if that is admitted without the verbosities that lie before it. Otherwise off.
+    pub(super) also: Rank,
 }
 
 impl Threshold {
+    #[inline]
+    pub(super) fn up_to(rank: Rank) -> Self {
+        Self { rank, also: Rank::OFF }
+    }
+
     #[inline(always)]
     pub(crate) fn raised(self, rank: Rank) -> Self {
         Self { rank: self.rank.max(rank), ..self }
@@ -30,7 +35,7 @@ impl Threshold {
 
     #[inline(always)]
     pub(crate) fn admits(self, rank: Rank) -> bool {
-        rank <= self.rank || (self.adds_debug && rank == Rank::DEBUG)
+        rank <= self.rank || rank == self.also
     }
 }
 
@@ -223,8 +228,11 @@ impl Directives {
     /// What the most specific directive admits of an event, outside any span.
     pub(crate) fn threshold(&self, target: &str, has_key: &dyn Fn(&str) -> bool) -> Threshold {
         match self.covering(target, has_key) {
-            Some(directive) => Threshold { rank: directive.threshold, adds_debug: false },
-            None => Threshold { rank: self.default, adds_debug: self.default_adds_debug },
+            Some(directive) => Threshold::up_to(directive.threshold),
+            None => Threshold {
+                rank: self.default,
+                also: if self.default_adds_debug { Rank::DEBUG } else { Rank::OFF },
+            },
         }
     }
 

@@ -51,6 +51,14 @@ struct Summary {
 
 const RANK_BITS: u32 = 10;
 
+impl Summary {
+    /// The threshold of every target, if they all have one.
+    #[inline(always)]
+    fn common_threshold(self) -> Option<Threshold> {
+        (self.least == self.most).then_some(Threshold::up_to(self.least))
+    }
+}
+
 impl State {
     fn new(directives: Directives, encoder: &Encoder) -> Self {
         let spellings = directives.span_fields().map(|it| Spellings::new(it, encoder)).collect();
@@ -167,12 +175,7 @@ impl Filter {
     /// What is admitted of an event or a span, outside any span.
     #[inline]
     pub(crate) fn threshold(&self, metadata: &Metadata<'_>) -> Threshold {
-        match self.summary() {
-            Summary { least, most, .. } if least == most => {
-                Threshold { rank: least, adds_debug: false }
-            }
-            _ => self.look_up(metadata),
-        }
+        self.summary().common_threshold().unwrap_or_else(|| self.look_up(metadata))
     }
 
     fn look_up(&self, metadata: &Metadata<'_>) -> Threshold {
@@ -180,22 +183,26 @@ impl Filter {
         self.state().directives.threshold(metadata.target(), &has_key)
     }
 
-    /// The threshold of a typed event, which its site remembers. `on_first` is called if it did not.
+    /// The same for a typed event, whose site remembers what had to be looked up. `on_first` is
+    /// called if it did not.
     #[inline(always)]
     pub(crate) fn threshold_of(&self, site: &Site, on_first: impl FnOnce()) -> Threshold {
-        let (version, mut known) = (self.version(), site.threshold.load(Ordering::Relaxed));
-        if known >> 32 != u64::from(version) {
-            known = self.remember(site, version, on_first);
-        }
-        Threshold { rank: Rank(known as u16), adds_debug: known >> 16 & 1 != 0 }
+        let summary = self.summary();
+        summary.common_threshold().unwrap_or_else(|| {
+            let mut known = site.threshold.load(Ordering::Relaxed);
+            if known >> 32 != u64::from(summary.version) {
+                known = self.remember(site, summary.version, on_first);
+            }
+            Threshold { rank: Rank(known as u16), also: Rank((known >> 16) as u16) }
+        })
     }
 
     #[cold]
     #[inline(never)]
     fn remember(&self, site: &Site, version: u32, on_first: impl FnOnce()) -> u64 {
         on_first();
-        let Threshold { rank, adds_debug } = self.threshold(&site.metadata);
-        let known = u64::from(version) << 32 | u64::from(adds_debug) << 16 | u64::from(rank.0);
+        let Threshold { rank, also } = self.threshold(&site.metadata);
+        let known = u64::from(version) << 32 | u64::from(also.0) << 16 | u64::from(rank.0);
         site.threshold.store(known, Ordering::Relaxed);
         known
     }
