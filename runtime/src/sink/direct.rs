@@ -40,7 +40,7 @@ impl Sink {
         self.write_in_turn(line);
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn write_in_turn(&self, line: &[u8]) {
         let at_once = if self.outputs_gate.is_empty() { self.try_outputs() } else { None };
         if let Some(mut outputs) = at_once.or_else(|| self.wait_or_leave(line)) {

@@ -29,10 +29,16 @@ impl<const N: usize> Block<N> {
         &self.bytes[..self.len()]
     }
 
-    /// The first `len` of `bytes`, unless there are not so many.
+    /// Takes the first `len` of `bytes`.
     #[inline]
-    pub(super) fn prefix_of(bytes: [u8; N], len: usize) -> Option<Self> {
-        Some(Self { bytes, len: u8::try_from(len).ok().filter(|_| len <= N)? })
+    pub(super) fn set(&mut self, bytes: &[u8; N], len: usize) {
+        self.bytes = *bytes;
+        self.len = len as u8;
+    }
+
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.len = 0;
     }
 
     #[inline(always)]

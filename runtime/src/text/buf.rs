@@ -1,6 +1,7 @@
 //! A byte buffer for building lines.
 
 use super::{Block, Burst};
+use std::mem;
 use std::ops::Range;
 
 /// A cursor over initialised bytes.
@@ -69,6 +70,12 @@ impl Buf {
         &mut self.bytes[start..start + len]
     }
 
+    /// The same, unless the buffer would have to grow. A caller that calls nothing saves no registers.
+    #[inline(always)]
+    pub(crate) fn try_room(&mut self, len: usize) -> Option<&mut [u8]> {
+        self.bytes.get_mut(self.len..)?.get_mut(..len)
+    }
+
     /// [`Buf::room`] of a fixed size, which lets the compiler drop the bounds checks inside it.
     #[inline(always)]
     pub(crate) fn window<const N: usize>(&mut self) -> &mut [u8; N] {
@@ -119,6 +126,16 @@ impl Buf {
         self.len = len;
     }
 
+    /// Appends `bytes` and then `end`, with one test for room.
+    #[inline(always)]
+    pub(crate) fn push_ended<const N: usize>(&mut self, bytes: &[u8], end: &[u8; N]) {
+        let len = self.len + bytes.len() + N;
+        let (for_bytes, for_end) = self.room(bytes.len() + N).split_at_mut(bytes.len());
+        for_end.copy_from_slice(end);
+        for_bytes.copy_from_slice(bytes);
+        self.len = len;
+    }
+
     #[inline(always)]
     pub(crate) fn push_str(&mut self, text: &str) {
         self.push(text.as_bytes());
@@ -141,12 +158,13 @@ impl Buf {
         }
     }
 
-    /// Moves the contents into a block, if they fit.
+    /// Moves the contents into `block` if they fit, and else leaves that empty.
     #[inline]
-    pub(crate) fn take_block<const N: usize>(&mut self) -> Option<Block<N>> {
-        let block = Block::prefix_of(*self.bytes.first_chunk()?, self.len)?;
-        self.clear();
-        Some(block)
+    pub(crate) fn move_to<const N: usize>(&mut self, block: &mut Block<N>) {
+        match self.bytes.first_chunk() {
+            Some(bytes) if self.len <= N => block.set(bytes, mem::take(&mut self.len)),
+            _ => block.clear(),
+        }
     }
 
     #[inline]

@@ -40,13 +40,13 @@ pub(crate) fn quoted(out: &mut Buf, text: &str, quoting: Quoting) {
     }
 }
 
-/// Writes `text` between quotes if it is clean, and says whether it was.
+/// Writes `text` between quotes if it is clean and there is room, and says whether it did.
 #[inline(always)]
 pub(crate) fn quoted_if_clean<C: Clean>(out: &mut Buf, text: &str) -> bool {
     let (len, end) = (text.len(), out.len() + text.len() + 2);
-    let to = out.room(len + 2);
-    (to[0], to[len + 1]) = (b'"', b'"');
-    let is_clean = scan::copy::<C>(&mut to[1..], text.as_bytes());
+    let Some([open, to @ .., close]) = out.try_room(len + 2) else { return false };
+    (*open, *close) = (b'"', b'"');
+    let is_clean = scan::copy::<C>(to, text.as_bytes());
     if is_clean {
         out.set_len(end);
     }

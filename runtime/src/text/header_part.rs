@@ -28,7 +28,7 @@ impl HeaderPart {
         self.long.clear();
         self.value = 0;
         let result = write(self);
-        self.short = self.long.take_block().unwrap_or(Block::EMPTY);
+        self.long.move_to(&mut self.short);
         result
     }
 
@@ -61,7 +61,7 @@ impl HeaderPart {
     #[inline(always)]
     pub(crate) fn write_all<const N: usize>(parts: [&Self; N], out: &mut Buf) {
         match out.try_burst() {
-            Some(mut burst) if parts.iter().all(|part| part.is_short()) => {
+            Some(mut burst) if parts.iter().fold(0, |all, part| all | part.long.len()) == 0 => {
                 parts.iter().for_each(|part| part.short.put(&mut burst));
                 burst.keep();
             }

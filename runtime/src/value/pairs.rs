@@ -4,7 +4,7 @@ use super::Rank;
 use crate::text::Buf;
 use std::ops::Range;
 
-/// A key's place in a set of 1024 bits: enough to rule out nearly every repeat without comparing
+/// A key's place in a set of 2048 bits: enough to rule out nearly every repeat without comparing
 /// text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct KeyHash {
@@ -22,27 +22,27 @@ impl KeyHash {
         let sample =
             if len == 0 { [0; 4] } else { [key[0], key[len / 2], key[len - 1], len as u8] };
         let mixed = u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b1);
-        Self { byte: (mixed >> 25) as u8, bit: 1 << (mixed >> 22 & 7) }
+        Self { byte: (mixed >> 24) as u8, bit: 1 << (mixed >> 21 & 7) }
     }
 }
 
 /// A set of keys that can only say "no" or "perhaps".
 #[derive(Clone, Copy)]
 #[repr(align(16))]
-pub(crate) struct KeySet([u8; 128]);
+pub(crate) struct KeySet([u8; 256]);
 
 impl KeySet {
-    pub(crate) const EMPTY: Self = Self([0; 128]);
+    pub(crate) const EMPTY: Self = Self([0; 256]);
 
     #[inline]
     pub(crate) fn has(&self, hash: KeyHash) -> bool {
-        self.0[usize::from(hash.byte) % self.0.len()] & hash.bit != 0
+        self.0[usize::from(hash.byte)] & hash.bit != 0
     }
 
     /// Says whether the key may have been there already.
     #[inline]
     pub(crate) fn insert(&mut self, hash: KeyHash) -> bool {
-        let byte = &mut self.0[usize::from(hash.byte) % self.0.len()];
+        let byte = &mut self.0[usize::from(hash.byte)];
         std::mem::replace(byte, *byte | hash.bit) & hash.bit != 0
     }
 }

@@ -17,6 +17,8 @@ impl Rank {
     pub const DEBUG: Self = Self::v(4);
     pub const TRACE: Self = Self::v(5);
     pub(crate) const ALL: Self = Self::v(u8::MAX);
+    /// How many values [`Rank::step`] has.
+    pub(crate) const STEPS: usize = Self::TRACE.0 as usize + 1;
 
     pub const fn v(verbosity: u8) -> Self {
         Self(3 + verbosity as u16)

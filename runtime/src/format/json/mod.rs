@@ -18,7 +18,7 @@ use crate::value::walk::{
 };
 use crate::value::{Rank, Scalar, Slot};
 use crate::{DurationStyle, Error, TimeLayout};
-use std::time::SystemTime;
+use std::array;
 
 pub(super) struct Json {
     settings: JsonSettings,
@@ -28,7 +28,9 @@ pub(super) struct Json {
     levels: [Block<128>; 5],
     /// For each verbosity, its pair, if lines have one.
     verbosities: Box<[Block<8>]>,
-    time_key: Block<64>,
+    /// For each [`Rank::step`], the time's key, after the level's pair if that comes first.
+    before_time: [Block<128>; Rank::STEPS],
+    time_layout: Option<TimeLayout>,
     logger_key: Block<64>,
     caller_key: Block<64>,
     message_key: Block<64>,
@@ -57,8 +59,14 @@ impl Json {
                 .filter(|_| settings.verbosity)
                 .map(|verbosity| fragment(format!("{}{verbosity}", key("v"))))
                 .collect(),
+            before_time: array::from_fn(|step| match settings.dialect {
+                Dialect::Own | Dialect::Zap => {
+                    fragment(format!("{}{time}", by_level(Rank(step as u16), &levels)))
+                }
+                Dialect::Slog | Dialect::Logrus => fragment(&time),
+            }),
             levels: levels.map(fragment),
-            time_key: fragment(time),
+            time_layout: settings.has_time.then_some(settings.time_layout),
             logger_key: fragment(key(&settings.logger_key)),
             caller_key: fragment(key(&settings.caller_key)),
             message_key: fragment(key(&settings.message_key)),
@@ -177,11 +185,16 @@ impl Layout for Json {
 
     fn caller(&self, out: &mut Buf, caller: Caller<'_>) {
         self.caller_key.write(out);
-        match self.settings.dialect {
-            Dialect::Own | Dialect::Zap => self.file_and_line(out, caller.tail(1), caller),
-            Dialect::Logrus => self.file_and_line(out, caller.file, caller),
-            Dialect::Slog => self.source(out, caller),
-        }
+        let file = match self.settings.dialect {
+            Dialect::Own | Dialect::Zap => caller.tail(1),
+            Dialect::Logrus => caller.file,
+            Dialect::Slog => return self.source(out, caller),
+        };
+        // The line goes before the closing quote.
+        self.top.string(out, file);
+        out.set_len(out.len() - 1);
+        caller.write_line(out);
+        out.byte(b'"');
     }
 
     fn message(&self, part: &mut HeaderPart, text: &str) {
@@ -191,23 +204,26 @@ impl Layout for Json {
 
     fn line(&self, buffers: &mut LineBuf, line: &Line<'_>) {
         let LineBuf { bytes: out, calendar, .. } = buffers;
-        match self.settings.dialect {
+        let rest = match self.settings.dialect {
             Dialect::Own | Dialect::Zap => {
-                self.time_after(by_level(line.rank, &self.levels), out, calendar, line.time);
+                self.time(out, calendar, line);
                 HeaderPart::write_all([line.name, line.caller, line.message], out);
-                self.pairs(out, line);
+                self.verbosity(out, line)
             }
             Dialect::Slog => {
-                self.time(out, calendar, line.time);
+                self.time(out, calendar, line);
                 by_level(line.rank, &self.levels).write(out);
                 HeaderPart::write_all([line.caller, line.message, line.name], out);
-                self.pairs(out, line);
+                self.verbosity(out, line)
             }
-            Dialect::Logrus => self.sorted_parts(buffers, line),
-        }
+            Dialect::Logrus => {
+                self.sorted_parts(buffers, line);
+                &[]
+            }
+        };
         // Each part starts with a comma.
         buffers.bytes.overwrite(0, b"{");
-        buffers.bytes.push(b"}\n");
+        buffers.bytes.push_ended(rest, b"}\n");
     }
 
     fn cut(&self, out: &mut Buf, _: u8, encoded: &[u8], room: usize) -> bool {
@@ -216,54 +232,37 @@ impl Layout for Json {
 }
 
 impl Json {
-    /// Kubernetes' `v` stands between the context's pairs and the event's.
+    /// Kubernetes' `v` stands between the context's pairs and the event's. Gives the pairs after it.
     #[inline(always)]
-    fn pairs(&self, out: &mut Buf, Line { rank, pairs, inherited, .. }: &Line<'_>) {
-        match self.verbosities.get(usize::from(rank.verbosity())) {
-            Some(verbosity) if *rank != Rank::ERROR => {
-                let (context, own) = pairs.as_bytes().split_at(pairs.start(*inherited));
-                out.push(context);
-                verbosity.write(out);
-                out.push(own);
-            }
-            _ => out.push(pairs.as_bytes()),
-        }
-    }
-
-    fn time(&self, out: &mut Buf, calendar: &mut Calendar, time: SystemTime) {
-        self.time_after(&Block::EMPTY, out, calendar, time);
-    }
-
-    /// Writes `earlier` and the time with one test for room.
-    #[inline(always)]
-    fn time_after(
+    fn verbosity<'a>(
         &self,
-        earlier: &Block<128>,
         out: &mut Buf,
-        calendar: &mut Calendar,
-        time: SystemTime,
-    ) {
+        Line { rank, pairs, inherited, .. }: &Line<'a>,
+    ) -> &'a [u8] {
+        if self.verbosities.is_empty() || *rank == Rank::ERROR {
+            return pairs.as_bytes();
+        }
+        let (context, own) = pairs.as_bytes().split_at(pairs.start(*inherited));
+        out.push(context);
+        self.verbosities[usize::from(rank.verbosity())].write(out);
+        own
+    }
+
+    #[inline(always)]
+    fn time(&self, out: &mut Buf, calendar: &mut Calendar, &Line { rank, time, .. }: &Line<'_>) {
         let mut burst = out.burst();
-        earlier.put(&mut burst);
-        self.time_key.put(&mut burst);
-        match self.settings.time_layout {
-            _ if !self.settings.has_time => burst.keep(),
-            TimeLayout::Rfc3339Millis => {
+        self.before_time[usize::from(rank.step())].put(&mut burst);
+        match self.time_layout {
+            None => burst.keep(),
+            Some(TimeLayout::Rfc3339Millis) => {
                 burst.push(calendar.quoted_millisecond(time));
                 burst.keep();
             }
-            layout => {
+            Some(layout) => {
                 burst.keep();
                 calendar.json(out, time.into(), layout);
             }
         }
-    }
-
-    fn file_and_line(&self, out: &mut Buf, file: &str, caller: Caller<'_>) {
-        self.top.string(out, file);
-        out.truncate(out.len() - 1);
-        caller.write_line(out);
-        out.byte(b'"');
     }
 
     /// The caller as slog writes it.

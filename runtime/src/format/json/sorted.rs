@@ -37,7 +37,7 @@ impl Json {
                 Some(Part::Level) => by_level(line.rank, &self.levels).write(out),
                 Some(Part::Logger) => line.name.write(out),
                 Some(Part::Message) => line.message.write(out),
-                Some(Part::Time) => self.time(out, calendar, line.time),
+                Some(Part::Time) => self.time(out, calendar, line),
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::value::FieldDef;
 use crate::value::pairs::Tag;
+use wide::{CmpGt, i8x16, u8x16};
 
 const TRACE_ID: FieldDef = FieldDef::spelt(Tag::ADDED, "trace_id");
 const SPAN_ID: FieldDef = FieldDef::spelt(Tag::ADDED, "span_id");
@@ -44,10 +45,10 @@ impl TraceIds {
         if self.trace == 0 {
             return;
         }
-        let quarters = [self.trace >> 96, self.trace >> 64, self.trace >> 32, self.trace];
-        let [a, b, c, d] = quarters.map(|it| hex(it as u32));
-        let digits = [a, b, c, d, hex((self.span >> 32) as u32), hex(self.span as u32)];
-        let (trace, span) = str::from_utf8(digits.as_flattened()).unwrap_or_default().split_at(32);
+        // The span's digits come first in their block.
+        let digits = [hex(self.trace), hex(u128::from(self.span) << 64)];
+        let (trace, span) =
+            str::from_utf8(&digits.as_flattened()[..48]).unwrap_or_default().split_at(32);
         write(&TRACE_ID, trace);
         if self.span != 0 {
             write(&SPAN_ID, span);
@@ -55,14 +56,14 @@ impl TraceIds {
     }
 }
 
-/// Eight digits at once: each half-byte is spread to a byte of its own, and then made a character.
+/// All the digits at once: each half-byte gets a byte of its own, and is then made a character.
 #[inline]
-fn hex(n: u32) -> [u8; 8] {
-    const ONES: u64 = 0x0101_0101_0101_0101;
-    let n = u64::from(n);
-    let n = (n | n << 16) & 0x0000_ffff_0000_ffff;
-    let n = (n | n << 8) & 0x00ff_00ff_00ff_00ff;
-    let n = (n | n << 4) & (0x0f * ONES);
-    let letters = (n + 6 * ONES) >> 4 & ONES;
-    (n + u64::from(b'0') * ONES + letters * u64::from(b'a' - b'0' - 10)).to_be_bytes()
+fn hex(n: u128) -> [u8; 32] {
+    const LOW_HALVES: u128 = u128::MAX / 0xff * 0x0f;
+    let [high, low] = [n >> 4, n].map(|it| u8x16::new((it & LOW_HALVES).to_be_bytes()));
+    bytemuck::cast([u8x16::unpack_low(high, low), u8x16::unpack_high(high, low)].map(|digits| {
+        let (digits, all): (i8x16, _) =
+            (bytemuck::cast(digits), |it: u8| i8x16::splat(it.cast_signed()));
+        digits + all(b'0') + (digits.cmp_gt(all(9)) & all(b'a' - b'0' - 10))
+    }))
 }

@@ -39,6 +39,7 @@ impl<'a> Snapshot<'a> {
         fields: &'a mut KeptFields<'v>,
         attached: &'a mut Vec<Attached>,
     ) -> Self {
+        fields.reserve(defs.len());
         record.write(&mut Keeper { state, fields, attached });
         Self { defs, fields, recorded: state.out().as_str(), attached }
     }
@@ -93,27 +94,33 @@ impl<'v> Keeper<'_, 'v> {
         self.fields.push((slot.tag.index.into(), kept));
     }
 
-    /// A value under a key of its own is recorded with that key.
+    /// A value under a key of its own is recorded with that key. So is any for which the list would
+    /// have to grow, since that would cost every field a stack frame.
+    #[inline]
+    fn can_borrow(&self, slot: &Slot<'_>) -> bool {
+        slot.declared.is_none() && self.fields.len() != self.fields.capacity()
+    }
+
     #[cold]
     #[inline(never)]
-    fn keyed(&mut self, slot: &Slot<'_>, value: impl DynValue) {
+    fn copy(&mut self, slot: &Slot<'_>, value: impl DynValue) {
         self.lazy(slot, &value);
     }
 }
 
 impl<'v> Fields<'v> for Keeper<'_, 'v> {
     fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
-        match slot.declared {
-            None => self.keep(slot, Kept::Text(text)),
-            Some(_) => self.keyed(slot, text),
+        match self.can_borrow(slot) {
+            true => self.keep(slot, Kept::Text(text)),
+            false => self.copy(slot, text),
         }
     }
 
     #[inline]
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
-        match slot.declared {
-            None => self.keep(slot, Kept::Scalar(scalar)),
-            Some(_) => self.keyed(slot, scalar),
+        match self.can_borrow(slot) {
+            true => self.keep(slot, Kept::Scalar(scalar)),
+            false => self.copy(slot, scalar),
         }
     }
 

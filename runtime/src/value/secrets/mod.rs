@@ -55,20 +55,21 @@ fn has_lead(text: &[u8]) -> bool {
 #[inline(always)]
 fn is_lead(text: &[u8], mark: usize) -> bool {
     let (before, rest) = text.split_at(mark);
+    // With no branch between them, the words are compared at once.
+    let end = before.last_chunk::<4>().map(|end| u32::from_le_bytes(*end));
     let ends_like = |words: &[&str]| {
-        before
-            .last_chunk::<4>()
-            .is_some_and(|end| words.iter().any(|it| it.as_bytes().ends_with(end)))
+        let end_of = |word: &str| word.as_bytes().last_chunk().map(|end| u32::from_le_bytes(*end));
+        words.iter().fold(false, |any, word| any | (end_of(word) == end))
     };
     match rest {
-        [b'{', ..] | [b':', b'/', b'/', ..] => true,
-        [b'(', ..] => before.ends_with(b"ByteString") || decoding::starts_after(before),
-        _ => {
-            ends_like(&yaml::KEYS)
-                || ends_like(&refusals::KINDS)
+        [b':', after @ ..] => {
+            after.starts_with(b"//")
+                || ends_like(&yaml::KEYS) | ends_like(&refusals::KINDS)
                 || (ends_like(&decoding::PREFACES) && decoding::starts_after(before))
                 || refusals::may_start_go_value(rest)
         }
+        [b'(', ..] => before.ends_with(b"ByteString") || decoding::starts_after(before),
+        _ => true,
     }
 }
 

@@ -54,7 +54,7 @@ pub(crate) use short_pairs;
 
 #[inline(always)]
 pub(crate) fn text(syntax: &impl ShortPairs, slot: &Slot<'_>, text: &str, state: &mut WriteState) {
-    if text.len() > WITHOUT_LOOP || try_text(syntax, slot, text, state).is_none() {
+    if !(1..=WITHOUT_LOOP).contains(&text.len()) || try_text(syntax, slot, text, state).is_none() {
         other_text(syntax, slot, text, state);
     }
 }
