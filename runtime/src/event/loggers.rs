@@ -1,7 +1,7 @@
 //! What an event needs from this crate's loggers, which are built on top of it.
 
 use super::Site;
-use super::dispatch::{Occurrence, Outcome};
+use super::dispatch::{Occurrence, Outcome, tracing_event};
 use crate::value::Rank;
 use crate::value::fields::AnyFields;
 use std::sync::OnceLock;
@@ -22,7 +22,7 @@ pub(crate) type WriteFields<'a> = dyn FnMut(&mut AnyFields<'_>) + 'a;
 /// current subscriber, and so takes typed events as they are.
 pub(crate) struct Lookup {
     pub(crate) is_alone: fn() -> bool,
-    pub(crate) event: fn(&Occurrence<'_>) -> Option<Outcome>,
+    pub(crate) event: fn(&Occurrence<'_>) -> Outcome,
     pub(crate) threshold: fn(&Site) -> Option<Option<Rank>>,
     pub(crate) shared: fn() -> Option<Shared>,
     pub(crate) with_rules: fn(&Dispatch, &Site, &mut AnyFields<'_>, &mut WriteFields<'_>),
@@ -50,10 +50,10 @@ pub(crate) fn is_alone() -> bool {
     LOOKUP.get().is_some_and(|it| (it.is_alone)())
 }
 
-/// Gives `event` to that logger, if there is one.
+/// Gives `event` to that logger if there is one, and else to tracing.
 #[inline]
-pub(crate) fn send_directly(event: &Occurrence<'_>) -> Option<Outcome> {
-    (LOOKUP.get()?.event)(event)
+pub(crate) fn send(event: &Occurrence<'_>) -> Outcome {
+    LOOKUP.get().map_or(tracing_event as fn(&Occurrence<'_>) -> Outcome, |it| it.event)(event)
 }
 
 /// The most verbose field that such a logger would write for `site`, unless it would drop the event.

@@ -162,7 +162,7 @@ pub(crate) fn threshold(site: &Site) -> Rank {
 pub(crate) fn event(event: &Occurrence<'_>) -> Outcome {
     let level = *event.site.metadata.level();
     let outcome = match level <= STATIC_MAX_LEVEL {
-        true => loggers::send_directly(event).unwrap_or_else(|| tracing_event(event)),
+        true => loggers::send(event),
         false => Outcome::Dropped,
     };
     let is_logged = log_fallback::admits(level) && log_fallback::send(event);
@@ -170,7 +170,7 @@ pub(crate) fn event(event: &Occurrence<'_>) -> Outcome {
 }
 
 #[inline(never)]
-fn tracing_event(event: &Occurrence<'_>) -> Outcome {
+pub(crate) fn tracing_event(event: &Occurrence<'_>) -> Outcome {
     let (site, metadata) = (event.site, &event.site.metadata);
     // An inline call has asked before it evaluated its arguments, unless `log` wanted them anyway.
     let has_asked = site.is_inline && !log_fallback::admits(*metadata.level());

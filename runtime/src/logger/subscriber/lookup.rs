@@ -2,8 +2,8 @@
 
 use super::Standalone;
 use super::layer::Writing;
-use crate::event::Site;
 use crate::event::loggers::{self, Lookup, WriteFields};
+use crate::event::{Site, dispatch};
 use crate::logger::pipeline::Core;
 use crate::value::fields::AnyFields;
 use std::ptr;
@@ -58,6 +58,7 @@ pub(super) fn note_logger(core: &Core) {
                 #[inline(always)]
                 |logger| logger.typed_event(event),
             )
+            .unwrap_or_else(|| dispatch::tracing_event(event))
         },
         threshold: |site| with_standalone(|logger| logger.threshold(site)),
         shared: || match global_if_current() {
