@@ -48,7 +48,7 @@ impl<'a> Unencoded<'a> {
 }
 
 impl SpanFields {
-    pub(super) fn capacity(&self) -> usize {
+    pub(crate) fn capacity(&self) -> usize {
         self.pairs.capacity() + self.unencoded.capacity()
     }
 
@@ -56,7 +56,7 @@ impl SpanFields {
     pub(crate) fn set(&mut self, pairs: &Pairs, unencoded: &Pairs) {
         self.pairs.copy_from(pairs);
         self.unencoded.copy_from(unencoded);
-        self.has_levels = pairs.notes.iter().fold(false, |any, note| any | note.tag.has_level());
+        self.has_levels = pairs.notes.iter().any(|note| note.tag.has_level());
     }
 
     /// Takes `pairs` and `unencoded` for the fields that `is_new` picks, each in its declared place.
@@ -139,6 +139,21 @@ pub(crate) struct SpanWriter<'a> {
 }
 
 impl SpanWriter<'_> {
+    /// For text or a scalar, which may be read twice and has no levels inside.
+    #[inline(never)]
+    fn write_and_keep(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
+        let before = self.walk.state.pairs.len();
+        self.walk.data(slot, value);
+        if self.walk.state.pairs.len() > before {
+            pool::with(|spare: &mut WriteState| {
+                spare.start(self.walk.state.limit, Rank::ALL);
+                let is_cut = spare.record(slot, value);
+                Unencoded::Value(Recorded { text: spare.out().as_str(), is_cut })
+                    .push(self.unencoded, slot.tag);
+            });
+        }
+    }
+
     /// Writes a value once for each range of thresholds in which it reads the same.
     fn at_each_level(&mut self, slot: &Slot<'_>, value: Recorded<'_>) {
         for (tag, threshold) in value.at_each_level(slot.tag) {
@@ -161,16 +176,17 @@ impl<'v> Fields<'v> for SpanWriter<'_> {
     fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
         match (slot.is_logger, self.keeps_values) {
             (false, false) => self.walk.text(slot, text),
-            (false, true) => self.lazy(slot, &text),
+            (false, true) => self.write_and_keep(slot, &text),
             (true, _) => Unencoded::Name(text).push(self.unencoded, slot.tag),
         }
     }
 
     #[inline]
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
-        match slot.is_logger | self.keeps_values || differs_by_format(&Node::Scalar(scalar)) {
-            true => self.lazy(slot, &scalar),
-            false => self.walk.scalar(slot, scalar),
+        match (slot.is_logger, self.keeps_values || differs_by_format(&Node::Scalar(scalar))) {
+            (false, false) => self.walk.scalar(slot, scalar),
+            (false, true) => self.write_and_keep(slot, &scalar),
+            (true, _) => self.lazy(slot, &scalar),
         }
     }
 
