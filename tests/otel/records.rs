@@ -154,6 +154,63 @@ fn the_filter_the_rules_and_holding_apply() {
     );
 }
 
+#[test]
+fn each_record_has_the_context_as_it_is_by_then() {
+    let (_, records) = exported(Logger::builder(Format::json()).caller(false), || {
+        let outer = tracing::info_span!("outer", step = 1);
+        let (web, db) = outer.in_scope(|| (WEB.span(), Reconcile { name: "db", ..WEB }.span()));
+        for span in [&web, &web, &db] {
+            span.in_scope(|| tracing::info!("in turn"));
+        }
+        outer.record("step", 2);
+        db.in_scope(|| tracing::info!("after a record"));
+        logevent::set_span_level(&db, tracing::Level::TRACE);
+        db.in_scope(|| tracing::info!("at trace"));
+        tracing::info!("outside");
+    });
+    let web = json!({"step": 1, "name": "web", "zone": "a"});
+    let expected = [
+        web.clone(),
+        web,
+        json!({"step": 1, "name": "db", "zone": "a"}),
+        json!({"step": 2, "name": "db", "zone": "a"}),
+        json!({"step": 2, "name": "db", "zone": "a", "verbose": 1}),
+        json!({}),
+    ];
+    assert_eq!(Vec::from_iter(records.iter().map(attributes)), expected);
+}
+
+#[test]
+fn loggers_on_one_thread_keep_their_own_contexts() {
+    for name in ["web", "db"] {
+        let builder =
+            Logger::builder(Format::json()).caller(false).with(&Reconcile { name, ..WEB });
+        let (_, records) = exported(builder, || tracing::info!("bound"));
+        assert_eq!(attributes(&records[0]), json!({"name": name, "zone": "a"}));
+    }
+}
+
+#[test]
+fn no_key_is_there_twice_and_no_field_is_lost_to_the_loggers_own() {
+    let (_, records) = exported(Logger::builder(Format::json()).caller(true).hold("debug"), || {
+        let _context = WEB.span().entered();
+        let _plain =
+            tracing::info_span!("helper", held = "by a finalizer", message = "kept").entered();
+        tracing::debug!(try = 1, try = 2, name = "own", code.line.number = "theirs", "retrying");
+        tracing::error!(held = false, "failed");
+    });
+    let [mut held, written] = [&records[0], &records[1]].map(attributes);
+    assert_eq!(held["code.file.path"].take(), file!());
+    assert!(held["code.line.number"].take().is_u64());
+    let expected = json!({
+        "name": "own", "zone": "a", "message": "kept", "try": 2, "held": true,
+        "fields.held": "by a finalizer", "fields.code.line.number": "theirs",
+        "code.file.path": null, "code.line.number": null,
+    });
+    assert_eq!(held, expected);
+    assert_eq!((&written["held"], written.get("fields.held")), (&json!(false), None));
+}
+
 /// A provider that sends OTLP as JSON to `collector`.
 fn provider_for(collector: &TcpListener) -> SdkLoggerProvider {
     let endpoint = format!("http://{}/v1/logs", collector.local_addr().unwrap());

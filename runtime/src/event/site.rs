@@ -151,14 +151,19 @@ impl Site {
 }
 
 /// The rank of any event or span, typed or not.
+#[inline]
 pub(crate) fn rank_of(metadata: &Metadata<'_>) -> Rank {
-    let plain = Rank::of(*metadata.level());
-    let name = metadata.name();
-    // The other tests only save time. The last is how tracing's macros name their events.
-    let has_number = name.as_bytes().last().is_some_and(u8::is_ascii_digit);
-    if plain < Rank::DEBUG || !has_number || name.starts_with("event ") {
-        return plain;
+    match Rank::of(*metadata.level()) {
+        plain if plain < Rank::DEBUG => plain,
+        plain => split_verbosity(metadata.name()).map_or(plain, |(_, it)| Rank::v(it)),
     }
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    if stem.ends_with(" v=") { name[stem.len()..].parse().map_or(plain, Rank::v) } else { plain }
+}
+
+/// The two parts of a callsite's name that ends with ` v=N`.
+#[inline]
+pub(crate) fn split_verbosity(name: &str) -> Option<(&str, u8)> {
+    name.bytes().next_back().filter(u8::is_ascii_digit)?;
+    let digits = name.bytes().rev().take_while(u8::is_ascii_digit).count();
+    let (stem, digits) = name.split_at(name.len() - digits);
+    Some((stem.strip_suffix(" v=")?, digits.parse().ok()?))
 }

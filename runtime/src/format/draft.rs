@@ -107,6 +107,12 @@ impl Draft {
         self.state.capacity() + self.line.bytes.capacity()
     }
 
+    /// The line that was finished last.
+    #[inline]
+    pub(crate) fn line(&self) -> &[u8] {
+        self.line.bytes.as_bytes()
+    }
+
     /// How many of its pairs are the context's.
     #[inline]
     pub(crate) fn inherited(&self) -> usize {

@@ -27,12 +27,6 @@ pub(crate) struct Encoder {
     pub(crate) hides_secrets: bool,
 }
 
-pub(crate) struct Finished<'a> {
-    pub(crate) line: &'a [u8],
-    /// Whether something was left out to make it fit.
-    pub(crate) is_cut: bool,
-}
-
 impl Encoder {
     pub(super) fn new(
         layout: Box<dyn Layout>,
@@ -145,7 +139,7 @@ impl Encoder {
     /// Encodes `name` with `target` as its last part.
     #[inline(never)]
     fn name_with<'a>(&self, name: &'a Name, target: &str, both: &'a mut Name) -> &'a Name {
-        if name.text.len() > self.limit {
+        if target.is_empty() || name.text.len() > self.limit {
             return name;
         }
         both.text.clear();
@@ -155,12 +149,13 @@ impl Encoder {
     }
 
     /// Makes the line of `header` and the fields in `draft`. Every line is finished here.
+    /// Says whether something was left out to make it fit.
     #[inline(always)]
-    pub(crate) fn finish<'a>(&self, draft: &'a mut Draft, header: &Header<'_>) -> Finished<'a> {
+    pub(crate) fn finish(&self, draft: &mut Draft, header: &Header<'_>) -> bool {
         let Draft { state, caller, message, context, hidden, repaired, line: out, .. } = draft;
         let name = match header.target {
-            "" => &draft.name,
-            target => self.name_with(&draft.name, target, &mut draft.name_and_target),
+            None => &draft.name,
+            Some(target) => self.name_with(&draft.name, target, &mut draft.name_and_target),
         };
         let (caller, mut message) = self.origin(header.origin, caller, message);
         if state.has_message {
@@ -180,7 +175,7 @@ impl Encoder {
         if is_cut {
             self.fit(out, &line);
         }
-        Finished { line: out.bytes.as_bytes(), is_cut }
+        is_cut
     }
 
     /// The line's pairs with each key once and without those that are `hidden`, and how many of

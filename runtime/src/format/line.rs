@@ -42,8 +42,8 @@ pub(crate) struct Header<'a> {
     pub(crate) rank: Rank,
     pub(crate) time: SystemTime,
     pub(crate) origin: Origin<'a>,
-    /// What ends the logger's name, unless it is empty.
-    pub(crate) target: &'a str,
+    /// What ends the logger's name.
+    pub(crate) target: Option<&'a str>,
 }
 
 /// The parts of a line. No key is in it twice.

@@ -28,7 +28,7 @@ pub(crate) use crate::value::walk::JsonStyle;
 pub(crate) use description::DISPLACED;
 pub(crate) use description::Name;
 pub(crate) use draft::{Draft, Inherited};
-pub(crate) use encoder::{Encoder, Finished};
+pub(crate) use encoder::Encoder;
 pub(crate) use json::{Dialect, JsonSettings};
 pub(crate) use line::{Caller, Header};
 pub(crate) use origin::Origin;

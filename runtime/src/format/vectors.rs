@@ -116,9 +116,10 @@ fn line(vector: &'static Json, format: &str) -> String {
             caller: caller.map(|(file, line)| Caller { file, line: line.parse().unwrap() }),
             message: text(&vector["message"]),
         },
-        target: "",
+        target: None,
     };
-    let line = encoder.finish(&mut draft, &header).line;
+    encoder.finish(&mut draft, &header);
+    let line = draft.line();
     str::from_utf8(line).unwrap().strip_suffix('\n').unwrap().to_owned()
 }
 

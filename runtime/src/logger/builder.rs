@@ -1,6 +1,6 @@
 //! Setting a logger up.
 
-use super::pipeline::{Additions, Composer, Core, Hold, Rule};
+use super::pipeline::{Additions, Composer, Core, Hold};
 use super::{Logger, dropped};
 use crate::error::{Cause, Error};
 use crate::event::Site;
@@ -377,7 +377,7 @@ impl Builder {
         target: impl Into<String>,
         rule: impl Fn(&LoggedField<'_>) -> Rewrite + Send + Sync + 'static,
     ) -> Self {
-        self.additions.rules.push(Rule::new(&target.into(), rule));
+        self.additions.rules.add(&target.into(), rule);
         self
     }
 

@@ -1,23 +1,25 @@
 //! Keeps a thread's draft in step with the span that it writes in.
 
 use super::merged::LONGEST_PATH;
-use super::{Inheritance, Scope, SpanKey, Spans};
+use super::{Inheritance, Scope, Spans};
 use crate::format::Draft;
 use crate::value::Rank;
 use std::sync::atomic::Ordering::Acquire;
+use tracing::Id;
 
 /// Which context a thread's draft has.
 #[derive(Default)]
 pub(crate) struct LoadedContext {
-    source: Source,
+    pub(crate) version: ContextVersion,
     /// The names of its plain spans.
     pub(crate) span_names: String,
 }
 
 /// All that a context depends on. The default is that of no context, since no store has the id 0.
-#[derive(Default, PartialEq, Eq)]
-struct Source {
-    span: Option<SpanKey>,
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct ContextVersion {
+    /// Its key, or 0.
+    span: u64,
     edits: u64,
     store: u64,
     threshold: Rank,
@@ -29,7 +31,7 @@ impl LoadedContext {
     }
 
     pub(crate) fn forget(&mut self) {
-        self.source = Source::default();
+        self.version = ContextVersion::default();
     }
 }
 
@@ -43,12 +45,13 @@ impl Spans {
         (draft, loaded): (&mut Draft, &mut LoadedContext),
         of: impl FnOnce(Rank) -> Inheritance<'a>,
     ) {
-        let edits = scope.map_or(0, |it| it.cell.edits.load(Acquire));
-        let source = Source { span: scope.map(|it| it.key), edits, store: self.id(), threshold };
-        if loaded.source == source {
+        let (span, edits) =
+            scope.map_or((0, 0), |it| (Id::from(it.key).into_u64(), it.cell.edits.load(Acquire)));
+        let version = ContextVersion { span, edits, store: self.id(), threshold };
+        if loaded.version == version {
             return draft.rewind();
         }
-        loaded.source = source;
+        loaded.version = version;
         self.load(scope, of(threshold), draft, &mut loaded.span_names);
     }
 

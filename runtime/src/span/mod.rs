@@ -19,6 +19,8 @@ mod vacant;
 pub(crate) use fields::{SpanFields, SpanWriter};
 pub(crate) use handover::Handover;
 pub(crate) use held::OnWrite;
+#[cfg(feature = "opentelemetry_0_33")]
+pub(crate) use loaded::ContextVersion;
 pub(crate) use loaded::LoadedContext;
 pub(crate) use merged::{Inheritance, Root};
 pub(crate) use overrides::SpanOverrides;

@@ -1,5 +1,6 @@
 //! An error and its sources as one text: `outer: inner: root`.
 
+use super::pool::Pooled;
 use super::walk::{Bounded, FORMATTING_FAILED, LARGEST_READ, Walk, WriteState};
 use super::{Fields, Slot, guarded, with_fields};
 use crate::{LogValue, ValueWriter};
@@ -31,11 +32,11 @@ impl LogValue for Failure<'_> {
 /// Writes an error's text, with the fields that it carries if it is the line's own error.
 pub fn write_error(failure: Option<Failure<'_>>, slot: &Slot<'_>, out: &mut dyn Fields<'_>) {
     let Some(failure) = failure else { return };
-    let WriteState { text, order: pieces, attached, limit, .. } = out.state();
+    let WriteState { text, order: pieces, limit, .. } = out.state();
     text.clear();
     pieces.clear();
     let mut chain = Chain { text: Bounded::new(text, *limit), pieces };
-    let outcome = with_fields::collect(attached, || {
+    let (outcome, found) = with_fields::collect(|| {
         guarded::run(|| match failure {
             Failure::Chain(error) => chain.add_all(error),
             // anyhow, eyre and error-stack show their causes only in the alternate form.
@@ -46,13 +47,10 @@ pub fn write_error(failure: Option<Failure<'_>>, slot: &Slot<'_>, out: &mut dyn 
         fault.placeholder().clone_into(text);
     }
     let text = mem::take(text);
-    if attached.is_empty() {
-        out.error(slot, &text, &[]);
-    } else {
-        let mut attached = mem::take(attached);
-        out.error(slot, &text, if slot.is_error { &attached } else { &[] });
-        attached.clear();
-        out.state().attached = attached;
+    out.error(slot, &text, found.as_ref().filter(|_| slot.is_error).map_or(&[], |it| &it.0));
+    if let Some(mut found) = found {
+        found.0.clear();
+        found.give_back();
     }
     out.state().text = text;
 }

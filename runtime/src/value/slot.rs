@@ -3,9 +3,15 @@
 use super::Rank;
 use super::pairs::{KeyHash, Tag};
 use crate::Shape;
+use crate::text::scan::{self, Clean};
 
 /// The size of a key's fragment, which is copied as one block.
 pub(crate) const FRAGMENT: usize = 32;
+
+scan::clean! {
+    /// What every format writes in a key as it is.
+    InSimpleKey: b'-'..=b'9', b'A'..=b'Z', b'_'..=b'_', b'a'..=b'z' except b"";
+}
 
 /// A field as its derive declares it.
 pub type FieldDef = Slot<'static>;
@@ -13,9 +19,9 @@ pub type FieldDef = Slot<'static>;
 #[derive(Clone, Copy, Debug)]
 pub struct Slot<'a> {
     pub(crate) key: &'a str,
-    /// `,"key":` and then spaces, if the key is simple.
+    /// `,"key":` and then padding, if the key is simple.
     pub(crate) fragment: [u8; FRAGMENT],
-    /// How much of the fragment is not spaces, or 0 unless the key is simple.
+    /// How much of the fragment is not padding, or 0 unless the key is simple.
     pub(crate) fragment_len: u8,
     /// The key's hash, the field's index and its levels, as kept with each written pair.
     pub(crate) tag: Tag,
@@ -101,7 +107,7 @@ const fn fragment(key: &str) -> [u8; FRAGMENT] {
         return fragment;
     }
     while at < key.len() {
-        if !key[at].is_ascii_alphanumeric() && !matches!(key[at], b'-' | b'_' | b'.' | b'/') {
+        if InSimpleKey::SUSPECTS[key[at] as usize] {
             return [b' '; FRAGMENT];
         }
         (fragment[at + 2], at) = (key[at], at + 1);
@@ -136,6 +142,17 @@ impl<'a> Slot<'a> {
             max_items: usize::MAX,
             doc: "",
             shape: || Shape::ANY,
+        }
+    }
+
+    /// Spells the key at run time, as a derive would have. The caller has to look out for repeats.
+    #[inline]
+    pub(crate) fn spell_key(&mut self) {
+        let (key, to) = (self.key.as_bytes(), &mut self.fragment);
+        self.tag.hash = KeyHash::of(key);
+        if (1..FRAGMENT - 4).contains(&key.len()) && scan::copy::<InSimpleKey>(&mut to[2..], key) {
+            (to[0], to[1], to[key.len() + 2], to[key.len() + 3]) = (b',', b'"', b'"', b':');
+            self.fragment_len = key.len() as u8 + 4;
         }
     }
 

@@ -1,14 +1,15 @@
 //! Errors that carry fields up to the line that logs them.
 
 use super::fields::AnyFields;
+use super::pool::{self, Pooled};
 use super::recording::{self, Node, Recording};
 use super::walk::Container;
 use super::{Rank, Slot};
 use crate::LogValue;
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::error::Error;
 use std::fmt;
-use std::mem::{self, ManuallyDrop};
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 type BoxError = Box<dyn Error + Send + Sync>;
@@ -105,12 +106,13 @@ impl fmt::Display for ErrorWithFields {
     /// Reports the fields as a side effect. `#[error(transparent)]` and `io::Error::other` hide
     /// this error from the source chain, so no downcast could find it, but they still display it.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        FOUND.with(|found| {
-            let list = &mut **found.list.borrow_mut();
-            if found.is_wanted.get() && !list.iter().any(|it| Arc::ptr_eq(&it.0, &self.fields.0)) {
-                list.push(self.fields.clone());
+        if SEARCH.with(|search| search.is_on.get()) {
+            let mut found = swap_found(None).unwrap_or_else(Found::take);
+            if !found.0.iter().any(|it| Arc::ptr_eq(&it.0, &self.fields.0)) {
+                found.0.push(self.fields.clone());
             }
-        });
+            swap_found(Some(found));
+        }
         self.error.fmt(f)
     }
 }
@@ -127,34 +129,34 @@ impl Error for ErrorWithFields {
     }
 }
 
-struct Found {
-    is_wanted: Cell<bool>,
-    /// Lent by [`collect`], so it needs no destructor and outlives those that log.
-    list: RefCell<ManuallyDrop<Vec<Attached>>>,
+/// The fields that the errors of one chain have reported, outermost first.
+pub(crate) struct Found(pub(super) Vec<Attached>);
+
+pool::pooled!(Found, new: Found(Vec::with_capacity(8)), size: |it: &Found| it.0.capacity() * size_of::<Attached>());
+
+/// It is empty outside [`collect`], so it needs no destructor and outlives those that log.
+struct Search {
+    is_on: Cell<bool>,
+    found: Cell<ManuallyDrop<Option<Box<Found>>>>,
 }
 
 thread_local! {
-    static FOUND: Found = const {
-        Found { is_wanted: Cell::new(false), list: RefCell::new(ManuallyDrop::new(Vec::new())) }
-    };
+    static SEARCH: Search =
+        const { Search { is_on: Cell::new(false), found: Cell::new(ManuallyDrop::new(None)) } };
 }
 
-/// Adds to `list` the fields of every error that `display` displays. It must not unwind.
+/// Also gives the fields of every error that `display` displays. It must not unwind.
 #[inline(always)]
-pub(super) fn collect<R>(list: &mut Vec<Attached>, display: impl FnOnce() -> R) -> R {
-    let was_wanted = swap_found(list, true);
+pub(super) fn collect<R>(display: impl FnOnce() -> R) -> (R, Option<Box<Found>>) {
+    let (was_on, outer) = (SEARCH.with(|search| search.is_on.replace(true)), swap_found(None));
     let result = display();
-    swap_found(list, was_wanted);
-    result
+    SEARCH.with(|search| search.is_on.set(was_on));
+    (result, swap_found(outer))
 }
 
 #[inline(always)]
-fn swap_found(list: &mut Vec<Attached>, is_wanted: bool) -> bool {
-    let swap = |found: &Found| {
-        mem::swap(list, &mut found.list.borrow_mut());
-        found.is_wanted.replace(is_wanted)
-    };
-    FOUND.try_with(swap).unwrap_or(false)
+fn swap_found(found: Option<Box<Found>>) -> Option<Box<Found>> {
+    ManuallyDrop::into_inner(SEARCH.with(|search| search.found.replace(ManuallyDrop::new(found))))
 }
 
 /// The most fields taken from an error, since each may have to be checked against all before it.

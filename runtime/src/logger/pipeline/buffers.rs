@@ -7,33 +7,41 @@ use crate::value::pairs::Pairs;
 use crate::value::pool;
 use crate::value::secrets;
 use crate::value::walk::WriteState;
+use crate::value::with_fields::Found;
 
-pub(super) struct ThreadBuffers {
+pub(super) struct LineBuffers {
     pub(super) draft: Draft,
     pub(super) loaded: LoadedContext,
-    pub(super) span: SpanBuffers,
 }
 
 pub(super) struct SpanBuffers {
     pub(super) state: WriteState,
-    /// What the span's fields add to the logger's name.
-    pub(super) names: Pairs,
+    /// What the span keeps of its fields, besides their pairs.
+    pub(super) unencoded: Pairs,
 }
 
-pool::pooled!(ThreadBuffers, new: ThreadBuffers::warm(), size: ThreadBuffers::capacity);
+pool::pooled!(LineBuffers, new: LineBuffers::warm(), size: |it: &LineBuffers| it.draft.capacity());
+pool::pooled!(SpanBuffers, new: SpanBuffers::warm(), size: SpanBuffers::capacity);
 
-impl ThreadBuffers {
+impl LineBuffers {
     fn warm() -> Self {
         // A thread's first line makes all of its buffers, whichever of them it needs.
         pool::with(|_: &mut WriteState| ());
         pool::with(|_: &mut BridgeBuffers| ());
+        pool::with(|_: &mut SpanBuffers| ());
+        pool::with(|_: &mut Found| ());
         secrets::warm();
-        let span = SpanBuffers { state: WriteState::warm(), names: Pairs::with_capacity(256, 8) };
-        Self { draft: Draft::new(), loaded: LoadedContext::new(), span }
+        Self { draft: Draft::new(), loaded: LoadedContext::new() }
+    }
+}
+
+impl SpanBuffers {
+    fn warm() -> Self {
+        Self { state: WriteState::warm(), unencoded: Pairs::with_capacity(256, 8) }
     }
 
     #[inline]
     fn capacity(&self) -> usize {
-        self.draft.capacity() + self.span.state.capacity() + self.span.names.bytes.capacity()
+        self.state.capacity() + self.unencoded.bytes.capacity()
     }
 }

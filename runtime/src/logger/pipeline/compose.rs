@@ -1,15 +1,16 @@
 //! Makes the line of any event, and encodes the fields of a span.
 
-use super::buffers::{SpanBuffers, ThreadBuffers};
+use super::buffers::{LineBuffers, SpanBuffers};
 use super::entry::Entry;
-use super::rewrite::{self, Rewrite, Rule, Rules};
+use super::opentelemetry::RecordDraft;
+use super::rewrite::{self, Rewrite, RuleList, Rules};
 use super::trace_ids::{TraceIds, TraceSource};
 use crate::LogEvent;
 use crate::event::Site;
 use crate::event::dispatch::Occurrence;
 use crate::event::emit::FieldsOf;
 use crate::event::loggers::WriteFields;
-use crate::format::{Draft, Encoder, Finished, Header};
+use crate::format::{Draft, Encoder, Header};
 use crate::span::{Inheritance, Root, SpanFields, SpanWriter};
 use crate::value::fields::{AnyFields, Record};
 use crate::value::pairs::Tag;
@@ -33,13 +34,15 @@ pub(crate) struct Composer {
     /// The contexts that were given to the builder.
     pub(super) bound: Vec<(&'static Site, SpanFields)>,
     pub(super) additions: Additions,
+    /// Whether a line that is written at once may get keys from the logger.
+    adds_keys: bool,
 }
 
 /// What a program has told a logger to do for each line.
 #[derive(Default)]
 pub(crate) struct Additions {
     pub(crate) clock: Option<Clock>,
-    pub(crate) rules: Vec<Rule>,
+    pub(crate) rules: RuleList,
     pub(crate) has_span_names: bool,
     pub(crate) shows_targets: bool,
     pub(crate) shows_secrets: bool,
@@ -57,12 +60,13 @@ impl Composer {
     ) -> Self {
         encoder.hides_secrets = !additions.shows_secrets;
         let root = Root::new(&encoder, name, &[]);
-        let mut this = Self { root, bound: Vec::new(), encoder, additions };
+        let adds_keys = additions.has_span_names || additions.trace_ids.is_some();
+        let mut this = Self { root, bound: Vec::new(), encoder, additions, adds_keys };
         let encode = |&(site, ref context): &(&'static Site, OwnedSnapshot)| {
-            pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
+            pool::with(|own: &mut SpanBuffers| {
                 this.span_fields(own, &site.metadata, true, |out| context.get().write(out));
                 let mut fields = SpanFields::default();
-                fields.set(&own.state.pairs, &own.names);
+                fields.set(&own.state.pairs, &own.unencoded);
                 (site, fields)
             })
         };
@@ -127,7 +131,7 @@ impl Composer {
 
     #[inline(always)]
     fn rules<'a>(&'a self, target: &'a str, rank: Rank) -> Option<Rules<'a>> {
-        Rules::covering(&self.additions.rules, target, rank)
+        self.additions.rules.covering(target, rank)
     }
 
     /// Has `write` add fields of the event at `site` to `out`, after the rules have seen them.
@@ -140,50 +144,56 @@ impl Composer {
         rewrite::through(self.rules(site.metadata.target(), site.rank), out, write);
     }
 
-    /// Makes the line of `entry`, in a draft that has its context. Its message and its fields are
-    /// also recorded in `copy`.
+    /// Makes the line of `entry`, in a draft that has its context. Its fields also go to
+    /// `record`. Says whether the line was cut.
     #[inline(always)]
-    pub(super) fn line<'r>(
+    pub(super) fn line(
         &self,
-        buffers: &'r mut ThreadBuffers,
-        entry: &Entry<'_>,
+        buffers: &mut LineBuffers,
+        entry: Entry<'_>,
         time: SystemTime,
         is_held: bool,
-        copy: Option<&mut WriteState>,
-    ) -> Finished<'r> {
-        let (draft, rules) = (&mut buffers.draft, self.rules(entry.metadata.target(), entry.rank));
-        let mut walk = self.encoder.more_fields(&mut draft.state);
-        match (rules, copy) {
-            (None, None) => entry.write_fields(&self.encoder, false, &mut walk),
-            (rules, copy) => self.write_through(rules, copy, *entry, walk),
+        record: Option<&mut RecordDraft>,
+    ) -> bool {
+        let draft = &mut buffers.draft;
+        match record.is_some() || self.rules(entry.metadata().target(), entry.rank()).is_some() {
+            true => self.write_through(record, entry, &mut draft.state),
+            false => entry.write_fields(
+                &self.encoder,
+                false,
+                &mut self.encoder.more_fields(&mut draft.state),
+            ),
         }
         entry.hide_absent_keys(&self.encoder, draft);
-        if is_held || self.additions.has_span_names || self.has_trace_ids() {
+        if is_held | self.adds_keys {
             self.add_own_keys(draft, &buffers.loaded.span_names, is_held);
         }
 
         let has_target = !entry.has_type() || self.additions.shows_targets;
-        let target = if has_target { entry.metadata.target() } else { "" };
-        let header = Header { rank: entry.rank, time, origin: entry.origin(), target };
+        let target = has_target.then(|| entry.metadata().target());
+        let header = Header { rank: entry.rank(), time, origin: entry.origin(), target };
         self.encoder.finish(draft, &header)
     }
 
-    /// Passes the fields of `entry` through `rules`, and from there to `walk` and `copy`.
+    /// Passes the fields of `entry` through the rules, and from there to the line and to `record`.
     #[inline(never)]
     fn write_through(
         &self,
-        rules: Option<Rules<'_>>,
-        copy: Option<&mut WriteState>,
+        record: Option<&mut RecordDraft>,
         entry: Entry<'_>,
-        mut walk: Walk<'_>,
+        state: &mut WriteState,
     ) {
+        let mut walk = self.encoder.more_fields(state);
+        let rules = self.rules(entry.metadata().target(), entry.rank());
         let write =
             |out: &mut AnyFields<'_>| entry.write_fields(&self.encoder, rules.is_some(), out);
-        match copy {
+        match record {
             #[cfg(feature = "opentelemetry_0_33")]
-            Some(copy) => {
-                rewrite::through(rules, &mut super::opentelemetry::Tee::new(walk, copy), write)
-            }
+            Some(record) => rewrite::through(
+                rules,
+                &mut super::opentelemetry::Tee { line: walk, record },
+                write,
+            ),
             _ => rewrite::through(rules, &mut walk, write),
         }
     }
@@ -214,10 +224,10 @@ impl Composer {
     ) {
         let rules = self.rules(span.target(), Rank::of(*span.level())).map(Rules::for_span);
         let walk = self.encoder.fields(&mut buffers.state, Rank::ALL);
-        buffers.names.clear();
+        buffers.unencoded.clear();
         rewrite::through(
             rules,
-            &mut SpanWriter { walk, unencoded: &mut buffers.names, keeps_values },
+            &mut SpanWriter { walk, unencoded: &mut buffers.unencoded, keeps_values },
             write,
         );
     }
@@ -229,11 +239,12 @@ impl Composer {
     }
 
     fn own_line(&self, event: &Occurrence<'_>) -> Vec<u8> {
-        pool::with(|buffers: &mut ThreadBuffers| {
+        pool::with(|buffers: &mut LineBuffers| {
             buffers.loaded.forget();
             buffers.loaded.span_names.clear();
             self.encoder.inherit(&mut buffers.draft, self.root.under(Rank::INFO), Rank::INFO);
-            self.line(buffers, &Entry::typed(event), self.now(), false, None).line.to_vec()
+            self.line(buffers, Entry::Typed(event), self.now(), false, None);
+            buffers.draft.line().to_vec()
         })
     }
 }

@@ -35,8 +35,8 @@ impl Core {
 
     /// Whether an event or a span counts in every scope. A span at info or above always does, so
     /// that an error names its object at any filter.
-    pub(super) fn always_wants(&self, metadata: &Metadata<'_>) -> bool {
-        let rank = site::rank_of(metadata);
+    #[inline]
+    pub(super) fn always_wants(&self, rank: Rank, metadata: &Metadata<'_>) -> bool {
         (metadata.is_span() && rank <= Rank::INFO) || self.filter.admits(rank, metadata)
     }
 
@@ -53,7 +53,7 @@ impl Core {
             self.filters().any(|filter| rank <= filter.raises_to())
                 || self.hold.as_ref().is_some_and(|hold| hold.filter.admits(rank, metadata))
         };
-        match self.always_wants(metadata) || self.may_select(metadata) {
+        match self.always_wants(rank, metadata) || self.may_select(metadata) {
             _ if self.filter.misses(target) => Interest::sometimes(),
             true => Interest::always(),
             false if some_scope_wants() => Interest::sometimes(),

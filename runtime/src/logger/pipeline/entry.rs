@@ -8,84 +8,90 @@ use crate::value::fields::AnyFields;
 use crate::value::{Rank, Slot};
 use tracing::{Event, Metadata};
 
+/// It fits two registers, so the compiler never loses sight of its kind.
 #[derive(Clone, Copy)]
-pub(super) struct Entry<'a> {
-    pub(super) rank: Rank,
-    pub(super) metadata: &'a Metadata<'a>,
-    source: Source<'a>,
+pub(super) enum Entry<'a> {
+    Typed(&'a Occurrence<'a>),
+    Plain(&'a Plain<'a>),
+    /// Its fields are its message and its metadata, and its pairs travel beside it.
+    LogRecord(&'a Plain<'a>),
 }
 
-#[derive(Clone, Copy)]
-enum Source<'a> {
-    Typed(&'a Occurrence<'a>),
-    Plain(&'a Event<'a>),
-    /// Its fields are its message and its metadata, and its pairs travel beside it.
-    LogRecord(&'a Event<'a>),
+pub(super) struct Plain<'a> {
+    event: &'a Event<'a>,
+    rank: Rank,
+    metadata: &'a Metadata<'a>,
 }
 
 impl<'a> Entry<'a> {
-    #[inline]
-    pub(super) fn typed(event: &'a Occurrence<'a>) -> Self {
-        Self { rank: event.site.rank, metadata: &event.site.metadata, source: Source::Typed(event) }
-    }
-
-    pub(super) fn with_plain<R>(event: &Event<'_>, read: impl FnOnce(&Entry<'_>) -> R) -> R {
+    pub(super) fn with_plain<R>(event: &Event<'_>, read: impl FnOnce(Entry<'_>) -> R) -> R {
         let of_record = log_metadata(event);
         let metadata = of_record.as_ref().unwrap_or(event.metadata());
-        read(&Entry {
-            rank: site::rank_of(metadata),
-            metadata,
-            source: if of_record.is_some() {
-                Source::LogRecord(event)
-            } else {
-                Source::Plain(event)
-            },
-        })
+        let plain = &Plain { event, rank: site::rank_of(metadata), metadata };
+        read(if of_record.is_some() { Entry::LogRecord(plain) } else { Entry::Plain(plain) })
     }
 
     #[inline(always)]
-    pub(super) fn origin(&self) -> Origin<'a> {
-        if let Source::Typed(event) = self.source {
+    pub(super) fn rank(self) -> Rank {
+        match self {
+            Self::Typed(event) => event.site.rank,
+            Self::Plain(plain) | Self::LogRecord(plain) => plain.rank,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn metadata(self) -> &'a Metadata<'a> {
+        match self {
+            Self::Typed(event) => &event.site.metadata,
+            Self::Plain(plain) | Self::LogRecord(plain) => plain.metadata,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn origin(self) -> Origin<'a> {
+        if let Self::Typed(event) = self {
             return Origin::Typed(event);
         }
-        let place = self.metadata.file().zip(self.metadata.line());
+        let place = self.metadata().file().zip(self.metadata().line());
         Origin::Other { caller: place.map(|(file, line)| Caller { file, line }), message: "" }
     }
 
     /// Whether its message and its keys tell where it is from, so that its line needs no target.
     #[inline(always)]
-    pub(super) fn has_type(&self) -> bool {
-        matches!(self.source, Source::Typed(event) if !event.site.is_inline)
+    pub(super) fn has_type(self) -> bool {
+        matches!(self, Self::Typed(event) if !event.site.is_inline)
     }
 
     #[cfg(feature = "opentelemetry_0_33")]
-    pub(super) fn constant_message(&self) -> &'static str {
-        if let Source::Typed(event) = self.source { event.site.message } else { "" }
+    pub(super) fn constant_message(self) -> &'static str {
+        if let Self::Typed(event) = self { event.site.message } else { "" }
     }
 
     /// A `log` record has none of its own.
     #[cfg(feature = "opentelemetry_0_33")]
-    pub(super) fn callsite(&self) -> Option<&'static Metadata<'static>> {
-        match self.source {
-            Source::Typed(event) => Some(&event.site.metadata),
-            Source::Plain(event) => Some(event.metadata()),
-            Source::LogRecord(_) => None,
+    pub(super) fn callsite(self) -> Option<&'static Metadata<'static>> {
+        match self {
+            Self::Typed(event) => Some(&event.site.metadata),
+            Self::Plain(plain) => Some(plain.event.metadata()),
+            Self::LogRecord(_) => None,
         }
     }
 
     /// A constant message is among them only if a rule or the walk might change it.
     #[inline(always)]
-    pub(super) fn write_fields(&self, encoder: &Encoder, has_rules: bool, out: &mut AnyFields<'_>) {
-        match self.source {
-            Source::Typed(Occurrence { site, fields, .. }) => {
+    pub(super) fn write_fields(self, encoder: &Encoder, has_rules: bool, out: &mut AnyFields<'_>) {
+        match self {
+            Self::Typed(Occurrence { site, fields, .. }) => {
                 if (has_rules || site.may_quote_secret) && !site.message.is_empty() {
                     out.message(&Slot::MESSAGE, &site.message);
                 }
                 fields.write(out);
             }
-            Source::Plain(event) => plain::event(event, self.metadata.target(), encoder, out),
-            Source::LogRecord(event) => {
-                plain::log_record(event, self.metadata.target(), encoder, out)
+            Self::Plain(Plain { event, .. }) => {
+                plain::event(event, self.metadata().target(), encoder, out)
+            }
+            Self::LogRecord(Plain { event, .. }) => {
+                plain::log_record(event, self.metadata().target(), encoder, out)
             }
         }
     }
@@ -93,12 +99,14 @@ impl<'a> Entry<'a> {
     /// One of an event's keys always means the event's field. So if that wrote nothing, the line
     /// does without the context's pair of the same key.
     #[inline(always)]
-    pub(super) fn hide_absent_keys(&self, encoder: &Encoder, draft: &mut Draft) {
+    pub(super) fn hide_absent_keys(self, encoder: &Encoder, draft: &mut Draft) {
         let (pairs, inherited) = (&draft.state.pairs, draft.inherited());
-        let declared = match self.source {
-            Source::Typed(event) => event.site.fields.len(),
-            Source::Plain(event) => event.metadata().fields().len(),
-            Source::LogRecord(_) => return,
+        let declared = match self {
+            Self::Typed(event) => event.site.fields.len(),
+            Self::Plain(plain) => {
+                plain.metadata.fields().len() - usize::from(draft.state.has_message)
+            }
+            Self::LogRecord(_) => return,
         };
         // Only a key that makes `may_repeat` true can stand in for a field's in this count.
         if inherited > 0 && (pairs.may_repeat || pairs.len() - inherited != declared) {
@@ -114,15 +122,15 @@ impl<'a> Entry<'a> {
                 encoder.hide_inherited(draft, slot);
             }
         };
-        match self.source {
-            Source::Typed(event) => event.site.fields.iter().for_each(hide_if_absent),
-            Source::Plain(event) => {
+        match self {
+            Self::Typed(event) => event.site.fields.iter().for_each(hide_if_absent),
+            Self::Plain(Plain { event, .. }) => {
                 let names = event.metadata().fields();
                 for field in names.iter().filter(|it| it.name() != "message") {
-                    hide_if_absent(&plain::slot(&field, names, encoder.error_key()));
+                    plain::with_slot(&field, names, encoder.error_key(), &mut hide_if_absent);
                 }
             }
-            Source::LogRecord(_) => {}
+            Self::LogRecord(_) => {}
         }
     }
 }

@@ -6,7 +6,7 @@ mod decision;
 mod entry;
 #[cfg(feature = "log")]
 mod log_pairs;
-#[cfg(feature = "opentelemetry_0_33")]
+#[cfg_attr(not(feature = "opentelemetry_0_33"), path = "opentelemetry/off.rs")]
 mod opentelemetry;
 mod plain;
 mod rewrite;
@@ -16,7 +16,6 @@ mod trace_ids;
 pub(crate) use compose::{Additions, Composer};
 #[cfg(feature = "opentelemetry_0_33")]
 pub(crate) use opentelemetry::Exporter;
-pub(crate) use rewrite::Rule;
 pub use rewrite::{LoggedField, Rewrite};
 pub use trace_ids::TraceIds;
 
@@ -26,21 +25,15 @@ use crate::event::dispatch::{Audience, Occurrence, Outcome};
 use crate::event::emit::FieldsOf;
 use crate::event::loan::{self, Typed};
 use crate::filter::{Directives, Filter, Threshold};
-use crate::format::Finished;
 use crate::sink::Sink;
 use crate::span::{Scope, Spans};
 use crate::value::{Rank, pool};
 use crate::warnings::HeldLinesDropped;
-use buffers::ThreadBuffers;
+use buffers::LineBuffers;
 use entry::Entry;
 use std::panic::Location;
 use std::sync::Arc;
 use tracing::Event;
-#[cfg(not(feature = "opentelemetry_0_33"))]
-use {
-    crate::span::OnWrite, crate::value::walk::WriteState, decision::FilterDecision,
-    std::time::SystemTime,
-};
 
 /// What the clones of a logger share, and all the subscribers made of them.
 pub(crate) struct Core {
@@ -124,7 +117,7 @@ impl Pipeline {
                 outcome.set(outcome.get().max(self.lent_event(occurrence, span)));
             }
             None => Entry::with_plain(event, |entry| {
-                let threshold = self.core.filter.threshold(entry.metadata);
+                let threshold = self.core.filter.threshold(entry.metadata());
                 self.write(entry, threshold, span);
             }),
         });
@@ -145,23 +138,19 @@ impl Pipeline {
 
     #[inline(always)]
     pub(crate) fn typed_event(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>) -> Outcome {
-        self.write_typed(event, self.core.threshold_of(event.site), span)
+        self.write_typed(event, span, Rank::OFF)
     }
 
+    /// The filter counts as admitting `least`, whatever it says.
     #[inline(never)]
-    fn write_typed(
-        &self,
-        event: &Occurrence<'_>,
-        threshold: Threshold,
-        span: Option<Scope<'_>>,
-    ) -> Outcome {
-        self.write(&Entry::typed(event), threshold, span)
+    fn write_typed(&self, event: &Occurrence<'_>, span: Option<Scope<'_>>, least: Rank) -> Outcome {
+        self.write(Entry::Typed(event), self.core.threshold_of(event.site).raised(least), span)
     }
 
     /// The one way from the filter to the sink. `threshold` is the filter's for the entry's target.
     #[inline(always)]
-    fn write(&self, entry: &Entry<'_>, threshold: Threshold, span: Option<Scope<'_>>) -> Outcome {
-        let Some(decision) = self.decide(entry.rank, entry.metadata, threshold, span) else {
+    fn write(&self, entry: Entry<'_>, threshold: Threshold, span: Option<Scope<'_>>) -> Outcome {
+        let Some(decision) = self.decide(entry.rank(), entry.metadata(), threshold, span) else {
             return Outcome::Dropped;
         };
         let composer = &*self.core.composer;
@@ -169,21 +158,25 @@ impl Pipeline {
         if let Some(span) = span.filter(|_| decision.releases) {
             self.release(span);
         }
-        let mut copy = self.copy_for(entry);
         pool::with(
             #[inline(always)]
-            |buffers: &mut ThreadBuffers| {
+            |buffers: &mut LineBuffers| {
                 let draft = (&mut buffers.draft, &mut buffers.loaded);
                 self.spans
                     .start_line(span, decision.threshold, draft, |it| composer.inheritance(it));
-                let Finished { line, is_cut } =
-                    composer.line(buffers, entry, time, decision.is_held, copy.as_deref_mut());
-                let on_write = copy.and_then(|copy| self.export(entry, copy, time, decision, span));
+                let mut record =
+                    self.start_record(entry, decision.threshold, span, &buffers.loaded);
+                let is_cut =
+                    composer.line(buffers, entry, time, decision.is_held, record.as_deref_mut());
+                let LineBuffers { draft, .. } = buffers;
+                let on_write = record
+                    .and_then(|it| self.export(entry, it, &draft.state, time, decision.is_held));
+                let line = draft.line();
                 match (decision.is_held, span, &self.core.hold) {
                     (true, Some(span), Some(hold)) => {
                         self.spans.hold(span, line, is_cut, on_write, hold.bytes)
                     }
-                    _ => self.core.sink.write(line, entry.rank, is_cut),
+                    _ => self.core.sink.write(line, entry.rank(), is_cut),
                 }
             },
         );
@@ -198,32 +191,11 @@ impl Pipeline {
             let warning = &HeldLinesDropped { dropped };
             let fields = &FieldsOf(warning);
             let warning = Occurrence::new(warning.__site(), fields, Location::caller());
-            let threshold = self.core.threshold_of(warning.site).raised(Rank::INFO);
-            self.write_typed(&warning, threshold, Some(span));
+            self.write_typed(&warning, Some(span), Rank::INFO);
         }
         for line in lines {
             self.core.sink.write(&line.bytes, Rank::ALL, line.is_cut);
             line.on_write.into_iter().for_each(|run| run());
         }
-    }
-}
-
-/// Without OpenTelemetry, a line is an event's only output here.
-#[cfg(not(feature = "opentelemetry_0_33"))]
-impl Pipeline {
-    #[inline]
-    fn copy_for(&self, _: &Entry<'_>) -> Option<Box<WriteState>> {
-        None
-    }
-
-    fn export(
-        &self,
-        _: &Entry<'_>,
-        _: Box<WriteState>,
-        _: SystemTime,
-        _: FilterDecision,
-        _: Option<Scope<'_>>,
-    ) -> Option<OnWrite> {
-        None
     }
 }

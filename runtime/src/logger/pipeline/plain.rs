@@ -3,19 +3,27 @@
 use crate::format::Encoder;
 use crate::value::fields::{AnyFields, REDACTED};
 use crate::value::foreign::{Visited, Visitor};
+use crate::value::pairs::KeySet;
 use crate::value::secrets::kube::Module;
 use crate::value::{FieldDef, Kind, Slot, guarded};
+use std::mem;
 use tracing::Event;
 use tracing::field::{Field, FieldSet, Visit};
 
 pub(super) fn event(event: &Event<'_>, target: &str, encoder: &Encoder, out: &mut AnyFields<'_>) {
-    let (names, mut has_message) = (event.metadata().fields(), false);
+    let (names, mut has_message, mut keys) = (event.metadata().fields(), false, KeySet::EMPTY);
     let kube = Module::of(target).filter(|_| encoder.hides_secrets);
     event.record(&mut Visitor(|field: &Field, value: Visited<'_>| {
-        let is_message = field.name() == "message" && !has_message;
-        has_message |= is_message;
-        let slot = if is_message { Slot::MESSAGE } else { slot(field, names, encoder.error_key()) };
-        write(kube, &slot, value, out);
+        if field.name() == "message" && !mem::replace(&mut has_message, true) {
+            return write(kube, &Slot::MESSAGE, value, out);
+        }
+        with_slot(field, names, encoder.error_key(), |slot| {
+            // tracing lets an event name a field twice.
+            if keys.insert(slot.tag.hash) {
+                out.state().pairs.may_repeat = true;
+            }
+            write(kube, slot, value, out);
+        });
     }));
 }
 
@@ -35,6 +43,7 @@ pub(super) fn log_record(
     super::log_pairs::write(encoder.error_key(), out);
 }
 
+#[inline]
 fn write(kube: Option<Module>, slot: &Slot<'_>, value: Visited<'_>, out: &mut AnyFields<'_>) {
     match kube.and_then(|module| module.cleaned(slot.key, value)) {
         Some(text) => Visited::Text(&text).write(slot, out),
@@ -43,12 +52,20 @@ fn write(kube: Option<Module>, slot: &Slot<'_>, value: Visited<'_>, out: &mut An
 }
 
 /// By custom the field `error` is the event's error, and so goes under the format's key.
-#[inline]
-pub(super) fn slot(field: &Field, names: &FieldSet, error_key: &str) -> FieldDef {
-    let (name, index) = (field.name(), field.index());
-    let slot = Slot::named(name).at(index).formatted();
-    let is_error = name == "error" || (name == error_key && names.field("error").is_none());
-    if is_error { slot.error() } else { slot }
+#[inline(always)]
+pub(super) fn with_slot(
+    field: &Field,
+    names: &FieldSet,
+    error_key: &str,
+    read: impl FnOnce(&FieldDef),
+) {
+    let name = field.name();
+    let mut slot = Slot::named(name).at(field.index()).formatted();
+    match name == "error" || (name == error_key && names.field("error").is_none()) {
+        true => slot = slot.error(),
+        false => slot.spell_key(),
+    }
+    read(&slot);
 }
 
 /// Which fields tracing's values for a span are.
@@ -65,7 +82,9 @@ pub(super) enum Naming<'a> {
 /// Takes the fields of a span.
 pub(super) fn span(naming: Naming<'_>, out: &mut AnyFields<'_>) -> impl Visit {
     Visitor(move |field: &Field, value: Visited<'_>| match naming {
-        Naming::Plain { names, error_key } => value.write(&slot(field, names, error_key), out),
+        Naming::Plain { names, error_key } => {
+            with_slot(field, names, error_key, |slot| value.write(slot, out))
+        }
         Naming::Declared(defs) => match defs.get(field.index()) {
             Some(def) if is_redacted(def) => out.text(def, REDACTED),
             Some(def) => value.write(&def.formatted(), out),

@@ -63,25 +63,57 @@ impl fmt::Debug for LoggedField<'_> {
 
 type Decide = dyn Fn(&LoggedField<'_>) -> Rewrite + Send + Sync;
 
-pub(crate) struct Rule {
+struct Rule {
     target: String,
     decide: Box<Decide>,
 }
 
 impl Rule {
-    pub(crate) fn new(
+    fn covers(&self, target: &str) -> bool {
+        self.target.is_empty() || is_within(target, &self.target)
+    }
+}
+
+/// The rules of a logger, in order.
+#[derive(Default)]
+pub(crate) struct RuleList {
+    all: Vec<Rule>,
+    /// A bit for each byte that a covered target can start with. Most events are from another crate.
+    initials: u64,
+}
+
+impl RuleList {
+    pub(crate) fn add(
+        &mut self,
         target: &str,
         decide: impl Fn(&LoggedField<'_>) -> Rewrite + Send + Sync + 'static,
-    ) -> Self {
-        Self { target: target.trim_end_matches("::").to_owned(), decide: Box::new(decide) }
+    ) {
+        let target = target.trim_end_matches("::");
+        self.initials |= if target.is_empty() { u64::MAX } else { initial(target) };
+        self.all.push(Rule { target: target.to_owned(), decide: Box::new(decide) });
     }
 
     #[inline]
-    fn covers(&self, target: &str) -> bool {
-        // Most events are from another crate, which one byte mostly shows.
-        let starts_alike = self.target.as_bytes().first() == target.as_bytes().first();
-        self.target.is_empty() || (starts_alike && is_within(target, &self.target))
+    pub(super) fn is_empty(&self) -> bool {
+        self.initials == 0
     }
+
+    #[inline]
+    pub(super) fn covering<'a>(&'a self, target: &'a str, rank: Rank) -> Option<Rules<'a>> {
+        let is_covered =
+            !self.is_empty() && self.initials & initial(target) != 0 && self.covers(target);
+        is_covered.then_some(Rules { all: &self.all, target, rank, is_span: false })
+    }
+
+    #[inline(never)]
+    fn covers(&self, target: &str) -> bool {
+        self.all.iter().any(|rule| rule.covers(target))
+    }
+}
+
+#[inline]
+fn initial(target: &str) -> u64 {
+    1 << (target.bytes().next().unwrap_or(0) % 64)
 }
 
 /// The rules, as they apply to one event or span.
@@ -94,17 +126,7 @@ pub(super) struct Rules<'a> {
     is_span: bool,
 }
 
-impl<'a> Rules<'a> {
-    #[inline]
-    pub(super) fn covering(all: &'a [Rule], target: &'a str, rank: Rank) -> Option<Self> {
-        all.iter().any(|rule| rule.covers(target)).then_some(Self {
-            all,
-            target,
-            rank,
-            is_span: false,
-        })
-    }
-
+impl Rules<'_> {
     pub(super) fn for_span(self) -> Self {
         Self { is_span: true, ..self }
     }

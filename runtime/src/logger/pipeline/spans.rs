@@ -1,7 +1,7 @@
 //! Encodes a span's fields when it opens, and when they get new values.
 
 use super::Pipeline;
-use super::buffers::{SpanBuffers, ThreadBuffers};
+use super::buffers::SpanBuffers;
 use super::plain::{self, Naming};
 use crate::event::{Site, loan, site};
 use crate::format;
@@ -19,7 +19,7 @@ impl Pipeline {
         parent: Option<SpanKey>,
     ) -> SpanKey {
         let metadata = attributes.metadata();
-        pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
+        pool::with(|own: &mut SpanBuffers| {
             let site = loan::borrow(|loan| {
                 let typed = loan.and_then(|it| it.typed(metadata));
                 self.core.composer.span_fields(own, metadata, self.spans.keeps_values, |out| {
@@ -48,11 +48,11 @@ impl Pipeline {
             format::mark_plain(&mut own.state.pairs);
         }
         // A span that is open only for some scope's sake changes no line outside it.
-        let is_for_all = self.core.always_wants(metadata);
+        let rank = site::rank_of(metadata);
+        let shown_from = if self.core.always_wants(rank, metadata) { 0 } else { rank.step() };
         self.spans.open(parent, |span| {
-            (span.metadata, span.site) = (Some(metadata), site);
-            span.fields.shown_from = if is_for_all { 0 } else { site::rank_of(metadata).step() };
-            span.fields.set(&own.state.pairs, &own.names);
+            (span.metadata, span.site, span.fields.shown_from) = (Some(metadata), site, shown_from);
+            span.fields.set(&own.state.pairs, &own.unencoded);
         })
     }
 
@@ -65,7 +65,7 @@ impl Pipeline {
                 span.fields.set(&Default::default(), &Default::default());
             });
         };
-        let key = pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
+        let key = pool::with(|own: &mut SpanBuffers| {
             self.core.composer.span_fields(own, metadata, true, |out| of.fields.replay(out));
             self.open_encoded(own, metadata, of.site, parent)
         });
@@ -83,7 +83,7 @@ impl Pipeline {
         };
         let naming =
             site.map_or_else(|| self.plain_naming(metadata), |it| Naming::Declared(it.fields));
-        pool::with(|ThreadBuffers { span: own, .. }: &mut ThreadBuffers| {
+        pool::with(|own: &mut SpanBuffers| {
             self.core.composer.span_fields(own, metadata, self.spans.keeps_values, |out| {
                 values.record(&mut plain::span(naming, out));
             });
@@ -95,7 +95,7 @@ impl Pipeline {
             values.record(&mut |field: &Field, _: &dyn Debug| state.order.push((0, field.index())));
             let is_new = |index| state.order.contains(&(0, format::declared_place(index)));
             self.spans
-                .edit(key, &mut |span| span.fields.replace(&state.pairs, &own.names, &is_new));
+                .edit(key, &mut |span| span.fields.replace(&state.pairs, &own.unencoded, &is_new));
         });
     }
 

@@ -4,7 +4,7 @@ use super::survey::{MOST_FIELDS, Survey};
 use super::{edit, header};
 use crate::Format;
 use crate::format::parse::{DEEPEST, Name, Severity};
-use crate::format::{Caller, Draft, Encoder, Finished, Header, Inherited, Origin, Surroundings};
+use crate::format::{Caller, Draft, Encoder, Header, Inherited, Origin, Surroundings};
 use crate::read::{Kind, Line, MAX_RECORD_BYTES, Record, Value};
 use crate::value::pairs::Tag;
 use crate::value::walk::{Container, Walk};
@@ -101,8 +101,8 @@ impl Printer {
         let stated = &line.header;
         let (rank, time) = (stated.rank, stated.time.unwrap_or(UNIX_EPOCH));
         let origin = Origin::Other { caller, message: line.message() };
-        let header = Header { rank, time, origin, target: "" };
-        let Finished { line: written, is_cut } = encoder.finish(draft, &header);
+        let header = Header { rank, time, origin, target: None };
+        let (is_cut, written) = (encoder.finish(draft, &header), draft.line());
         if name.is_json() || stated.time.is_some() && stated.severity == Severity::Usual {
             return (!is_cut || name.is_json()).then_some(written);
         }

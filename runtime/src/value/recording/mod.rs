@@ -51,6 +51,12 @@ impl WriteState {
         self.is_cut
     }
 
+    /// All that it has written, if that is the recording of one value.
+    #[cfg(feature = "opentelemetry_0_33")]
+    pub(crate) fn recorded(&self) -> Recorded<'_> {
+        Recorded { text: self.pairs.bytes.as_str(), is_cut: self.is_cut }
+    }
+
     /// Records the fields that a line would have, and reads them back.
     pub(crate) fn record_fields(&mut self, record: &dyn Record) -> Children<'_> {
         record.write(&mut final_walk(self));

@@ -4,7 +4,6 @@ use crate::text::escape::clip;
 use crate::text::{Block, Buf};
 use crate::value::pairs::{KeySet, Pairs};
 use crate::value::secrets::{self, Secrecy, Word};
-use crate::value::with_fields::Attached;
 use crate::value::{Rank, pool};
 use std::fmt::{self, Write};
 use std::mem;
@@ -103,7 +102,6 @@ pub(crate) struct WriteState {
     /// Spare room for whoever is writing.
     pub(crate) text: String,
     pub(crate) order: Vec<(u64, usize)>,
-    pub(crate) attached: Vec<Attached>,
 }
 
 pool::pooled!(WriteState, new: WriteState::warm(), size: WriteState::capacity);
@@ -132,7 +130,6 @@ impl WriteState {
             path: Buf::default(),
             text: String::new(),
             order: Vec::new(),
-            attached: Vec::new(),
         }
     }
 
@@ -144,7 +141,6 @@ impl WriteState {
             path: Buf::with_capacity(512),
             text: String::with_capacity(4096),
             order: Vec::with_capacity(128),
-            attached: Vec::with_capacity(8),
             ..Self::new(DEFAULT_LIMIT, Rank::ALL)
         }
     }

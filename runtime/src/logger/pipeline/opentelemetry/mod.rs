@@ -1,22 +1,23 @@
 //! Each line also as an OpenTelemetry log record.
 //!
-//! The walk of a line's fields is copied into a recording, behind the rules. So the record has what
-//! the line has, and nothing here filters or hides.
+//! Each field that gets past the rules goes to the line and to the record, and the walk decides for
+//! both. So the record has what the line has, and nothing here filters or hides.
 
-mod attributes;
+mod draft;
 mod tee;
+mod values;
 
+pub(super) use draft::RecordDraft;
 pub(super) use tee::Tee;
 
 use super::Pipeline;
 use super::compose::Composer;
-use super::decision::FilterDecision;
 use super::entry::Entry;
-use crate::span::{OnWrite, Scope};
+use crate::event::site;
+use crate::span::{LoadedContext, OnWrite, Scope};
 use crate::value::Rank;
 use crate::value::pool::Pooled;
 use crate::value::walk::WriteState;
-use attributes::Attributes;
 use opentelemetry::logs::{AnyValue, LogRecord, Logger, LoggerProvider, Severity};
 use opentelemetry::trace::TraceContextExt;
 use opentelemetry::{Context, SpanId, TraceId};
@@ -40,53 +41,84 @@ const EXPORTERS_CRATES: [&str; 11] = [
     "tower",
 ];
 
+const FILE: &str = "code.file.path";
+const LINE: &str = "code.line.number";
+const HELD: &str = "held";
+
 #[derive(Clone)]
-pub(crate) struct Exporter(Arc<(SdkLoggerProvider, SdkLogger)>);
+pub(crate) struct Exporter(Arc<Sdk>);
+
+struct Sdk {
+    provider: SdkLoggerProvider,
+    logger: SdkLogger,
+}
 
 impl Pipeline {
-    /// Where to record the fields of `entry`, if it is to be exported.
+    /// Starts the record of `entry`, if it is to be exported.
     #[inline]
-    pub(super) fn copy_for(&self, entry: &Entry<'_>) -> Option<Box<WriteState>> {
-        self.core.composer.additions.exporter.as_ref()?;
-        let krate = entry.metadata.target().split("::").next().unwrap_or_default();
-        (!EXPORTERS_CRATES.contains(&krate)).then(WriteState::take)
+    pub(super) fn start_record(
+        &self,
+        entry: Entry<'_>,
+        threshold: Rank,
+        span: Option<Scope<'_>>,
+        context: &LoadedContext,
+    ) -> Option<Box<RecordDraft>> {
+        let composer = &*self.core.composer;
+        let logger = &composer.additions.exporter.as_ref()?.0.logger;
+        let krate = entry.metadata().target().as_bytes().split(|&byte| byte == b':').next()?;
+        if EXPORTERS_CRATES.iter().any(|it| it.as_bytes() == krate) {
+            return None;
+        }
+        let mut record = RecordDraft::take();
+        if record.enter(&composer.encoder, threshold, context.version) {
+            self.add_contexts(&mut record, logger, span);
+        }
+        record.start(logger, entry.callsite());
+        Some(record)
+    }
+
+    #[inline(never)]
+    fn add_contexts(&self, record: &mut RecordDraft, logger: &SdkLogger, span: Option<Scope<'_>>) {
+        for (site, fields) in &self.core.composer.bound {
+            record.add_context(logger, &site.metadata, fields, true);
+        }
+        self.spans.each_around(span, &mut |span| {
+            let is_typed = span.site.is_some();
+            span.metadata.inspect(|it| record.add_context(logger, it, &span.fields, is_typed));
+        });
     }
 
     /// Sends the record of a line that is written. For one that is held, gives what sends it.
+    /// `walked` is the state in which the line's fields were written.
     pub(super) fn export(
         &self,
-        entry: &Entry<'_>,
-        fields: Box<WriteState>,
+        entry: Entry<'_>,
+        mut draft: Box<RecordDraft>,
+        walked: &WriteState,
         time: SystemTime,
-        decision: FilterDecision,
-        span: Option<Scope<'_>>,
+        is_held: bool,
     ) -> Option<OnWrite> {
         let composer = &*self.core.composer;
         let exporter = composer.additions.exporter.as_ref()?;
-        let mut record = exporter.header(entry, &fields, time);
-        set_trace_context(&mut record, composer);
-
-        let mut attributes = Attributes::new(&composer.encoder, decision.threshold);
-        for (site, fields) in &composer.bound {
-            attributes.add_context(&site.metadata, fields, true);
-        }
-        self.spans.each_around(span, &mut |span| {
-            span.metadata
-                .inspect(|it| attributes.add_context(it, &span.fields, span.site.is_some()));
-        });
-        attributes.add_event(entry.callsite(), fields.pairs.bytes.as_str());
-        fields.give_back();
-        record.add_attributes(attributes.into_pairs());
-        if let Some(caller) = entry.origin().caller().filter(|_| composer.encoder.has_caller()) {
-            record.add_attribute("code.file.path", caller.file.to_owned());
-            record.add_attribute("code.line.number", caller.line);
+        let caller = entry.origin().caller().filter(|_| composer.encoder.has_caller());
+        let added = [caller.map(|_| FILE), caller.map(|_| LINE), is_held.then_some(HELD)];
+        let record = draft.finish(&exporter.0.logger, added.iter().copied().flatten())?;
+        set_header(record, entry, walked, time);
+        set_trace_context(record, composer);
+        if let Some(caller) = caller {
+            record.add_attribute(FILE, caller.file.to_owned());
+            record.add_attribute(LINE, caller.line);
         }
 
-        if !decision.is_held {
+        if is_held {
+            record.add_attribute(HELD, true);
+        }
+        let record = draft.take_record()?;
+        draft.give_back();
+        if !is_held {
             exporter.send(record);
             return None;
         }
-        record.add_attribute("held", true);
         let exporter = exporter.clone();
         Some(Box::new(move || exporter.send(record)))
     }
@@ -94,45 +126,48 @@ impl Pipeline {
 
 impl Exporter {
     pub(crate) fn new(provider: &SdkLoggerProvider) -> Self {
-        Self(Arc::new((provider.clone(), provider.logger("logevent"))))
-    }
-
-    fn header(&self, entry: &Entry<'_>, fields: &WriteState, time: SystemTime) -> SdkLogRecord {
-        let mut record = self.0.1.create_log_record();
-        record.set_timestamp(time);
-        record.set_observed_timestamp(time);
-        record.set_severity_number(severity(entry.rank));
-        record.set_severity_text(entry.rank.level().as_str());
-        record.set_body(match fields.has_message {
-            true => AnyValue::from(fields.message.as_str().to_owned()),
-            false => AnyValue::from(entry.constant_message()),
-        });
-        match entry.callsite() {
-            Some(callsite) => {
-                record.set_target(callsite.target());
-                name(callsite.name()).into_iter().for_each(|name| record.set_event_name(name));
-            }
-            None => record.set_target(entry.metadata.target().to_owned()),
-        }
-        record
+        Self(Arc::new(Sdk { provider: provider.clone(), logger: provider.logger("logevent") }))
     }
 
     /// A processor is users' code, which may panic, or log.
+    #[inline]
     fn send(&self, record: SdkLogRecord) {
-        _ = crate::value::guarded::run(|| self.0.1.emit(record));
+        _ = crate::value::guarded::run(|| self.0.logger.emit(record));
     }
 
     /// The SDK gives up after five seconds, and logs why.
     pub(crate) fn flush(&self) {
-        _ = self.0.0.force_flush();
+        _ = self.0.provider.force_flush();
+    }
+}
+
+fn set_header(record: &mut SdkLogRecord, entry: Entry<'_>, walked: &WriteState, time: SystemTime) {
+    record.set_timestamp(time);
+    record.set_observed_timestamp(time);
+    record.set_severity_number(severity(entry.rank()));
+    record.set_severity_text(entry.rank().level().as_str());
+    record.set_body(match walked.has_message {
+        true => AnyValue::from(walked.message.as_str().to_owned()),
+        false => AnyValue::from(entry.constant_message()),
+    });
+    match entry.callsite() {
+        Some(callsite) => {
+            record.set_target(callsite.target());
+            name(callsite.name()).into_iter().for_each(|name| record.set_event_name(name));
+        }
+        None => record.set_target(entry.metadata().target().to_owned()),
     }
 }
 
 /// The SDK would do this as it takes the record, which for a held one is too late.
 fn set_trace_context(record: &mut SdkLogRecord, of: &Composer) {
-    let active = Context::map_current(|context| context.span().span_context().clone());
-    if active.is_valid() {
-        record.set_trace_context(active.trace_id(), active.span_id(), Some(active.trace_flags()));
+    let active = Context::map_current(|context| {
+        let span = context.span();
+        let ids = Some(span.span_context()).filter(|it| it.is_valid())?;
+        Some((ids.trace_id(), ids.span_id(), ids.trace_flags()))
+    });
+    if let Some((trace, span, flags)) = active {
+        record.set_trace_context(trace, span, Some(flags));
     } else if let Some((trace @ 1.., span)) = of.trace_ids().map(|it| (it.trace, it.span)) {
         record.set_trace_context(TraceId::from(trace), SpanId::from(span), None);
     }
@@ -154,5 +189,6 @@ fn severity(rank: Rank) -> Severity {
 
 /// A call that was given no name has its file and line for one, which name no kind of event.
 fn name(of_callsite: &'static str) -> Option<&'static str> {
-    of_callsite.split(" v=").next().filter(|name| !name.starts_with("event "))
+    let name = site::split_verbosity(of_callsite).map_or(of_callsite, |it| it.0);
+    Some(name).filter(|name| !name.starts_with("event "))
 }

@@ -1,46 +1,35 @@
-//! Writes an event's fields to its line, and a copy of each to a recording.
+//! Writes an event's fields to its line, and each as an attribute too.
 
+use super::draft::RecordDraft;
 use crate::value::foreign::ForeignValue;
-use crate::value::recording::{self, Recorded};
+use crate::value::recording::Node;
 use crate::value::walk::{Walk, WriteState};
 use crate::value::with_fields::{self, Attached};
 use crate::value::{DynValue, Fields, Scalar, Slot};
 use std::mem;
 
 pub(in crate::logger::pipeline) struct Tee<'a> {
-    line: Walk<'a>,
-    copy: Walk<'a>,
-}
-
-impl<'a> Tee<'a> {
-    pub(in crate::logger::pipeline) fn new(line: Walk<'a>, copy: &'a mut WriteState) -> Self {
-        copy.start(line.state.limit, line.state.threshold);
-        copy.hides_secrets = line.state.hides_secrets;
-        Self { line, copy: recording::final_walk(copy) }
-    }
+    pub(in crate::logger::pipeline) line: Walk<'a>,
+    pub(in crate::logger::pipeline) record: &'a mut RecordDraft,
 }
 
 impl<'v> Fields<'v> for Tee<'_> {
     fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
         self.line.text(slot, text);
-        self.copy.text(slot, text);
+        self.record.add(slot, &Node::Text(text));
     }
 
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
         self.line.scalar(slot, scalar);
-        self.copy.scalar(slot, scalar);
+        self.record.add(slot, &Node::Scalar(scalar));
     }
 
-    /// The value's code runs once, for the copy, and the line has it from there.
+    /// The value's code runs once, for the attribute, and the line has it from there.
     fn lazy(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
-        let start = self.copy.state.out().len();
-        self.copy.state.is_cut = false;
-        self.copy.lazy(slot, value);
-        let WriteState { pairs, is_cut, others, .. } = &mut *self.copy.state;
-        let recorded = Recorded { text: pairs.bytes.text_from(start), is_cut: *is_cut };
-        self.line.lazy(&slot.declared.unwrap_or(slot).max(usize::MAX), &recorded);
-        self.line.state.others = mem::take(others);
-        self.line.state.pairs.is_incomplete |= pairs.is_incomplete;
+        let state = self.record.add_lazy(slot, value);
+        self.line.lazy(&slot.declared.unwrap_or(slot).max(usize::MAX), &state.recorded());
+        self.line.state.others = mem::take(&mut state.others);
+        self.line.state.pairs.is_incomplete |= state.pairs.is_incomplete;
     }
 
     fn error(&mut self, slot: &Slot<'_>, text: &str, attached: &[Attached]) {
@@ -49,8 +38,7 @@ impl<'v> Fields<'v> for Tee<'_> {
     }
 
     fn message(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
-        self.copy.message(slot, value);
-        self.line.message(slot, &self.copy.state.message.as_str());
+        self.line.message(slot, value);
     }
 
     fn foreign(&mut self, slot: &Slot<'_>, value: &ForeignValue<'v>) {
