@@ -35,38 +35,60 @@ pub enum ErrorKind {
     Flush,
 }
 
-#[derive(Debug, thiserror::Error)]
 pub(crate) enum Cause {
-    #[error("unknown {what} {found:?}; expected one of {expected}")]
     Unknown { what: &'static str, found: String, expected: String },
-    #[error(
-        "bad filter {directive:?}: {problem}; expected a level (off, error, warn, info, debug, \
-         trace), a verbosity (2 or v=2) or target=level, separated by commas"
-    )]
     Filter { directive: String, problem: &'static str },
-    #[error("`{0}` applies only to the JSON formats")]
     JsonOnly(&'static str),
-    #[error("{key:?} cannot be a header key: {problem}")]
     HeaderKey { key: String, problem: &'static str },
-    #[error(
-        "{0:?} cannot be a level's name: it must be 1 to 16 bytes of printable ASCII, without \
-         quotes or backslashes"
-    )]
     LevelName(String),
-    #[error("`{setting}` must be at least {least}, not {found}")]
     TooSmall { setting: &'static str, least: usize, found: usize },
-    #[error("cannot open {path:?} to append logs: {cause}; expected stdout, stderr or a file")]
     Open { path: PathBuf, cause: io::Error },
-    #[error("the value is not UTF-8")]
     NotUnicode,
-    #[error("{name}: {cause}")]
     Setting { name: &'static str, cause: Error },
-    #[error("cannot set up the buffers and the thread of a buffered logger: {0}")]
     Spawn(io::Error),
-    #[error("a global tracing subscriber is already installed; to have both, use `init_with`")]
     AlreadyInstalled,
-    #[error("cannot flush the log: {0}")]
     Flush(io::Error),
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unknown { what, found, expected } => {
+                write!(f, "unknown {what} {found:?}; expected one of {expected}")
+            }
+            Self::Filter { directive, problem } => write!(
+                f,
+                "bad filter {directive:?}: {problem}; expected a level (off, error, warn, info, debug, \
+                 trace), a verbosity (2 or v=2) or target=level, separated by commas"
+            ),
+            Self::JsonOnly(setting) => write!(f, "`{setting}` applies only to the JSON formats"),
+            Self::HeaderKey { key, problem } => {
+                write!(f, "{key:?} cannot be a header key: {problem}")
+            }
+            Self::LevelName(name) => write!(
+                f,
+                "{name:?} cannot be a level's name: it must be 1 to 16 bytes of printable ASCII, without \
+                 quotes or backslashes"
+            ),
+            Self::TooSmall { setting, least, found } => {
+                write!(f, "`{setting}` must be at least {least}, not {found}")
+            }
+            Self::Open { path, cause } => write!(
+                f,
+                "cannot open {path:?} to append logs: {cause}; expected stdout, stderr or a file"
+            ),
+            Self::NotUnicode => write!(f, "the value is not UTF-8"),
+            Self::Setting { name, cause } => write!(f, "{name}: {cause}"),
+            Self::Spawn(cause) => {
+                write!(f, "cannot set up the buffers and the thread of a buffered logger: {cause}")
+            }
+            Self::AlreadyInstalled => write!(
+                f,
+                "a global tracing subscriber is already installed; to have both, use `init_with`"
+            ),
+            Self::Flush(cause) => write!(f, "cannot flush the log: {cause}"),
+        }
+    }
 }
 
 impl Error {

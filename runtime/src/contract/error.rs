@@ -5,41 +5,66 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 /// A catalog could not be read or exported. The text names the cause.
-#[derive(thiserror::Error)]
-#[error(transparent)]
 pub struct Error(Box<Cause>);
 
-#[derive(Debug, thiserror::Error)]
 pub(super) enum Cause {
-    #[error("cannot read the log contract {}: {cause}", path.display())]
     InFile { path: PathBuf, cause: Box<Cause> },
-    #[error("{0}")]
     Io(io::Error),
-    #[error("it is neither UTF-8 nor UTF-16 with a byte order mark")]
     Encoding,
-    #[error("it is empty")]
     Empty,
-    #[error("it has a merge marker on line {0}; resolve the conflict, or take either side whole")]
     MergeMarker(usize),
-    #[error("it is damaged: {0}")]
     Json(serde_json::Error),
-    #[error("it has no `format_version`, so it is damaged or is some other file")]
     NoVersion,
-    #[error("it is damaged: `format_version` is {0}, and not a whole number from 1 up")]
     BadVersion(serde_json::Value),
-    #[error(
-        "it has format version {0}, and this release of logevent reads up to {FORMAT_VERSION}; \
-         upgrade logevent"
-    )]
     NewerVersion(u64),
-    #[error("it is damaged: `format_version` is {stated}, but it has keys of version {needed}")]
     TooOldVersion { stated: u64, needed: u64 },
-    #[error("it names the format {0:?}, which this release of logevent does not have")]
     UnknownFormat(String),
-    #[error("it is damaged: {path} {problem}")]
     Inconsistent { path: String, problem: String },
-    #[error("{0} needs a JSON format, such as json or zap")]
     TextFormat(&'static str),
+}
+
+impl fmt::Display for Cause {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::InFile { path, cause } => {
+                write!(f, "cannot read the log contract {}: {cause}", path.display())
+            }
+            Self::Io(cause) => write!(f, "{cause}"),
+            Self::Encoding => write!(f, "it is neither UTF-8 nor UTF-16 with a byte order mark"),
+            Self::Empty => write!(f, "it is empty"),
+            Self::MergeMarker(line) => write!(
+                f,
+                "it has a merge marker on line {line}; resolve the conflict, or take either \
+                 side whole"
+            ),
+            Self::Json(cause) => write!(f, "it is damaged: {cause}"),
+            Self::NoVersion => {
+                write!(f, "it has no `format_version`, so it is damaged or is some other file")
+            }
+            Self::BadVersion(found) => write!(
+                f,
+                "it is damaged: `format_version` is {found}, and not a whole number from 1 up"
+            ),
+            Self::NewerVersion(version) => write!(
+                f,
+                "it has format version {version}, and this release of logevent reads up to \
+                 {FORMAT_VERSION}; upgrade logevent"
+            ),
+            Self::TooOldVersion { stated, needed } => write!(
+                f,
+                "it is damaged: `format_version` is {stated}, but it has keys of version {needed}"
+            ),
+            Self::UnknownFormat(name) => write!(
+                f,
+                "it names the format {name:?}, which this release of logevent does not have"
+            ),
+            Self::Inconsistent { path, problem } => write!(f, "it is damaged: {path} {problem}"),
+            Self::TextFormat(export) => {
+                write!(f, "{export} needs a JSON format, such as json or zap")
+            }
+        }
+    }
 }
 
 impl Cause {
@@ -61,6 +86,15 @@ impl From<Cause> for Error {
     #[inline]
     fn from(cause: Cause) -> Self {
         Self(Box::new(cause))
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl fmt::Display for Error {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 
