@@ -1,13 +1,13 @@
-//! A stable sort for code that is not hot, and may allocate.
+//! A stable sort for code that is not hot.
 //!
 //! Each call of one of std's sorts adds about 10 kB of code, which every user has to compile. These
-//! share one, which sorts indices.
+//! share one, which sorts indices. Only [`indices`] allocates nothing.
 
 use std::cmp::Ordering;
 
 pub(crate) fn by<T>(list: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     if list.len() > 1 {
-        for (to, from) in
+        for (to, (_, from)) in
             swaps(list.len(), &|a, b| compare(&list[a], &list[b])).into_iter().enumerate()
         {
             list.swap(to, from);
@@ -23,23 +23,30 @@ pub(crate) fn by_key<T, K: Ord>(list: &mut [T], key: impl Fn(&T) -> K) {
 #[cfg(feature = "catalog")]
 pub(crate) fn by_cached_key<T, K: Ord>(list: &mut [T], key: impl Fn(&T) -> K) {
     let keys = Vec::from_iter(list.iter().map(key));
-    for (to, from) in swaps(keys.len(), &|a, b| keys[a].cmp(&keys[b])).into_iter().enumerate() {
+    for (to, (_, from)) in swaps(keys.len(), &|a, b| keys[a].cmp(&keys[b])).into_iter().enumerate()
+    {
         list.swap(to, from);
     }
 }
 
+/// Sorts the indices in `order`. The number beside each is the caller's.
+#[inline(never)]
+pub(crate) fn indices(order: &mut [(u64, usize)], compare: &dyn Fn(usize, usize) -> Ordering) {
+    order.sort_unstable_by(|&(_, a), &(_, b)| compare(a, b).then(a.cmp(&b)));
+}
+
 /// For each place in turn, the place to swap it with.
 #[inline(never)]
-fn swaps(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
-    let mut order = Vec::from_iter(0..len);
-    order.sort_unstable_by(|&a, &b| compare(a, b).then(a.cmp(&b)));
+fn swaps(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<(u64, usize)> {
+    let mut order = Vec::from_iter((0..len).map(|index| (0, index)));
+    indices(&mut order, compare);
     for place in 0..len {
         // An item that was before this place has been swapped onwards.
-        let mut from = order[place];
+        let mut from = order[place].1;
         while from < place {
-            from = order[from];
+            from = order[from].1;
         }
-        order[place] = from;
+        order[place].1 = from;
     }
     order
 }

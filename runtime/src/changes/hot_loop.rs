@@ -4,6 +4,7 @@ use super::Diff;
 use super::detector::{Detector, Limit, Steadiness};
 use super::keys::Keys;
 use crate::event::emit;
+use crate::sorting;
 use crate::{LogEvent, LogValue, Shape, ValueWriter};
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -157,7 +158,7 @@ impl PathList {
             }
         }
         let mut paths = best.map(|slot| slot.map(|(_, Reverse(path))| Arc::clone(path)));
-        paths.sort_unstable();
+        sorting::by(&mut paths, Ord::cmp);
         Self(paths)
     }
 }

@@ -195,10 +195,11 @@ impl Encoder {
             return (&state.pairs, inherited);
         }
         copy.copy_from(&state.pairs);
-        hidden.sort_unstable();
-        hidden.dedup();
-        inherited -= hidden.len();
-        hidden.drain(..).rev().for_each(|index| copy.remove(index));
+        for index in (0..inherited).rev().filter(|index| hidden.contains(index)) {
+            copy.remove(index);
+            inherited -= 1;
+        }
+        hidden.clear();
         let seen = &mut { state.taken };
         if let Some(clash) = self.rules.clash(copy, seen, inherited) {
             inherited = self.rules.settle(copy, seen, clash, inherited);

@@ -8,7 +8,6 @@ use crate::text::{Buf, HeaderPart};
 use crate::value::pairs::{Note, Tag};
 use crate::value::walk::WriteState;
 use crate::value::{Rank, Scalar, Slot, pool};
-use std::cmp::Reverse;
 
 /// Which fields stay, and how long each value may be.
 #[derive(Default)]
@@ -16,8 +15,8 @@ struct Cuts {
     field_cap: usize,
     header_cap: usize,
     dropped: Vec<bool>,
-    /// The pairs' indices, the first to be dropped first.
-    by_size: Vec<usize>,
+    /// The size and the index of each pair, the first to be dropped last.
+    by_size: Vec<(u64, usize)>,
 }
 
 /// The parts of a line, after [`Cuts`].
@@ -51,7 +50,7 @@ impl CutBuffers {
     }
 
     fn capacity(&self) -> usize {
-        let order = self.cuts.by_size.capacity() * size_of::<usize>();
+        let order = self.cuts.by_size.capacity() * size_of::<(u64, usize)>();
         self.short.message.capacity()
             + self.short.name.capacity()
             + self.short.state.capacity()
@@ -113,10 +112,10 @@ impl Encoder {
         dropped.clear();
         dropped.resize(len, false);
         by_size.clear();
-        by_size.extend(0..len);
-        by_size.sort_unstable_by_key(|&at| Reverse((size(at, LONGEST_WHOLE), at)));
+        by_size.extend((0..len).map(|at| (size(at, LONGEST_WHOLE) as u64, at)));
+        by_size.sort_unstable();
         let mut least = total(LONGEST_WHOLE, dropped);
-        for &at in &*by_size {
+        for &(_, at) in by_size.iter().rev() {
             if least > budget {
                 dropped[at] = true;
                 least -= size(at, LONGEST_WHOLE);

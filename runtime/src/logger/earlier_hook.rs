@@ -43,8 +43,7 @@ impl EarlierHook {
             SUBSTITUTE.set(Some(done));
             panic::panic_any(payload)
         };
-        if !self.is_standard && thread::Builder::new().name(name.clone()).spawn(substitute).is_ok()
-        {
+        if !self.is_standard && sink::spawn(Some(&name), Box::new(substitute)).is_ok() {
             _ = is_done.recv_timeout(FLUSH_TIMEOUT);
         } else {
             let text = format!("\nthread '{name}' panicked at {place}:\n{message}\n");

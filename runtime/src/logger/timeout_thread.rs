@@ -4,7 +4,7 @@
 //! never released. On another thread the first is an ordinary panic, and the second a wait that
 //! can be given up.
 
-use crate::sink::Answer;
+use crate::sink::{self, Answer};
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::sync::mpsc::{self, RecvTimeoutError, SendError};
@@ -106,8 +106,7 @@ impl TimeoutThread {
             }
         };
         // Layers that print the thread's name should see the one that panicked.
-        let name = thread::current().name().map(str::to_owned);
-        name.into_iter().fold(thread::Builder::new(), thread::Builder::name).spawn(work).ok()?;
+        sink::spawn(thread::current().name(), Box::new(work)).ok()?;
         Some(is_stalled)
     }
 }

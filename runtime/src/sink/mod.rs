@@ -122,7 +122,7 @@ impl Sink {
         });
         if sink.queue.is_some() {
             let sink = Arc::clone(&sink);
-            thread::Builder::new().name("logevent".into()).spawn(move || sink.drain())?;
+            spawn(Some("logevent"), Box::new(move || sink.drain()))?;
         }
         Ok(sink)
     }
@@ -264,8 +264,8 @@ impl Sink {
         job: impl FnOnce() -> R + Clone + Send + 'static,
     ) -> Option<R> {
         let ((send, result), theirs) = (mpsc::channel::<Answer>(), job.clone());
-        let thread = thread::Builder::new().name("logevent-flush".into());
-        if thread.spawn(move || _ = send.send(Box::new(theirs()))).is_err() {
+        let answer = move || _ = send.send(Box::new(theirs()));
+        if spawn(Some("logevent-flush"), Box::new(answer)).is_err() {
             return Some(job());
         }
         let mut timeout = self.counters.timeout(limit);
@@ -307,6 +307,12 @@ impl Sink {
     pub(crate) fn stats(&self) -> Stats {
         self.counters.stats()
     }
+}
+
+/// Starts a thread. Its work is boxed, so that users compile the standard library's part only once.
+pub(crate) fn spawn(name: Option<&str>, work: Box<dyn FnOnce() + Send>) -> io::Result<()> {
+    let named = |thread: thread::Builder, name: &str| thread.name(name.to_owned());
+    name.into_iter().fold(thread::Builder::new(), named).spawn(work).map(drop)
 }
 
 #[inline]

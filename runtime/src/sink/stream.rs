@@ -4,7 +4,6 @@ use super::{STALL_TIMEOUT, lock};
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::thread;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stream {
@@ -83,7 +82,7 @@ impl StdoutLocker {
     pub(super) fn start() -> io::Result<Self> {
         let shared = Arc::new((Mutex::new(Request::None), Condvar::new()));
         let theirs = Arc::clone(&shared);
-        thread::Builder::new().name("logevent-stdout".into()).spawn(move || serve(&theirs))?;
+        super::spawn(Some("logevent-stdout"), Box::new(move || serve(&theirs)))?;
         Ok(Self(shared))
     }
 

@@ -187,7 +187,7 @@ impl Spans {
         Scope { key, cell: self.slot(key.slot())? }.lock()
     }
 
-    /// Closes every span, and gives each to `take`.
+    /// Closes every span, and gives each to `take`, in the order of their slots.
     pub(super) fn take_open(&self, take: &mut dyn FnMut(SpanKey, Box<Span>)) {
         let later = self.later.iter().filter_map(OnceLock::get).map(|page| &page[..]);
         for page in [&self.first[..]].into_iter().chain(later) {

@@ -55,13 +55,13 @@ impl Buf {
     }
 
     /// The length, in a form that shows the compiler that adding to it cannot overflow.
-    #[inline(always)]
+    #[inline]
     fn bounded_len(&self) -> usize {
         self.len & isize::MAX as usize
     }
 
     /// The next `len` bytes, to be filled and then kept with [`Buf::advance`].
-    #[inline(always)]
+    #[inline]
     pub(crate) fn room(&mut self, len: usize) -> &mut [u8] {
         let start = self.bounded_len();
         if start + len > self.bytes.len() {
@@ -77,7 +77,7 @@ impl Buf {
     }
 
     /// [`Buf::room`] of a fixed size, which lets the compiler drop the bounds checks inside it.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn window<const N: usize>(&mut self) -> &mut [u8; N] {
         self.room(N).first_chunk_mut().expect("there is that much room")
     }
@@ -103,23 +103,23 @@ impl Buf {
         &mut self.bytes[self.len..]
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn advance(&mut self, len: usize) {
         self.len += len;
     }
 
     /// [`Buf::advance`], for a caller that has the new length at hand.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn set_len(&mut self, len: usize) {
         self.len = len;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn byte(&mut self, byte: u8) {
         self.push(&[byte]);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push(&mut self, bytes: &[u8]) {
         let len = self.len + bytes.len();
         self.room(bytes.len()).copy_from_slice(bytes);
@@ -136,13 +136,13 @@ impl Buf {
         self.len = len;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push_str(&mut self, text: &str) {
         self.push(text.as_bytes());
     }
 
     /// Appends the first `len` bytes of `block`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push_prefix<const N: usize>(&mut self, block: &[u8; N], len: usize) {
         let len = self.len + len;
         self.window::<N>().copy_from_slice(block);

@@ -72,14 +72,14 @@ impl<A: Clean, B: Clean> Clean for Both<A, B> {
     const ALSO_EXCEPT: &[u8] = B::EXCEPT;
 }
 
-#[inline(always)]
+#[inline]
 pub(crate) fn is_suspect<C: Clean>(byte: u8) -> bool {
     C::SUSPECTS[usize::from(byte)]
 }
 
 /// One bit for each suspect of a block.
 #[cfg(feature = "logger")]
-#[inline(always)]
+#[inline]
 pub(crate) fn suspects<C: Clean>(block: [u8; 16]) -> u32 {
     use wide::{CmpEq, CmpGt, i8x16};
 
@@ -118,7 +118,7 @@ fn copy_at<const N: usize>(to: &mut [u8], from: &[u8], at: usize) -> [u8; N] {
     block
 }
 
-#[inline(always)]
+#[inline]
 fn of_words(low: u64, high: u64) -> [u8; 16] {
     (u128::from(high) << 64 | u128::from(low)).to_le_bytes()
 }

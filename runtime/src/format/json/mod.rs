@@ -17,8 +17,9 @@ use crate::value::walk::{
     Container, JsonStyle, OpenContainer, ShortPairs, Syntax, WriteState, short_pairs,
 };
 use crate::value::{Rank, Scalar, Slot};
-use crate::{DurationStyle, Error, TimeLayout};
+use crate::{DurationStyle, Error, KRef, TimeLayout};
 use std::array;
+use std::time::Duration;
 
 pub(super) struct Json {
     settings: JsonSettings,
@@ -143,13 +144,13 @@ impl ShortPairs for Json {
     }
 
     #[inline(always)]
-    fn try_write_scalar(&self, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
-        match *scalar {
-            Scalar::Duration(it) if self.top.durations == DurationStyle::Text => {
-                duration::brief(out, it)
-            }
-            _ => self.items.nested.try_write_scalar(out, scalar),
-        }
+    fn try_write_duration(&self, out: &mut Burst<'_>, length: Duration) -> Option<()> {
+        (self.top.durations == DurationStyle::Text).then(|| duration::brief(out, length))?
+    }
+
+    #[inline(always)]
+    fn try_write_reference(&self, out: &mut Burst<'_>, reference: &KRef<'_>) -> Option<()> {
+        self.items.nested.try_write_reference(out, reference)
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Json;
 use crate::format::line::{Line, LineBuf, by_level};
 use crate::format::logrus::sort;
+use crate::sorting;
 use crate::value::pairs::Tag;
 
 #[derive(Clone, Copy)]
@@ -28,7 +29,7 @@ impl Json {
         };
         sort(order, line.pairs.len() + PARTS.len(), key);
         if (0..line.pairs.len()).any(|index| key(index).contains(&b'\\')) {
-            order.sort_unstable_by(|a, b| unescaped(key(a.1)).cmp(unescaped(key(b.1))));
+            sorting::indices(order, &|a, b| unescaped(key(a)).cmp(unescaped(key(b))));
         }
         for &(_, index) in &*order {
             match part(index) {

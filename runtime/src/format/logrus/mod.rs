@@ -6,6 +6,7 @@ pub(super) mod read;
 use super::line::{Caller, Layout, Line, LineBuf, by_level};
 use super::{cut, key};
 use crate::TimeLayout;
+use crate::sorting;
 use crate::text::escape::{self, Quoting};
 use crate::text::number::{self, Notation};
 use crate::text::{Buf, Burst, HeaderPart, scan, time};
@@ -63,9 +64,9 @@ pub(super) fn sort<'a>(order: &mut Vec<(u64, usize)>, len: usize, key: impl Fn(u
     };
     order.clear();
     order.extend((0..len).map(|index| (start(key(index)), index)));
-    order.sort_unstable_by_key(|it| it.0);
+    order.sort_unstable();
     for tied in order.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1) {
-        tied.sort_unstable_by_key(|&(_, index)| (key(index), index));
+        sorting::indices(tied, &|a, b| key(a).cmp(key(b)));
     }
 }
 

@@ -97,8 +97,7 @@ impl ShortPairs for JsonStyle {
     }
 
     #[inline(always)]
-    fn try_write_scalar(&self, out: &mut Burst<'_>, scalar: &Scalar<'_>) -> Option<()> {
-        let Scalar::Ref(reference) = scalar else { return None };
+    fn try_write_reference(&self, out: &mut Burst<'_>, reference: &KRef<'_>) -> Option<()> {
         out.push(b"{\"name\":");
         self.try_write_text(out, reference.name())?;
         if let Some(namespace) = reference.namespace() {

@@ -3,10 +3,12 @@
 //! [`put`](super::put), which writes the same bytes.
 
 use super::{OpenContainer, Syntax, WriteState, put};
+use crate::KRef;
 use crate::text::scan::WITHOUT_LOOP;
 use crate::text::{BRIEF, Burst};
 use crate::value::pairs::{Note, Pairs};
 use crate::value::{Scalar, Slot};
+use std::time::Duration;
 
 /// A syntax that writes whole numbers and booleans as JSON does. Each method gives `None` for what
 /// it cannot write in a burst.
@@ -24,7 +26,11 @@ pub(crate) trait ShortPairs: Syntax + Sized {
     /// `text` is not empty.
     fn try_write_text(&self, out: &mut Burst<'_>, text: &str) -> Option<()>;
 
-    fn try_write_scalar(&self, _: &mut Burst<'_>, _: &Scalar<'_>) -> Option<()> {
+    fn try_write_duration(&self, _: &mut Burst<'_>, _: Duration) -> Option<()> {
+        None
+    }
+
+    fn try_write_reference(&self, _: &mut Burst<'_>, _: &KRef<'_>) -> Option<()> {
         None
     }
 }
@@ -105,7 +111,18 @@ fn other_scalar(
     scalar: &Scalar<'_>,
     state: &mut WriteState,
 ) {
-    if !matches!(scalar, Scalar::Ref(_)) || try_scalar(syntax, slot, scalar, state).is_none() {
+    let written = match scalar {
+        Scalar::Ref(it) => pair(
+            syntax,
+            slot,
+            1,
+            state,
+            #[inline(always)]
+            |out| syntax.try_write_reference(out, it),
+        ),
+        _ => None,
+    };
+    if written.is_none() {
         put::scalar(syntax, slot, scalar, state);
     }
 }
@@ -129,7 +146,8 @@ fn try_scalar(
                 Scalar::I64(n) => out.small(n.try_into().ok()?)?,
                 Scalar::Bool(true) => out.push(b"true"),
                 Scalar::Bool(false) => out.push(b"false"),
-                _ => syntax.try_write_scalar(out, scalar)?,
+                Scalar::Duration(it) => syntax.try_write_duration(out, it)?,
+                _ => return None,
             }
             Some(())
         },

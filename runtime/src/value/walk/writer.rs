@@ -216,6 +216,12 @@ impl<'a> ValueWriter<'a> {
     /// Has `write` fill a list or an object.
     #[inline]
     pub(crate) fn nested(self, container: Container, write: impl FnOnce(&mut Walk<'_>)) {
+        let mut write = Some(write);
+        self.nested_dyn(container, &mut |inside| _ = write.take().map(|write| write(inside)));
+    }
+
+    /// Users' crates get no copy of this.
+    fn nested_dyn(self, container: Container, write: &mut dyn FnMut(&mut Walk<'_>)) {
         let Self { state, syntax, slot } = self;
         if let Some(opened) = &Opened::new(state, syntax, slot, container) {
             write(&mut Walk { state, syntax: opened.inside });
@@ -234,6 +240,7 @@ pub(super) struct Opened<'a> {
 
 impl<'a> Opened<'a> {
     /// Writes a marker instead, where one more would be too deep.
+    #[inline(always)]
     pub(super) fn new(
         state: &mut WriteState,
         syntax: &'a dyn Syntax,
@@ -257,6 +264,7 @@ impl<'a> Opened<'a> {
         Some(Self { inside, outside: syntax, slot, before })
     }
 
+    #[inline]
     pub(super) fn close(&self, state: &mut WriteState) {
         // One that is empty for lack of room stays, or nothing would show that it was cut.
         if self.slot.leaves_out(state.innermost.len == 0) && !state.is_inner_cut {
