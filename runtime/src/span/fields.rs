@@ -3,7 +3,7 @@
 use crate::format::{Encoder, Inherited};
 use crate::value::fields::AnyFields;
 use crate::value::pairs::{Pair, Pairs, Tag};
-use crate::value::recording::{Child, Node, Recorded};
+use crate::value::recording::{self, Child, Node, Recorded};
 use crate::value::walk::{Walk, WriteState, with_text};
 use crate::value::with_fields::{self, Attached};
 use crate::value::{DynValue, Fields, Rank, Scalar, Slot, pool};
@@ -32,7 +32,7 @@ impl<'a> Unencoded<'a> {
     fn push(self, to: &mut Pairs, tag: Tag) {
         let (key, text): (&[u8], _) = match self {
             Self::Name(part) => (b"", part),
-            Self::Value(Recorded { text, is_cut }) => (if is_cut { b"1" } else { b"0" }, text),
+            Self::Value(Recorded { text, is_cut }) => (&[is_cut.into()], text),
         };
         to.push(Pair { bytes: key, value: key.len(), tag });
         to.bytes.push_str(text);
@@ -42,7 +42,7 @@ impl<'a> Unencoded<'a> {
         let text = str::from_utf8(pair.value()).unwrap_or_default();
         match pair.value {
             0 => Self::Name(text),
-            _ => Self::Value(Recorded { text, is_cut: pair.bytes[0] == b'1' }),
+            _ => Self::Value(Recorded { text, is_cut: pair.bytes[0] != 0 }),
         }
     }
 }
@@ -133,7 +133,7 @@ impl SpanFields {
 /// and it is not known yet under which thresholds the rest will be written.
 pub(crate) struct SpanWriter<'a> {
     pub(crate) walk: Walk<'a>,
-    pub(crate) unencoded: &'a mut Pairs,
+    pub(crate) unencoded: &'a mut WriteState,
     /// Whether every value goes to `unencoded` too.
     pub(crate) keeps_values: bool,
 }
@@ -141,16 +141,15 @@ pub(crate) struct SpanWriter<'a> {
 impl SpanWriter<'_> {
     /// For text or a scalar, which may be read twice and has no levels inside.
     #[inline(never)]
-    fn write_and_keep(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
+    fn write_and_keep(&mut self, slot: &Slot<'_>, write: impl Fn(&mut Walk<'_>)) {
         let before = self.walk.state.pairs.len();
-        self.walk.data(slot, value);
+        write(&mut self.walk);
         if self.walk.state.pairs.len() > before {
-            pool::with(|spare: &mut WriteState| {
-                spare.start(self.walk.state.limit, Rank::ALL);
-                let is_cut = spare.record(slot, value);
-                Unencoded::Value(Recorded { text: spare.out().as_str(), is_cut })
-                    .push(self.unencoded, slot.tag);
-            });
+            let (start, to) = (self.unencoded.out().len(), &mut *self.unencoded);
+            Unencoded::Value(Recorded { text: "", is_cut: false }).push(&mut to.pairs, slot.tag);
+            to.is_cut = false;
+            write(&mut recording::walk(to));
+            to.pairs.bytes.overwrite(start, &[to.is_cut.into()]);
         }
     }
 
@@ -176,8 +175,8 @@ impl<'v> Fields<'v> for SpanWriter<'_> {
     fn text(&mut self, slot: &Slot<'_>, text: &'v str) {
         match (slot.is_logger, self.keeps_values) {
             (false, false) => self.walk.text(slot, text),
-            (false, true) => self.write_and_keep(slot, &text),
-            (true, _) => Unencoded::Name(text).push(self.unencoded, slot.tag),
+            (false, true) => self.write_and_keep(slot, move |out| out.text(slot, text)),
+            (true, _) => Unencoded::Name(text).push(&mut self.unencoded.pairs, slot.tag),
         }
     }
 
@@ -185,7 +184,7 @@ impl<'v> Fields<'v> for SpanWriter<'_> {
     fn scalar(&mut self, slot: &Slot<'_>, scalar: Scalar<'v>) {
         match (slot.is_logger, self.keeps_values || differs_by_format(&Node::Scalar(scalar))) {
             (false, false) => self.walk.scalar(slot, scalar),
-            (false, true) => self.write_and_keep(slot, &scalar),
+            (false, true) => self.write_and_keep(slot, move |out| out.scalar(slot, scalar)),
             (true, _) => self.lazy(slot, &scalar),
         }
     }
@@ -193,7 +192,7 @@ impl<'v> Fields<'v> for SpanWriter<'_> {
     fn lazy(&mut self, slot: &Slot<'_>, value: &dyn DynValue) {
         let limit = self.walk.state.limit;
         if slot.is_logger {
-            let add = |part: &str| Unencoded::Name(part).push(self.unencoded, slot.tag);
+            let add = |part: &str| Unencoded::Name(part).push(&mut self.unencoded.pairs, slot.tag);
             return with_text(slot, value, (limit, Rank::ALL), add);
         }
         if slot.is_formatted && !self.keeps_values {
@@ -208,7 +207,7 @@ impl<'v> Fields<'v> for SpanWriter<'_> {
             self.at_each_level(slot, value);
             let differs = || value.field().is_some_and(|it| differs_by_format(&it.node));
             if self.walk.state.pairs.len() > before && (self.keeps_values || differs()) {
-                Unencoded::Value(value).push(self.unencoded, slot.tag);
+                Unencoded::Value(value).push(&mut self.unencoded.pairs, slot.tag);
             }
         });
     }

@@ -4,10 +4,10 @@ use crate::event::dispatch::BridgeBuffers;
 use crate::format::Draft;
 use crate::span::LoadedContext;
 use crate::value::pairs::Pairs;
-use crate::value::pool;
 use crate::value::secrets;
 use crate::value::walk::WriteState;
 use crate::value::with_fields::Found;
+use crate::value::{Rank, pool};
 
 pub(super) struct LineBuffers {
     pub(super) draft: Draft,
@@ -17,7 +17,7 @@ pub(super) struct LineBuffers {
 pub(super) struct SpanBuffers {
     pub(super) state: WriteState,
     /// What the span keeps of its fields, besides their pairs.
-    pub(super) unencoded: Pairs,
+    pub(super) unencoded: WriteState,
 }
 
 pool::pooled!(LineBuffers, new: LineBuffers::warm(), size: |it: &LineBuffers| it.draft.capacity());
@@ -37,11 +37,13 @@ impl LineBuffers {
 
 impl SpanBuffers {
     fn warm() -> Self {
-        Self { state: WriteState::warm(), unencoded: Pairs::with_capacity(256, 8) }
+        let mut unencoded = WriteState::new(0, Rank::ALL);
+        unencoded.pairs = Pairs::with_capacity(256, 8);
+        Self { state: WriteState::warm(), unencoded }
     }
 
     #[inline]
     fn capacity(&self) -> usize {
-        self.state.capacity() + self.unencoded.bytes.capacity()
+        self.state.capacity() + self.unencoded.pairs.bytes.capacity()
     }
 }

@@ -66,7 +66,7 @@ impl Composer {
             pool::with(|own: &mut SpanBuffers| {
                 this.span_fields(own, &site.metadata, true, |out| context.get().write(out));
                 let mut fields = SpanFields::default();
-                fields.set(&own.state.pairs, &own.unencoded);
+                fields.set(&own.state.pairs, &own.unencoded.pairs);
                 (site, fields)
             })
         };
@@ -224,7 +224,7 @@ impl Composer {
     ) {
         let rules = self.rules(span.target(), Rank::of(*span.level())).map(Rules::for_span);
         let walk = self.encoder.fields(&mut buffers.state, Rank::ALL);
-        buffers.unencoded.clear();
+        buffers.unencoded.start(walk.state.limit, Rank::ALL);
         rewrite::through(
             rules,
             &mut SpanWriter { walk, unencoded: &mut buffers.unencoded, keeps_values },

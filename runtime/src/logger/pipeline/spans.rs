@@ -52,7 +52,7 @@ impl Pipeline {
         let shown_from = if self.core.always_wants(rank, metadata) { 0 } else { rank.step() };
         self.spans.open(parent, |span| {
             (span.metadata, span.site, span.fields.shown_from) = (Some(metadata), site, shown_from);
-            span.fields.set(&own.state.pairs, &own.unencoded);
+            span.fields.set(&own.state.pairs, &own.unencoded.pairs);
         })
     }
 
@@ -94,8 +94,9 @@ impl Pipeline {
             state.order.clear();
             values.record(&mut |field: &Field, _: &dyn Debug| state.order.push((0, field.index())));
             let is_new = |index| state.order.contains(&(0, format::declared_place(index)));
-            self.spans
-                .edit(key, &mut |span| span.fields.replace(&state.pairs, &own.unencoded, &is_new));
+            self.spans.edit(key, &mut |span| {
+                span.fields.replace(&state.pairs, &own.unencoded.pairs, &is_new)
+            });
         });
     }
 

@@ -37,6 +37,11 @@ pub(crate) fn limit_for_any_line() -> usize {
     LONGEST_LINE.load(Relaxed).max(DEFAULT_LIMIT)
 }
 
+/// Records for a later walk, which decides whether to hide Secrets.
+pub(crate) fn walk(state: &mut WriteState) -> Walk<'_> {
+    Walk { state, syntax: &Recorder { keeps_secrets: true } }
+}
+
 /// Records for an output that reads the recording as it is, so Secrets are hidden already.
 pub(crate) fn final_walk(state: &mut WriteState) -> Walk<'_> {
     Walk { state, syntax: &Recorder { keeps_secrets: false } }
@@ -46,8 +51,7 @@ impl WriteState {
     /// Adds a recording of one field's value, even an empty one, and says whether it was cut.
     pub(crate) fn record(&mut self, slot: &Slot<'_>, value: &dyn DynValue) -> bool {
         self.is_cut = false;
-        Walk { state: self, syntax: &Recorder { keeps_secrets: true } }
-            .lazy(&slot.keep_empty(), value);
+        walk(self).lazy(&slot.keep_empty(), value);
         self.is_cut
     }
 
