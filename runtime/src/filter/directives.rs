@@ -28,12 +28,12 @@ impl Threshold {
         Self { rank, also: Rank::OFF }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn raised(self, rank: Rank) -> Self {
         Self { rank: self.rank.max(rank), ..self }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn admits(self, rank: Rank) -> bool {
         rank <= self.rank || rank == self.also
     }

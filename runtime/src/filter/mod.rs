@@ -53,7 +53,7 @@ const RANK_BITS: u32 = 10;
 
 impl Summary {
     /// The threshold of every target, if they all have one.
-    #[inline(always)]
+    #[inline]
     fn common_threshold(self) -> Option<Threshold> {
         (self.least == self.most).then_some(Threshold::up_to(self.least))
     }
@@ -122,18 +122,18 @@ impl Filter {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn version(&self) -> u32 {
         self.summary().version
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn raises_to(&self) -> Rank {
         self.summary().raises_to
     }
 
     /// The highest threshold of any target, and the version that it is of.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn most_outside_spans(&self) -> (Rank, u32) {
         let Summary { version, most, .. } = self.summary();
         (most, version)

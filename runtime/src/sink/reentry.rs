@@ -43,12 +43,12 @@ thread_local! {
     };
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn stage() -> Stage {
     LOCAL.with(|local| local.stage.get())
 }
 
-#[inline(always)]
+#[inline]
 fn set_stage(stage: Stage) -> Stage {
     LOCAL.with(|local| local.stage.replace(stage))
 }

@@ -30,7 +30,7 @@ impl Links {
 
 impl Spans {
     /// Locks the parent of `span`, and has the next change to that parent reach `span`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn parent_for(
         &self,
         child: Scope<'_>,

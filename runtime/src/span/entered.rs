@@ -57,7 +57,7 @@ impl Drop for FreeAtThreadEnd {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn last() -> Option<Entry> {
     with(|entered| entered.last.get())
 }

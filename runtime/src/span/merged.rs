@@ -33,7 +33,7 @@ impl Root {
         Self((0..=steps).map(under).collect())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn under(&self, threshold: Rank) -> &Inherited {
         self.0.get(usize::from(threshold.step())).unwrap_or(&self.0[0])
     }
@@ -83,7 +83,7 @@ impl Merged {
 }
 
 impl Span {
-    #[inline(always)]
+    #[inline]
     pub(super) fn merged(&self, threshold: Rank) -> Option<&Merged> {
         let holds = |it: &&Merged| it.is_current && it.step.is_none_or(|it| it == threshold.step());
         self.merged.as_deref().filter(holds)

@@ -28,7 +28,7 @@ const LARGEST_BUSY: usize = 64 << 10;
 pub(crate) struct SpanKey(NonZero<u64>);
 
 impl SpanKey {
-    #[inline(always)]
+    #[inline]
     pub(super) fn slot(self) -> u32 {
         self.0.get() as u32
     }
@@ -39,20 +39,20 @@ impl SpanKey {
     }
 
     /// How many references the span has, if its slot is in this state.
-    #[inline(always)]
+    #[inline]
     fn references(self, state: u64) -> u32 {
         if state >> 32 == self.0.get() >> 32 { state as u32 } else { 0 }
     }
 
     /// Whether it has any.
-    #[inline(always)]
+    #[inline]
     fn is_open_in(self, state: u64) -> bool {
         state.wrapping_sub(self.0.get() >> 32 << 32).wrapping_sub(1) < u32::MAX.into()
     }
 }
 
 impl From<&Id> for SpanKey {
-    #[inline(always)]
+    #[inline]
     fn from(id: &Id) -> Self {
         Self(id.into_non_zero_u64())
     }
@@ -88,7 +88,7 @@ impl SpanCell {
         SpanKey(generation | NonZero::new(slot.into()).expect("slots do not count from 0"))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn lock(&self) -> MutexGuard<'_, Option<Box<Span>>> {
         self.span.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -103,7 +103,7 @@ pub(crate) struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     /// `None` if it has closed since.
-    #[inline(always)]
+    #[inline]
     pub(super) fn lock(self) -> Option<Locked<'a>> {
         let span = self.cell.lock();
         self.key.is_open_in(self.cell.state.load(Acquire)).then_some(Locked(span))
@@ -116,14 +116,14 @@ pub(crate) struct Locked<'a>(MutexGuard<'a, Option<Box<Span>>>);
 impl std::ops::Deref for Locked<'_> {
     type Target = Span;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &Span {
         self.0.as_ref().expect("an open span is in its slot")
     }
 }
 
 impl std::ops::DerefMut for Locked<'_> {
-    #[inline(always)]
+    #[inline]
     fn deref_mut(&mut self) -> &mut Span {
         self.0.as_mut().expect("an open span is in its slot")
     }
@@ -166,7 +166,7 @@ impl Spans {
         self.id
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn slot(&self, number: u32) -> Option<&SpanCell> {
         self.first.get(number.wrapping_sub(FIRST_PAGE) as usize).or_else(|| self.later_slot(number))
     }
@@ -182,7 +182,7 @@ impl Spans {
         self.later.get((number / KEPT_SLOTS).checked_ilog2()? as usize)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(&self, key: SpanKey) -> Option<Locked<'_>> {
         Scope { key, cell: self.slot(key.slot())? }.lock()
     }
@@ -199,7 +199,7 @@ impl Spans {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn scope(&self, key: SpanKey) -> Option<Scope<'_>> {
         let cell = self.slot(key.slot())?;
         key.is_open_in(cell.state.load(Acquire)).then_some(Scope { key, cell })
@@ -238,7 +238,7 @@ impl Spans {
     }
 
     /// Adds a reference, if the span is open.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn retain(&self, key: SpanKey) -> bool {
         let one_more = |state| (1..u32::MAX).contains(&key.references(state)).then(|| state + 1);
         self.slot(key.slot())
@@ -246,7 +246,7 @@ impl Spans {
     }
 
     /// Drops a reference, and says whether that closed the span.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn release(&self, key: SpanKey) -> bool {
         self.drop_reference(key).inspect(|slot| self.close(key, slot)).is_some()
     }
@@ -284,7 +284,7 @@ impl Spans {
     }
 
     /// The span that this thread's lines are in: the last that it entered of those still open.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn current(&self) -> Option<Scope<'_>> {
         entered::innermost(self.id, move |key| self.scope(key))
     }

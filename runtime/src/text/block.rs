@@ -19,12 +19,12 @@ impl<const N: usize> Block<N> {
         Some(block)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.len.into()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn as_bytes(&self) -> &[u8] {
         &self.bytes[..self.len()]
     }
@@ -41,13 +41,13 @@ impl<const N: usize> Block<N> {
         self.len = 0;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn write(&self, out: &mut Buf) {
         self.copy(out.window::<N>());
         out.advance(self.len());
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn put(&self, out: &mut Burst<'_>) {
         self.copy(out.room());
         out.advance(self.len());

@@ -83,7 +83,7 @@ impl Default for Calendar {
 
 impl Calendar {
     /// `2025-03-07T09:05:02.123Z`. Comparing times is far cheaper than taking one apart.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn millisecond(&mut self, time: SystemTime) -> &[u8; 24] {
         self.quoted_millisecond(time)[1..].first_chunk().expect("it has that length")
     }

@@ -164,7 +164,7 @@ impl<'a> Slot<'a> {
     }
 
     /// Whether the key is short and reads the same in every format.
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn is_simple(&self) -> bool {
         self.fragment_len != 0
     }
@@ -176,7 +176,7 @@ impl<'a> Slot<'a> {
     }
 
     /// Whether this is the one error of a type, as its derive prepared it.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_declared_error(&self) -> bool {
         self.is_error && self.fragment[0] == b','
     }
@@ -188,13 +188,13 @@ impl<'a> Slot<'a> {
     }
 
     /// The rule of emptiness: `""`, `[]` and `{}` are left out, unless the field keeps them.
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn leaves_out(&self, is_empty: bool) -> bool {
         is_empty && !self.keep_empty
     }
 
     /// Sets the field's place among those of its event or span.
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn at(self, index: usize) -> Self {
         Self { tag: Tag { index: index as u16, ..self.tag }, ..self }
     }

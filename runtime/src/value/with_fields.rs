@@ -154,7 +154,7 @@ pub(super) fn collect<R>(display: impl FnOnce() -> R) -> (R, Option<Box<Found>>)
     (result, swap_found(outer))
 }
 
-#[inline(always)]
+#[inline]
 fn swap_found(found: Option<Box<Found>>) -> Option<Box<Found>> {
     ManuallyDrop::into_inner(SEARCH.with(|search| search.found.replace(ManuallyDrop::new(found))))
 }

@@ -20,7 +20,7 @@ pub(crate) struct FilterDecision {
 }
 
 impl FilterDecision {
-    #[inline(always)]
+    #[inline]
     pub(super) fn written(threshold: Rank) -> Self {
         Self { threshold, is_held: false, releases: false }
     }
@@ -28,7 +28,7 @@ impl FilterDecision {
 
 impl Core {
     /// Whether any span can change what becomes of an event.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn depends_on_scope(&self) -> bool {
         self.hold.is_some() || self.filter.raises_to() != Rank::OFF
     }
@@ -119,7 +119,7 @@ impl Pipeline {
         held.admits(rank).then_some(decision)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn decide_for(
         &self,
         site: &Site,

@@ -57,7 +57,7 @@ impl<'a> Entry<'a> {
     }
 
     /// Whether its message and its keys tell where it is from, so that its line needs no target.
-    #[inline(always)]
+    #[inline]
     pub(super) fn has_type(self) -> bool {
         matches!(self, Self::Typed(event) if !event.site.is_inline)
     }

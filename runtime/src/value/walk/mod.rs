@@ -40,7 +40,7 @@ pub(crate) struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn writer<'s>(&'s mut self, slot: &'s Slot<'s>) -> ValueWriter<'s> {
         ValueWriter { state: self.state, syntax: self.syntax, slot }
     }

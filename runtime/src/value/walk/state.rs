@@ -160,7 +160,7 @@ impl WriteState {
         (self.hides_secrets, self.has_message) = (true, false);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn out(&mut self) -> &mut Buf {
         &mut self.pairs.bytes
     }

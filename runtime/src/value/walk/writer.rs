@@ -103,12 +103,12 @@ impl ValueWriter<'_> {
 }
 
 impl<'a> ValueWriter<'a> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn text(self, text: &str) {
         self.syntax.put_text(self.slot, text, self.state);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn scalar(self, scalar: Scalar<'_>) {
         self.syntax.put_scalar(self.slot, &scalar, self.state);
     }
@@ -138,7 +138,7 @@ impl<'a> ValueWriter<'a> {
     }
 
     /// The same writer, for a shorter time.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn reborrow(&mut self) -> ValueWriter<'_> {
         ValueWriter { state: self.state, syntax: self.syntax, slot: self.slot }
     }
