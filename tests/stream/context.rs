@@ -80,6 +80,34 @@ fn a_key_of_an_event_never_means_the_contexts_field() {
 }
 
 #[test]
+fn an_event_that_names_a_key_twice_has_it_once_and_still_hides_an_absent_one() {
+    for (name, format) in formats().filter(|(name, _)| *name != "pretty") {
+        let text = logged_as(&format, || {
+            let _span = info_span!("span", gone = "outer").entered();
+            info!(step = "first", gone = Empty, step = "last", "plain");
+            logevent::info!(step = "first", gone = Empty, step = "last", "inline");
+        });
+        for record in records(name, &text) {
+            assert_eq!(
+                (get(&record, "step"), get(&record, "gone")),
+                (Some("last"), None),
+                "{name}"
+            );
+        }
+        assert_eq!((text.lines().count(), text.contains("first")), (2, false), "{name}: {text}");
+    }
+}
+
+#[test]
+fn an_empty_key_is_the_same_in_an_inline_call_and_a_plain_event() {
+    let text = logged(logfmt, || {
+        info!(target: "", a = 0, "" = 1, "empty");
+        logevent::info!(target: "", a = 0, "" = 1, "empty");
+    });
+    assert_eq!(timeless(&text), ["level=info msg=empty a=0 _=1"; 2]);
+}
+
+#[test]
 fn the_winner_stays_in_its_own_place_and_only_an_events_empty_field_hides_a_key() {
     let lines = lines(|| {
         let _span = info_span!("span", name = "outer", zone = "a").entered();

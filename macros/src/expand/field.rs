@@ -177,7 +177,8 @@ impl<'a> Expander<'a> {
 pub fn fragment(key: &str, is_repeat: bool) -> Literal {
     const SIZE: usize = 32;
 
-    let is_word = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
+    let is_word = !key.is_empty()
+        && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
     let text =
         Some(format!(r#","{key}":"#)).filter(|text| is_word && !is_repeat && text.len() < SIZE);
     Literal::byte_string(format!("{:SIZE$}", text.unwrap_or_default()).as_bytes())
