@@ -213,6 +213,14 @@ pub fn in_a_url() {
     text(&format!("jdbc:postgresql://db/orders?user=shop&password={CANARY}"));
     text(&format!(r#"Url {{ scheme: "redis", username: "", password: Some("{CANARY}") }}"#));
     logevent::warn!("postgres://shop:CANARY-hunter2@db");
+
+    #[derive(LogContext)]
+    struct Database {
+        #[log(logger)]
+        url: String,
+    }
+
+    Database { url: format!("postgres://shop:{CANARY}@db") }.span().in_scope(|| warn!("slow"));
 }
 
 /// As kube 1 to 5 write them. Before version 3 a status is an `ErrorResponse`.

@@ -4,7 +4,7 @@ use crate::format::{Encoder, Inherited};
 use crate::value::fields::AnyFields;
 use crate::value::pairs::{Pair, Pairs, Tag};
 use crate::value::recording::{self, Child, Node, Recorded};
-use crate::value::walk::{Walk, WriteState, with_text};
+use crate::value::walk::{Walk, WriteState, put, with_text};
 use crate::value::with_fields::{self, Attached};
 use crate::value::{DynValue, Fields, Rank, Scalar, Slot, pool};
 
@@ -139,6 +139,14 @@ pub(crate) struct SpanWriter<'a> {
 }
 
 impl SpanWriter<'_> {
+    #[inline(never)]
+    fn name(&mut self, slot: &Slot<'_>, text: &str) {
+        let add = |_: &mut WriteState, part: &str| {
+            Unencoded::Name(part).push(&mut self.unencoded.pairs, slot.tag)
+        };
+        put::with_shown_text(slot, text, self.walk.state, || false, add);
+    }
+
     /// For text or a scalar, which may be read twice and has no levels inside.
     #[inline(never)]
     fn write_and_keep(&mut self, slot: &Slot<'_>, write: impl Fn(&mut Walk<'_>)) {
@@ -176,7 +184,7 @@ impl<'v> Fields<'v> for SpanWriter<'_> {
         match (slot.is_logger, self.keeps_values) {
             (false, false) => self.walk.text(slot, text),
             (false, true) => self.write_and_keep(slot, move |out| out.text(slot, text)),
-            (true, _) => Unencoded::Name(text).push(&mut self.unencoded.pairs, slot.tag),
+            (true, _) => self.name(slot, text),
         }
     }
 
