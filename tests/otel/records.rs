@@ -1,13 +1,15 @@
 //! Lines as log records.
 
 use logevent::{
-    Builder, Format, KRef, LogContext, LogEvent, LogValue, Logger, Rewrite, TraceIds, testing,
+    Builder, Format, KRef, Keyed, LogContext, LogEvent, LogValue, Logger, Rewrite, TraceIds,
+    testing,
 };
 use logevent_tests::isolated;
 use opentelemetry::logs::{AnyValue, Severity};
 use opentelemetry_otlp::{LogExporter, Protocol, WithExportConfig};
 use opentelemetry_sdk::logs::{InMemoryLogExporter, SdkLogRecord, SdkLoggerProvider};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::sync::mpsc;
@@ -209,6 +211,78 @@ fn no_key_is_there_twice_and_no_field_is_lost_to_the_loggers_own() {
     });
     assert_eq!(held, expected);
     assert_eq!((&written["held"], written.get("fields.held")), (&json!(false), None));
+}
+
+#[test]
+fn a_record_and_its_line_agree_on_which_keys_stay() {
+    #[derive(LogContext)]
+    struct Retry {
+        name: &'static str,
+        #[log(error)]
+        error: io::Error,
+    }
+
+    #[derive(LogEvent)]
+    struct Saw {
+        name: Keyed<'static, &'static str>,
+        #[log(error)]
+        error: Option<io::Error>,
+    }
+
+    let (lines, records) = exported(Logger::builder(Format::json()).caller(false), || {
+        let _context = Retry { name: "web", error: io::Error::other("earlier") }.span().entered();
+        tracing::info_span!("same", name = "web").in_scope(|| tracing::info!("once"));
+        Saw { name: Keyed::new("Service", "db"), error: None }.emit();
+        let _other = tracing::info_span!("other", name = "db").entered();
+        let _same = tracing::info_span!("same", name = "web").entered();
+        tracing::info!(error = None::<&str>, "no error");
+        tracing::info!(error = None::<&str>, fields.name = "own", "no loss");
+    });
+    let expected = [
+        json!({"name": "web", "exception.message": "earlier"}),
+        json!({"name": "web", "Service": "db"}),
+        json!({"name": "web", "fields.name": "db"}),
+        json!({"name": "web", "fields.name": "own", "fields.fields.name": "db"}),
+    ];
+    assert_eq!(Vec::from_iter(records.iter().map(attributes)), expected);
+    for (line, record) in logevent_tests::json_lines(&lines).iter().zip(&expected) {
+        let keys = |object: &Value| {
+            let is_field =
+                |key: &&String| !["level", "time", "logger", "message"].contains(&key.as_str());
+            let keys = object.as_object().unwrap().keys().filter(is_field);
+            BTreeSet::from_iter(keys.map(|key| key.replace("exception.message", "error")))
+        };
+        assert_eq!(keys(line), keys(record));
+    }
+}
+
+#[test]
+fn a_thread_locals_destructor_can_log() {
+    struct Farewell;
+
+    impl Drop for Farewell {
+        fn drop(&mut self) {
+            tracing::info!("last");
+        }
+    }
+
+    thread_local!(static FAREWELL: Farewell = const { Farewell });
+
+    let lines = isolated(|| {
+        let exporter = InMemoryLogExporter::default();
+        let provider = SdkLoggerProvider::builder().with_simple_exporter(exporter.clone()).build();
+        let builder = Logger::builder(Format::logfmt()).trace_ids(TraceIds::opentelemetry_0_33);
+        let _guard = builder.opentelemetry_logs_0_33(&provider).init().unwrap();
+        let logs_first = || FAREWELL.with(|_| tracing::info!("first"));
+        thread::spawn(logs_first).join().unwrap();
+        // OpenTelemetry panics once here, and that is caught.
+        let only_traces = || FAREWELL.with(|_| drop(opentelemetry::Context::current()));
+        thread::spawn(only_traces).join().unwrap();
+        let sent =
+            Vec::from_iter(exporter.get_emitted_logs().unwrap().into_iter().map(|it| it.record));
+        assert_eq!(bodies(&sent), ["first", "last", "panicked", "last"]);
+    });
+    assert_eq!((lines.lines().count(), lines.matches("msg=last").count()), (4, 2), "{lines}");
 }
 
 /// A provider that sends OTLP as JSON to `collector`.

@@ -153,18 +153,18 @@ impl Composer {
         entry: Entry<'_>,
         time: SystemTime,
         is_held: bool,
-        record: Option<&mut RecordDraft>,
+        mut record: Option<&mut RecordDraft>,
     ) -> bool {
         let draft = &mut buffers.draft;
         match record.is_some() || self.rules(entry.metadata().target(), entry.rank()).is_some() {
-            true => self.write_through(record, entry, &mut draft.state),
+            true => self.write_through(record.as_deref_mut(), entry, &mut draft.state),
             false => entry.write_fields(
                 &self.encoder,
                 false,
                 &mut self.encoder.more_fields(&mut draft.state),
             ),
         }
-        entry.hide_absent_keys(&self.encoder, draft);
+        entry.hide_absent_keys(&self.encoder, draft, record);
         if is_held | self.adds_keys {
             self.add_own_keys(draft, &buffers.loaded.span_names, is_held);
         }

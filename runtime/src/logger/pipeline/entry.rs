@@ -1,5 +1,6 @@
 //! An event of any kind, as the pipeline takes it: typed, inline, plain or from the `log` crate.
 
+use super::opentelemetry::RecordDraft;
 use super::plain;
 use crate::event::dispatch::Occurrence;
 use crate::event::site;
@@ -97,9 +98,14 @@ impl<'a> Entry<'a> {
     }
 
     /// One of an event's keys always means the event's field. So if that wrote nothing, the line
-    /// does without the context's pair of the same key.
+    /// and the record do without the context's field of the same key.
     #[inline(always)]
-    pub(super) fn hide_absent_keys(self, encoder: &Encoder, draft: &mut Draft) {
+    pub(super) fn hide_absent_keys(
+        self,
+        encoder: &Encoder,
+        draft: &mut Draft,
+        record: Option<&mut RecordDraft>,
+    ) {
         let (pairs, inherited) = (&draft.state.pairs, draft.inherited());
         let declared = match self {
             Self::Typed(event) => event.site.fields.len(),
@@ -110,16 +116,22 @@ impl<'a> Entry<'a> {
         };
         // Only a key that makes `may_repeat` true can stand in for a field's in this count.
         if inherited > 0 && (pairs.may_repeat || pairs.len() - inherited != declared) {
-            self.hide_each_absent_key(encoder, draft);
+            self.hide_each_absent_key(encoder, draft, record);
         }
     }
 
     #[inline(never)]
-    fn hide_each_absent_key(self, encoder: &Encoder, draft: &mut Draft) {
+    fn hide_each_absent_key(
+        self,
+        encoder: &Encoder,
+        draft: &mut Draft,
+        mut record: Option<&mut RecordDraft>,
+    ) {
         let mut hide_if_absent = |slot: &Slot<'_>| {
             let own = &draft.state.pairs.notes[draft.inherited()..];
             if !slot.is_message && own.iter().all(|note| note.tag.index != slot.tag.index) {
                 encoder.hide_inherited(draft, slot);
+                record.iter_mut().for_each(|record| record.hide_inherited(slot));
             }
         };
         match self {

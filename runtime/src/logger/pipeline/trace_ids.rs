@@ -30,14 +30,8 @@ impl TraceIds {
     #[cfg(feature = "opentelemetry_0_33")]
     #[must_use]
     pub fn opentelemetry_0_33() -> Option<Self> {
-        use opentelemetry::trace::TraceContextExt;
-
-        opentelemetry::Context::map_current(|context| {
-            let span = context.span();
-            let ids = span.span_context();
-            let (trace, span) = (ids.trace_id().to_bytes(), ids.span_id().to_bytes());
-            ids.is_valid().then(|| Self::new(u128::from_be_bytes(trace), u64::from_be_bytes(span)))
-        })
+        let (trace, span, _) = super::opentelemetry::active_span()?;
+        Some(Self::new(u128::from_be_bytes(trace.to_bytes()), u64::from_be_bytes(span.to_bytes())))
     }
 
     /// Gives `write` each key with its digits.

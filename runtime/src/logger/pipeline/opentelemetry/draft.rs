@@ -1,8 +1,10 @@
 //! Collects the attributes of a log record, each key once.
 
+use super::inherited::{self, Inherited, displaced};
 use super::values;
-use crate::format::{DISPLACED, Encoder};
+use crate::format::Encoder;
 use crate::span::{ContextVersion, SpanFields};
+use crate::text::escape::clip;
 use crate::value::pairs::{KeyHash, KeySet};
 use crate::value::recording::{self, Child, Node};
 use crate::value::walk::{WriteState, put};
@@ -12,7 +14,6 @@ use opentelemetry::logs::{AnyValue, LogRecord, Logger};
 use opentelemetry_sdk::logs::{SdkLogRecord, SdkLogger};
 use std::collections::BTreeMap;
 use std::ptr;
-use std::sync::Arc;
 use tracing::Metadata;
 
 type Callsite = &'static Metadata<'static>;
@@ -23,6 +24,8 @@ pub(in crate::logger::pipeline) struct RecordDraft {
     state: WriteState,
     own: OwnAttributes,
     context: Vec<Inherited>,
+    /// Those of them that this record does without, by their index.
+    hidden: Vec<usize>,
     version: ContextVersion,
     /// About how many bytes `context` has.
     context_size: usize,
@@ -34,13 +37,6 @@ struct OwnAttributes {
     record: Option<SdkLogRecord>,
     keys: KeySet,
     may_repeat: bool,
-}
-
-struct Inherited {
-    key: Key,
-    hash: KeyHash,
-    value: AnyValue,
-    is_typed: bool,
 }
 
 pool::pooled!(
@@ -60,6 +56,7 @@ impl RecordDraft {
                 may_repeat: false,
             },
             context: Vec::new(),
+            hidden: Vec::new(),
             version: ContextVersion::default(),
             context_size: 0,
         }
@@ -101,23 +98,14 @@ impl RecordDraft {
             self.add(&if slot.is_error { field.error() } else { field }, &node);
         }
         for (key, value) in self.own.record.iter().flat_map(SdkLogRecord::attributes_iter) {
-            // As on a line, a plain span's field never hides a typed context's.
-            let gives_way =
-                !is_typed && self.context.iter().any(|it| it.is_typed && it.key == *key);
-            let key = if gives_way { displaced(key) } else { key.clone() };
-            // Shared text goes into each record without an allocation.
-            let value = match value {
-                AnyValue::String(text) => AnyValue::String(Arc::<str>::from(text.as_str()).into()),
-                other => other.clone(),
-            };
-            self.context.retain(|it| it.key != key);
-            self.context.push(Inherited { hash: hash(key.as_str()), key, value, is_typed });
+            inherited::add(&mut self.context, key, value, is_typed);
         }
     }
 
     /// Starts the fields of an event or a span.
     #[inline]
     pub(super) fn start(&mut self, logger: &SdkLogger, callsite: Option<Callsite>) {
+        self.hidden.clear();
         self.own.record = Some(logger.create_log_record());
         (self.own.callsite, self.own.keys, self.own.may_repeat) = (callsite, KeySet::EMPTY, false);
     }
@@ -126,17 +114,14 @@ impl RecordDraft {
     pub(super) fn add(&mut self, slot: &Slot<'_>, node: &Node<'_>) {
         let Self { state, own, .. } = self;
         match node {
-            Node::Text(text) => put::with_shown_text(
-                slot,
-                text,
-                state,
-                || false,
-                |_, text| {
-                    own.add(slot, || text.to_owned().into());
-                },
-            ),
+            Node::Text(text) => {
+                let add = |state: &mut WriteState, text: &str| {
+                    own.add(slot, state.limit, text.to_owned().into())
+                };
+                put::with_shown_text(slot, text, state, || false, add);
+            }
             Node::Scalar(scalar) => put::with_shown_scalar(slot, scalar, state, |state, scalar| {
-                own.add(slot, || values::of_scalar(scalar, state.out()));
+                own.add(slot, state.limit, values::of_scalar(scalar, state.out()));
             }),
             Node::Nested(..) => _ = self.add_lazy(slot, node),
         }
@@ -149,29 +134,36 @@ impl RecordDraft {
         state.is_cut = false;
         recording::final_walk(state).lazy(slot, value);
         if let Some(field) = state.recorded().field() {
-            own.add(&Slot { key: field.slot.key, ..*slot }, || values::of(field.node));
+            own.add(&Slot { key: field.slot.key, ..*slot }, state.limit, values::of(field.node));
         }
         state
     }
 
-    /// Gives the event's record with its context, and without the keys that the logger has `added`.
+    /// Takes the context's attribute off this record, if it has the key of a field that wrote nothing.
+    pub(in crate::logger::pipeline) fn hide_inherited(&mut self, absent: &Slot<'_>) {
+        let key = self.own.known_key(absent).unwrap_or(absent.key);
+        self.hidden.extend(self.context.iter().position(|it| it.key.as_str() == key));
+    }
+
+    /// Gives the event's record with its context, and with room for the keys that are to be `added`.
     #[inline]
     pub(super) fn finish<'k>(
         &mut self,
         logger: &SdkLogger,
         added: impl Iterator<Item = &'k str> + Clone,
     ) -> Option<&mut SdkLogRecord> {
-        let OwnAttributes { callsite, record, keys, may_repeat } = &mut self.own;
+        let OwnAttributes { record, keys, may_repeat, .. } = &mut self.own;
         let record = record.as_mut()?;
-        // One of an event's keys means the event's field, even if that is empty.
-        if let Some(callsite) = callsite.filter(|_| !self.context.is_empty()) {
-            names(callsite).for_each(|name| _ = keys.insert(hash(name)));
-        }
-        let is_declared =
-            |key: &str| key != "message" && callsite.is_some_and(|it| declared(it, key).is_some());
-        for Inherited { key, hash, value, .. } in &self.context {
-            if !(keys.insert(*hash) && (is_declared(key.as_str()) || has(record, key.as_str()))) {
-                record.add_attribute(key.clone(), value.clone());
+        for (at, Inherited { key, hash, value, prefixes, .. }) in self.context.iter().enumerate() {
+            match keys.insert(*hash) && has(record, key.as_str()) {
+                false if !self.hidden.contains(&at) => {
+                    record.add_attribute(key.clone(), value.clone())
+                }
+                // `name` with a prefix and a real `fields.name` are two fields, so keep both.
+                true if *prefixes > 0 => {
+                    record.add_attribute(moved_aside(key, record), value.clone())
+                }
+                _ => {}
             }
         }
         if *may_repeat || added.clone().any(|key| keys.has(hash(key)) && has(record, key)) {
@@ -188,25 +180,35 @@ impl RecordDraft {
 
 impl OwnAttributes {
     #[inline(always)]
-    fn add(&mut self, slot: &Slot<'_>, value: impl FnOnce() -> AnyValue) {
-        let key = self.note_key(slot);
+    fn add(&mut self, slot: &Slot<'_>, limit: usize, value: AnyValue) {
+        let key = self.note_key(slot, limit);
         if let Some(record) = &mut self.record {
-            record.add_attribute(key, value());
+            record.add_attribute(key, value);
         }
     }
 
-    fn note_key(&mut self, slot: &Slot<'_>) -> Key {
-        let is_panic = || self.callsite.is_some_and(|it| it.target() == "logevent::panic");
-        let known = match slot.key {
-            _ if slot.is_error => Some("exception.message"),
-            "backtrace" if is_panic() => Some("exception.stacktrace"),
-            key => self.callsite.and_then(|it| declared(it, key)),
-        };
-        let key = known.unwrap_or(slot.key);
+    fn note_key(&mut self, slot: &Slot<'_>, limit: usize) -> Key {
+        let known = self.known_key(slot);
+        let key = known.unwrap_or_else(|| clip(slot.key, limit));
         if self.keys.insert(hash(key)) {
             self.may_repeat |= self.record.as_ref().is_some_and(|it| has(it, key));
         }
         known.map_or_else(|| key.to_owned().into(), Key::from)
+    }
+
+    /// The key of a convention, or the callsite's own, which needs no copy.
+    #[inline]
+    fn known_key(&self, slot: &Slot<'_>) -> Option<&'static str> {
+        let names = || self.callsite.map(|it| it.fields().iter().map(|field| field.name()));
+        match slot.key {
+            _ if slot.is_error => Some("exception.message"),
+            "backtrace" if self.callsite?.target() == "logevent::panic" => {
+                Some("exception.stacktrace")
+            }
+            // It mostly has the same address.
+            key => (names()?.find(|name| ptr::eq(*name, key)))
+                .or_else(|| names()?.find(|name| *name == key)),
+        }
     }
 }
 
@@ -220,7 +222,10 @@ fn settled(
 ) -> SdkLogRecord {
     let mut last = BTreeMap::new();
     for (key, value) in record.attributes_iter() {
-        last.insert(if is_added(key.as_str()) { displaced(key) } else { key.clone() }, value);
+        last.insert(
+            if is_added(key.as_str()) { moved_aside(key, record) } else { key.clone() },
+            value,
+        );
     }
     let mut copy = logger.create_log_record();
     copy.add_attributes(last.into_iter().map(|(key, value)| (key, value.clone())));
@@ -232,20 +237,11 @@ fn has(record: &SdkLogRecord, key: &str) -> bool {
     record.attributes_iter().any(|it| it.0.as_str() == key)
 }
 
-fn displaced(key: &Key) -> Key {
-    format!("{DISPLACED}{key}").into()
-}
-
-#[inline]
-fn names(callsite: Callsite) -> impl Iterator<Item = &'static str> {
-    callsite.fields().iter().map(|field| field.name())
-}
-
-/// The callsite's own `key`, which is static and so needs no copy. It mostly has the same address.
-#[inline]
-fn declared(callsite: Callsite, key: &str) -> Option<&'static str> {
-    let same = names(callsite).find(|name| ptr::eq(*name, key));
-    same.or_else(|| names(callsite).find(|name| *name == key))
+/// `key` with as many prefixes as it takes to be new to `record`.
+#[cold]
+fn moved_aside(key: &Key, record: &SdkLogRecord) -> Key {
+    let key = displaced(key);
+    if has(record, key.as_str()) { moved_aside(&key, record) } else { key }
 }
 
 #[inline]

@@ -3,10 +3,13 @@
 //! Each field that gets past the rules goes to the line and to the record, and the walk decides for
 //! both. So the record has what the line has, and nothing here filters or hides.
 
+mod active;
 mod draft;
+mod inherited;
 mod tee;
 mod values;
 
+pub(super) use active::active_span;
 pub(super) use draft::RecordDraft;
 pub(super) use tee::Tee;
 
@@ -15,14 +18,14 @@ use super::compose::Composer;
 use super::entry::Entry;
 use crate::event::site;
 use crate::span::{LoadedContext, OnWrite, Scope};
-use crate::value::Rank;
 use crate::value::pool::Pooled;
 use crate::value::walk::WriteState;
+use crate::value::{Rank, guarded};
 use opentelemetry::logs::{AnyValue, LogRecord, Logger, LoggerProvider, Severity};
-use opentelemetry::trace::TraceContextExt;
-use opentelemetry::{Context, SpanId, TraceId};
+use opentelemetry::{SpanId, TraceId};
 use opentelemetry_sdk::logs::{SdkLogRecord, SdkLogger, SdkLoggerProvider};
 use std::sync::Arc;
+use std::thread;
 use std::time::SystemTime;
 
 /// The crates that an exporter runs on. They log on threads of their own, where the SDK cannot tell
@@ -109,7 +112,6 @@ impl Pipeline {
             record.add_attribute(FILE, caller.file.to_owned());
             record.add_attribute(LINE, caller.line);
         }
-
         if is_held {
             record.add_attribute(HELD, true);
         }
@@ -132,7 +134,17 @@ impl Exporter {
     /// A processor is users' code, which may panic, or log.
     #[inline]
     fn send(&self, record: SdkLogRecord) {
-        _ = crate::value::guarded::run(|| self.0.logger.emit(record));
+        match active::has_context() {
+            true => _ = guarded::run(|| self.0.logger.emit(record)),
+            false => self.clone().send_from_another_thread(record),
+        }
+    }
+
+    /// The SDK cannot take a record without the thread's context.
+    #[cold]
+    fn send_from_another_thread(self, record: SdkLogRecord) {
+        let thread = thread::Builder::new().spawn(move || self.0.logger.emit(record));
+        _ = thread.map(thread::JoinHandle::join);
     }
 
     /// The SDK gives up after five seconds, and logs why.
@@ -161,12 +173,7 @@ fn set_header(record: &mut SdkLogRecord, entry: Entry<'_>, walked: &WriteState, 
 
 /// The SDK would do this as it takes the record, which for a held one is too late.
 fn set_trace_context(record: &mut SdkLogRecord, of: &Composer) {
-    let active = Context::map_current(|context| {
-        let span = context.span();
-        let ids = Some(span.span_context()).filter(|it| it.is_valid())?;
-        Some((ids.trace_id(), ids.span_id(), ids.trace_flags()))
-    });
-    if let Some((trace, span, flags)) = active {
+    if let Some((trace, span, flags)) = active_span() {
         record.set_trace_context(trace, span, Some(flags));
     } else if let Some((trace @ 1.., span)) = of.trace_ids().map(|it| (it.trace, it.span)) {
         record.set_trace_context(TraceId::from(trace), SpanId::from(span), None);

@@ -3,11 +3,15 @@
 use super::Pipeline;
 use super::entry::Entry;
 use crate::span::{LoadedContext, OnWrite, Scope};
-use crate::value::Rank;
 use crate::value::walk::WriteState;
+use crate::value::{Rank, Slot};
 use std::time::SystemTime;
 
 pub(super) enum RecordDraft {}
+
+impl RecordDraft {
+    pub(super) fn hide_inherited(&mut self, _: &Slot<'_>) {}
+}
 
 impl Pipeline {
     #[inline]
