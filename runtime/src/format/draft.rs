@@ -27,7 +27,8 @@ impl Name {
 
     #[inline]
     pub(super) fn copy_from(&mut self, other: &Self) {
-        self.text.clone_from(&other.text);
+        self.text.clear();
+        self.text.push_str(&other.text);
         self.encoded.copy_from(&other.encoded);
     }
 }

@@ -95,47 +95,51 @@ pub(super) fn all(name: Name) -> Vec<SpanKey> {
     all.into_iter().filter(|it| it.0 == name).map(|it| it.1).collect()
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn push(name: Name, key: SpanKey, is_open: impl Fn(SpanKey) -> bool) {
-    with(
-        #[inline(always)]
-        |entered| {
-            let earlier = &mut **entered.earlier.borrow_mut();
-            if earlier.len() == earlier.capacity() {
-                make_room(earlier, name.store, is_open);
-            }
-            if let Some(outer) = entered.last.replace(Some((name, key))) {
-                earlier.push(outer);
-            }
-        },
-    );
+    if let Some((outer, key)) = with(|entered| entered.last.replace(Some((name, key)))) {
+        push_earlier(outer, key, name.store, is_open);
+    }
+}
+
+#[inline(never)]
+fn push_earlier(name: Name, key: SpanKey, store: u64, is_open: impl Fn(SpanKey) -> bool) {
+    with(|entered| {
+        let earlier = &mut **entered.earlier.borrow_mut();
+        if earlier.len() == earlier.capacity() {
+            earlier.retain(|(name, key)| name.store != store || is_open(*key));
+            make_room(earlier);
+        }
+        earlier.push((name, key));
+    });
+}
+
+/// Makes what a thread's first nested span would have to allocate.
+pub(crate) fn warm() {
+    if FREE_AT_THREAD_END.try_with(|_| ()).is_ok() {
+        with(|entered| make_room(&mut entered.earlier.borrow_mut()));
+    }
 }
 
 #[cold]
-fn make_room(earlier: &mut Vec<Entry>, store: u64, is_open: impl Fn(SpanKey) -> bool) {
-    earlier.retain(|(name, key)| name.store != store || is_open(*key));
+fn make_room(earlier: &mut Vec<Entry>) {
     earlier.reserve(earlier.len().max(32));
     _ = FREE_AT_THREAD_END.try_with(|_| ());
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn remove(name: Name) {
-    with(
-        #[inline(always)]
-        |entered| {
-            if entered.last.get().is_some_and(|last| last.0 == name)
-                && !entered.is_thread_ending.get()
-            {
-                entered.last.set(entered.earlier.borrow_mut().pop());
-            } else {
-                remove_from_anywhere(entered, name);
-            }
-        },
-    );
+    with(|entered| {
+        let is_last = entered.last.get().is_some_and(|last| last.0 == name);
+        match is_last && entered.earlier.borrow().is_empty() {
+            true => entered.last.set(None),
+            false => remove_among_others(entered, name),
+        }
+    });
 }
 
-#[cold]
-fn remove_from_anywhere(entered: &Entered, name: Name) {
+#[inline(never)]
+fn remove_among_others(entered: &Entered, name: Name) {
     let earlier = &mut **entered.earlier.borrow_mut();
     if entered.last.get().is_some_and(|last| last.0 == name) {
         entered.last.set(earlier.pop());

@@ -54,7 +54,7 @@ impl Merged {
         Box::new(Self { context: Inherited::new(is_warm), path, is_current: false, step: None })
     }
 
-    #[inline]
+    #[inline(always)]
     fn start(&mut self, outer: Option<&Self>, of: Inheritance<'_>) {
         self.context.copy_from(outer.map_or(of.root.under(of.threshold), |outer| &outer.context));
         self.path.clear();
@@ -63,7 +63,7 @@ impl Merged {
             outer.map_or((of.root.0.len() > 1).then_some(of.threshold.step()), |it| it.step);
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, span: &Span, of: Inheritance<'_>) {
         let fields = &span.fields;
         if of.has_span_names

@@ -28,11 +28,11 @@ impl Pipeline {
     pub(super) fn export(
         &self,
         _: Entry<'_>,
-        never: Box<RecordDraft>,
+        _: Box<RecordDraft>,
         _: &WriteState,
         _: SystemTime,
         _: bool,
     ) -> Option<OnWrite> {
-        match *never {}
+        None
     }
 }
