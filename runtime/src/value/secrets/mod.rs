@@ -55,7 +55,7 @@ fn has_lead(text: &[u8]) -> bool {
 #[inline(always)]
 fn is_lead(text: &[u8], mark: usize) -> bool {
     let (before, rest) = text.split_at(mark);
-    // With no branch between them, the words are compared at once.
+    // As numbers, all the words take only a few comparisons.
     let end = before.last_chunk::<4>().map(|end| u32::from_le_bytes(*end));
     let ends_like = |words: &[&str]| {
         let end_of = |word: &str| word.as_bytes().last_chunk().map(|end| u32::from_le_bytes(*end));
