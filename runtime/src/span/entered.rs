@@ -97,32 +97,29 @@ pub(super) fn all(name: Name) -> Vec<SpanKey> {
 
 #[inline]
 pub(super) fn push(name: Name, key: SpanKey, is_open: impl Fn(SpanKey) -> bool) {
-    if let Some((outer, key)) = with(|entered| entered.last.replace(Some((name, key)))) {
-        push_earlier(outer, key, name.store, is_open);
+    let (outer, has_room) = with(|entered| {
+        (entered.last.replace(Some((name, key))), entered.earlier.borrow().capacity() > 0)
+    });
+    // A thread's first span makes the list, so that no later one allocates.
+    if outer.is_some() || !has_room {
+        push_earlier(outer, name.store, is_open);
     }
 }
 
 #[inline(never)]
-fn push_earlier(name: Name, key: SpanKey, store: u64, is_open: impl Fn(SpanKey) -> bool) {
+fn push_earlier(outer: Option<Entry>, store: u64, is_open: impl Fn(SpanKey) -> bool) {
     with(|entered| {
         let earlier = &mut **entered.earlier.borrow_mut();
         if earlier.len() == earlier.capacity() {
-            earlier.retain(|(name, key)| name.store != store || is_open(*key));
-            make_room(earlier);
+            make_room(earlier, store, is_open);
         }
-        earlier.push((name, key));
+        earlier.extend(outer);
     });
 }
 
-/// Makes what a thread's first nested span would have to allocate.
-pub(crate) fn warm() {
-    if FREE_AT_THREAD_END.try_with(|_| ()).is_ok() {
-        with(|entered| make_room(&mut entered.earlier.borrow_mut()));
-    }
-}
-
 #[cold]
-fn make_room(earlier: &mut Vec<Entry>) {
+fn make_room(earlier: &mut Vec<Entry>, store: u64, is_open: impl Fn(SpanKey) -> bool) {
+    earlier.retain(|(name, key)| name.store != store || is_open(*key));
     earlier.reserve(earlier.len().max(32));
     _ = FREE_AT_THREAD_END.try_with(|_| ());
 }
@@ -131,7 +128,7 @@ fn make_room(earlier: &mut Vec<Entry>) {
 pub(super) fn remove(name: Name) {
     with(|entered| {
         let is_last = entered.last.get().is_some_and(|last| last.0 == name);
-        match is_last && entered.earlier.borrow().is_empty() {
+        match is_last && entered.earlier.borrow().is_empty() && !entered.is_thread_ending.get() {
             true => entered.last.set(None),
             false => remove_among_others(entered, name),
         }

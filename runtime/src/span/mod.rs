@@ -16,7 +16,6 @@ mod overrides;
 mod store;
 mod vacant;
 
-pub(crate) use entered::warm;
 pub(crate) use fields::{SpanFields, SpanWriter};
 pub(crate) use handover::Handover;
 pub(crate) use held::OnWrite;

@@ -2,7 +2,7 @@
 
 use crate::event::dispatch::BridgeBuffers;
 use crate::format::Draft;
-use crate::span::{self, LoadedContext};
+use crate::span::LoadedContext;
 use crate::value::pairs::Pairs;
 use crate::value::secrets;
 use crate::value::walk::WriteState;
@@ -31,7 +31,6 @@ impl LineBuffers {
         pool::with(|_: &mut SpanBuffers| ());
         pool::with(|_: &mut Found| ());
         secrets::warm();
-        span::warm();
         Self { draft: Draft::new(), loaded: LoadedContext::new() }
     }
 }
