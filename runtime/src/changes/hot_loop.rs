@@ -4,7 +4,6 @@ use super::Diff;
 use super::detector::{Detector, Limit, Steadiness};
 use super::keys::Keys;
 use crate::event::emit;
-use crate::sorting;
 use crate::{LogEvent, LogValue, Shape, ValueWriter};
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -158,7 +157,7 @@ impl PathList {
             }
         }
         let mut paths = best.map(|slot| slot.map(|(_, Reverse(path))| Arc::clone(path)));
-        sorting::by(&mut paths, Ord::cmp);
+        paths.sort_unstable();
         Self(paths)
     }
 }
